@@ -1,0 +1,1 @@
+"""One module per destination, behind the Protocol in `base`."""

@@ -1,0 +1,1 @@
+"""The save pipeline, its outbox, and undo."""

@@ -1,0 +1,1 @@
+"""The paths, formats and limits of Claude Code, claude-mem and Codex."""

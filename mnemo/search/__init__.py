@@ -1,0 +1,1 @@
+"""The index of a vault, and everything that is looked up in it."""
