@@ -1,0 +1,136 @@
+"""One step onto the disk: whole or not at all, and never over something that the plan did not see."""
+
+import errno
+import os
+import stat
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from mnemo.changes.locks import folder_lock
+from mnemo.changes.plan import Move, Step, Write
+from mnemo.errors import UnavailableError
+
+
+class StalePlanError(Exception):
+    """Someone else changed the file since the plan read it."""
+
+
+def perform(step: Step) -> None:
+    if step.root and not step.root.is_dir():
+        raise UnavailableError(f"{step.root} is gone; bring it back and try again")
+    if isinstance(step, Move):
+        _move(step)
+    elif step.data is None:
+        _expect(step.path, step.found)
+        step.path.unlink()
+    else:
+        _write(step, step.data)
+
+
+def _move(step: Move) -> None:
+    # On a case-blind disk, the new spelling of a name is the same file.
+    taken = os.path.lexists(step.to) and not (step.to.exists() and step.to.samefile(step.path))
+    if taken or not os.path.lexists(step.path):
+        raise StalePlanError(step.path)
+    step.to.parent.mkdir(parents=True, exist_ok=True)
+    os.rename(step.path, step.to)
+
+
+def _write(step: Write, data: bytes) -> None:
+    target = Path(os.path.realpath(step.path))  # a symlink stays one
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with folder_lock(target.parent) as alone:
+        # With the folder to ourselves, one name will do, and the next write clears what a crash left.
+        temporary = target.with_name(".mnemo.tmp" if alone else f".mnemo-{os.getpid()}.tmp")
+        try:
+            temporary.unlink(missing_ok=True)
+            if step.found is None:
+                _fill(temporary, data, None)
+                _create(temporary, target)
+            else:
+                _fill(temporary, data, _writable_status(target))
+                _replace(temporary, target, step.found, data)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(step.path)) from None
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
+
+
+def _writable_status(target: Path) -> os.stat_result:
+    try:
+        status = target.stat()
+    except FileNotFoundError:
+        raise StalePlanError(target) from None
+    if not status.st_mode & 0o222:  # a rename would get round the owner's wish
+        raise PermissionError(errno.EACCES, "The file is read-only")
+    return status
+
+
+def _fill(temporary: Path, data: bytes, like: os.stat_result | None) -> None:
+    with open(temporary, "xb") as file:
+        if like:
+            with suppress(OSError, AttributeError):  # not every disk has modes and owners
+                os.chmod(temporary, stat.S_IMODE(like.st_mode))
+                os.chown(temporary, like.st_uid, like.st_gid)
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _create(temporary: Path, target: Path) -> None:
+    try:
+        os.link(temporary, target)  # fails if the name was taken meanwhile, as a rename would not
+    except OSError:
+        if os.path.lexists(target):
+            raise StalePlanError(target) from None
+        os.rename(temporary, target)  # a disk without hard links
+
+
+def _replace(temporary: Path, target: Path, expected: bytes, data: bytes) -> None:
+    _expect(target, expected)
+    swap = _atomic_swap()
+    if not (swap and swap(temporary, target)):
+        _rename_over(temporary, target)
+        return
+    if temporary.read_bytes() == expected:
+        return
+    # An editor saved between the check and the swap: put its version back, unless it has saved yet again.
+    if swap(temporary, target) and temporary.read_bytes() != data:
+        swap(temporary, target)
+    raise StalePlanError(target)
+
+
+def _rename_over(temporary: Path, target: Path) -> None:
+    # Windows refuses while an indexer or a sync tool has the file open, usually for a moment.
+    for pause in (0.02, 0.05, 0.1, 0.3) if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return os.replace(temporary, target)
+        time.sleep(pause)
+    return os.replace(temporary, target)
+
+
+def _expect(path: Path, expected: bytes | None) -> None:
+    with suppress(FileNotFoundError):
+        if path.read_bytes() == expected:
+            return
+    raise StalePlanError(path)
+
+
+@cache
+def _atomic_swap() -> Callable[[Path, Path], bool] | None:
+    """Linux can exchange two files in one step, which lets us inspect the file that we replaced."""
+    if sys.platform != "linux":
+        return None
+    try:
+        import ctypes
+
+        renameat2 = ctypes.CDLL(None).renameat2
+    except (ImportError, OSError, AttributeError):
+        return None
+    at_cwd, exchange = -100, 2
+    return lambda a, b: bool(renameat2(at_cwd, os.fsencode(a), at_cwd, os.fsencode(b), exchange) == 0)

@@ -1,0 +1,115 @@
+"""The one place where plans are applied, so that locking, dry runs and the journal exist once."""
+
+import datetime
+import hashlib
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from mnemo.changes import disk, hunks, journal
+from mnemo.changes.locks import write_lock
+from mnemo.changes.plan import Move, Plan, Step
+from mnemo.errors import UnavailableError
+from mnemo.memory import new_id
+
+T = TypeVar("T")
+
+_ATTEMPTS = 12
+
+
+class Change:
+    """Something that `mnemo log` lists and `mnemo undo` takes back. It enters the journal with its first step."""
+
+    def __init__(
+        self,
+        action: str,
+        summary: str,
+        project: str,
+        *,
+        change_id: str | None = None,
+        subject: str = "",
+        dry_run: bool = False,
+        journalled: bool = True,
+    ) -> None:
+        self.id = change_id or new_id()
+        self.dry_run = dry_run
+        self.steps: list[Step] = []
+        self._header = {"action": action, "summary": summary, "project": project, "subject": subject}
+        self._journalled = journalled and not dry_run
+        self._begun = False
+
+    def apply(self, planner: Callable[[Plan], T], root: Path | None = None) -> T:
+        """Run `planner` and carry out its plan.
+
+        If a file changes in between, the planner runs again, possibly after some of its steps were made.
+        So does a held save. A planner must therefore add only what is not there yet.
+        """
+        if self.dry_run:
+            plan = Plan(root)
+            result = planner(plan)
+            self.steps += plan.steps
+            return result
+        with write_lock():
+            for attempt in range(_ATTEMPTS):
+                plan = Plan(root)
+                result = planner(plan)
+                try:
+                    for step in plan.steps:
+                        self._perform(step)
+                except disk.StalePlanError as error:
+                    busy = error.args[0]
+                    time.sleep(0.003 * attempt)
+                else:
+                    return result
+        raise UnavailableError(f"another program keeps changing {busy}; try again when it has finished")
+
+    def record_remote(self, backend: str, handle: Mapping[str, Any]) -> None:
+        """Note something done outside the file system; `handle` is what that backend needs to take it back."""
+        self._record("remote", {"backend": backend, "handle": handle})
+
+    def begin(self) -> None:
+        if self._journalled and not self._begun:
+            now = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
+            journal.append(self.id, "begin", {"at": now, **self._header})
+            self._begun = True
+
+    def _record(self, event: str, details: Mapping[str, Any]) -> None:
+        if self._journalled:
+            self.begin()
+            journal.append(self.id, event, details)
+
+    def _perform(self, step: Step) -> None:
+        if self._journalled:
+            self._record(*_describe(step))
+        try:
+            disk.perform(step)
+        except (OSError, UnavailableError, disk.StalePlanError):
+            with suppress(OSError):
+                self._record("failed", {})
+            raise
+        self.steps.append(step)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]
+
+
+def _describe(step: Step) -> tuple[str, dict[str, Any]]:
+    place = {"path": str(step.path), "root": step.root and str(step.root)}
+    if isinstance(step, Move):
+        return "move", {**place, "to": str(step.to)}
+    if step.after is None:
+        return "remove", {**place, "text": step.before}
+    if step.whole:
+        return "create", {**place, "after": digest(step.after)}
+    return "edit", {
+        **place,
+        "created": step.found is None,
+        "before": digest(step.before),
+        "after": digest(step.after),
+        "final_newline": step.before.endswith("\n"),
+        "hunks": hunks.diff(step.before, step.after),
+        "overflow": step.overflow and str(step.overflow),
+    }

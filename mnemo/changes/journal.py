@@ -1,0 +1,89 @@
+"""The record of what mnemo changed: JSON Lines, appended before each write, in two files of bounded size."""
+
+import os
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mnemo import state
+from mnemo.changes.locks import write_lock
+
+ROTATE_BYTES = 8 * 1024 * 1024
+_HEADER = ("action", "at", "summary", "project", "subject")
+
+
+class Entry(NamedTuple):
+    """One change, gathered from its records."""
+
+    id: str
+    action: str
+    at: str
+    summary: str
+    project: str  # its identity
+    subject: str  # the id of the memory that it concerns
+    steps: list[dict[str, Any]]
+    undone: bool = False
+
+
+def _files() -> tuple[Path, Path]:
+    """The older file, then the one being written."""
+    folder = state.home() / "journal"
+    return folder / "previous.jsonl", folder / "current.jsonl"
+
+
+def append(change_id: str, event: str, details: Mapping[str, Any]) -> None:
+    previous, current = _files()
+    line = state.dump_record({"id": change_id, "event": event, **details})
+    with write_lock():
+        # Only between changes, so that one change's steps stay together.
+        if event == "begin" and current.exists() and current.stat().st_size > ROTATE_BYTES:
+            os.replace(current, previous)
+        with open(state.open_private(current, os.O_RDWR | os.O_APPEND), "a+b") as file:
+            if file.tell():
+                file.seek(-1, os.SEEK_END)
+                if file.read(1) != b"\n":  # torn by a crash; it must not swallow this line too
+                    line = b"\n" + line
+            file.write(line)
+
+
+def entries() -> list[Entry]:
+    """Oldest first."""
+    found: dict[str, Entry] = {}
+    for record in _records():
+        change_id, event = record["id"], record["event"]
+        if event == "begin":
+            header: dict[str, Any] = {key: record.get(key, "") for key in _HEADER}
+            found.setdefault(change_id, Entry(id=change_id, steps=[], **header))
+        elif change_id not in found:
+            continue
+        elif event == "undone":
+            found[change_id] = found[change_id]._replace(undone=True)
+        elif event == "failed":
+            del found[change_id].steps[-1:]
+        elif event == "reversed":
+            for step in found[change_id].steps[record["step"] : record["step"] + 1]:
+                step["reversed"] = True
+        else:
+            found[change_id].steps.append(record)
+    return list(found.values())
+
+
+def erase(change_ids: Collection[str]) -> None:
+    """Remove every record of these changes."""
+    marks = [f'"id":"{change_id}"'.encode() for change_id in change_ids]
+    with write_lock():
+        for path in _files():
+            if path.exists():
+                lines = path.read_bytes().splitlines(keepends=True)
+                state.write_private(path, b"".join(line for line in lines if not any(m in line[:80] for m in marks)))
+
+
+def _records() -> Iterator[dict[str, Any]]:
+    for path in _files():
+        for line in path.read_bytes().splitlines() if path.exists() else ():
+            try:
+                record = state.load_record(line, path)
+            except ValueError:
+                continue  # a torn line: the step it announced never ran
+            if isinstance(record.get("id"), str) and "event" in record:
+                yield record

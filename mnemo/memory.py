@@ -1,0 +1,158 @@
+"""What is saved, where each kind goes, and the receipt that says what happened."""
+
+import datetime
+import hashlib
+import os
+import time
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from mnemo.projects import Project
+
+MAX_TEXT_BYTES = 64 * 1024
+
+Status = Literal["saved", "updated", "duplicate", "noop", "held", "needs_choice", "error"]
+BackendStatus = Literal["written", "unchanged", "skipped", "held", "planned"]
+Relation = Literal["duplicate", "conflict", "related"]
+
+
+class Kind(NamedTuple):
+    role: str  # the taxonomy role of its vault note
+    backends: tuple[str, ...]
+
+
+KINDS: dict[str, Kind] = {
+    "fact": Kind("fact", ("obsidian", "claude_mem", "agent_store")),
+    "insight": Kind("insight", ("obsidian", "claude_mem", "agent_store")),
+    "decision": Kind("fact", ("obsidian", "claude_mem", "memory_dir", "agent_store")),
+    "gotcha": Kind("fact", ("obsidian", "memory_dir", "agent_store", "claude_md")),
+    "source": Kind("source", ("obsidian", "claude_mem", "agent_store")),
+    "preference": Kind("fact", ("obsidian", "claude_mem", "memory_dir", "agent_store")),
+    "correction": Kind("fact", ("obsidian", "claude_mem", "memory_dir", "agent_store")),
+    "person": Kind("fact", ("obsidian", "agent_store")),
+    "project": Kind("fact", ("obsidian", "claude_mem", "agent_store")),
+    "activity": Kind("fact", ("obsidian", "agent_store")),
+    "pattern": Kind("insight", ("obsidian", "agent_store")),
+    "session": Kind("session", ("obsidian", "agent_store")),
+    # A rule has one home: the first of these that takes it.
+    "rule": Kind("fact", ("project_rules", "claude_md", "obsidian")),
+    "noop": Kind("fact", ()),
+}
+
+
+def route_of(kind: str) -> str:
+    return kind if kind in ("rule", "noop") else "recall"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory:
+    """One thing to keep, masked and with its project and vault resolved, so that it can be delivered from anywhere."""
+
+    id: str
+    text: str
+    title: str
+    kind: str
+    date: str  # ISO
+    source: str
+    project: Project
+    vault: str  # an absolute path, or a name that Obsidian's registry did not have
+    unsure: bool = False
+    tags: tuple[str, ...] = ()
+    moc: str | None = None
+    links: tuple[str, ...] = ()
+    cites: tuple[str, ...] = ()
+    links_block: str | None = None
+    ttl: int | None = None
+    files: tuple[str, ...] = ()  # the repository's files that the text names
+    paths: tuple[str, ...] = ()  # a rule's scope, as the caller gave it
+    user_level: bool = False  # `--global`
+    rule_file: str | None = None
+    runtime: str = "claude"
+    confidence: float | None = None
+    memory_type: str | None = None
+    consent: bool = False
+    retention: int | None = None
+    also: tuple[str, ...] = ()
+    properties: Mapping[str, Any] = field(default_factory=dict)  # further frontmatter for its note
+    details: Mapping[str, Any] = field(default_factory=dict)  # structured parts that a caller passed
+    # When set, `id` and `title` are those of the memory that this vault note already holds.
+    existing_note: str | None = None
+    amends: bool = False  # the text is an addition to that memory, not a repeat of it
+
+    def to_json(self) -> dict[str, Any]:
+        project = {
+            key: str(value) if isinstance(value, Path) else value for key, value in self.project._asdict().items()
+        }
+        return {**{item.name: getattr(self, item.name) for item in fields(self)}, "project": project}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> "Memory":
+        values = {key: tuple(value) if isinstance(value, list) else value for key, value in data.items()}
+        folders = {key: Path(data["project"][key]) for key in ("root", "worktree", "cwd")}
+        return cls(**{**values, "project": Project(**{**data["project"], **folders})})
+
+
+class Outcome(NamedTuple):
+    """One backend's share of a save."""
+
+    name: str
+    status: BackendStatus
+    path: str | None = None  # absolute, or a URL
+    reason: str | None = None
+
+
+class Related(NamedTuple):
+    path: str  # relative to the vault
+    relation: Relation
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    status: Status
+    id: str | None = None
+    route: str | None = None
+    kind: str | None = None
+    certainty: float | None = None
+    title: str | None = None
+    masked: int = 0
+    paths: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    related: tuple[Related, ...] = ()
+    backends: tuple[Outcome, ...] = ()
+    dry_run: bool = False
+    error: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            **{item.name: getattr(self, item.name) for item in fields(self)},
+            "paths": list(self.paths),
+            "warnings": list(self.warnings),
+            "related": [related._asdict() for related in self.related],
+            "backends": [outcome._asdict() for outcome in self.backends],
+        }
+
+
+def new_id() -> str:
+    """A UUIDv7. Its 12 free bits after the millisecond carry finer time, so ids sort in order of creation."""
+    milliseconds, rest = divmod(time.time_ns(), 1_000_000)
+    random = int.from_bytes(os.urandom(8)) >> 2
+    digits = f"{milliseconds << 80 | 7 << 76 | (rest * 4096 // 1_000_000) << 64 | 2 << 62 | random:032x}"
+    return "-".join((digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]))
+
+
+def fingerprint(text: str) -> str:
+    """Equal for texts that differ only in case, spacing, code or link marks, or a closing full stop."""
+    plain = unicodedata.normalize("NFC", text).casefold()
+    for mark in ("`", "[[", "]]"):
+        plain = plain.replace(mark, "")
+    return hashlib.sha256(" ".join(plain.split()).rstrip(".。").encode("utf-8", "replace")).hexdigest()[:24]
+
+
+def today() -> datetime.date:
+    """The one clock for dates. MNEMO_TODAY sets it, to replay or preview ageing."""
+    given = os.environ.get("MNEMO_TODAY")
+    return datetime.date.fromisoformat(given) if given else datetime.date.today()

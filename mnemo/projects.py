@@ -1,0 +1,133 @@
+"""Which project a folder belongs to. A project is its repository, whatever its folder is called."""
+
+import hashlib
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from mnemo import git, state
+
+
+class Project(NamedTuple):
+    name: str
+    identity: str  # `host/owner/repo`, else `commit:<first commit>`, else `path:<hash>`
+    root: Path  # the main checkout; outside git, the folder itself
+    worktree: Path  # the checkout being worked in
+    cwd: Path
+    in_git: bool = False
+    commit: str | None = None
+    branch: str | None = None
+
+
+def current_directory() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:  # deleted under a running shell
+        return Path.home()
+
+
+def find_project(cwd: Path | None = None) -> Project:
+    cwd = Path(os.path.realpath(cwd or current_directory()))
+    worktree = next((folder for folder in (cwd, *cwd.parents) if _is_checkout(folder)), None)
+    known = _registry()
+    if worktree is None:
+        identity = f"path:{_path_hash(cwd)}"
+        nowhere = cwd == cwd.parent or cwd == Path(os.path.realpath(Path.home()))
+        return Project("General" if nowhere else _name(identity, cwd, known), identity, cwd, cwd, cwd)
+    root = _main_checkout(worktree)
+    commit, _, branch = (git.ask(worktree, "rev-parse", "HEAD", "--abbrev-ref", "HEAD") or "").partition("\n")
+    identity = _remote_identity(worktree) or _local_identity(root, worktree, known)
+    branch_name = branch if branch not in ("", "HEAD") else None
+    return Project(_name(identity, root, known), identity, root, worktree, cwd, True, commit or None, branch_name)
+
+
+def project_named(name: str, here: Project) -> Project:
+    """The known project of that name; a name that is new only relabels the current one."""
+    if name.casefold() == here.name.casefold():
+        return here
+    for entry in _registry().values():
+        if entry["name"].casefold() == name.casefold() and os.path.isdir(entry["path"]):
+            return find_project(Path(entry["path"]))
+    return here._replace(name=name)
+
+
+def remember(project: Project) -> None:
+    """Record where a project lives on this machine, so that a run from elsewhere can find its code."""
+    known = _registry()
+    entry = known.get(project.identity)
+    if entry and os.path.isdir(entry["path"]):
+        return
+    known[project.identity] = {"name": _name(project.identity, project.root, known), "path": str(project.root)}
+    with suppress(OSError):  # only a convenience: the next save tries again
+        state.write_state(_registry_path(), {"projects": known})
+
+
+def known_roots() -> dict[str, Path]:
+    """Each identity's folder on this machine, where it still exists."""
+    return {identity: Path(entry["path"]) for identity, entry in _registry().items() if os.path.isdir(entry["path"])}
+
+
+def _registry_path() -> Path:
+    return state.home() / "projects.json"
+
+
+def _registry() -> dict[str, dict[str, str]]:
+    return dict(state.read_state(_registry_path()).get("projects", {}))
+
+
+def _is_checkout(folder: Path) -> bool:
+    return os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git" / "HEAD")
+
+
+def _main_checkout(worktree: Path) -> Path:
+    """A linked worktree belongs to its main checkout or bare repository; a submodule stands alone."""
+    try:
+        git_dir = worktree / os.fsdecode((worktree / ".git").read_bytes()).removeprefix("gitdir:").strip()
+        common = Path(os.path.realpath(git_dir / os.fsdecode((git_dir / "commondir").read_bytes()).strip()))
+    except (OSError, ValueError):
+        return worktree
+    return common.parent if common.name == ".git" else common
+
+
+def _remote_identity(worktree: Path) -> str | None:
+    listing = git.ask(worktree, "config", "--local", "--get-regexp", r"^remote\..*\.url$") or ""
+    remotes = dict(line.partition(" ")[::2] for line in listing.splitlines())
+    url = remotes.get("remote.origin.url") or next(iter(remotes.values()), "")
+    # Credentials, scheme and port are left out, so that SSH and HTTPS clones agree.
+    match = re.match(r"\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d+)?/([^?#]+)|(?:[^/@]+@)?([^/:]{2,}):(?!//)(.+)", url)
+    if not match:
+        return None
+    host, path = match[1] or match[3], match[2] or match[4]
+    return f"{host}/{path.strip('/').removesuffix('.git')}".lower()
+
+
+def _local_identity(root: Path, worktree: Path, known: dict[str, dict[str, str]]) -> str:
+    for identity, entry in known.items():
+        if identity.startswith("commit:") and entry["path"] == str(root):
+            return identity  # walking a long history again would be slow
+    first_commits = git.ask(worktree, "rev-list", "--max-parents=0", "HEAD")
+    if not first_commits:
+        return f"path:{_path_hash(root)}"
+    identity = f"commit:{first_commits.split()[-1][:12]}"
+    # Repositories started from one template share a first commit.
+    taken = identity in known and os.path.isdir(known[identity]["path"])
+    return f"{identity}-{_path_hash(root)}" if taken else identity
+
+
+def _path_hash(path: Path) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
+
+
+def _name(identity: str, root: Path, known: dict[str, dict[str, str]]) -> str:
+    if identity in known:
+        return known[identity]["name"]
+    for entry in known.values():
+        if entry["path"] == str(root):  # it has gained a remote or a first commit
+            return entry["name"]
+    taken = {entry["name"].casefold() for entry in known.values() if os.path.isdir(entry["path"])}
+    folder = root.parent if root.name in (".bare", ".git") else root
+    base = os.fsencode(folder.name).decode("utf-8", "replace").removesuffix(".git") or "General"
+    names = (base, f"{folder.parent.name}-{base}")
+    return next((name for name in names if name.casefold() not in taken), f"{base}-{_path_hash(root)[:4]}")

@@ -1,0 +1,92 @@
+"""A user's machine in a temporary folder."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+MNEMO = shutil.which("mnemo", path=Path(sys.executable).parent)
+# Taken before any test cleans it, for the tests that must reach a package registry or the model hub.
+OUTER_ENVIRONMENT = dict(os.environ)
+
+
+def clean_environment(base):
+    home = base / "home"
+    return {
+        **{name: OUTER_ENVIRONMENT[name] for name in ("SYSTEMROOT", "TMPDIR") if name in OUTER_ENVIRONMENT},
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), OUTER_ENVIRONMENT["PATH"]]),
+        "HOME": str(home),
+        "USERPROFILE": str(home),
+        "MNEMO_HOME": str(home / ".mnemo"),
+        "CLAUDE_CONFIG_DIR": str(home / ".claude"),
+        "LANG": "C.UTF-8",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        **{f"GIT_{role}_NAME": "Test" for role in ("AUTHOR", "COMMITTER")},
+        **{f"GIT_{role}_EMAIL": "test@example.com" for role in ("AUTHOR", "COMMITTER")},
+    }
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def snapshot(folder):
+    """Every file below a folder, by relative path."""
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def git(folder, *args):
+    return subprocess.run(["git", "-C", folder, *args], check=True, capture_output=True, text=True).stdout.strip()
+
+
+class World:
+    def __init__(self, base):
+        self.base = base
+        self.home = base / "home"
+        self.mnemo_home = self.home / ".mnemo"
+        self.claude_dir = self.home / ".claude"
+        self.vault = self.mnemo_home / "vault"
+        self.claude_dir.mkdir(parents=True)
+
+    def configure(self, config):
+        write_files(self.mnemo_home, {"config.json": json.dumps(config)})
+
+    def make_vault(self, files=None, **config):
+        """A vault of the user's own, named in the config."""
+        self.vault = self.base / "Notes"
+        self.vault.mkdir(exist_ok=True)
+        self.configure({"vault": str(self.vault), **config})
+        return write_files(self.vault, files or {})
+
+    def make_repo(self, name, files):
+        path = write_files(self.base / name, files)
+        git(path, "init", "-q", "-b", "main")
+        git(path, "add", "-A")
+        git(path, "commit", "-q", "-m", "Start")
+        return path
+
+    def run(self, *args, stdin="", cwd=None, env=None, code=0):
+        """Run the installed command, and check its exit code."""
+        result = subprocess.run(
+            [MNEMO, *map(str, args)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            timeout=300,
+        )
+        result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+        assert "Traceback" not in result.stderr
+        assert result.returncode == code, result.stdout + result.stderr
+        return result
+
+    def json(self, *args, **options):
+        return json.loads(self.run(*args, "--json", **options).stdout)
