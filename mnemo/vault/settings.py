@@ -1,0 +1,85 @@
+"""The settings of a vault that say where notes go and which ones to leave out."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mnemo.errors import MnemoError
+from mnemo.textfile import read_text
+from mnemo.vault.names import fold
+
+
+class Settings(NamedTuple):
+    """Folders are relative to the vault, with `/`; an empty one is the root, or unset."""
+
+    new_note_folder: str = ""
+    templates_folder: str = ""
+    template_prefixes: tuple[str, ...] = ()
+    ignored_prefixes: tuple[str, ...] = ()
+    ignored_patterns: tuple[re.Pattern[str], ...] = ()
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether Obsidian's "Excluded files" cover this vault-relative path."""
+        if self.ignored_prefixes and fold(path).startswith(self.ignored_prefixes):
+            return True
+        return any(pattern.search(path) for pattern in self.ignored_patterns)
+
+    def is_template(self, path: str) -> bool:
+        """Whether this vault-relative path is in the folder of the Templates or the Templater plugin."""
+        return bool(self.template_prefixes) and fold(path).startswith(self.template_prefixes)
+
+
+def read_settings(vault: Path) -> Settings:
+    """A vault's settings; whatever is missing or broken has Obsidian's default."""
+    config = vault / ".obsidian"
+    app = read_json_object(config / "app.json")
+    template_settings = (
+        read_json_object(config / "templates.json").get("folder"),
+        read_json_object(config / "plugins" / "templater-obsidian" / "data.json").get("templates_folder"),
+    )
+    template_folders = [folder for folder in map(_folder_in_vault, template_settings) if folder]
+    prefixes, patterns = _ignore_filters(app.get("userIgnoreFilters"))
+    in_folder = app.get("newFileLocation") == "folder"
+    return Settings(
+        new_note_folder=_folder_in_vault(app.get("newFileFolderPath")) if in_folder else "",
+        templates_folder=template_folders[0] if template_folders else "",
+        template_prefixes=tuple(fold(folder) + "/" for folder in template_folders),
+        ignored_prefixes=prefixes,
+        ignored_patterns=patterns,
+    )
+
+
+def read_json_object(path: Path) -> dict[str, Any]:
+    """One of Obsidian's JSON files; empty if it is missing, unreadable or not an object."""
+    try:
+        content = json.loads(read_text(path)) if path.is_file() else None
+    except (OSError, ValueError, RecursionError, MnemoError):
+        return {}
+    return content if isinstance(content, dict) else {}
+
+
+def _folder_in_vault(setting: object) -> str:
+    """The folder that a setting names; empty if it would be outside the vault or hidden from Obsidian."""
+    if not isinstance(setting, str):
+        return ""
+    parts = [part for part in setting.strip().replace("\\", "/").split("/") if part not in ("", ".")]
+    unsafe = any(part.startswith(".") or ":" in part or min(part) < " " for part in parts)
+    return "" if unsafe else "/".join(parts)
+
+
+def _ignore_filters(setting: object) -> tuple[tuple[str, ...], tuple[re.Pattern[str], ...]]:
+    prefixes, patterns = [], []
+    for entry in setting if isinstance(setting, list) else []:
+        if not isinstance(entry, str) or not (entry := entry.strip()):
+            continue
+        if len(entry) > 2 and entry[0] == entry[-1] == "/":
+            # JavaScript spells a named group without the P.
+            source = re.sub(r"\(\?<(?=\w)", "(?P<", entry[1:-1])
+            try:
+                patterns.append(re.compile(source, re.IGNORECASE))
+            except (re.error, OverflowError, RecursionError):
+                continue
+        else:
+            prefixes.append(fold(entry))
+    return tuple(prefixes), tuple(patterns)
