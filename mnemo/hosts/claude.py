@@ -1,0 +1,101 @@
+"""Where Claude Code keeps its settings and a project's memory, worked out as it does."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from mnemo.errors import MnemoError
+from mnemo.projects import Project
+from mnemo.textfile import read_text
+
+_SLUG_LIMIT = 200
+_OFF_SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+
+
+def config_dir() -> Path:
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")))
+
+
+def project_slug(root: str | os.PathLike[str]) -> str:
+    """The name of a project's folder under `projects/`. The host is JavaScript, so it sees UTF-16 units."""
+    data = os.fspath(root).encode("utf-16-le", "surrogatepass")
+    units = [low | high << 8 for low, high in zip(data[::2], data[1::2], strict=True)]
+    slug = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(slug) <= _SLUG_LIMIT:
+        return slug
+    code = 0
+    for unit in units:
+        code = (code * 31 + unit) % 2**32
+    return f"{slug[:_SLUG_LIMIT]}-{_base36(min(code, 2**32 - code))}"
+
+
+def memory_dir(project: Project) -> Path:
+    """The project's auto-memory folder, for a session started at the top of its checkout. It may not exist yet."""
+    for _, settings in _settings(project):
+        chosen = settings.get("autoMemoryDirectory")
+        if isinstance(chosen, str):
+            if folder := _usable_folder(chosen):
+                return folder
+            break
+    return config_dir() / "projects" / project_slug(project.root) / "memory"
+
+
+def global_memory_dir() -> Path:
+    """A convention among users: the host does not load it by itself."""
+    return config_dir() / "memory"
+
+
+def auto_memory_off(project: Project) -> str | None:
+    """What turns auto-memory off for this project; None while it is on."""
+    sources = list(_settings(project))
+    switches = [(f"in {path}", settings.get("env")) for path, settings in sources]
+    for place, variables in (*switches, ("in the environment", dict(os.environ))):
+        if isinstance(variables, dict) and _OFF_SWITCH in variables:
+            value = str(variables[_OFF_SWITCH]).strip().lower()
+            if value in ("1", "true", "yes", "on"):
+                return f"{_OFF_SWITCH} is set {place}"
+            if value in ("0", "false", "no", "off"):
+                return None
+            break
+    for path, settings in sources:
+        enabled = settings.get("autoMemoryEnabled")
+        if isinstance(enabled, bool):
+            return None if enabled else f"autoMemoryEnabled is false in {path}"
+    return None
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """Another program's JSON settings. That program ignores a missing or broken file, and so do we."""
+    try:
+        settings = json.loads(read_text(path))
+    except (OSError, ValueError, RecursionError, MnemoError):
+        return {}
+    return settings if isinstance(settings, dict) else {}
+
+
+def _settings(project: Project) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """The settings files that apply, strongest first."""
+    paths = (
+        project.root / ".claude" / "settings.local.json",
+        project.worktree / ".claude" / "settings.local.json",
+        project.worktree / ".claude" / "settings.json",
+        config_dir() / "settings.json",
+    )
+    return ((path, read_settings(path)) for path in dict.fromkeys(paths))
+
+
+def _usable_folder(value: str) -> Path | None:
+    if "\0" in value:
+        return None
+    in_home = value.startswith(("~/", "~\\"))
+    folder = Path(os.path.normpath(Path.home() / value[2:].lstrip("/\\") if in_home else value))
+    too_wide = folder == folder.parent or (in_home and Path.home().is_relative_to(folder))
+    return folder if folder.is_absolute() and not too_wide else None
+
+
+def _base36(number: int) -> str:
+    rest, digit = divmod(number, 36)
+    return (_base36(rest) if rest else "") + "0123456789abcdefghijklmnopqrstuvwxyz"[digit]
