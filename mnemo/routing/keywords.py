@@ -85,7 +85,8 @@ def _prose(text: str) -> str:
 
 
 def _tokens(text: str) -> list[_Token]:
-    prose, tokens, end = _prose(text), [], 0
+    prose, end = _prose(text), 0
+    tokens: list[_Token] = []
     spaced = prose if prose.isascii() else "".join("·" if _is_han(char) else char for char in prose)
     for match in re.finditer(r"[.@/$~-]*\w[\w.@/\\'+#=-]*(?:\(\))?", spaced):
         word = match.group().rstrip(".'-").removesuffix("'s")

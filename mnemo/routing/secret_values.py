@@ -31,7 +31,7 @@ tbd text todo token true undefined unknown unset value varchar yes
 """)
 _REFERENCE = (
     r"\$\{|\$\(|\$[A-Za-z_][A-Za-z_]*\d?(?![A-Za-z0-9!@#])|\$[A-Z_][A-Z0-9_]*$|\$\d$|<|\{|#\{|%\w+%|%[s(]|\[|\(|!(?:Ref|Sub|vault)"
-    r"|[A-Za-z_][\w.:]*[(\[](?:$|[\"')]|[A-Za-z_][\w.]*(?:$|[,)\]])|\d+[)\]])"  # A call or a subscript.
+    r"|[A-Za-z_][\w.:]*[(\[](?:$|[\"')]|[A-Za-z_][\w.]*(?:$|[,()\[\]=])|\d+[)\]])"  # A call or a subscript.
     r"|[A-Za-z_]+(?:\??\.[A-Za-z_]+\d?)+!?$|(?:process\.env|env|secrets|var|settings|config)\.\w"
     r"|[A-Z]+\d?(?:_[A-Z]+\d?)+$|(?:~|\.{1,2})?/[a-z._-]+(?:/|$)|[A-Z]:\\|[a-z]+://|arn:|(?:env|file|vault):"
     r"|(?i:(?:your|my|insert|replace|example|placeholder|dummy|fake)(?:[-_ ][a-z]+)+$)"
@@ -86,8 +86,6 @@ def is_secret(value: str, name: str, strength: Strength, *, is_setting: bool, is
     `is_setting`: it is written as in a config file. `is_stated`: a sign or a verb ties it to the name.
     """
     if strength == "weak" and not re.fullmatch(r"[\w+/%~-]{20,}={0,2}", value):
-        return False
-    if not is_stated and not re.fullmatch(r"[^=/(]+=*", value):
         return False
     if len(value) < 3 or is_placeholder(value) or re.fullmatch(_ALGORITHM, value):
         return False

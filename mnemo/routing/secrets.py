@@ -187,6 +187,8 @@ def _named_value(text: str, separator: re.Match[str]) -> Secret | None:
     sign = separator["sign"] or ""
     if not quoted:
         value = values.trim(value, in_markup=sign == ">")
+    if separator["space"] and not name.startswith("--") and ("=" in value.rstrip("=") or "/" in value):
+        return None  # The next setting, or a path.
     starts_line = not before[: -len(name)].rpartition("\n")[2].strip(" \t-\"'*")
     ends_line = text[start + len(value) : start + len(value) + 1] in ("", "\n", "\r")
     is_setting = (
