@@ -100,18 +100,15 @@ def set_properties(text: str, changes: Mapping[str, object]) -> str:
     for key, value in changes.items():
         names = [name for name in expected if name.lower() == key.lower()]
         wanted = as_read_back(value)
-        if value is not None and names and all(repr(expected[name]) == repr(wanted) for name in names):
+        if value is not None and not before.problem and {repr(expected[name]) for name in names} == {repr(wanted)}:
             continue
         raw = _with_property(raw, key, value)
         for name in names or [key]:
             expected[name] = wanted
             if value is None:
                 del expected[name]
-    if raw == before.raw:
-        changed = text
-    else:
-        changed = text[:start] + raw + text[end:] if body else f"---\n{raw}---\n{text}"
 
+    changed = text[:start] + raw + text[end:] if body else f"---\n{raw}---\n{text}"
     after = split(changed)
     if after.problem or after.properties != expected or after.body != before.body:
         raise _cannot_set(changes, after.problem and before.problem)

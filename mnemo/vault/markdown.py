@@ -22,6 +22,7 @@ _DESTINATION = (
 )
 _TAG = rf"#(?<![^\s*]#)([^{TAG_ENDERS}]+)"
 _POSSIBLE_TAG = re.compile(r"#(?<![^\s*]#)[^\s#]")
+_HTML_BLOCK = r"(?m)^ *</?(?:div|p|table|thead|tbody|tr|td|th|ul|ol|li|center|figure|iframe|section)[\s/>]"
 _LONGEST_LABEL = 1000
 _MAX_LABEL_BRACKETS = 16
 _HIDDEN = "\0"
@@ -73,7 +74,8 @@ def scan(text: str) -> Scan:
 
 def _without_code(text: str, body: int) -> str:
     """The text with its code blanked out, so that offsets stay the same."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end in code_spans(text, body):
         pieces += (text[position:start], _HIDDEN * (end - start))
         position = end
@@ -115,9 +117,8 @@ def _markdown_links(text: str, prose: str, wiki_ends: set[int]) -> Iterator[_Fou
         label_end = middle.start()
         if label_end + 1 in wiki_ends or _is_escaped(prose, label_end):
             continue
-        start = _label_start(prose, label_end)
-        destination = destination_pattern.match(prose, middle.end()) if start >= 0 else None
-        if not destination:
+        destination = destination_pattern.match(prose, middle.end())
+        if not destination or (start := _label_start(prose, label_end)) < 0:
             continue
         target_start, target_end = destination.span(1 if destination[1] else 2)
         written = text[target_start:target_end].partition("#")[0]
@@ -171,24 +172,28 @@ def _tags(prose: str, body: int, wiki_spans: list[tuple[int, int]]) -> list[str]
     for match in re.compile(_TAG).finditer(prose, first.start()):
         offset = match.start()
         link = bisect_right(wiki_spans, (offset, offset))
-        if not (link and offset < wiki_spans[link - 1][1]) and not _is_in_markup(prose, offset):
+        if not (link and offset < wiki_spans[link - 1][1]) and not _is_in_html(prose, offset):
             tags[match[1]] = None
     return clean_tags(tags)
 
 
-def _is_in_markup(prose: str, offset: int) -> bool:
-    """Whether this is inside an HTML tag's attribute, as the colour in `<b style="color: #fff">` is."""
+def _is_in_html(prose: str, offset: int) -> bool:
+    """Whether this is in an HTML block or attribute, where `#fff` is a colour."""
     earliest = max(0, offset - _LONGEST_LABEL)
+    earliest = max(earliest, prose.rfind("\n\n", earliest, offset))
     opening = prose.rfind("<", earliest, offset)
-    if opening < 0 or not prose[opening + 1].isalpha():
+    if opening < 0:
         return False
     inside = prose[opening:offset]
-    return ">" not in inside and "\n\n" not in inside and ('="' in inside or "='" in inside)
+    if inside[1:2].isalpha() and ">" not in inside and ('="' in inside or "='" in inside):
+        return True
+    return bool(re.compile(_HTML_BLOCK).search(prose, earliest, offset))
 
 
 def replace_links(text: str, replace: Callable[[Link], str | None]) -> str:
     """The note with each whole link, `!` included, swapped for what `replace` gives; None leaves a link alone."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for link in scan(text).links:
         # A picture inside the label of a replaced link went with that link.
         if link.start >= position and (replacement := replace(link)) is not None:

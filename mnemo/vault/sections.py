@@ -116,7 +116,7 @@ def append_to_section(text: str, heading: str, line: str, *, before: str | None 
 
 
 def add_to_list(text: str, item: str, *, skip_section: str) -> str:
-    """The note with `item` at the end of its longest list of links, in that list's style.
+    """The note with `item` at the end of the list that has the most links, in that list's style.
 
     A list in `skip_section` is used only if there is no other. With none at all, one is started ahead of that
     section, or at the end.
@@ -130,7 +130,9 @@ def add_to_list(text: str, item: str, *, skip_section: str) -> str:
         lists = list(_link_lists(note, skipped.content, skipped.end))
     if not lists:
         return note.insert_block(f"- {item}", skipped)
-    first, end = max(lists, key=lambda found: found[1] - found[0].start())
+    if len(lists) > 1:
+        lists.sort(key=lambda found: -note.text.count("[", found[0].start(), found[1]))
+    first, end = lists[0]
     end = note.after_last_text(first.start() + 1, end)
     return note.insert(end, f"{_next_marker(note, first, end)}{item}\n")
 

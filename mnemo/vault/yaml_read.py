@@ -23,6 +23,7 @@ def _in_each_case(meanings: dict[str, bool | None]) -> dict[str, bool | None]:
 _WORDS = _in_each_case({"": None, "~": None, "null": None, "true": True, "false": False})
 _SWITCH_WORDS = _in_each_case({"yes": True, "no": False, "on": True, "off": False})
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,99})(\.[0-9]*(?:[eE][-+][0-9]+)?)?|(\.[0-9]+)")
+_TOO_DEEP = f"values are nested past the limit of {MAX_DEPTH} levels"
 _STANDARD_TAG = "tag:yaml.org,2002:"
 
 
@@ -134,7 +135,9 @@ def read_with_pyyaml(raw: str) -> dict[str, Any] | Problem:
         # An unclosed quote or bracket, or a missing colon, is noticed only on a later line.
         began_earlier = error.context_mark and not (error.context or "").startswith("while parsing a block")
         mark = error.context_mark if began_earlier else error.problem_mark
-        return _problem_at(raw, mark.line if mark else 0, " ".join(filter(None, (error.problem, error.context))))
+        message = " ".join(filter(None, (error.problem, error.context)))
+        # The scanner looks ahead, so it can reach a depth limit of its own before any event is seen.
+        return _problem_at(raw, mark.line if mark else 0, _TOO_DEEP if "nesting depth" in message else message)
     except (yaml.YAMLError, ValueError):
         control = re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]", raw)
         return _problem_at(raw, raw.count("\n", 0, control.start()) if control else 0, "found a control character")
@@ -224,7 +227,7 @@ def _kind(event: object) -> str:
 
 def _check_depth(event: object, depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise _RejectedError(event, f"values are nested past the limit of {MAX_DEPTH} levels")
+        raise _RejectedError(event, _TOO_DEEP)
 
 
 def _read_leniently(raw: str) -> dict[str, Any]:
