@@ -1,0 +1,77 @@
+"""The router: a linear model that says whether a text is recall, a rule or a noop, and of which kind."""
+
+import math
+import os
+import struct
+from functools import cache
+from typing import NamedTuple
+
+from mnemo.errors import MnemoError
+from mnemo.routing.features import BUCKETS, feature_groups
+
+RECALL_KINDS = ("fact", "insight", "decision", "gotcha", "source", "preference", "correction", "person", "project")
+KINDS = (*RECALL_KINDS, "rule", "noop")
+
+# The file is this header (format tag, the value of one step, a bias for each kind),
+# then for each bucket one signed byte for each kind.
+WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "router.weights")
+WEIGHTS_TAG = b"mnemo-router-1"
+WEIGHTS_HEADER = struct.Struct(f"<{len(WEIGHTS_TAG)}sf{len(KINDS)}f")
+
+# Probabilities, chosen on the cross-validation that scripts/train-router.py prints.
+SURE_NOOP = 0.65
+SURE_RULE = 0.65
+SURE_RECALL = 0.7
+SURE_KIND = 0.5
+
+
+class Verdict(NamedTuple):
+    route: str  # recall, rule or noop
+    kind: str
+    certainty: float  # The probability of `kind`.
+    unsure: bool
+    recall_kind: str  # The kind to use if the text is kept as a note after all.
+
+
+def classify(text: str) -> Verdict:
+    """Where `text` belongs. A doubtful noop comes back as unsure recall, since dropping a memory is the worst error."""
+    if not any(map(str.isalnum, text)):
+        return Verdict("noop", "noop", 1.0, False, "fact")
+    return decide(_scores(text))
+
+
+def decide(scores: list[float]) -> Verdict:
+    """The verdict for the model's scores, given in the order of KINDS."""
+    odds = [math.exp(score - max(scores)) for score in scores]
+    chance = {kind: odd / sum(odds) for kind, odd in zip(KINDS, odds, strict=True)}
+    recall_kind = max(RECALL_KINDS, key=chance.__getitem__)
+    recall = 1 - chance["rule"] - chance["noop"]
+    if chance["noop"] >= SURE_NOOP:
+        return Verdict("noop", "noop", round(chance["noop"], 2), False, recall_kind)
+    if chance["rule"] > max(recall, chance["noop"]):
+        return Verdict("rule", "rule", round(chance["rule"], 2), chance["rule"] < SURE_RULE, recall_kind)
+    unsure = recall < SURE_RECALL or chance[recall_kind] < SURE_KIND
+    return Verdict("recall", recall_kind, round(chance[recall_kind], 2), unsure, recall_kind)
+
+
+def _scores(text: str) -> list[float]:
+    step, biases, table = _weights()
+    scores, width = list(biases), len(KINDS)
+    for group in filter(None, feature_groups(text)):
+        rows = memoryview(b"".join([table[bucket * width : (bucket + 1) * width] for bucket in group])).cast("b")
+        for kind in range(width):
+            scores[kind] += sum(rows[kind::width]) * step / math.sqrt(len(group))
+    return scores
+
+
+@cache
+def _weights() -> tuple[float, list[float], memoryview]:
+    try:
+        with open(WEIGHTS_PATH, "rb") as file:
+            data = file.read()
+    except OSError as error:
+        raise MnemoError(f"Cannot read {WEIGHTS_PATH} ({error.strerror}). Reinstall mnemo, or pass --kind.") from error
+    if not data.startswith(WEIGHTS_TAG) or len(data) != WEIGHTS_HEADER.size + BUCKETS * len(KINDS):
+        raise MnemoError(f"{WEIGHTS_PATH} is damaged or from another version. Reinstall mnemo, or pass --kind.")
+    _, step, *biases = WEIGHTS_HEADER.unpack_from(data)
+    return step, biases, memoryview(data)[WEIGHTS_HEADER.size :]
