@@ -45,7 +45,7 @@ def fold(name: str) -> str:
 
 def safe_name(title: str) -> str:
     """A title as a portable file name (without extension) that also works inside `[[…]]`."""
-    name = title if title.isprintable() else "".join(map(_visible, title))
+    name = unicodedata.normalize("NFC", title if title.isprintable() else "".join(map(_visible, title)))
     for needed, pattern, replacement in _READABLE_SPELLINGS:
         if needed in name:
             name = re.sub(pattern, replacement, name)

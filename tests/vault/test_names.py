@@ -26,6 +26,7 @@ AWKWARD_TEXT = st.text('aC1 .:/\\|#^[]*?"<>%`-=\n\u202e\u200de\u0301缓') | st.t
         ("a\u202eb\x00\nc", "ab c"),
         ("Cafe\u0301 清理缓存", "Café 清理缓存"),
         ("???", "Untitled"),
+        ("a\u1fefb", "ab"),  # a backtick, once normalised
         ("word " * 100, ("word " * 40).strip()),
         ("缓" * 100, "缓" * 66),
     ],
