@@ -60,6 +60,8 @@ def name_strength(name: str, before: str) -> Strength | None:
     purpose = trailing_name(words[-2]) if len(words) > 1 else ""
     if last.endswith((*_PASSWORD_ENDINGS, "密码", "口令")):
         return "password"
+    if before.endswith("--- PASS"):  # Go's test output.
+        return None
     if last in _PASSWORD_WORDS:
         return "credential" if name.lower() == "pass" else "password"
     if purpose in _NOT_SECRET_PURPOSES:
@@ -95,13 +97,15 @@ def is_secret(value: str, name: str, strength: Strength, *, is_setting: bool, is
         return bool(is_stated and not is_digest and _is_random(value))
     if not quoted and value.replace("_", "").isalpha() and name_strength(value, value) and not value.isalpha():
         return False  # password=db_password passes a variable.
+    if any("\u3400" <= char <= "\u9fff" for char in value):
+        return False
     if strength == "password":
         if is_setting:
             return value.count(" ") < 3 or "phrase" in name.lower() or "password" not in value.lower()
         return len(value) >= (4 if is_stated else 6) and _is_unlike_prose(value) and (is_stated or not value.isdigit())
     if " " in value or not value.isascii() or value.lower() == name.lower():
         return False
-    if is_setting and len(value) >= 6 and (name.isupper() or name.lower().endswith(("secret", "key"))):
+    if is_setting and len(value) >= 6 and (name.isupper() or name.lower().endswith(("_secret", "key"))):
         return True
     return len(value) >= (8 if is_stated else 16) and is_opaque(value)
 
@@ -141,8 +145,6 @@ def _is_word_or_number(part: str) -> bool:
 
 def _is_unlike_prose(value: str) -> bool:
     core = value.strip("*_").rstrip("!?")
-    if not core.isascii() and any("\u3400" <= char <= "\u9fff" for char in core):
-        return False
     if core.isdigit():
         return len(core) >= 5
     if re.fullmatch(r"[\d.,+-]+-?(?:[a-z]{1,2}|[a-z]*(?:bit|byte|char|character|digit|day|hour|minute)s?)?", core):

@@ -28,7 +28,8 @@ _VALUE = rf"""(?:{_QUOTED}|`(?P<code>[^`\n]{{1,4096}}+)`|["'“«]?(?P<bare>{_BA
 _SEPARATOR = (
     r"""(?a:[\w-]{0,40}+)(?:ña)?(?P<name_end>)(?:\\?["'`\]*]){0,3}+"""
     r"(?:(?P<sign>[ \t]{0,20}+(?::=|=>|=(?!=)|:[ ]?str[ ]?=|[:：](?!:)|>(?=[^<\s]{1,200}+</))"
-    r"(?:\*\*(?= ))?[ \t]{0,20}+)"
+    r"(?:\*\*(?= ))?[ \t]{0,20}+"
+    r"""|(?<=[A-Z]["']), ?(?=["'][^"'\n]{1,200}+["']\))|\r?\n[ ]{1,20}value:[ ])"""  # define('X', 'y'); Kubernetes env
     r"|(?P<verb>(?: (?:for|of|on|to|für|de|del|para|от|для)(?: [\w@.-]{1,40}+){1,4}?)?"
     r"(?: (?:is|was|ist|lautet|es|это|[—–]|(?:(?:is|was) )?(?:set|changed|reset) to)(?: now| still)?:? |: )"
     r"| ?[是为][:：]? ?)"
@@ -38,9 +39,14 @@ _SEPARATOR = (
 _IN_CONTEXT = (
     ("url-password", "://", r"://[^\s:/@\[]{0,128}+:(?!\d{1,5}[/?#])([^\s/\"`]{1,256}|[^\s@\"`]{1,256}+)@[\w\[$<{]"),
     ("url-password", "://", r"://([A-Za-z0-9]{32,128}+)@\w"),
-    ("auth-header", "authorization", r"""authorization["'\]]{0,2} ?[:=,] ?["']?[a-z-]{3,10} ([\w+/=.~:-]{6,})"""),
+    (
+        "auth-header",
+        "authorization",
+        r"""authorization["'\]]{0,2} ?[:=,] ?["']?[a-z-]{3,10} ([\w+/=.~:-]{6,}+)(?!\()""",
+    ),
     ("auth-header", "bearer ", r"bearer ([\w+/=.~-]{12,})"),
     ("cookie", "cookie:", r"""cookie: ?(?:[\w.-]{1,40}=[^\s;]{0,15}; ){0,9}[\w.-]{1,40}=([^\s;"'`]{16,})"""),
+    ("signed-url", "signature=", r"(?<=[?&-])signature=([\w%+/=-]{20,})"),
     ("password", "curl ", r"""curl [^\n]{0,300}?(?<= )(?:-u ?|--user[ =])["']?[^\s:]{1,80}:([^\s"'`]+)"""),
     ("password", "mysql", r"""mysql[^\n]{0,200}? (?-i:-p)["']?([^\s"'`]+)"""),
     ("password", "sshpass ", r"""sshpass -p ?["']?([^\s"'`]+)"""),
@@ -189,6 +195,8 @@ def _named_value(text: str, separator: re.Match[str]) -> Secret | None:
         value = values.trim(value, in_markup=sign == ">")
     if separator["space"] and not name.startswith("--") and ("=" in value.rstrip("=") or "/" in value):
         return None  # The next setting, or a path.
+    if sign.startswith(",") and values.name_strength(value, value):
+        return None  # A list of names.
     starts_line = not before[: -len(name)].rpartition("\n")[2].strip(" \t-\"'*")
     ends_line = text[start + len(value) : start + len(value) + 1] in ("", "\n", "\r")
     is_setting = (

@@ -1,0 +1,95 @@
+#!/usr/bin/env python3
+"""Measure secret masking: the share of fake secrets masked, the share of harmless texts changed, and speed.
+
+Secrets are made from a seed at run time. In a shape, <a20> is 20 random characters of alphabet `a`.
+"""
+
+import argparse
+import random
+import re
+import string
+import time
+from pathlib import Path
+
+from mnemo.routing.secrets import find_secrets, mask
+
+DATA = Path(__file__).parent / "secret-data"
+ALPHABETS = {
+    "a": string.ascii_letters + string.digits,
+    "b": string.ascii_letters + string.digits + "+/",
+    "d": string.digits,
+    "h": "0123456789abcdef",
+    "l": string.ascii_lowercase + string.digits,
+    "u": string.ascii_uppercase + string.digits,
+    "w": string.ascii_letters + string.digits + "_-",
+}
+TOKEN_CONTEXTS = (
+    "The deploy bot still uses {} until Friday.",
+    "| staging | {} | expires soon |",
+    "```\nVALUE={}\n```",
+    "401 for '{}': check its scopes",
+    "Старый доступ ({}) отозван",
+    '{{"args":["{}"]}}',
+)
+DRAWS = 6
+
+
+def fill(shape, rng):
+    def draw(slot):
+        return "".join(rng.choices(ALPHABETS[slot[1]], k=int(slot[2])))
+
+    return re.sub(r"<([abdhluw])(\d+)>", draw, shape).replace("⏎", "\n")
+
+
+def read(name):
+    return (DATA / name).read_text(encoding="utf-8").splitlines()
+
+
+def leaks(secret, text):
+    """Whether any six characters in a row of the secret are left."""
+    masked = mask(text)[0]
+    return any(secret[at : at + 6] in masked for at in range(max(1, len(secret) - 5)))
+
+
+def report(label, faults, total):
+    print(f"{label}: {len(faults)} of {total} ({len(faults) / total:.1%})")
+    for fault in dict.fromkeys(faults):
+        print(f"    {fault}")
+
+
+def measure_speed(harmless, rng):
+    paths = (Path(__file__).parent / "router-data").glob("*.jsonl")
+    lines = [line.partition('"text":')[2] for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
+    notes = ["\n".join([*rng.choices(lines, k=20), rng.choice(harmless)]) for _ in range(6000)]
+    seconds = []
+    for scan in (find_secrets, re.compile(r"\w+").findall):
+        start = time.process_time()
+        for note in notes:
+            scan(note)
+        seconds.append(time.process_time() - start)
+    size = sum(len(note.encode()) for note in notes) / 1e6
+    print(f"Scanning {size:.0f} MB: {seconds[0]:.2f} s, {seconds[0] / seconds[1]:.1f} times splitting it into words")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    rng = random.Random(parser.parse_args().seed)
+
+    shapes = read("tokens.txt")
+    tokens = [(shape, fill(shape, rng), context) for shape in shapes for context in TOKEN_CONTEXTS]
+    missed = [shape for shape, token, context in tokens if leaks(token, context.format(token))]
+    report(f"Tokens missed, of {len(shapes)} formats", missed, len(tokens))
+
+    shapes = read("in-context.txt")
+    texts = [(shape, re.split("[«»]", fill(shape, rng))) for shape in shapes for _ in range(DRAWS)]
+    missed = [shape for shape, parts in texts if leaks(parts[1], "".join(parts))]
+    report(f"Secrets missed, in {len(shapes)} contexts", missed, len(texts))
+
+    harmless = [fill(shape, rng) for shape in read("harmless.txt")]
+    report("Harmless texts changed", [repr(mask(text)[0]) for text in harmless if find_secrets(text)], len(harmless))
+    measure_speed(harmless, rng)
+
+
+if __name__ == "__main__":
+    main()
