@@ -1,0 +1,138 @@
+"""A marked section of CLAUDE.md, or of AGENTS.md for Codex: gotchas, and rules that have no rule file to go to."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from mnemo.backends.base import Delivery, Diagnosis
+from mnemo.changes.plan import Plan, Write
+from mnemo.config import Config
+from mnemo.errors import MnemoError, UnavailableError, describe
+from mnemo.hosts import claude, codex, globs, instructions, marked, rules
+from mnemo.memory import Memory, Outcome
+from mnemo.projects import Project
+from mnemo.routing import scopes
+from mnemo.routing.titles import one_line
+from mnemo.textfile import decode, read_bytes
+
+NAME = "claude_md"
+_SECTION = "saved"
+_EMPTY_SECTION = "## Saved by mnemo\n\n"
+_LINE_LIMIT = 300
+
+
+def deliver(delivery: Delivery) -> Outcome:
+    memory, project = delivery.memory, delivery.memory.project
+    is_rule = memory.kind == "rule"
+    user_level = memory.user_level or (is_rule and scopes.holds_everywhere(memory.text))
+    if not user_level and not project.worktree.is_dir():
+        raise UnavailableError(f"{project.worktree} is gone; bring it back and run `mnemo retry`")
+    path = _instructions_file(project, memory.runtime, user_level=user_level)
+    if not user_level and not project.in_git and not path.is_file():
+        if not is_rule:
+            return Outcome(NAME, "skipped", reason=f"not in a repository; use --global for your own {path.name}")
+        path, user_level = _instructions_file(project, memory.runtime, user_level=True), True
+    if obstacle := _obstacle(path, None if user_level else project):
+        return Outcome(NAME, "skipped", reason=obstacle)
+
+    scope = scopes.rule_scope("", memory.paths, project, user_level=user_level) if is_rule else scopes.Scope(())
+    only_for = (*scope.globs, *scope.outside)
+    text = memory.text if is_rule else _as_line(memory)
+    room = _codex_room(path, project) if memory.runtime == "codex" and not user_level else None
+    try:
+        # The section is a step of its own, so that undo can take out one item and leave later ones their markers.
+        if not delivery.change.dry_run:
+            delivery.apply(lambda plan: _open_section(plan, path, text, only_for, room))
+        _, changed = delivery.apply(lambda plan: _add(plan, path, text, only_for, room))
+    except UnavailableError:
+        raise
+    except MnemoError as error:
+        return Outcome(NAME, "skipped", reason=f"{path}: {error}")
+    if not changed:
+        return Outcome(NAME, "unchanged", str(path), "it is already there")
+    if is_rule:
+        delivery.warnings.append(f"the rule is always on: {path.name} loads in every session")
+    return Outcome(NAME, "written", str(path))
+
+
+def diagnose(config: Config, project: Project, vault: str) -> Diagnosis:
+    path = _instructions_file(project, "claude", user_level=not project.in_git)
+    try:
+        obstacle = _obstacle(path, project if project.in_git else None)
+        text = Plan().read(path) or ""
+        section = marked.find_section(text, _SECTION)
+    except (OSError, MnemoError) as error:
+        return Diagnosis(False, str(path), describe(error))
+    if obstacle:
+        return Diagnosis(False, str(path), obstacle)
+    count = len(instructions.items(text[section[0] : section[1]])) if section else 0
+    return Diagnosis(True, str(path), f"{count} saved item{'s' * (count != 1)}, loaded in every session")
+
+
+def _instructions_file(project: Project, runtime: str, *, user_level: bool) -> Path:
+    if runtime == "codex":
+        return _agents_file(codex.codex_home() if user_level else project.worktree)
+    if user_level:
+        return claude.config_dir() / "CLAUDE.md"
+    usual, tucked_away = project.worktree / "CLAUDE.md", project.worktree / ".claude" / "CLAUDE.md"
+    return tucked_away if tucked_away.is_file() and not usual.exists() else usual
+
+
+def _agents_file(folder: Path) -> Path:
+    override = folder / "AGENTS.override.md"
+    return override if override.is_file() else folder / "AGENTS.md"
+
+
+def _obstacle(path: Path, project: Project | None) -> str | None:
+    if project and rules.leaves_project(path, project.worktree):
+        return f"{path} is a symlink to outside the project; make it a real file"
+    if path.is_file() and (encoding := decode(read_bytes(path)).encoding).startswith(("utf-16", "utf-32")):
+        return f"{path} is saved as {encoding}, which the agent cannot read; save it as UTF-8"
+    return None
+
+
+def _codex_room(path: Path, project: Project) -> int:
+    """The bytes that the top file may have without pushing out the files between it and the working folder."""
+    room = codex.AGENTS_LIMIT
+    for folder in (project.cwd, *project.cwd.parents):
+        if path.parent in folder.parents:
+            with suppress(OSError):
+                room -= os.path.getsize(_agents_file(folder))
+    return room
+
+
+def _as_line(memory: Memory) -> str:
+    text = one_line(memory.text, _LINE_LIMIT)
+    # On one line, a fence's backticks would open a block.
+    return text.replace("```", "`").replace("~~~", "`")
+
+
+def _open_section(plan: Plan, path: Path, text: str, only_for: tuple[str, ...], room: int | None) -> None:
+    current, trial = plan.read(path), Plan()
+    if current is None or marked.find_section(current, _SECTION):
+        return
+    _add(trial, path, text, only_for, room)
+    if trial.steps:
+        plan.write(path, marked.with_section(current, _SECTION, _EMPTY_SECTION))
+
+
+def _add(plan: Plan, path: Path, text: str, only_for: tuple[str, ...], room: int | None) -> None:
+    key = instructions.item_key(text)
+    present = (item for item in instructions.items(plan.read(path) or "") if instructions.item_key(item.text) == key)
+    if any(globs.covers(item.only_for, only_for) for item in present):
+        return
+
+    def revise(current: str) -> str:
+        section = marked.find_section(current, _SECTION)
+        content = current[section[0] : section[1]] if section else _EMPTY_SECTION
+        last = next(reversed(instructions.items(content)), None)
+        after = last if last and last.marker else None
+        return marked.with_section(
+            current, _SECTION, instructions.add_item(content, text, after=after, only_for=only_for)
+        )
+
+    plan.edit(path, revise, skeleton=marked.with_section("", _SECTION, _EMPTY_SECTION))
+    size = sum(len(step.data or b"") for step in plan.steps if isinstance(step, Write))
+    if room is not None and size > room:
+        limit = f"{codex.AGENTS_LIMIT:,} bytes that Codex reads"
+        raise MnemoError(f"it would pass the {limit}; shorten it by {size - room:,}")

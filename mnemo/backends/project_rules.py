@@ -1,0 +1,149 @@
+"""A rule goes into `.claude/rules/`, scoped so that Claude Code loads it on touching the code that it governs."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from mnemo.backends import rule_placement
+from mnemo.backends.base import Delivery, Diagnosis
+from mnemo.changes.plan import Plan
+from mnemo.config import Config
+from mnemo.errors import MnemoError, UnavailableError
+from mnemo.hosts import globs, instructions, rules
+from mnemo.hosts.rule_header import render_header
+from mnemo.hosts.rules import RuleFile
+from mnemo.memory import Memory, Outcome
+from mnemo.projects import Project
+from mnemo.routing import scopes
+from mnemo.vault import frontmatter
+
+NAME = "project_rules"
+
+
+class _DeclinedError(Exception):
+    """The host would not load the rule from here."""
+
+
+class _Placed(NamedTuple):
+    rule: RuleFile  # as it is with the rule in it
+    added_globs: tuple[str, ...] = ()
+
+
+def is_user_level(memory: Memory) -> bool:
+    return memory.user_level or not memory.project.in_git or scopes.holds_everywhere(memory.text)
+
+
+def deliver(delivery: Delivery) -> Outcome:
+    memory = delivery.memory
+    if memory.runtime == "codex":
+        remedy = "" if delivery.config.enabled("claude_md") else "; enable cascade.claude_md to use AGENTS.md"
+        return Outcome(NAME, "skipped", reason=f"Codex does not read {rules.RULES_FOLDER}{remedy}")
+    base = None if is_user_level(memory) else memory.project.worktree
+    if base and not base.is_dir():
+        raise UnavailableError(f"{base} is gone; bring it back and run `mnemo retry`")
+    scope = scopes.rule_scope(memory.text, memory.paths, memory.project, user_level=base is None)
+    beyond = f"no rule can load for {', '.join(scope.outside)}, which is outside the project"
+    if scope.outside and not scope.globs:
+        return Outcome(NAME, "skipped", reason=f"{beyond}; save it from there")
+    try:
+        placed, changed = delivery.apply(lambda plan: _place(plan, memory, scope.globs, base))
+    except _DeclinedError as error:
+        return Outcome(NAME, "skipped", reason=str(error))
+
+    rule = placed.rule
+    delivery.scope = rule.paths
+    if not changed:
+        return Outcome(NAME, "unchanged", str(rule.path), "the rule is already there")
+    delivery.warnings += [beyond] if scope.outside else []
+    delivery.warnings += _warnings(placed, scope.globs, memory)
+    return Outcome(NAME, "written", str(rule.path))
+
+
+def diagnose(config: Config, project: Project, vault: str) -> Diagnosis:
+    base = project.worktree if project.in_git else None
+    folder = rules.project_folder(project) if base else rules.user_folder()
+    if obstacle := _obstacle(folder, base):
+        return Diagnosis(False, str(folder), obstacle)
+    if not os.access(next(place for place in (folder, *folder.parents) if place.exists()), os.W_OK):
+        return Diagnosis(False, str(folder), "it cannot be written to; check its permissions")
+    found = rules.project_rules(project) if base else rules.user_rules()
+    faults = [f"{rule.path.name}, line {fault.line}: {fault.message}" for rule in found for fault in rule.faults]
+    if faults:
+        return Diagnosis(False, str(folder), faults[0] + (f" (and {len(faults) - 1} more)" if faults[1:] else ""))
+    always_on = sum(not rule.paths for rule in found)
+    detail = f"{len(found)} rule file{'s' * (len(found) != 1)}, {always_on} always on" if found else "no rules yet"
+    return Diagnosis(True, str(folder), detail if base else f"{detail}; outside a repository, rules are user-level")
+
+
+def _obstacle(folder: Path, base: Path | None) -> str | None:
+    if base and rules.leaves_project(folder, base):
+        return f"{folder} is a symlink to outside the project, so Claude Code does not load it; make it a real folder"
+    taken = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
+    return None if taken.is_dir() else f"{taken} is not a folder; move it away"
+
+
+def _place(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None) -> _Placed:
+    folder = rules.project_folder(memory.project) if base else rules.user_folder()
+    own = rules.project_rules(memory.project) if base else rules.user_rules()
+    if holder := rule_placement.holder([*own, *(rules.user_rules() if base else ())], memory.text, scope):
+        return _Placed(holder)
+    if memory.rule_file:
+        path = folder / rules.rule_file_name(memory.rule_file)
+    elif best := rule_placement.best_file(own, memory.text, scope):
+        path = best.path
+    else:
+        path = rule_placement.new_file(folder, scope)
+    if obstacle := _obstacle(path.parent, base):
+        raise _DeclinedError(obstacle)
+    if memory.rule_file and os.path.lexists(path) and not (named := rules.read_rule(path, base)).loads:
+        raise _DeclinedError(f"{path}: {named.faults[0].message}")
+
+    header = render_header(scope)
+    skeleton = f"{header}{chr(10) if header else ''}{rule_placement.heading(scope)}\n\n"
+    text = plan.read(path)
+    before = rules.parse_rule(skeleton if text is None else text, path, base)
+    if rule_placement.holder([before], memory.text, scope or before.paths):
+        return _Placed(before)
+    missing = tuple(glob for glob in scope if glob not in before.paths and not globs.covers(before.paths, [glob]))
+    added_globs = tuple(glob for glob in missing if not glob.startswith("!"))
+    # A file that loads more widely would stretch the rule, unless its own words say where it holds.
+    only_for = scope if memory.paths and not globs.covers(scope, before.paths) else ()
+
+    def revise(text: str) -> str:
+        after = rule_placement.item_to_follow(before, memory.text)
+        text = instructions.add_item(text, memory.text, after=after, only_for=only_for)
+        return _with_paths(text, [*before.paths, *added_globs], path) if added_globs else text
+
+    plan.edit(path, revise, skeleton=skeleton)
+    return _Placed(_read_back(plan, before, memory.text, scope), added_globs)
+
+
+def _with_paths(text: str, paths: list[str], path: Path) -> str:
+    try:
+        return frontmatter.set_properties(text, {"paths": paths})
+    except MnemoError:
+        raise _DeclinedError(f"{path} does not load for this rule's files; add them to its `paths:`") from None
+
+
+def _read_back(plan: Plan, before: RuleFile, text: str, scope: tuple[str, ...]) -> RuleFile:
+    """The planned file as the host would read it. Nothing is written unless the rule loads and imports nothing."""
+    after = rules.parse_rule(plan.read(before.path) or "", before.path, before.base)
+    reaches = set(scope) <= set(after.paths) or globs.covers(after.paths, scope)
+    if instructions.item_key(text) not in after.keys or len(after.imports) > len(before.imports) or not reaches:
+        raise _DeclinedError(f"Claude Code would not read the rule as meant from {before.path}; add it by hand")
+    return after
+
+
+def _warnings(placed: _Placed, scope: tuple[str, ...], memory: Memory) -> list[str]:
+    rule = placed.rule
+    warnings = [f"{rule.path.name}, line {fault.line}: {fault.message}" for fault in rule.faults]
+    if placed.added_globs:
+        warnings.append(f"{rule.path.name} now also loads for {', '.join(placed.added_globs)}")
+    if not rule.paths:
+        where = "of this project" if rule.base else "of every project"
+        remedy = f"{rule.path.name} has no `paths:`" if scope else "give --paths to scope it"
+        warnings.append(f"the rule is always on: it loads in every session {where}; {remedy}")
+    if rule.base:
+        unmatched = scopes.unmatched(scope, memory.project)
+        warnings += (f"{glob} matches no file in {memory.project.name}; check its spelling" for glob in unmatched)
+    return warnings

@@ -1,0 +1,184 @@
+"""The text of a rule file, CLAUDE.md or AGENTS.md: its items, its `@` imports, and adding to it safely."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from mnemo.memory import fingerprint
+from mnemo.vault.code import Span, code_spans, fenced_blocks
+
+_MARKER = r"( {0,3})([-*+]|[0-9]{1,9}[.)])( {1,4}|\t)(?=[ \t]*\S)"
+_HEADING = r" {0,3}#{1,6}(?:[ \t]|$)"
+_RULER = r" {0,3}(?:-[- ]{2,}|\*[* ]{2,}|_{3,} *)$"
+_HTML_LINE = r"(?m)^([ \t>]*+(?:(?:[-*+]|[0-9]{1,9}[.)])[ \t>]++)*+)<(?=[A-Za-z/!?])"
+# An import starts a run of text: after a space, after markup, or after an escaped character.
+_IMPORT = r"@(?=[\w./~-])(?:(?<![^\s\ufeff*_~\[\]`)>@\\]@)|(?<=\\[!-/:-?\[-`{-~]@))"
+_QUALIFIER = r"Only for (`[^`\n]+`(?:, `[^`\n]+`)*+):\s+"
+
+
+class Item(NamedTuple):
+    """One instruction: a top-level list item or a paragraph. Lines are 1-based."""
+
+    text: str  # without its marker, indentation and qualifier
+    line: int
+    last_line: int
+    marker: str  # such as `- ` or `2. `; empty for a paragraph
+    heading: str  # of its section
+    only_for: tuple[str, ...]  # globs that the item itself states, where its file loads more widely
+
+
+class Import(NamedTuple):
+    target: str
+    line: int
+
+
+@lru_cache(maxsize=8192)
+def item_key(text: str) -> str:
+    """Equal for a saved text and the item that it became."""
+    return fingerprint(re.sub(r"\\(?=[@<])", "", _closed(text.strip())))
+
+
+def items(text: str, first_line: int = 1) -> list[Item]:
+    """The instructions in a text that has no frontmatter. Headings and comments are none."""
+    blocks = fenced_blocks(text).spans
+    marker_pattern, break_pattern = re.compile(_MARKER), re.compile(f"{_HEADING}|{_RULER}")
+    found: list[Item] = []
+    lines: list[str] = []
+    marker = heading = ""
+    start = offset = 0
+
+    def finish() -> None:
+        if body := "\n".join(lines).rstrip():
+            stated = re.match(_QUALIFIER, body)
+            only_for = tuple(stated[1][1:-1].split("`, `")) if stated else ()
+            own_text = body[stated.end() :] if stated else body
+            found.append(Item(own_text, start, start + body.count("\n"), marker, heading, only_for))
+        lines.clear()
+
+    for number, line in enumerate(text.split("\n"), first_line):
+        indent = len(line) - len(line.lstrip(" \t"))
+        block = _span_at(blocks, offset + indent)
+        offset += len(line) + 1
+        if lines and (not line.strip() or (marker and (indent >= len(marker) or line[0] == "\t"))):
+            lines.append(line[min(indent, len(marker)) :])
+        elif block and text.startswith("<!--", block[0]):
+            finish()
+        elif block and lines:
+            lines.append(line)
+        elif not block and break_pattern.match(line):
+            finish()
+            heading = line.strip("# \t") if "#" in line else heading
+        elif line.strip():
+            opened = None if block else marker_pattern.match(line)
+            if opened or not lines or not lines[-1].strip():
+                finish()
+                marker, start = opened[0] if opened else "", number
+            lines.append(line[opened.end() :] if opened else line)
+    finish()
+    return found
+
+
+def add_item(text: str, addition: str, *, after: Item | None, only_for: Sequence[str] = ()) -> str:
+    """`text` with an instruction that follows one of its items, in that item's style, or else ends it."""
+    if after is None:
+        text = _closed(text.removesuffix("\n")) + "\n" if text else ""
+        gap = "\n" if text.strip() and not text.endswith("\n\n") else ""
+        return f"{text}{gap}{render_item(addition, '- ', only_for)}\n"
+    lines = text.split("\n")
+    head, tail = "\n".join(lines[: after.last_line]), "\n".join(lines[after.last_line :])
+    is_plain = "\n" not in addition.strip() and addition.strip()[:1].isalpha()
+    marker = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), after.marker) or ("" if is_plain else "- ")
+    above = lines[max(after.line - 3, 0) : after.line - 1]
+    is_spaced = len(above) == 2 and not above[1].strip() and re.match(_MARKER, above[0])
+    gap = "\n" if is_spaced or not after.marker else ""
+    return f"{_closed(head)}\n{gap}{render_item(addition, marker, only_for)}\n{tail}"
+
+
+def render_item(text: str, marker: str = "- ", only_for: Sequence[str] = ()) -> str:
+    """An item that reaches the model whole, imports nothing, and leaves no block open for the lines after it."""
+    text = _closed(text.strip().replace("\r\n", "\n").replace("\r", "\n"))
+    if only_for:
+        separator = "\n" if re.match(rf"```|~~~|>|{_MARKER}|{_HEADING}", text) else " "
+        text = f"Only for {', '.join(f'`{glob}`' for glob in only_for)}:{separator}{text}"
+    first, *rest = text.split("\n")
+    margin = " " * len(marker.expandtabs(4))
+    return escape("\n".join([marker + first, *(margin + line if line.strip() else "" for line in rest)]))
+
+
+def escape(text: str) -> str:
+    """Markdown in which no line opens an HTML block, which the host may strip, and no `@` imports a file."""
+    if "<" in text:
+        fences = _fences(_without_html(text))
+        text = re.sub(_HTML_LINE, lambda html: html[0] if _span_at(fences, html.end() - 1) else f"{html[1]}\\<", text)
+    pieces, position = [], 0
+    for at in _import_marks(text, careful=True):
+        pieces += (text[position:at], "\\")
+        position = at
+    return "".join([*pieces, text[position:]])
+
+
+def imports(text: str, first_line: int = 1) -> list[Import]:
+    """What the host would import at start-up, if such a file exists."""
+    found, line, counted = [], first_line, 0
+    for at in _import_marks(text, careful=False):
+        line, counted = line + text.count("\n", counted, at), at
+        target = re.match(r"(?:[^\s\\#*\]]|\\ )*", text[at + 1 : at + 1000])
+        if target and target[0]:
+            found.append(Import(target[0].replace("\\ ", " "), line))
+    return found
+
+
+def without_comments(text: str) -> str:
+    """The text as the model gets it: the host strips comments that are blocks of their own, outside lists."""
+    pieces, position = [], 0
+    for start, end in fenced_blocks(text).spans if "<!--" in text else ():
+        if text.startswith("<!--", start) and text.endswith("-->", 0, end) and text[start - 1 : start] in ("", "\n"):
+            pieces.append(text[position:start])
+            position = end
+    return "".join([*pieces, text[position:]])
+
+
+def _import_marks(text: str, *, careful: bool) -> list[int]:
+    """The offset of each `@` that starts an import or, if `careful`, might."""
+    if "@" not in text:
+        return []
+    blocks = _fences(text) if careful else fenced_blocks(text).spans
+    code = code_spans(text)
+    marks = []
+    listed = [] if careful else _list_spans(text)
+    for match in re.finditer(_IMPORT, text):
+        at = start = match.start()
+        while start and text[start - 1] == "\\":
+            start -= 1
+        if (at - start) % 2 or _span_at(blocks, at):
+            continue
+        # In a list item the host also reads the raw line, so there backticks do not hide a word that starts with @.
+        if not _span_at(code, at) or (text[at - 1].isspace() and (careful or _span_at(listed, at))):
+            marks.append(at)
+    return marks
+
+
+def _list_spans(text: str) -> list[Span]:
+    starts = [0, *(line_end.end() for line_end in re.finditer("\n", text)), len(text)]
+    return [(starts[item.line - 1], starts[item.last_line]) for item in items(text) if item.marker]
+
+
+def _fences(text: str) -> list[Span]:
+    return [span for span in fenced_blocks(text).spans if text.startswith(("```", "~~~"), span[0])]
+
+
+def _without_html(text: str) -> str:
+    """The text with the blocks, and at the offsets, that it has once its HTML is escaped."""
+    return re.sub(_HTML_LINE, r"\1x", text) if "<" in text else text
+
+
+def _closed(text: str) -> str:
+    closer = fenced_blocks(_without_html(text)).closer
+    return f"{text}\n{closer}" if closer else text
+
+
+def _span_at(spans: list[Span], offset: int) -> Span | None:
+    index = bisect_right(spans, offset, key=lambda span: span[0])
+    return spans[index - 1] if index and offset < spans[index - 1][1] else None
