@@ -75,7 +75,7 @@ def _instructions_file(project: Project, runtime: str, *, user_level: bool) -> P
     if user_level:
         return claude.config_dir() / "CLAUDE.md"
     usual, tucked_away = project.worktree / "CLAUDE.md", project.worktree / ".claude" / "CLAUDE.md"
-    return tucked_away if tucked_away.is_file() and not usual.exists() else usual
+    return tucked_away if project.in_git and tucked_away.is_file() and not usual.exists() else usual
 
 
 def _agents_file(folder: Path) -> Path:

@@ -98,8 +98,7 @@ def _place(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None
     if memory.rule_file and os.path.lexists(path) and not (named := rules.read_rule(path, base)).loads:
         raise _DeclinedError(f"{path}: {named.faults[0].message}")
 
-    header = render_header(scope)
-    skeleton = f"{header}{chr(10) if header else ''}{rule_placement.heading(scope)}\n\n"
+    skeleton = f"{render_header(scope)}\n{rule_placement.heading(scope)}\n\n".lstrip()
     text = plan.read(path)
     before = rules.parse_rule(skeleton if text is None else text, path, base)
     if rule_placement.holder([before], memory.text, scope or before.paths):

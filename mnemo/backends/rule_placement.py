@@ -33,7 +33,7 @@ def holder(rules: Iterable[RuleFile], text: str, scope: Sequence[str]) -> RuleFi
 def best_file(rules: Iterable[RuleFile], text: str, scope: tuple[str, ...]) -> RuleFile | None:
     """The sound file that governs the rule's code and is nearest its subject. A scoped rule stays scoped."""
     words = _words(text) | _words(" ".join(re.sub(r"\.[^/]*$", "", glob) for glob in scope))
-    best, best_score = None, (False, 0, 0)
+    best, best_score = None, (False, -1, 0)
     for rule in rules:
         usable = bool(rule.paths) == bool(scope) and rule.is_utf8 and not rule.faults and len(rule.items) < MAX_ITEMS
         if not usable or not globs.covers(rule.paths, scope):
@@ -43,9 +43,8 @@ def best_file(rules: Iterable[RuleFile], text: str, scope: tuple[str, ...]) -> R
         named, shared = len(subject & words), len(_words(rule.body) & words)
         # A file that is named only after its code takes any rule for that code.
         is_general = same_scope and subject <= _words(" ".join([*rule.paths, _label(rule.paths)]))
-        if (named or is_general or (same_scope and shared >= _SHARED_WORDS)) and (
-            (score := (same_scope, named, shared + 1)) > best_score
-        ):
+        fits = named or is_general or (same_scope and shared >= _SHARED_WORDS)
+        if fits and (score := (same_scope, named, shared)) > best_score:
             best, best_score = rule, score
     return best
 
@@ -110,7 +109,7 @@ def _subject(rule: RuleFile) -> frozenset[str]:
 @lru_cache(maxsize=2048)
 def _words(text: str) -> frozenset[str]:
     """Rough stems, so that "testing" meets "tests". Chinese, which has no spaces, is taken in pairs of characters."""
-    found = set()
+    found: set[str] = set()
     for word in set(content_words(text)).difference(_GENERIC.split()):
         if "\u3400" <= word[-1:] <= "\u9fff":
             found.update(word[at : at + 2] for at in range(len(word) - 1))

@@ -14,6 +14,7 @@ MAX_EXPANSIONS = 1000
 MAX_GLOB_CHARS = 4096
 
 _ANY_FOLDERS = "(?:[^/]+/)*"
+_NO_WHOLE_FOLDERS = "!*/"
 _UNNAMED = "\x01"  # in a sample path, a name that only a wildcard matches
 
 
@@ -127,9 +128,28 @@ def fault(glob: str) -> str | None:
 
 def idle_exception(glob: str, globs: Sequence[str]) -> str | None:
     """As `fault`, for a `!glob` among `globs` that leaves in what it names."""
-    if not glob.startswith("!") or not matches_any(globs, samples((glob[1:],))):
+    if not glob.startswith("!") or glob == _NO_WHOLE_FOLDERS:
         return None
-    return "does not exclude: end a folder with /**/*, and let the globs before it name files, as src/**/*.py does"
+    endings = dict.fromkeys(["", *(os.path.splitext(path)[1] for path in samples(tuple(globs)))])
+    named = (path + ending * path.endswith(_UNNAMED) for path in samples((glob[1:],)) for ending in endings)
+    remedy = f"end each folder with /**/*, and put `{_NO_WHOLE_FOLDERS}` before it"
+    return f"does not exclude: {remedy}" if matches_any(globs, named) else None
+
+
+def with_working_exceptions(globs: Sequence[str], root: Path) -> list[str]:
+    """Nothing can be excluded from a folder that is matched as a whole, so its files are matched one by one."""
+    if not any(glob.startswith("!") for glob in globs):
+        return list(globs)
+    spelled_out = []
+    for glob in globs:
+        sign, body = ("!", glob[1:]) if glob.startswith("!") else ("", glob)
+        is_folder = body.endswith(("/**", "/")) or os.path.isdir(root / body.lstrip("/"))
+        spelled_out.append(f"{sign}{body.removesuffix('**').rstrip('/')}/**/*" if is_folder else glob)
+    wanted = [glob for glob in spelled_out if not glob.startswith("!")] or ["**/*"]
+    exceptions = [glob for glob in spelled_out if glob.startswith("!")]
+    if any(glob.endswith("*") for glob in wanted):
+        wanted.append(_NO_WHOLE_FOLDERS)
+    return wanted + exceptions
 
 
 def _repair_one(glob: str, root: Path, cwd: Path) -> str | None:
@@ -151,8 +171,6 @@ def _repair_one(glob: str, root: Path, cwd: Path) -> str | None:
     elif re.search(r"[\[{,]", glob) and os.path.lexists(root / glob.lstrip("/")):
         glob = escape(glob)
     glob = re.sub(r"(?<=--)-|[\x00-\x1f]", "?", _escape_route_names(glob))
-    if sign and glob.endswith(("/**", "/")):
-        glob = glob.removesuffix("**") + "**/*"  # excluding the folder alone leaves its files in
     return sign + ("\\" + glob if glob.startswith("#") else glob)
 
 
@@ -205,8 +223,9 @@ def _compile(pattern: str) -> _Pattern | None:
         return None
     body = pattern.removeprefix("!").removesuffix("/")
     names = body.removeprefix("/").split("/") if "/" in body else ["**", body]
+    with_subfolders = pattern.endswith("/**/") and names[0] != "**"
     if names[-1] == "**":
-        names.append("*")
+        names = names[:-1] if with_subfolders else [*names, "*"]
     runs = [""]
     for name in names:
         if name == "**":
@@ -215,7 +234,9 @@ def _compile(pattern: str) -> _Pattern | None:
             return None
         else:
             runs[-1] += translated + "/"
-    regex = _join_at_wildcards(runs, _ANY_FOLDERS).removesuffix("/")
+    if not runs[-1]:
+        return None
+    regex = _join_at_wildcards(runs, _ANY_FOLDERS).removesuffix("/") + ("(?:/.*)?" if with_subfolders else "")
     return _Pattern(pattern.startswith("!"), pattern.endswith("/"), re.compile(regex, re.IGNORECASE))
 
 

@@ -37,7 +37,7 @@ class Import(NamedTuple):
 @lru_cache(maxsize=8192)
 def item_key(text: str) -> str:
     """Equal for a saved text and the item that it became."""
-    return fingerprint(re.sub(r"\\(?=[@<])", "", _closed(text.strip())))
+    return fingerprint(re.sub(r"\\(?=[@<*-])", "", _closed(text.strip())))
 
 
 def items(text: str, first_line: int = 1) -> list[Item]:
@@ -103,6 +103,8 @@ def render_item(text: str, marker: str = "- ", only_for: Sequence[str] = ()) -> 
         separator = "\n" if re.match(rf"```|~~~|>|{_MARKER}|{_HEADING}", text) else " "
         text = f"Only for {', '.join(f'`{glob}`' for glob in only_for)}:{separator}{text}"
     first, *rest = text.split("\n")
+    if not first.strip("-* \t"):
+        first = f"\\{first}"  # with the marker, it would be a ruler
     margin = " " * len(marker.expandtabs(4))
     return escape("\n".join([marker + first, *(margin + line if line.strip() else "" for line in rest)]))
 
@@ -112,7 +114,8 @@ def escape(text: str) -> str:
     if "<" in text:
         fences = _fences(_without_html(text))
         text = re.sub(_HTML_LINE, lambda html: html[0] if _span_at(fences, html.end() - 1) else f"{html[1]}\\<", text)
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for at in _import_marks(text, careful=True):
         pieces += (text[position:at], "\\")
         position = at

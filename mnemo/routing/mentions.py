@@ -9,21 +9,26 @@ from mnemo.routing.languages import EXTENSIONS
 MAX_PATH_CHARS = 300
 _CONTEXT_CHARS = 40
 
-_FILE_EXTENSIONS = frozenset(extension for extensions in EXTENSIONS.values() for extension in extensions) | frozenset(
+
+def _words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+_FILE_EXTENSIONS = _words(
     "astro bat cfg cmake conf csproj csv erb fbx glsl gradle hcl ini jinja jpg jsonl less lock mdx mk pdf plist png po "
-    "prisma properties psd pyi rst sass snap svg tfvars txt wav xml".split()
-)
-_BARE_FILES = frozenset(
+    "prisma properties psd pyi rst sass snap svg tfvars txt wav xml"
+).union(*EXTENSIONS.values())
+_BARE_FILES = _words(
     "Dockerfile Containerfile Makefile Justfile Gemfile Rakefile Podfile Procfile Jenkinsfile Vagrantfile Caddyfile "
-    "CODEOWNERS go.mod go.sum".split()
+    "CODEOWNERS go.mod go.sum"
 )
 _DOT_FILES = (".env", ".git", ".docker", ".editorconfig", ".eslint", ".prettier", ".npmrc", ".nvmrc", ".htaccess")
-_JS_PRODUCTS = (
-    "node next nuxt vue react three d3 express chart moment day nest ember angular alpine solid p5 pdf".split()
-)
-_OBJECTS = "self this res resp response req request r console process os np pd df obj threading asyncio spark".split()
-_SOURCE_FOLDERS = "src lib app apps packages pkg internal cmd crates tests test docs scripts services .github".split()
-_NOT_FOLDERS = "origin upstream refs feature feat fix bugfix hotfix release chore application image text".split()
+_JS_PRODUCTS = _words("node next nuxt vue react three d3 express chart moment day nest ember angular alpine solid p5")
+# `response.json` is code, not a file.
+_OBJECTS = _words("self this res resp response req request r console process os np pd df obj threading asyncio spark")
+_SOURCE_FOLDERS = _words("src lib app apps packages pkg internal cmd crates tests test docs scripts services .github")
+# These start the names of branches and media types.
+_NOT_FOLDERS = _words("origin upstream refs feature feat fix bugfix hotfix release chore application image text")
 _TOP_DOMAINS = ("com", "org", "net", "io", "dev", "ai", "co", "de", "ru", "es", "cn", "in")
 
 

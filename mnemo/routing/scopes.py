@@ -26,13 +26,16 @@ _MAX_MENTIONS = 400
 _MAX_PLACES = 3  # a name that is found in more places than this stands for all of its kind
 
 _EVERY_PROJECT = (
-    r"(?:\b(?:in|for|across|on|to) (?:all|every|any|each)(?: of)?(?: (?:my|our|the|your))?(?: \w+)??|\bacross(?: my| our)?"
-    r"|\b(?:regardless of|no matter|whatever|whichever)(?: the| which| what)?|^(?:all|every|any)(?: my| our)?(?=\s\w+:))"
+    r"(?:\b(?:in|for|across|on|to) (?:all|every|any|each)(?: of)?(?: (?:my|our|the|your))?(?: [\w#+]+)??"
+    r"|\bacross(?: my| our)?|\b(?:regardless of|no matter|whatever|whichever)(?: the| which| what)?"
+    r"|^(?:all|every|any)(?: my| our)?(?=\s\w+:))"
     r" (?:projects?|repos?|repositor(?:y|ies)|codebases?)\b"
-    r"(?![ -](?:in|under|of|within|inside|class|method|file|folder|director|member|setting|page|layer|root)(?:e?s|y|ies)?\b|['’/])"
+    # Not "every project in this solution" or "all repository classes".
+    r"(?![ -](?:(?:in|under|of|within|inside) (?:this|the)|class|method|file|folder|director|setting|layer)|['’/])"
     r"|\bglobal rule\b"
     r"|\b(?:во?|для|на|ко?) (?:все[хм]|любо\w+|кажд\w+)(?: моих| наших)? (?:проект|репозитори)|независимо от проекта"
-    r"|\b(?:in|für|bei) (?:allen?|jede[ms])(?: meinen?| unseren?)? (?:projekt|repo)(?:en?|s|sitor\w+)?\b|projektübergreifend"
+    r"|\b(?:in|für|bei) (?:allen?|jede[ms])(?: meinen?| unseren?)? (?:projekt|repo)(?:en?|s|sitor\w+)?\b"
+    r"|projektübergreifend"
     r"|\b(?:en|para|a) (?:todos (?:los|mis|nuestros)|cualquier|cada) (?:proyecto|repo)(?:s|sitorios?)?\b"
     r"|(?:所有|任何|每个|全部|每一个)的?(?:项目|仓库|代码库)|[无不][论管](?:哪个|什么)项目"
 )
@@ -61,10 +64,6 @@ def named_files(text: str, project: Project) -> list[str]:
 def holds_everywhere(text: str) -> bool:
     """Whether a rule says that it is for every project, in English, Russian, German, Spanish or Chinese."""
     words = " ".join(text.lower().split())
-    if not any(
-        hint in words for hint in ("proje", "proye", "repo", "codebase", "global", "проект", "репоз", "项目", "库")
-    ):
-        return False
     denial = r"(?:\bnot|n't|\bnicht|\bне|\bno|不是|并非)(?: \w+)? ?$"
     claims = re.finditer(_EVERY_PROJECT, words)
     return any(not re.search(denial, words[max(claim.start() - 20, 0) : claim.start()]) for claim in claims)
@@ -86,9 +85,7 @@ def rule_scope(text: str, given: Sequence[str], project: Project, *, user_level:
         outside += [value] if repaired is None else []
     if project.in_git and not user_level:
         found = [_from_here(glob, project) for glob in found]
-    if any(glob.startswith("!") for glob in found):
-        # Nothing can be excluded from a folder that is matched as a whole.
-        found = [f"{glob}/*" if glob.endswith("/**") else glob for glob in found]
+    found = globs.with_working_exceptions(found, project.worktree)
     return Scope(tuple(dict.fromkeys(found)) if globs.is_scoped(found) else (), tuple(outside))
 
 
