@@ -1,11 +1,14 @@
 """The agent's own memory folder: a topic file for each memory, and a row in the index that the host loads."""
 
 import os
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from mnemo.backends.base import Delivery, Diagnosis
 from mnemo.backends.provenance import note_name
+from mnemo.changes.executor import digest
 from mnemo.changes.plan import Plan
 from mnemo.config import Config
 from mnemo.errors import MnemoError, UnavailableError, describe
@@ -75,10 +78,16 @@ def plan_row(plan: Plan, folder: Path, entry: Entry) -> list[str]:
     return _plan_index(plan, folder, rollover.add(current, entry, partial(_own_age, folder)))
 
 
-def plan_refit(plan: Plan, folder: Path) -> list[str]:
-    """Bring an index back inside the cut, as when an undo has returned archived rows to one that has grown since."""
-    fitted = rollover.fit(plan.read(folder / INDEX_NAME) or "", partial(_own_age, folder))
-    return _plan_index(plan, folder, fitted) if fitted and fitted.moved else []
+def refit_after_undo(plan: Plan, step: Mapping[str, Any]) -> None:
+    """Undoing a rollover returns rows to an index that may have grown since, and must not cut off its newest."""
+    if step["event"] != "edit" or Path(step["overflow"] or "").name != ARCHIVE_NAME:
+        return
+    index = Path(step["path"])
+    text = plan.read(index)
+    if text and digest(text) != step["before"]:
+        fitted = rollover.fit(text, partial(_own_age, index.parent))
+        if fitted and fitted.moved:
+            _plan_index(plan, index.parent, fitted)
 
 
 def _why_unused(project: Project) -> str | None:
@@ -114,12 +123,12 @@ def _plan_save(plan: Plan, folder: Path, delivery: Delivery) -> tuple[Path, list
 
 def _topic_path(folder: Path, memory: Memory) -> Path:
     """The file that holds this memory, else a free name. The suffix comes from the text, so a repeat finds it."""
-    slug, digest = slugify(memory.title, _SLUG_LIMIT), fingerprint(memory.text)
-    stems = [slug] * (slug not in _RESERVED) + [f"{slug}-{digest[:6]}", f"{slug}-{digest[:12]}"]
+    slug, text_hash = slugify(memory.title, _SLUG_LIMIT), fingerprint(memory.text)
+    stems = [slug] * (slug not in _RESERVED) + [f"{slug}-{text_hash[:6]}", f"{slug}-{text_hash[:12]}"]
     paths = [folder / f"{stem}.md" for stem in stems]
     for path in paths:
         mark = topics.read_mark(path)
-        if mark and (mark.id == memory.id or mark.fingerprint == digest):
+        if mark and (mark.id == memory.id or mark.fingerprint == text_hash):
             return path
     if memory.existing_note and (renamed := topics.find(folder, memory.id)):
         return renamed
