@@ -85,7 +85,7 @@ def refit_after_undo(plan: Plan, step: Mapping[str, Any]) -> None:
     index = Path(step["path"])
     text = plan.read(index)
     if text and digest(text) != step["before"]:
-        fitted = rollover.fit(text, partial(_own_age, index.parent))
+        fitted = rollover.fit(text, lambda _: None)  # from the top, whoever wrote them: the later saves stay
         if fitted and fitted.moved:
             _plan_index(plan, index.parent, fitted)
 
