@@ -39,6 +39,8 @@ def best_file(rules: Iterable[RuleFile], text: str, scope: tuple[str, ...]) -> R
         if not usable or not globs.covers(rule.paths, scope):
             continue
         same_scope = globs.covers(scope, rule.paths)
+        if not same_scope and any(glob.startswith("!") for glob in scope):
+            continue  # it would load for the very files that were excluded
         subject = _subject(rule)
         named, shared = len(subject & words), len(_words(rule.body) & words)
         # A file that is named only after its code takes any rule for that code.

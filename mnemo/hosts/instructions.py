@@ -37,7 +37,7 @@ class Import(NamedTuple):
 @lru_cache(maxsize=8192)
 def item_key(text: str) -> str:
     """Equal for a saved text and the item that it became."""
-    return fingerprint(re.sub(r"\\(?=[@<*-])", "", _closed(text.strip())))
+    return fingerprint(re.sub(r"(?<!\\)\\++(?=[@<*-])", "", _closed(text.strip())))
 
 
 def items(text: str, first_line: int = 1) -> list[Item]:
@@ -60,6 +60,8 @@ def items(text: str, first_line: int = 1) -> list[Item]:
     for number, line in enumerate(text.split("\n"), first_line):
         indent = len(line) - len(line.lstrip(" \t"))
         block = _span_at(blocks, offset + indent)
+        if block and block[0] == offset and marker_pattern.match(line):
+            block = None  # an item that opens with indented code
         offset += len(line) + 1
         if lines and (not line.strip() or (marker and (indent >= len(marker) or line[0] == "\t"))):
             lines.append(line[min(indent, len(marker)) :])
@@ -71,7 +73,7 @@ def items(text: str, first_line: int = 1) -> list[Item]:
             finish()
             heading = line.strip("# \t") if "#" in line else heading
         elif line.strip():
-            opened = None if block else marker_pattern.match(line)
+            opened = marker_pattern.match(line)
             if opened or not lines or not lines[-1].strip():
                 finish()
                 marker, start = opened[0] if opened else "", number
@@ -169,7 +171,9 @@ def _list_spans(text: str) -> list[Span]:
 
 
 def _fences(text: str) -> list[Span]:
-    return [span for span in fenced_blocks(text).spans if text.startswith(("```", "~~~"), span[0])]
+    """Not those indented by a tab, which the host's parser measures in its own way."""
+    fences = (span for span in fenced_blocks(text).spans if text.startswith(("```", "~~~"), span[0]))
+    return [span for span in fences if "\t" not in text[text.rfind("\n", 0, span[0]) + 1 : span[0]]]
 
 
 def _without_html(text: str) -> str:

@@ -51,7 +51,7 @@ def read_header(text: str) -> Header:
     other = next((key for key in properties if key.lower() in _OTHER_KEYS and properties[key]), "paths")
     if cut_short:
         line, message = raw.count("\n") + 2, f"--- inside a value ends the frontmatter, {_EVERYWHERE}; remove it"
-    elif problem and re.search(r"(?im)^\s*(?:paths|globs)\b", raw):
+    elif problem and re.search(r"(?im)^[ \t]*(?:paths|globs)\b", raw):
         line, message = problem.line, f"the frontmatter is not YAML ({problem.message}), {_EVERYWHERE}; quote each glob"
     elif other != "paths" and "paths" not in properties:
         line, message = _line_of(other, raw), f"`{other}:` is ignored, {_EVERYWHERE}; call it `paths:`"

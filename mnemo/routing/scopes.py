@@ -133,7 +133,7 @@ def _named_globs(text: str, project: Project | None) -> list[str]:
         if kinds and all(glob.endswith("/**") for glob in named) and _lies_in(kinds[-1], mention.before):
             found = [glob for glob in found if glob not in kinds]
             named = [f"{folder}/{kind}" for folder in named for kind in kinds]
-        kinds = [*kinds, *named] if all(map(_is_kind, named)) else []
+        kinds = list(dict.fromkeys([*kinds, *named])) if all(map(_is_kind, named)) else []
         found += named
     if all(map(_is_kind, found)):
         found += language_globs(prose)

@@ -164,6 +164,7 @@ def test_claude_code_gets_awkward_text_whole_and_imports_nothing(world, repo):
         "---\npaths: []\n---\n",
         "Like so:\n```python\n@../.env\n\nopen",
         "<!-- note -->",
+        "Tabs:\n\t```x @../.env ",
     ]
     for number, text in enumerate(texts):
         assert save(f"{text} MARK-{number}", paths=("*.py",))[0].status == "written"

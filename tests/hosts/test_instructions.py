@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from mnemo.errors import MnemoError
@@ -54,6 +54,7 @@ def test_only_what_the_host_would_act_on_is_escaped(text, item):
 
 
 @settings(max_examples=400)
+@example(r"word\\@a.txt", ())
 @given(texts, st.sampled_from([(), ("*.py", "a/**")]))
 def test_any_text_stays_one_item_that_imports_nothing(text, only_for):
     content = f"- First\n{instructions.render_item(text, only_for=only_for)}\n- Last\n"
