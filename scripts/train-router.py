@@ -20,7 +20,8 @@ from mnemo.routing.classifier import KINDS, RECALL_KINDS
 from mnemo.routing.features import BUCKETS, feature_groups
 
 DATA = Path(__file__).parent / "router-data"
-COST = 0.5
+HELD_OUT = Path(__file__).parents[1] / "tests" / "routing" / "held-out.jsonl"
+COST = 0.8
 FOLDS = 5
 
 
@@ -31,12 +32,22 @@ class Example(NamedTuple):
     file: str
 
 
+def read_rows(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def letters(text):
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
 def read_examples():
+    """The distinct examples, less any that happens to equal a held-out text."""
+    held_out = {letters(row["text"]) for row in read_rows(HELD_OUT)}
     examples = {}
     for path in sorted(DATA.glob("*.jsonl")):
-        for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-            examples.setdefault(row["text"].casefold(), Example(row["text"], row["kind"], row["lang"], path.stem))
-    return list(examples.values())
+        for row in read_rows(path):
+            examples.setdefault(letters(row["text"]), Example(row["text"], row["kind"], row["lang"], path.stem))
+    return [example for key, example in examples.items() if key not in held_out]
 
 
 def assign_folds(examples):
@@ -49,22 +60,22 @@ def assign_folds(examples):
 
 
 def feature_matrix(examples):
-    """Features scaled as the classifier scales them."""
     rows, columns, values = [], [], []
     for row, example in enumerate(examples):
-        for group in filter(None, feature_groups(example.text)):
+        for group, value in feature_groups(example.text):
             rows += [row] * len(group)
             columns += group
-            values += [len(group) ** -0.5] * len(group)
+            values += [value] * len(group)
     return sparse.csr_matrix((values, (rows, columns)), shape=(len(examples), BUCKETS))
 
 
 def fit_one(features, wanted, scale):
     """The weights, bias last, that tell the wanted texts from the rest when each feature is scaled so."""
+    scale = scale / np.sqrt(np.mean(scale[features.indices] ** 2))
     scaled = features.copy()
-    scaled.data *= scale[scaled.indices] / np.sqrt(np.mean(scale[scaled.indices] ** 2))
+    scaled.data *= scale[scaled.indices]
     model = LinearSVC(C=COST, dual=True, tol=0.02, random_state=0).fit(scaled, wanted)
-    return np.append(model.coef_[0] * scale / np.sqrt(np.mean(scale[features.indices] ** 2)), model.intercept_)
+    return np.append(model.coef_[0] * scale, model.intercept_)
 
 
 def rarity(features, wanted):

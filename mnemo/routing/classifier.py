@@ -19,7 +19,7 @@ WEIGHTS_TAG = b"mnemo-router-1"
 WEIGHTS_HEADER = struct.Struct(f"<{len(WEIGHTS_TAG)}sf{len(KINDS)}f")
 
 # Probabilities, chosen on the cross-validation that scripts/train-router.py prints.
-SURE_NOOP = 0.65
+SURE_NOOP = 0.7
 SURE_RULE = 0.65
 SURE_RECALL = 0.7
 SURE_KIND = 0.5
@@ -57,10 +57,10 @@ def decide(scores: list[float]) -> Verdict:
 def _scores(text: str) -> list[float]:
     step, biases, table = _weights()
     scores, width = list(biases), len(KINDS)
-    for group in filter(None, feature_groups(text)):
+    for group, value in feature_groups(text):
         rows = memoryview(b"".join([table[bucket * width : (bucket + 1) * width] for bucket in group])).cast("b")
         for kind in range(width):
-            scores[kind] += sum(rows[kind::width]) * step / math.sqrt(len(group))
+            scores[kind] += sum(rows[kind::width]) * step * value
     return scores
 
 

@@ -1,46 +1,81 @@
-"""What the router sees of a text. Training and classifying share this; a change here needs new weights."""
+"""What the router sees of a text. A change here, or in the word lists used here, needs new weights."""
 
 import re
 import unicodedata
 from itertools import pairwise
 from zlib import crc32
 
-from mnemo.routing.cues import CUES
-from mnemo.routing.lexicon import STOP_WORDS
+from mnemo.routing.cues import CUES, IRREGULAR_PAST, VERBS
+from mnemo.routing.lexicon import ENGLISH, PRODUCTS, STOP_WORDS
 
 BUCKETS = 131_071  # A prime; at one byte for each of eleven kinds the table takes 1.4 MB.
-_HEAD_CHARS = 700
+_GROUP_WEIGHTS = (1.2, 1.2, 0.8, 0.55)
+_HEAD_CHARS = 600
 _TAIL_CHARS = 200
 _SENTENCE_ENDS = frozenset(".!?;:。—\n")
 _CLAUSE_ENDS = _SENTENCE_ENDS | {",", "and", "then", "so", "but"}
-_ENDINGS = (
-    *("ing", "ed", "ly", "tion", "est", "er", "ss", "s"),
-    *("ться", "тся", "ть", "йте", "ите", "ем", "им", "ет", "ит", "ют", "ят", "ли", "ла", "л", "й", "и"),
-    *("amos", "imos", "ó", "é", "ar", "an", "en", "te", "t"),
+_ENGLISH_ENDINGS = ("ing", "ed", "ly", "ss", "s")
+_OTHER_ENDINGS = (
+    *("ться", "тся", "ть", "йте", "ите", "ем", "им", "ет", "ит", "ют", "ят", "ли", "ла", "ло", "л", "ай", "яй", "уй"),
+    *("и", "ю", "mos", "ó", "é", "ndo", "ado", "ar", "an", "en", "te", "t", "a", "e"),
 )
-_TOKEN = re.compile(r"```|`[^`\n]{1,80}`|https?://\S+|(?a:[\w*@~./-]*[\w*][./_][\w*./-]*[\w*/])|\w+(?:['-]\w+)*|\S|\n")
+_KIN = {
+    word: name
+    for name, words in {
+        "a": "an",
+        "is": "are",
+        "was": "were",
+        "this": "these those",
+        "i": "i'm i've i'd me my я мне меня ich mir mich yo 我",
+        "we": "we're we've our us мы нас wir uns unser unsere 我们",
+        "in": "on at under inside into from by with for through via в на из через im auf mit über en con por para",
+        "not": "isn't aren't doesn't wasn't didn't не nicht 不",
+    }.items()
+    for word in words.split()
+}
+_TOKEN = re.compile(r"```|`[^`\n]{1,80}`|https?://\S+|(?a:[\w*@~./-]{0,60}[./_][\w*./-]*[\w*/])|\w+(?:['-]\w+)*|\S|\n")
 
 
-def feature_groups(text: str) -> list[set[int]]:
-    """Hashed features in four groups (words, characters, grammar, outline), each to be scaled by its own size."""
+def feature_groups(text: str) -> list[tuple[set[int], float]]:
+    """Hashed features in four groups (words, characters, grammar, outline), each with its features' value."""
     text = _excerpt(text)
-    spaced = text if text.isascii() else "".join(f" {c} " if "\u3400" <= c <= "\u9fff" else c for c in text)
-    raw = _TOKEN.findall(spaced)
-    words = [_word(token) for token in raw]
-    classes = [_word_class(word, token) for word, token in zip(words, raw, strict=True)]
-    groups = (_word_grams(words), _character_grams(text), _grammar(words, classes), _outline(text, words, classes))
-    return [
+    tokens = _TOKEN.findall(text if text.isascii() else _split_chinese(text))
+    words = [_word(token) for token in tokens]
+    foreign = sum(
+        not word.isascii() or (word in STOP_WORDS and word not in ENGLISH) for word in words if word.isalpha()
+    )
+    is_english = foreign <= sum(word in ENGLISH for word in words)
+    classes = [_word_class(word, token, is_english) for word, token in zip(words, tokens, strict=True)]
+    groups = (_word_grams(words), _character_grams(text), _grammar(classes), _outline(words, classes))
+    hashed = [
         {crc32(feature.encode(errors="replace"), seed) % BUCKETS for feature in group}
         for seed, group in enumerate(groups)
     ]
+    return [(group, weight / len(group) ** 0.5) for group, weight in zip(hashed, _GROUP_WEIGHTS, strict=True) if group]
 
 
 def _excerpt(text: str) -> str:
-    text = text.strip().lstrip("\ufeff")
+    """Both ends of the text. A final full stop and an opening capital are dropped: hasty notes lack them."""
+    text = text.lstrip("\ufeff").strip()
     if len(text) > _HEAD_CHARS + _TAIL_CHARS:
         text = f"{text[:_HEAD_CHARS]} {text[-_TAIL_CHARS:]}"
     lines = unicodedata.normalize("NFKC", text).replace("’", "'").splitlines()
-    return "\n".join(" ".join(line.split()) for line in lines if line.strip())
+    text = "\n".join(" ".join(line.split()) for line in lines if line.strip())
+    return (text[:1].lower() + text[1:]).removesuffix(".").removesuffix("。")
+
+
+def _split_chinese(text: str) -> str:
+    """Spaces around each cue word, and around every other ideograph."""
+    pieces, at = [], 0
+    while at < len(text):
+        if "\u3400" <= text[at] <= "\u9fff":
+            word = next((text[at : at + size] for size in (3, 2) if text[at : at + size] in CUES), text[at])
+            pieces.append(f" {word} ")
+            at += len(word)
+        else:
+            pieces.append(text[at])
+            at += 1
+    return "".join(pieces)
 
 
 def _word(token: str) -> str:
@@ -60,22 +95,35 @@ def _word(token: str) -> str:
     return "<number>" if token.isdigit() else token.lower()
 
 
-def _word_class(word: str, token: str) -> str:
+def _word_class(word: str, token: str, is_english: bool) -> str:
     """A rough part of speech, which carries over to words that training never saw."""
-    if word in CUES:
-        return CUES[word]
-    if word in STOP_WORDS or not word[0].isalpha() or len(word) == 1:
+    if word in CUES or word in _KIN:
+        return CUES.get(word) or _KIN[word]
+    if word in STOP_WORDS or not word[0].isalpha():
         return word
+    if len(word) == 1:
+        return word if word in "了的是在都会就才" else "x-"
+    if word in PRODUCTS and word not in VERBS:
+        return "<product>"
     if not token[1:].islower():
         return "<code>"
-    ending = next((ending for ending in _ENDINGS if word.endswith(ending)), "")
-    if word.isascii() and ending not in ("ing", "ed", "ly", "s"):
-        ending = ""
-    return ("X-" if token[0].isupper() else "x-") + ending
+    ending = next((end for end in (_ENGLISH_ENDINGS if is_english else _OTHER_ENDINGS) if word.endswith(end)), "")
+    if token[0].isupper() and word not in VERBS:
+        return "X-"
+    if not is_english:
+        return f"x-{ending}-"
+    if word in VERBS:
+        return "v-"
+    if ending == "ed" or word in IRREGULAR_PAST:
+        return "PAST"
+    if ending == "s" and (word[:-1] in VERBS or word[:-2] in VERBS or f"{word[:-3]}y" in VERBS):
+        return "v-s"
+    return f"x-{ending}"
 
 
 def _word_grams(words: list[str]) -> list[str]:
-    return [*words, *(f"{a} {b}" for a, b in pairwise(["^", *words, "$"]))]
+    stems = [f"{word[:5]}-" for word in words if len(word) > 4 and word[0] != "<"]
+    return [*words, *stems, *(f"{a} {b}" for a, b in pairwise(["^", *words, "$"]))]
 
 
 def _character_grams(text: str) -> list[str]:
@@ -83,23 +131,20 @@ def _character_grams(text: str) -> list[str]:
     return [padded[at : at + size] for size in (3, 4, 5) for at in range(len(padded) - size + 1)]
 
 
-def _grammar(words: list[str], classes: list[str]) -> list[str]:
+def _grammar(classes: list[str]) -> list[str]:
     padded = ["^", *classes, "$"]
     features = [" ".join(padded[at : at + size]) for size in (2, 3) for at in range(len(padded) - size + 1)]
-    marked = [name for name in classes if not name.startswith(("x-", "X-"))]
-    features += [f"{a}~{b}" for at, a in enumerate(marked) for b in marked[at + 1 : at + 3]]
-    return features
+    marked = [name for name in padded if not name.startswith(("x-", "X-"))]
+    return features + [f"{a}~{b}" for at, a in enumerate(marked) for b in marked[at + 1 : at + 3]]
 
 
-def _outline(text: str, words: list[str], classes: list[str]) -> list[str]:
+def _outline(words: list[str], classes: list[str]) -> list[str]:
     """How the text and its clauses open, how it ends, how long it is, and which cues it has."""
-    features = [f"length {int(len(words) ** 0.5 * 1.5)}", f"lower {text[:1].islower()} {text[-1:].isalnum()}"]
+    features = [f"length {int(len(words) ** 0.5 * 1.5)}"]
     features += [f"first {' '.join(words[:size])}" for size in (1, 2)]
     features += [f"opens {' '.join(classes[:size])}" for size in (1, 2, 3)]
     features += [f"ends {' '.join(classes[-size:])}" for size in (1, 2)]
     features.append(f"sentences {min(4, sum(word in _SENTENCE_ENDS for word in words[:-1]))}")
-    features += [
-        f"clause {word} {after}" for word, after in zip(words, classes[1:], strict=False) if word in _CLAUSE_ENDS
-    ]
-    features += [name for name in classes if name[0] == "<" or name.isupper() or name == "x-ed"]
-    return features
+    features += [f"clause {a} {b}" for a, b in zip(words, classes[1:], strict=False) if a in _CLAUSE_ENDS]
+    cues = {name for name in classes if name[0] == "<" or name.isupper() or name in ("i", "we", "you", "this", "?")}
+    return [*features, *cues, *(f"{classes[0]} with {cue}" for cue in cues)]

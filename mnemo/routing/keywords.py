@@ -88,7 +88,7 @@ def _tokens(text: str) -> list[_Token]:
     prose, end = _prose(text), 0
     tokens: list[_Token] = []
     spaced = prose if prose.isascii() else "".join("·" if _is_han(char) else char for char in prose)
-    for match in re.finditer(r"[.@/$~-]*\w[\w.@/\\'+#=-]*(?:\(\))?", spaced):
+    for match in re.finditer(r"[.@/$~-]*\w[\w.@/\\'+#=-]*\(?", spaced):
         word = match.group().rstrip(".'-").removesuffix("'s")
         gap = spaced[end : match.start()]
         opens = not tokens or any(mark in gap for mark in '.!?:\n"“«—|')

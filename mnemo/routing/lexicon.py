@@ -6,16 +6,16 @@ def word_set(text: str) -> frozenset[str]:
 
 
 ENGLISH = word_set("""
-a about above across after again against all already also although always am an and another any anything are aren't
-around as at be because been before being below between both but by can can't cannot could couldn't did didn't do
-does doesn't doing don't down during each either else etc even ever every everything few for from further had hadn't
-has hasn't have haven't having he her here hers him his how however i i'd i'll i'm i've if in inside instead into is
-isn't it its itself just let may me might more most much must mustn't my neither never no nor not nothing now of off
-on once only onto or other otherwise our ours out over own per please rather same shall she should shouldn't since
-so some something still such than that the their theirs them then there these they they're this those though through
-to too under unless until up upon us very via vs was wasn't we we'd we'll we're we've were weren't what when
-whenever where whether which while who whom whose why will with within without won't would wouldn't yet you you'll
-you're your yours
+a about above across after along again against all already also although always am an and another any anything are
+aren't around as at be because been before being below between both but by can can't cannot could couldn't did
+didn't do does doesn't doing don't down during each either else etc even ever every everything few for from further
+had hadn't has hasn't have haven't having he her here hers him his how however i i'd i'll i'm i've if in inside
+instead into is isn't it its itself just let may me might more most much must mustn't my neither never no nor not
+nothing now of off on once only onto or other otherwise our ours out over own per please rather same shall she
+should shouldn't since so some something still such than that the their theirs them then there these they they're
+this those though through to too under unless until up upon us very via vs was wasn't we we'd we'll we're we've were
+weren't what when whenever where whether which while who whom whose why will with within without won't would
+wouldn't yet you you'll you're your yours
 """)
 GERMAN = word_set("""
 aber alle allen als am an auch auf aus bei beim bis da damit dann das dass dem den denn der des die diese diesem
@@ -67,11 +67,12 @@ people pick place point prefer pretty previous problem put quick ran reach read 
 require rest result return right rule run said save say second see seem send sent set several short show silent
 simple single skip slow slower small start stay stop sure switch take talk tell thank thing think third three time
 told took touch treat true try turn twice two four five six ten update use user using usual wait want way week well
-went whole work worse write written wrong wrote year amount anyone arrive available backwards cheap cheaper critical
-entire everyone extra final fyi global internal likes local manual nobody normal original owns personal public
-quarter quiet recent round safe secure someone special stale strict til total unsafe wherever whatever whoever всего
-год день использовать используем используй новый раз решили время должен должны будет работает benutzen gibt jahr
-neue neuen nutzen tag verwenden woche año día hacer nueva nuevo usa usamos usar vez decidimos primera
+went whole work worse write written wrong wrote year sit elsewhere info feat chore random dockerfile makefile readme
+amount anyone arrive available backwards cheap cheaper critical entire everyone extra final fyi global internal
+likes local manual nobody normal original owns personal public quarter quiet recent round safe secure someone
+special stale strict til total unsafe wherever whatever whoever полностью всего год день использовать используем
+используй новый раз решили время должен должны будет работает benutzen gibt jahr neue neuen nutzen tag verwenden
+woche año día hacer nueva nuevo usa usamos usar vez decidimos primera
 """)
 NOT_NOUN_ENDINGS = tuple(
     word_set("""

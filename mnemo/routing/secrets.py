@@ -17,6 +17,7 @@ REDACTED = "[REDACTED]"
 _MAX_ROUNDS = 4
 _SHORTEST_TOKEN = b"x" * 16
 _TOKEN_BYTES = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_-./:+~%" else " ") for byte in range(256))
+_SLUG_BYTES = b"abcdefghijklmnopqrstuvwxyz_-./:"
 _PREFIXES = tuple((prefix, form) for form in FORMATS for prefix in form.prefixes)
 
 _NAME_WORDS = ("pass", "pw", "secret", "token", "key", "auth", "credential", "sig", "kennwort", "contrase", "clave")
@@ -141,19 +142,20 @@ def _tokens(text: str, ascii_text: bytes) -> Iterator[Secret]:
 
 
 def _long_words(text: str, ascii_text: bytes) -> str:
-    """The runs that are long enough to be a token: a small part of most texts."""
+    """The runs that could be a token, being long and having digits or capitals: a small part of most texts."""
     shape, words = ascii_text.translate(_TOKEN_BYTES) + b" ", []
     start = shape.find(_SHORTEST_TOKEN)
     while start >= 0:
         end = shape.find(b" ", start)
-        words.append(text[start:end])
+        if len(ascii_text[start:end].translate(None, _SLUG_BYTES)) > 2:
+            words.append(text[start:end])
         start = shape.find(_SHORTEST_TOKEN, end)
     return " ".join(words)
 
 
 def _in_context(text: str, lower: str) -> Iterator[Secret]:
     for kind, literal, pattern in _IN_CONTEXT:
-        if kind == "url-password" and "@" not in text:
+        if literal not in lower or (kind == "url-password" and "@" not in text):
             continue
         for match in _matches(text, lower, literal, f"(?i){pattern}"):
             value = match[1].rstrip(".") if kind == "auth-header" else match[1]
@@ -164,9 +166,9 @@ def _in_context(text: str, lower: str) -> Iterator[Secret]:
 
 def _named(text: str, lower: str) -> Iterator[Secret]:
     """Values that a name such as `password` or `API_KEY` gives away."""
-    searches = [(lower, word) for word in _NAME_WORDS]
+    searches = [(lower, word) for word in _NAME_WORDS if word in lower]
     if not text.isascii():
-        searches += [(text, word) for word in _OTHER_SCRIPT_WORDS]
+        searches += [(text, word) for word in _OTHER_SCRIPT_WORDS if word[-1] in text and word in text]
     for haystack, word in searches:
         covered = 0
         for match in _matches(text, haystack, word, _SEPARATOR, len(word)):

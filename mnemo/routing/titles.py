@@ -14,11 +14,11 @@ _PUNCTUATION = " ,;:.!?—–-，；：。！？、"
 
 _LEAD_IN = re.compile(
     r"(?:(?:please |just )?(?:remember|note|keep in mind|don'?t forget|запомни(?:те)?|merke?(?: dir)?|recuerda)"
-    r",? (?:that|что|dass|que) |(?:it )?turns out,? (?:that )?|(?:today i learned|til|fyi|btw) (?:that )?"
+    r",? (?:that|to|что|dass|que) |(?:it )?turns out,? (?:that )?|(?:today i learned|til|fyi|btw) (?:that )?"
     r"|(?:(?:please )?remember(?: this)?|note(?: to self)?|save this|for the record|for future reference|heads[ -]up"
     r"|til|fyi|btw|psa|nb|tl;dr|ok(?:ay)?|important|reminder|fact|insight|decision|gotcha|rule|lesson(?: learned)?"
     r"|source|preference|correction|запомни(?:те)?|важно|заметка|решение|правило|кстати|merke|wichtig|hinweis|notiz"
-    r"|entscheidung|regel|recuerda|nota|importante|ojo|decisión|regla)(?: ?[:,!]| [—–-]) "
+    r"|zur info|entscheidung|regel|recuerda|nota|importante|ojo|decisión|regla)(?: ?[:,!]| [—–-]) "
     r"|请?(?:记住|注意|备注|提醒|决定|规则)[:：，,] ?)",
     re.IGNORECASE,
 )
@@ -31,7 +31,7 @@ _CLAUSE_END = re.compile(
     r"[,;:] |[，；：]| [—–-]{1,2} |—| (?=(?:because|since|so|which|weil|porque|потому|поскольку) )", re.IGNORECASE
 )
 _NEGATION = re.compile(
-    r"\b(?:not|never|no|cannot|\w+n['’]t|не|нет|нельзя|никогда|nicht|nie|niemals|kein\w{0,2}|nunca|jamás)\b"
+    r"\b(?:not|never|no|nothing|cannot|\w+n['’]t|не|нет|нельзя|никогда|nicht|nie|niemals|kein\w{0,2}|nunca|jamás)\b"
     r"|不|没|禁止|无法|切勿",
     re.IGNORECASE,
 )
@@ -41,13 +41,15 @@ when whenever if after before while although though during in on for at as since
 despite with from under когда если после перед при в на для wenn falls nach beim bei im für cuando si después antes
 al en para tras según
 """)
-_SCENE_SETTERS = (*(f"{word} " for word in _SCENE_WORDS), "如果", "当", "在", "由于", "因为", "虽然")
+_COMPARISONS = ("the more ", "the less ", "the longer ", "the bigger ", "чем ", "je ", "cuanto ")
+_SCENE_SETTERS = (*(f"{word} " for word in _SCENE_WORDS), *_COMPARISONS, "如果", "当", "在", "由于", "因为", "虽然")
 _REASONS = ("because ", "since ", "so ", "which ", "weil ", "porque ", "потому ", "поскольку ", "因为", "所以", "否则")
 # A phrase starts at one of these, so the words before it can stand alone.
 _PHRASE_STARTS = word_set("""
 and or in on at for with by from when while after before during via that if until as whether than и в на для при с
 после und mit für bei y en con para por cuando
 """)
+_MAY_END = word_set("off it them up down out nothing nicht nie")
 _WINDOWS_DEVICES = frozenset(
     ["con", "prn", "aux", "nul", *(port + digit for port in ("com", "lpt") for digit in "0123456789")]
 )
@@ -202,7 +204,7 @@ def _core_start(claim: str, breaks: list[re.Match[str]]) -> int:
 
 def _opens_aside(claim: str, end: re.Match[str]) -> bool:
     """Whether what follows only explains the claim, so that a negation in it does not reverse the claim."""
-    return end.group().strip() not in (",", "，") or claim[end.end() :].lower().startswith(_REASONS)
+    return end.group().strip() not in (",", "，") or claim[end.end() :].lower().startswith((*_REASONS, "and "))
 
 
 def _cut(text: str, share: float = 1.0) -> str:
@@ -231,7 +233,7 @@ def _cut(text: str, share: float = 1.0) -> str:
 
 def _dangles(head: str) -> bool:
     word = head.rpartition(" ")[2].strip(_PUNCTUATION).lower()
-    return not word or (word in STOP_WORDS and word not in ("off", "it", "them", "up", "down", "out", "nicht", "nie"))
+    return not word or (word in STOP_WORDS and word not in _MAY_END)
 
 
 def _fits(text: str, share: float = 1.0) -> bool:

@@ -23,6 +23,7 @@ from mnemo.vault.names import safe_name
             "We chose Postgres over MongoDB for the audit log because we need transactions and already run it.",
             "We chose Postgres over MongoDB for the audit log",
         ),
+        ("Remember to tag the release first.", "tag the release first"),
         ("yes", "yes"),
         ("?!", "Untitled"),
     ],

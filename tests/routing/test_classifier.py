@@ -1,0 +1,78 @@
+import json
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from mnemo.errors import MnemoError
+from mnemo.routing import classifier
+from mnemo.routing.classifier import KINDS, RECALL_KINDS, Verdict, classify, decide
+
+HELD_OUT = [json.loads(line) for line in Path(__file__).with_name("held-out.jsonl").read_bytes().splitlines()]
+
+
+def scores(**chances):
+    return [math.log(chances.get(kind, 1e-9)) for kind in KINDS]
+
+
+def test_accuracy_on_held_out_texts():
+    pairs = [(row, classify(row["text"])) for row in HELD_OUT]
+    route = sum(verdict.route == row["route"] for row, verdict in pairs) / len(pairs)
+    kind = sum(verdict.kind == row["kind"] for row, verdict in pairs) / len(pairs)
+    dropped = [verdict.route == "noop" for row, verdict in pairs if row["route"] != "noop"]
+    unsure = [verdict.route == "rule" and verdict.unsure for row, verdict in pairs if row["route"] == "rule"]
+    print(f"route {route:.3f}, kind {kind:.3f}, memories dropped {sum(dropped)} of {len(dropped)}")
+    print(f"rules unsure {sum(unsure)} of {len(unsure)}")
+    assert route >= 0.95
+    assert kind >= 0.85
+    assert sum(dropped) / len(dropped) < 0.01
+    assert sum(unsure) / len(unsure) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("chances", "verdict"),
+    [
+        ({"noop": 0.9, "gotcha": 0.1}, Verdict("noop", "noop", 0.9, False, "gotcha")),
+        ({"noop": 0.6, "fact": 0.4}, Verdict("recall", "fact", 0.4, True, "fact")),
+        ({"rule": 0.9, "decision": 0.1}, Verdict("rule", "rule", 0.9, False, "decision")),
+        ({"rule": 0.55, "fact": 0.45}, Verdict("rule", "rule", 0.55, True, "fact")),
+        ({"rule": 0.4, "fact": 0.35, "gotcha": 0.25}, Verdict("recall", "fact", 0.35, True, "fact")),
+        ({"fact": 0.4, "gotcha": 0.3, "insight": 0.3}, Verdict("recall", "fact", 0.4, True, "fact")),
+        ({"source": 0.95, "fact": 0.05}, Verdict("recall", "source", 0.95, False, "source")),
+    ],
+)
+def test_doubt_keeps_the_memory(chances, verdict):
+    assert decide(scores(**chances)) == verdict
+
+
+@pytest.mark.parametrize("variant", ["\ufeff{}.\r\n", "  {}  ", "{}."])
+def test_the_way_a_text_was_saved_does_not_matter(variant):
+    text = "Never write to the ledger table outside a transaction"
+    assert classify(variant.format(text)) == classify(text.lower())
+    assert classify(text).route == "rule"
+
+
+@pytest.mark.parametrize("text", ["", "👍", "x", "\ud800 a", "a" * 64_000, "缓" * 21_000, "` " * 32_000], ids=len)
+def test_any_text_gets_a_verdict(text):
+    verdict = classify(text)
+    assert verdict.kind in KINDS
+    assert verdict.recall_kind in RECALL_KINDS
+    assert 0 <= verdict.certainty <= 1
+
+
+@pytest.mark.parametrize("content", [None, b"", classifier.WEIGHTS_TAG + b"cut short"])
+def test_missing_or_damaged_weights_name_the_remedy(content, tmp_path, monkeypatch):
+    path = tmp_path / "router.weights"
+    if content is not None:
+        path.write_bytes(content)
+    monkeypatch.setattr(classifier, "WEIGHTS_PATH", str(path))
+    classifier._weights.cache_clear()
+    with pytest.raises(MnemoError, match="Reinstall mnemo"):
+        classify("The cache is per tenant")
+
+
+def test_classifying_needs_no_numpy():
+    code = "import sys, mnemo.routing.classifier as c; c.classify('a b'); sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
