@@ -36,7 +36,7 @@ DEFAULTS: dict[str, Any] = {
 # Keys with a part that the user names, and a value of their type.
 _OPEN_KEYS: dict[str, Any] = {
     r"taxonomy\.[^.]+\.(prefix|tag|folder)": None,
-    r"review\.staledays(\.[^.]+)?": 0,
+    r"review\.staledays(\.[^._$][^.]*)?": 0,
     r"properties\.[^.]+": None,
 }
 _PREFIXES = {

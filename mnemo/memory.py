@@ -90,7 +90,9 @@ class Memory:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Memory":
-        values = {key: tuple(value) if isinstance(value, list) else value for key, value in data.items()}
+        values: dict[str, Any] = {
+            key: tuple(value) if isinstance(value, list) else value for key, value in data.items()
+        }
         folders = {key: Path(data["project"][key]) for key in ("root", "worktree", "cwd")}
         return cls(**{**values, "project": Project(**{**data["project"], **folders})})
 
@@ -147,7 +149,7 @@ def new_id() -> str:
 def fingerprint(text: str) -> str:
     """Equal for texts that differ only in case, spacing, code or link marks, or a closing full stop."""
     plain = unicodedata.normalize("NFC", text).casefold()
-    for mark in ("`", "[[", "]]"):
+    for mark in ("`", "~~~", "[[", "]]"):
         plain = plain.replace(mark, "")
     return hashlib.sha256(" ".join(plain.split()).rstrip(".。").encode("utf-8", "replace")).hexdigest()[:24]
 

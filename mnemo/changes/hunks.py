@@ -98,12 +98,14 @@ def with_line_ends(raw: str, before: str, after: str) -> str:
     return "".join(line + end for line, end in zip(lines[:-1], ends, strict=False)) + lines[-1]
 
 
-def reverse(text: str, hunks: Sequence[Hunk]) -> tuple[str, list[Hunk]]:
+def reverse(text: str, hunks: Sequence[Hunk], *, untouched: bool = False) -> tuple[str, list[Hunk]]:
     """Take the hunks back out of a text that may have changed since. Also returns those no longer in it."""
     lines = lines_of(text)
     missed = []
     for hunk in reversed(hunks):
-        if not _reverse_one(lines, hunk):
+        if untouched:
+            lines[hunk.at : hunk.at + len(hunk.added)] = hunk.removed
+        elif not _reverse_one(lines, hunk):
             missed.append(hunk)
     ending = "\n" if lines and (text.endswith("\n") or not text) else ""
     return "\n".join(lines) + ending, missed

@@ -127,6 +127,6 @@ def unified_diff(steps: Iterable[Step]) -> str:
             output += [f"rename from {step.path}", f"rename to {step.to}"]
             continue
         old = hunks.lines_of(step.before) if step.found is not None else []
-        names = ("/dev/null" if side is None else str(step.path) for side in (step.found, step.after))
-        output += difflib.unified_diff(old, hunks.lines_of(step.after or ""), *names, n=1, lineterm="")
+        old_name, new_name = ("/dev/null" if side is None else str(step.path) for side in (step.found, step.after))
+        output += difflib.unified_diff(old, hunks.lines_of(step.after or ""), old_name, new_name, n=1, lineterm="")
     return "\n".join(output)

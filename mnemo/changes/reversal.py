@@ -43,8 +43,9 @@ def plan_reversal(plan: Plan, step: Mapping[str, Any]) -> Reversal:
 def _reverse_edit(plan: Plan, path: Path, current: str, step: Mapping[str, Any]) -> Reversal:
     if digest(current) == step["before"]:
         return _discard(plan, path) if step["created"] else Reversal(str(path), "unchanged")
-    text, missed = hunks.reverse(current, [hunks.Hunk(*hunk) for hunk in step["hunks"]])
-    if digest(current) == step["after"] and text:
+    untouched = digest(current) == step["after"]
+    text, missed = hunks.reverse(current, [hunks.Hunk(*hunk) for hunk in step["hunks"]], untouched=untouched)
+    if untouched and text:
         text = text.removesuffix("\n") + ("\n" if step["final_newline"] else "")
     overflow = step["overflow"] and Path(step["overflow"])
     if missed and overflow and plan.read(overflow) is not None:

@@ -2,10 +2,14 @@
 
 import json
 import os
+import select
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
+import yaml
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 MNEMO = shutil.which("mnemo", path=Path(sys.executable).parent)
@@ -90,3 +94,40 @@ class World:
 
     def json(self, *args, **options):
         return json.loads(self.run(*args, "--json", **options).stdout)
+
+    def notes(self):
+        """The names of the vault's visible notes."""
+        return sorted(name for name in snapshot(self.vault) if name.endswith(".md") and not name.startswith("."))
+
+    def at_terminal(self, *args, answers):
+        """Run the installed command on a terminal, typing each answer once its prompt has shown."""
+        pty = pytest.importorskip("pty", reason="this system has no pseudo-terminals")
+        ours, theirs = pty.openpty()
+        with subprocess.Popen([MNEMO, *map(str, args)], stdin=theirs, stdout=theirs, stderr=theirs) as process:
+            os.close(theirs)
+            screen, seen, waiting = b"", 0, list(answers)
+            try:
+                while select.select([ours], [], [], 60)[0] and (chunk := os.read(ours, 4096)):
+                    screen += chunk
+                    if waiting and waiting[0][0].encode() in screen[seen:]:
+                        seen = len(screen)
+                        os.write(ours, f"{waiting.pop(0)[1]}\n".encode())
+                process.kill()
+            except OSError:  # how Linux says that the command has ended
+                pass
+            os.close(ours)
+        assert not waiting, screen.decode()
+        return screen.decode()
+
+
+def outcome(receipt, name):
+    return next(each for each in receipt.backends if each.name == name)
+
+
+def note_of(receipt):
+    return Path(outcome(receipt, "obsidian").path)
+
+
+def properties_of(path):
+    """As PyYAML reads them, independently of mnemo's own reader."""
+    return yaml.safe_load(path.read_text(encoding="utf-8").split("\n---\n")[0].removeprefix("---\n"))

@@ -1,0 +1,87 @@
+"""A memory as the text of a vault note."""
+
+import datetime
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from mnemo import aging
+from mnemo.config import Config, NoteType
+from mnemo.memory import Memory
+from mnemo.vault import frontmatter
+from mnemo.vault.markdown import Link, replace_links
+from mnemo.vault.names import safe_name
+from mnemo.vault.note import vault_names
+from mnemo.vault.resolve import is_phantom
+from mnemo.vault.sections import append_to_section
+
+
+def without_phantom_links(text: str) -> str:
+    """Links to an agent's own files can never resolve in a vault, so they become inline code."""
+
+    def as_code(link: Link) -> str | None:
+        return f"`{link.target}`" if is_phantom(link.target) else None
+
+    # The line end keeps a text that opens with `---` from being read as frontmatter.
+    return replace_links("\n" + text, as_code)[1:] if "]" in text else text
+
+
+def link_to(name: str) -> str:
+    """A link from a name or a link, as a caller gave it."""
+    inner = " ".join(name.split()).removeprefix("[[").removesuffix("]]")
+    target = re.split(r"[|#]", inner)[0]
+    return f"`{target}`" if is_phantom(target) else "[[" + re.sub(r"[\[\]]", "", inner) + "]]"
+
+
+def render_note(memory: Memory, name: str, note_type: NoteType, links: Sequence[str], config: Config) -> str:
+    header = frontmatter.render(vault_names(_properties(memory, note_type), config))
+    body = f"# {name}\n\n{without_phantom_links(memory.text)}\n"
+    block = without_phantom_links(memory.links_block or "").strip("\n")
+    lines = [f"- {link}" for link in links if link.casefold() not in block.casefold()]
+    section = "\n".join([block.removeprefix(config.links_section).strip("\n"), *lines]).strip("\n")
+    # A heading that no text can hold makes sure of a section of our own, after any that the text has or leaves open.
+    placeholder = "# \0"
+    return f"{header}\n{append_to_section(body, placeholder, section).replace(placeholder, config.links_section)}"
+
+
+def render_moc(name: str, moc_type: NoteType, memory: Memory, config: Config, *, for_project: bool) -> str:
+    properties = {
+        "type": moc_type.name,
+        "tags": [moc_type.tag] if moc_type.tag else None,
+        "date": datetime.date.fromisoformat(memory.date),
+        "project": memory.project.name if for_project else None,
+    }
+    return f"{frontmatter.render(vault_names(properties, config))}\n# {name}\n"
+
+
+def render_hub(moc_name: str) -> str:
+    return f"See [[{moc_name}]].\n"
+
+
+def _properties(memory: Memory, note_type: NoteType) -> dict[str, Any]:
+    memory_type = aging.MEMORY_TYPES[memory.memory_type or aging.type_of_kind(memory.kind)]
+    project = memory.project
+    aliases = frontmatter.as_list(memory.properties.get("aliases"))
+    if safe_name(memory.title) != memory.title:  # so that the title as given is kept, and the quick switcher finds it
+        aliases.append(memory.title)
+    own = {
+        "type": note_type.name,
+        "kind": memory.kind,
+        "tags": list(dict.fromkeys(filter(None, [note_type.tag, *memory.tags]))),
+        "date": datetime.date.fromisoformat(memory.date),
+        "cites": [link if "://" in link else link_to(link).strip("`") for link in memory.cites] or None,
+        "source": memory.source,
+        "id": memory.id,
+        "project": project.name,
+        "confidence": memory_type.confidence if memory.confidence is None else memory.confidence,
+        "ttl": memory.ttl,
+        "aliases": aliases or None,
+        "repo": project.identity if project.in_git else None,
+        "commit": project.commit,
+        "files": list(memory.files) or None,
+        "classification-confidence": "low" if memory.unsure else None,
+        "memory_type": memory.memory_type,
+        "retention": memory.retention,
+    }
+    own = {key: value for key, value in own.items() if value is not None}
+    return own | {key: value for key, value in memory.properties.items() if key.lower() not in own}

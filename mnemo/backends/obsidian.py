@@ -1,0 +1,150 @@
+"""The vault: a note, its line in a MOC, and hub notes for the short names that it links to."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from mnemo.backends.base import Delivery, Diagnosis, VaultLookup
+from mnemo.backends.note_text import link_to, render_hub, render_moc, render_note, without_phantom_links
+from mnemo.changes.plan import Plan
+from mnemo.config import Config, NoteType
+from mnemo.errors import UnavailableError
+from mnemo.memory import KINDS, Memory, Outcome, fingerprint
+from mnemo.projects import Project
+from mnemo.routing.keywords import entities
+from mnemo.vault import history
+from mnemo.vault.location import vault_root
+from mnemo.vault.markdown import scan
+from mnemo.vault.names import fold, safe_name
+from mnemo.vault.note import stem, without_prefix
+from mnemo.vault.sections import add_to_list
+from mnemo.vault.settings import read_settings
+
+NAME = "obsidian"
+
+# Past this, a project's list goes on in a second MOC: Obsidian opens it at once, and a save need not rewrite more.
+_FULL_MOC_BYTES = 128 * 1024
+_MAX_STEM_BYTES = 235
+
+
+def deliver(delivery: Delivery) -> Outcome:
+    memory = delivery.memory
+    is_new_vault = os.path.isabs(memory.vault) and not os.path.exists(memory.vault)
+    root = vault_root(memory.vault, create=not delivery.change.dry_run)
+    vault = delivery.open_vault()
+    planner = partial(_plan_existing if memory.existing_note else _plan_new, memory, vault, delivery.config)
+    path, changed = delivery.apply(planner, root)
+    if is_new_vault and not delivery.change.dry_run:
+        delivery.warnings.append(f"made a new vault at {root}; open it in Obsidian, or run `mnemo init` to use yours")
+    return Outcome(NAME, "written" if changed else "unchanged", str(root / path))
+
+
+def diagnose(config: Config, project: Project, vault: str) -> Diagnosis:
+    try:
+        root = vault_root(vault)
+    except UnavailableError as error:
+        return Diagnosis(False, vault, str(error))
+    if not root.exists():
+        return Diagnosis(True, str(root), "the first save makes this vault; run `mnemo init` to use your own")
+    if not os.access(root, os.W_OK):
+        return Diagnosis(False, str(root), "the vault is read-only; allow writing to it, then run `mnemo retry`")
+    folder = note_folder(root, config.note_type("fact"))
+    return Diagnosis(True, str(root), f"new notes go to {folder or 'its top folder'}")
+
+
+def note_folder(root: Path, note_type: NoteType) -> str:
+    """Empty, or ending in `/`."""
+    folder = read_settings(root).new_note_folder if note_type.folder is None else note_type.folder
+    return f"{folder}/" if folder else ""
+
+
+def link_name(vault: VaultLookup, path: str) -> str:
+    """The shortest link text that is sure to reach this note."""
+    return stem(path) if set(vault.named(path)) <= {path} else path[:-3]
+
+
+def list_in_moc(moc: str, name: str, config: Config) -> str:
+    if f"[[{name}]]" in moc or f"[[{name}|" in moc:
+        return moc
+    return add_to_list(moc, f"[[{name}]]", skip_section=config.links_section)
+
+
+def _plan_existing(memory: Memory, vault: VaultLookup, config: Config, plan: Plan) -> str:
+    path = vault.path_of(memory.id) or memory.existing_note or ""
+    note = plan.read(vault.root / path)
+    if note is None:  # deleted while this save was held
+        return _plan_new(memory, vault, config, plan)
+    text = without_phantom_links(memory.text)
+    if memory.amends and all(fingerprint(event.text) != fingerprint(text) for event in history.read_history(note)):
+        plan.write(vault.root / path, history.add_event(note, history.Event(memory.date, history.AMENDED, text)))
+    return path
+
+
+def _plan_new(memory: Memory, vault: VaultLookup, config: Config, plan: Plan) -> str:
+    note_type = config.note_type(KINDS[memory.kind].role)
+    moc_type = config.note_type("moc")
+    moc, for_project = _choose_moc(memory, vault, moc_type)
+    path = vault.path_of(memory.id) or _free_path(memory, vault, note_type, moc, plan)
+    note = plan.read(vault.root / path)
+    if note is None:
+        names = [link_name(vault, moc), *memory.links, *(() if memory.links_block else _ghosts(memory, stem(path)))]
+        links = list({fold(link): link for link in map(link_to, reversed(names))}.values())[::-1]
+        note = render_note(memory, stem(path), note_type, links, config)
+        plan.write(vault.root / path, note)
+    skeleton = render_moc(stem(moc), moc_type, memory, config, for_project=for_project)
+    plan.edit(vault.root / moc, lambda text: list_in_moc(text, link_name(vault, path), config), skeleton=skeleton)
+    for short in dict.fromkeys(link.target for link in scan(note).links):
+        if moc_type.prefix and short == safe_name(short) and not vault.named(short):
+            long_name = moc_type.prefix + short
+            found = [moc] if fold(stem(moc)) == fold(long_name) else vault.named(long_name)
+            hub = vault.root / f"{found[0].removesuffix(found[0].rpartition('/')[2])}{short}.md" if found else None
+            if hub and plan.read(hub) is None:
+                plan.write(hub, render_hub(stem(found[0])))
+    return path
+
+
+def _ghosts(memory: Memory, own_name: str) -> list[str]:
+    linked = {fold(link.target) for link in scan("\n" + memory.text).links} | {fold(own_name)}
+    return [name for name in map(safe_name, entities(memory.text)) if fold(name) not in linked]
+
+
+def _free_path(memory: Memory, vault: VaultLookup, note_type: NoteType, moc: str, plan: Plan) -> str:
+    """A name that no note in any folder has, so that a bare link finds this one; or where it was already written."""
+    folder = note_folder(vault.root, note_type)
+    base = (note_type.prefix + safe_name(memory.title)).encode()[:_MAX_STEM_BYTES].decode(errors="ignore").rstrip()
+    for name in (base, *(f"{base} {number}" for number in range(2, 10)), f"{base} {memory.id[-12:]}"):
+        path = f"{folder}{name}.md"
+        if os.path.lexists(vault.root / path):
+            if (vault.root / path).is_file() and memory.id in (plan.read(vault.root / path) or ""):
+                return path
+        elif not vault.named(name) and fold(name) != fold(stem(moc)):
+            return path
+    raise UnavailableError(f"every name for “{base}” is taken; save it with another --title")
+
+
+def _choose_moc(memory: Memory, vault: VaultLookup, moc_type: NoteType) -> tuple[str, bool]:
+    """Its path, and whether it is the project's own."""
+    folder = note_folder(vault.root, moc_type)
+    if memory.moc:
+        given = memory.moc.strip().removeprefix("[[").removesuffix("]]").partition("|")[0]
+        name = moc_type.prefix + safe_name(without_prefix(stem(given), moc_type))
+        by_path = [path for path in vault.named(given) if "/" in given and fold(path).startswith(fold(given))]
+        found = [path for path in (*by_path, *vault.named(name), *vault.named(given)) if path.lower().endswith(".md")]
+        return found[0] if found else f"{folder}{name}.md", False
+    best = vault.best_moc(memory)
+    if best and _has_room(vault.root / best):
+        return best, False
+    paths = (next(iter(vault.named(name)), f"{folder}{name}.md") for name in _project_mocs(memory, moc_type))
+    return next(path for path in paths if _has_room(vault.root / path)), True
+
+
+def _project_mocs(memory: Memory, moc_type: NoteType) -> Iterator[str]:
+    name = moc_type.prefix + safe_name(memory.project.name)
+    yield name
+    for number in range(2, 10**6):
+        yield f"{name} ({number})"
+
+
+def _has_room(moc: Path) -> bool:
+    return not moc.exists() or moc.stat().st_size < _FULL_MOC_BYTES

@@ -1,0 +1,104 @@
+"""Saves that are not yet in all of their homes: one file each, written before anything else and removed last."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mnemo import state
+from mnemo.changes.locks import LockBusyError, lock
+from mnemo.errors import MnemoError
+from mnemo.memory import Memory, Outcome, fingerprint
+
+MAX_HELD = 10_000
+
+
+@dataclass
+class Parcel:
+    change_id: str
+    memory: Memory
+    pending: list[str]
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    frozen: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def path(self) -> Path:
+        return _folder() / f"{self.change_id}.{_key(self.memory)}.json"
+
+    @property
+    def has_a_home(self) -> bool:
+        return any(outcome.status in ("written", "unchanged", "planned") for outcome in self.outcomes.values())
+
+
+def put(parcel: Parcel) -> None:
+    record = {**vars(parcel), "memory": parcel.memory.to_json(), "outcomes": list(parcel.outcomes.values())}
+    state.write_state(parcel.path, record)
+
+
+def remove(parcel: Parcel) -> None:
+    parcel.path.unlink(missing_ok=True)
+
+
+def files() -> list[Path]:
+    """Oldest first."""
+    return [_folder() / name for name in sorted(_names())]
+
+
+def is_full() -> bool:
+    return len(_names()) > MAX_HELD
+
+
+def load(path: Path) -> Parcel | None:
+    """None if it has been delivered meanwhile."""
+    try:
+        record = state.load_record(path.read_bytes(), path)
+        outcomes = {outcome[0]: Outcome(*outcome) for outcome in record["outcomes"]}
+        memory = Memory.from_json(record["memory"])
+        return Parcel(record["change_id"], memory, record["pending"], outcomes, record["frozen"])
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError):
+        raise MnemoError(f"the held save {path} is damaged; copy its text into a new save, then delete it") from None
+
+
+def parcels() -> Iterator[Parcel]:
+    """Those that can be read; `mnemo retry` names the others."""
+    for path in files():
+        with suppress(MnemoError):
+            if parcel := load(path):
+                yield parcel
+
+
+def holding(memory: Memory) -> Parcel | None:
+    """A held save of the same text, for the same project and vault."""
+    ending = f".{_key(memory)}.json"
+    return next((load(_folder() / name) for name in _names() if name.endswith(ending)), None)
+
+
+@contextmanager
+def claim(change_id: str, wait: float = 0) -> Iterator[bool]:
+    """Yields whether this process alone is now delivering that save. A fixed set of lock files serves all saves."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(lock(f"parcel-{change_id[-2:]}", wait))
+            claimed = True
+        except LockBusyError:
+            claimed = False
+        yield claimed
+
+
+def _folder() -> Path:
+    return state.home() / "outbox"
+
+
+def _names() -> list[str]:
+    try:
+        return [name for name in os.listdir(_folder()) if name.endswith(".json")]
+    except FileNotFoundError:
+        return []
+
+
+def _key(memory: Memory) -> str:
+    return fingerprint(ascii((fingerprint(memory.text), memory.kind == "rule", memory.project.root, memory.vault)))[:12]

@@ -1,0 +1,121 @@
+"""From a text and its options to a Memory: masked, routed, titled and tagged. Nothing is written here."""
+
+import json
+import shlex
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from mnemo.cascade.options import SaveOptions, check_options, check_text, masked
+from mnemo.cascade.workspace import Question, Workspace
+from mnemo.memory import KINDS, Memory, new_id, today
+from mnemo.projects import project_named
+from mnemo.routing.keywords import suggest_tags
+from mnemo.routing.scopes import named_files
+from mnemo.routing.titles import make_title, one_line
+from mnemo.search.index import Index
+from mnemo.vault.frontmatter import as_list, take_properties
+from mnemo.vault.names import clean_tags
+
+# Properties that open a text and stand for options.
+_AS_OPTIONS = ("title", "source", "date", "ttl", "cites", "project")
+
+
+class Request(NamedTuple):
+    """A checked text and its options, with no secret left in them."""
+
+    text: str
+    options: SaveOptions
+    properties: dict[str, Any]
+    masked: int
+
+
+class Routing(NamedTuple):
+    kind: str
+    certainty: float = 1.0
+    unsure: bool = False
+    advice: str | None = None
+
+
+def read_request(text: object, given: Mapping[str, Any]) -> Request:
+    (checked, explicit), count = masked((check_text(text), check_options(given)))
+    properties, body = take_properties(checked)
+    if not body.strip():
+        properties, body = {}, checked
+    # YAML's escapes and folding can hide a secret from the first pass.
+    properties, hidden = masked(properties)
+    named = {key.lower(): value for key, value in properties.items()}
+    implied = {name: named[name] for name in _AS_OPTIONS if name in named}
+    if str(named.get("kind")).lower() in KINDS:
+        implied["kind"] = named["kind"]
+    options: SaveOptions = {**check_options(implied), **explicit}
+    options["tags"] = clean_tags([*options.get("tags", ()), *as_list(named.get("tags"))])
+    if "rule_file" in options:
+        from mnemo.hosts.rules import check_rule_file
+
+        check_rule_file(options["rule_file"])
+    rest = {key: _flat(value) for key, value in properties.items() if key.lower() not in (*implied, "tags")}
+    rest = {key.lower() if key.lower() in ("private", "aliases") else key: value for key, value in rest.items()}
+    return Request(body.strip("\n"), options, rest, count + hidden)
+
+
+def route(request: Request, workspace: Workspace) -> Routing:
+    options = request.options
+    given = options.get("kind") or ("rule" if "paths" in options or "rule_file" in options else None)
+    if given and not (given == "noop" and options.get("force")):
+        return Routing(given)
+    from mnemo.routing.classifier import classify
+
+    verdict = classify(request.text)
+    certainty = round(verdict.certainty, 2)
+    if verdict.route == "noop" and options.get("force"):
+        return Routing(verdict.recall_kind, certainty, unsure=True)
+    if verdict.route != "rule" or not verdict.unsure:
+        return Routing(verdict.kind, certainty, verdict.unsure)
+    if workspace.ask:
+        answer = workspace.ask(Question("Is this a standing rule for your code, or a note?", ("note", "rule")))
+        return Routing("rule" if answer == "rule" else verdict.recall_kind)
+    command = f"mnemo save --kind rule {'-- ' * request.text.startswith('-')}{shlex.quote(request.text)}"
+    return Routing(
+        verdict.recall_kind, certainty, True, f"this may be a rule, but is kept as a note; to make it one: {command}"
+    )
+
+
+def build_memory(request: Request, routing: Routing, workspace: Workspace, index: Index | None) -> Memory:
+    text, options = request.text, request.options
+    project = project_named(options["project"], workspace.project) if "project" in options else workspace.project
+    place = f", {project.name}@{project.commit[:7]}" if project.commit else ""
+    return Memory(
+        id=new_id(),
+        text=text,
+        title=one_line(options.get("title", ""), 200) or make_title(text),
+        kind=routing.kind,
+        date=str(options.get("date") or today()),
+        source=options.get("source") or workspace.origin + place,
+        project=project,
+        vault=workspace.vault,
+        unsure=routing.unsure,
+        tags=tuple(options["tags"] or suggest_tags(text, index.tag_counts if index else lambda _: {})),
+        moc=options.get("moc"),
+        links=tuple(options.get("links", ())),
+        cites=tuple(options.get("cites", ())),
+        links_block=options.get("links_block"),
+        ttl=options.get("ttl"),
+        files=tuple(named_files(text, project)),
+        paths=tuple(options.get("paths", ())),
+        user_level=options.get("global_", False),
+        rule_file=options.get("rule_file"),
+        runtime=options.get("runtime", "claude"),
+        confidence=options.get("confidence"),
+        memory_type=options.get("memory_type"),
+        consent=options.get("consent", False),
+        retention=options.get("retention"),
+        also=tuple(options.get("also", ())),
+        properties=request.properties,
+        details=options.get("details", {}),
+    )
+
+
+def _flat(value: Any) -> Any:
+    """Obsidian's editor cannot show nested values, so they are kept as JSON text."""
+    nested = isinstance(value, dict) or (isinstance(value, list) and any(isinstance(v, dict | list) for v in value))
+    return json.dumps(value, ensure_ascii=False) if nested else value

@@ -1,0 +1,111 @@
+"""Taking a change back from every place that it reached."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mnemo.backends.base import RemoteBackend
+from mnemo.backends.memory_dir import refit_after_undo
+from mnemo.backends.registry import backend
+from mnemo.cascade import outbox
+from mnemo.cascade.workspace import Workspace
+from mnemo.changes import journal
+from mnemo.changes.executor import Change
+from mnemo.changes.reversal import Reversal, plan_reversal
+from mnemo.errors import MnemoError, UnavailableError, describe
+from mnemo.projects import known_roots
+
+_DELIVERY_SECONDS = 30
+
+
+class Undone(NamedTuple):
+    id: str
+    action: str
+    summary: str
+    steps: list[Reversal]
+    complete: bool  # if not, undoing again finishes it
+    dry_run: bool
+
+    def to_json(self) -> dict[str, Any]:
+        status = "undone" if self.complete else "partial"
+        return {"status": status, **self._asdict(), "steps": [step._asdict() for step in self.steps]}
+
+
+def project_changes(workspace: Workspace) -> list[journal.Entry]:
+    """Oldest first. A project's identity changes when it gains a remote or a first commit; its folder stays."""
+    project = workspace.project
+    identities = {project.identity} | {identity for identity, root in known_roots().items() if root == project.root}
+    return [entry for entry in journal.entries() if entry.project in identities]
+
+
+def undo(workspace: Workspace, ref: str | None = None, *, dry_run: bool = False) -> Undone:
+    """`ref` is a change's id, or a memory's for its last change; without one, the project's last change."""
+    found = _find(workspace, ref)
+    with outbox.claim(found.id, _DELIVERY_SECONDS):
+        steps = cancel_held({found.id}, dry_run=dry_run)
+        entry = next(entry for entry in journal.entries() if entry.id == found.id)  # a delivery may have just ended
+        change = Change("undo", entry.summary, entry.project, dry_run=dry_run, journalled=False)
+        for number, step in reversed(list(enumerate(entry.steps))):
+            if step.get("reversed"):
+                continue
+            try:
+                steps.append(reverse_step(workspace, change, step))
+            except (MnemoError, OSError) as error:
+                steps.append(Reversal(step.get("path") or step["backend"], "failed", describe(error)))
+            else:
+                if not dry_run:
+                    journal.append(entry.id, "reversed", {"step": number})
+        complete = all(step.result != "failed" for step in steps)
+        if complete and not dry_run:
+            for step in entry.steps:
+                change.apply(partial(refit_after_undo, step=step))
+            journal.append(entry.id, "undone", {})
+    return Undone(entry.id, entry.action, entry.summary, steps[::-1], complete, dry_run)
+
+
+def cancel_held(ids: set[str], *, dry_run: bool = False) -> list[Reversal]:
+    """Drop from the outbox what is still owed for these changes."""
+    cancelled = []
+    for path in outbox.files():
+        if path.name.partition(".")[0] in ids and (parcel := outbox.load(path)):
+            cancelled += [Reversal(name, "cancelled") for name in parcel.pending]
+            if not dry_run:
+                outbox.remove(parcel)
+    return cancelled
+
+
+def reverse_step(workspace: Workspace, change: Change, step: Mapping[str, Any]) -> Reversal:
+    if step["event"] == "remote":
+        remote = backend(step["backend"])
+        assert isinstance(remote, RemoteBackend)
+        place = step["backend"] if change.dry_run else remote.take_back(workspace.config, step["handle"])
+        return Reversal(place, "removed")
+    root = Path(step["root"]) if step["root"] else None
+    if root and not root.is_dir():
+        raise UnavailableError(f"{root} is missing; bring it back and undo again")
+    return change.apply(partial(plan_reversal, step=step), root)
+
+
+def _find(workspace: Workspace, ref: str | None) -> journal.Entry:
+    if ref is None:
+        open_changes = [entry for entry in project_changes(workspace) if not entry.undone]
+        if not open_changes:
+            name = workspace.project.name
+            raise MnemoError(f"there is nothing to undo in project {name}; `mnemo log --all` lists other changes")
+        return open_changes[-1]
+    wanted = ref.strip().lower()
+
+    def matching(entry: journal.Entry) -> str | None:
+        ids = (entry.id, entry.subject)
+        return next((each for each in ids if wanted and (each.startswith(wanted) or each.endswith(wanted))), None)
+
+    entries = [entry for entry in journal.entries() if matching(entry)]
+    if not entries:
+        raise MnemoError(f"no change has the id “{ref[:40]}”; `mnemo log --all` lists those that can be undone")
+    if len({matching(entry) for entry in entries}) > 1:
+        raise MnemoError(f"several changes match “{ref}”; give more of the id, such as its last 8 characters")
+    open_changes = [entry for entry in entries if not entry.undone]
+    if not open_changes:
+        raise MnemoError(f"“{entries[-1].summary}” is already undone; save it again to bring it back")
+    return open_changes[-1]

@@ -1,0 +1,65 @@
+"""The config, vault and project that a command works with, each found once."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from mnemo.config import Config, load_config
+from mnemo.projects import Project, find_project
+from mnemo.search.index import Index, Progress
+from mnemo.vault.location import locate_vault, vault_root
+
+
+class Question(NamedTuple):
+    prompt: str
+    choices: tuple[str, ...]  # the first is the default
+    shown: tuple[tuple[str, str], ...] = ()  # labelled texts to compare
+
+
+Ask = Callable[[Question], str]
+
+
+class Workspace:
+    """Lasts for one command or request. `origin` names the surface, for a note's `source`."""
+
+    def __init__(
+        self,
+        vault: str | None = None,
+        *,
+        origin: str = "cli",
+        cwd: Path | None = None,
+        config: Config | None = None,
+        ask: Ask | None = None,
+        progress: Progress | None = None,
+        indexes: dict[Path, Index] | None = None,
+    ) -> None:
+        self.config = config or load_config()
+        self.vault = locate_vault(self.config, vault)
+        self.origin = origin
+        self.ask = ask
+        self.progress = progress
+        self._cwd = cwd
+        self._indexes = {} if indexes is None else indexes  # a server keeps these open between requests
+        self._fresh: set[Path] = set()
+
+    @cached_property
+    def project(self) -> Project:
+        return find_project(self._cwd)
+
+    def index(self, vault: str | None = None) -> Index:
+        """Up to date as of the first call. Raises UnavailableError if the vault is missing."""
+        root = vault_root(vault or self.vault)
+        if root not in self._indexes:
+            self._indexes[root] = Index(root, self.config, self.progress)
+        index = self._indexes[root]
+        if root not in self._fresh:
+            index.config = self.config
+            index.refresh()
+            self._fresh.add(root)
+        return index
+
+    def close(self) -> None:
+        while self._indexes:
+            self._indexes.popitem()[1].close()
+        self._fresh.clear()

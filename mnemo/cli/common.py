@@ -1,0 +1,131 @@
+"""What the commands share: options, prompts, progress and input files."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from mnemo.cli.output import plain
+from mnemo.errors import MnemoError, describe
+from mnemo.textfile import decode, size_label
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from mnemo.cascade.workspace import Question, Workspace
+
+_MAX_LINE_BYTES = 1024 * 1024
+
+vault_option = click.option("--vault", metavar="PATH|NAME", help="Use this vault, not the configured one.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON only.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would happen, and change nothing.")
+
+
+def example(*lines: str) -> str:
+    """For a command's `epilog`."""
+    return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def at_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def open_workspace(vault: str | None, *, prompts: bool = True) -> "Workspace":
+    from mnemo.cascade.workspace import Workspace
+
+    context, bar = click.get_current_context(), _ProgressBar()
+    workspace = Workspace(vault, ask=ask if prompts and at_terminal() else None, progress=bar.show)
+    context.call_on_close(bar.close)
+    context.call_on_close(workspace.close)
+    return workspace
+
+
+def ask(question: "Question") -> str:
+    for label, text in question.shown:
+        click.echo(f"{plain(label)}:\n  " + plain(text[:600]).replace("\n", "\n  "), err=True)
+    initials = {choice[0]: choice for choice in reversed(question.choices)}
+
+    def understood(answer: str) -> str:
+        choice = initials.get(answer.strip().lower(), answer.strip().lower())
+        if choice not in question.choices:
+            raise click.BadParameter(f"answer {' or '.join(question.choices)}")
+        return choice
+
+    prompt = f"{plain(question.prompt)} ({'/'.join(question.choices)})"
+    return str(click.prompt(prompt, default=question.choices[0], value_proc=understood, err=True))
+
+
+def json_lines(name: str) -> Iterator[dict[str, Any] | MnemoError]:
+    """The objects of a JSON Lines file or `-`, with an error in place of each bad line. Blank lines are passed over."""
+    try:
+        opened = nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb")  # noqa: SIM115
+    except OSError as error:
+        raise MnemoError(f"cannot read the batch ({describe(error)}); give a JSON Lines file, or -") from None
+    with opened as file:
+        for number, line in enumerate(_lines(file), 1):
+            if line is None:
+                yield MnemoError(f"line {number} is over the limit of {size_label(_MAX_LINE_BYTES)}; shorten it")
+            elif line.strip():
+                yield _json_object(line.lstrip("\ufeff"), number)
+
+
+def _lines(file: BinaryIO) -> Iterator[str | None]:
+    """Read one at a time, so that a program can wait for each answer. None stands for an overlong line."""
+    line = file.readline(_MAX_LINE_BYTES)
+    if b"\0" in line[:4] and decode(line[: len(line) // 4 * 4]).encoding.startswith(("utf-16", "utf-32")):
+        yield from decode(line + file.read()).text.split("\n")
+        return
+    while line:
+        if len(line) == _MAX_LINE_BYTES and not line.endswith(b"\n"):
+            yield None
+            while line and not line.endswith(b"\n"):
+                line = file.readline(_MAX_LINE_BYTES)
+        else:
+            yield from decode(line).text.removesuffix("\n").split("\n")
+        line = file.readline(_MAX_LINE_BYTES)
+
+
+def _json_object(line: str, number: int) -> dict[str, Any] | MnemoError:
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return MnemoError(
+            f"line {number} is not valid JSON ({getattr(error, 'msg', 'too deep')}); give one object a line"
+        )
+    if not isinstance(value, dict):
+        return MnemoError(f"line {number} is not a JSON object; give one object, {{…}}, a line")
+    return {key.lower(): item for key, item in value.items()}
+
+
+class _ProgressBar:
+    """A bar at a terminal; elsewhere, one line as long work starts."""
+
+    def __init__(self) -> None:
+        self._bar: Progress | None = None
+        self._label: str | None = None
+
+    def show(self, label: str, done: int, total: int) -> None:
+        if label != self._label:
+            self.close()
+            self._label = label
+            if not sys.stderr.isatty():
+                click.echo(f"{label} ({total:,})…", err=True)
+            else:
+                from rich.console import Console
+                from rich.progress import Progress
+
+                self._bar = Progress(console=Console(stderr=True), transient=True, auto_refresh=False)
+                self._bar.add_task(label, total=total)
+                self._bar.start()
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], completed=done, total=total, refresh=True)
+        if done >= total:
+            self.close()
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+        self._bar = self._label = None

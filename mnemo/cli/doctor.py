@@ -1,0 +1,61 @@
+import click
+
+from mnemo import __version__
+from mnemo.backends.base import Diagnosis
+from mnemo.backends.registry import BACKENDS, backend
+from mnemo.cascade import outbox
+from mnemo.cascade.workspace import Workspace
+from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.output import count, plain, print_json, say, short_path, styled
+from mnemo.config import config_path
+from mnemo.errors import MnemoError, describe
+
+_COLOURS = {"ok": "green", "off": None, "problem": "red"}
+
+
+@click.command("doctor", epilog=example("mnemo doctor"))
+@vault_option
+@json_option
+def command(vault: str | None, as_json: bool) -> int:
+    """Show each backend, where it writes, and what to do if it is off.
+
+    Exits 1 if a backend that is switched on cannot be used.
+    """
+    workspace = open_workspace(vault)
+    project, unknown, held = workspace.project, workspace.config.unknown_keys, len(outbox.files())
+    backends = [_check(name, workspace) for name in BACKENDS]
+    if as_json:
+        print_json(
+            {
+                "version": __version__,
+                "config": config_path(),
+                "unknown_keys": unknown,
+                "project": {"name": project.name, "identity": project.identity, "root": project.root},
+                "held": held,
+                "backends": backends,
+            }
+        )
+    else:
+        say(f"mnemo {__version__}")
+        say(f"  {'config':<13}", plain(short_path(config_path())), "" if config_path().exists() else "(none yet)")
+        say(f"  {'project':<13}", plain(f"{project.name}, in {short_path(project.root)}"))
+        for each in backends:
+            status = styled(f"{each['status']:<7}", fg=_COLOURS[str(each["status"])])
+            say(f"  {each['name']:<13}", status, plain(short_path(str(each["path"] or ""))))
+            say(" " * 23, styled(each["detail"], dim=True))
+        if unknown:
+            say(plain(f"Config keys that mnemo does not use (they are kept): {', '.join(unknown)}"))
+        if held:
+            say(f"{count(held, 'save')} held; run `mnemo retry`.")
+    return 1 if any(each["status"] == "problem" for each in backends) else 0
+
+
+def _check(name: str, workspace: Workspace) -> dict[str, str | bool | None]:
+    enabled = workspace.config.enabled(name)
+    try:
+        found = backend(name).diagnose(workspace.config, workspace.project, workspace.vault)
+    except (MnemoError, OSError) as error:
+        found = Diagnosis(False, None, describe(error))
+    status = "off" if not enabled else "ok" if found.ok else "problem"
+    detail = found.detail if enabled else f"to use it, run `mnemo init --enable {name}`"
+    return {"name": name, "enabled": enabled, "status": status, "path": found.path, "detail": detail}

@@ -1,0 +1,91 @@
+"""The `mnemo` command: loads only the subcommand that runs, and turns every error into one line."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from mnemo import __version__, state
+from mnemo.cli.output import complain
+from mnemo.errors import MnemoError, describe
+
+# Each name is a module of this package that has a `command`.
+SECTIONS = {
+    "Every day": ("save",),
+    "Changes": ("log", "undo", "retry"),
+    "Set-up": ("init", "doctor"),
+}
+ALIASES: dict[str, str] = {}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in SECTIONS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = ALIASES.get(cmd_name, cmd_name)
+        return import_module(f"mnemo.cli.{name}").command if name in self.list_commands(ctx) else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for title, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                formatter.write_dl([(n.ljust(width), c.get_short_help_str(90)) for n, c in commands.items() if c])
+
+
+@click.group(
+    "mnemo", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(__version__, message="mnemo %(version)s")
+def group() -> None:
+    """Keep what you and your coding agent learn, where it will be seen at the right moment."""
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Pipes get UTF-8 whatever the locale says; a console shows what it can.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    sys.exit(_run())
+
+
+def _run() -> int:
+    try:
+        code = group.main(prog_name="mnemo", standalone_mode=False, windows_expand_args=False)
+        sys.stdout.flush()
+        return code if isinstance(code, int) else 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        return 0
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "mnemo"
+        return _fail(f"{error.format_message().rstrip('.')}; see `{command} --help`", 2)
+    except click.ClickException as error:
+        return _fail(error.format_message(), 2)
+    except (click.Abort, KeyboardInterrupt):
+        return _fail("interrupted; what was finished is kept", 130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again at exit
+        return 0
+    except MnemoError as error:
+        return _fail(str(error), error.exit_code)
+    except OSError as error:
+        return _fail(f"{describe(error)}; check that path, its permissions and the free space", 1)
+    except Exception as error:
+        return _fail(f"unexpected {describe(error)}; please report it with {state.log_exception()}", 1)
+
+
+def _fail(message: str, code: int) -> int:
+    from mnemo.routing.secrets import mask
+
+    line = mask(" ".join(message.split()))[0]  # an error may quote the input that caused it
+    complain(line)
+    if "--json" in sys.argv:
+        from mnemo.cli.output import print_json
+
+        print_json({"status": "error", "error": line})
+    return code

@@ -1,0 +1,56 @@
+"""A receipt, for people."""
+
+from collections.abc import Iterable
+
+from mnemo.cli.output import complain, count, plain, print_json, say, short_path, styled
+from mnemo.memory import Outcome, Receipt
+
+EXIT_CODES = {"held": 1, "error": 2, "needs_choice": 3}
+
+_HEADLINES = {
+    "saved": "Saved",
+    "updated": "Updated",
+    "duplicate": "Already saved",
+    "held": "Held",
+    "needs_choice": "Not saved yet",
+}
+_COLOURS = {"written": "green", "planned": "cyan", "held": "yellow"}
+
+
+def print_receipt(receipt: Receipt, as_json: bool) -> int:
+    """Returns the exit code."""
+    if as_json:
+        print_json(receipt.to_json())
+    elif receipt.status == "noop":
+        say(plain(f"Not saved: {receipt.warnings[0]}."))
+        return 0
+    else:
+        _print_text(receipt)
+    for warning in receipt.warnings:
+        complain(warning)
+    return EXIT_CODES.get(receipt.status, 0)
+
+
+def print_outcomes(outcomes: Iterable[Outcome]) -> None:
+    for outcome in outcomes:
+        details = " · ".join(filter(None, [outcome.path and short_path(outcome.path), outcome.reason]))
+        status = styled(f"{outcome.status:<9}", fg=_COLOURS.get(outcome.status), dim=outcome.status == "skipped")
+        say(f"  {outcome.name:<13}", status, styled(details, dim=outcome.status == "skipped"))
+
+
+def _print_text(receipt: Receipt) -> None:
+    headline = _HEADLINES[receipt.status]
+    if receipt.dry_run:
+        headline = {"saved": "Would save", "updated": "Would update", "held": "Would hold"}.get(
+            receipt.status, headline
+        )
+    facts = [f"certainty {receipt.certainty:.2f}"] if receipt.certainty != 1 else []
+    facts += [f"id {receipt.id[-8:]}"] if receipt.id and not receipt.dry_run else []
+    facts += [f"{count(receipt.masked, 'secret')} masked"] if receipt.masked else []
+    aside = styled(f"({', '.join(facts)})", dim=True) if facts else ""
+    say(styled(f"{headline} {receipt.kind}:", bold=True), plain(receipt.title), aside)
+    print_outcomes(receipt.backends)
+    if receipt.paths:
+        say(f"  {'applies to':<13}", plain(", ".join(receipt.paths)))
+    for related in receipt.related:
+        say(f"  {related.relation:<13}", f"{related.score:<9.2f}", plain(related.path))

@@ -1,0 +1,47 @@
+import click
+
+from mnemo.cascade import outbox
+from mnemo.cascade.courier import Courier
+from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.output import complain, count, plain, print_json, say, styled
+from mnemo.cli.receipt import print_outcomes
+from mnemo.errors import MnemoError
+
+_LISTED = 20
+
+
+@click.command("retry", epilog=example("mnemo retry"))
+@vault_option
+@json_option
+def command(vault: str | None, as_json: bool) -> int:
+    """Deliver the saves that a backend could not take.
+
+    Each goes to the vault and project that it was made for. Exits 1 while any is still held.
+    """
+    courier = Courier(open_workspace(vault))
+    parcels: list[outbox.Parcel] = []
+    damaged = 0
+    for path in outbox.files():
+        try:
+            parcels += filter(None, [courier.redeliver(path, wait=30)])
+        except MnemoError as error:
+            complain(str(error))
+            damaged += 1
+    delivered = sum(not parcel.pending for parcel in parcels)
+    held = len(parcels) - delivered + damaged
+    if as_json:
+        saves = [
+            {
+                "id": each.memory.id,
+                "title": each.memory.title,
+                "backends": [o._asdict() for o in each.outcomes.values()],
+            }
+            for each in parcels
+        ]
+        print_json({"delivered": delivered, "held": held, "saves": saves})
+    else:
+        for parcel in parcels[:_LISTED]:
+            say(styled("Held:" if parcel.pending else "Delivered:", bold=True), plain(parcel.memory.title))
+            print_outcomes(o for o in parcel.outcomes.values() if o.status != "skipped" or not parcel.has_a_home)
+        say(f"{count(delivered, 'save')} delivered, {held:,} still held." if delivered or held else "Nothing is held.")
+    return 1 if held else 0

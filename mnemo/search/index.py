@@ -1,0 +1,203 @@
+"""One vault's index: a cache that is brought up to date by re-reading only what changed."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from mnemo.config import Config
+from mnemo.errors import UnavailableError
+from mnemo.search import database, schema
+from mnemo.vault import files
+from mnemo.vault.resolve import choose, link_key
+from mnemo.vault.settings import read_settings
+
+T = TypeVar("T")
+Progress = Callable[[str, int, int], None]  # what is being done, how much of it is, and of how much
+
+_BATCH = 250  # files to a transaction, so that an interrupted run keeps its work
+
+
+class Entry(NamedTuple):
+    """An indexed note. See `schema.NoteRow`."""
+
+    row: int
+    path: str
+    home: str
+    role: str
+    id: str | None
+    title: str
+    type: str | None
+    kind: str | None
+    project: str | None
+    date: str | None
+    modified: str
+    private: bool
+    curated: bool
+    size: int
+    digest: str | None
+    has_links_section: bool
+    problem: str | None
+    problem_line: int | None
+    properties_json: str
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        return dict(json.loads(self.properties_json))
+
+
+_ENTRY = f"SELECT row, path, {', '.join(schema.NoteRow._fields)} FROM notes JOIN files USING (row)"
+
+
+class Index:
+    def __init__(self, root: Path, config: Config, progress: Progress | None = None) -> None:
+        self.root = root
+        self.config = config
+        self.progress = progress
+        self.path = database.cache_path(root, "sqlite")
+        self._connect()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def refresh(self) -> int:
+        """See every edit, rename and deletion. Returns how many files were read or dropped."""
+        if self._signature != self._wanted_signature() or self._file_id != self._current_file_id():
+            self.close()
+            self._connect()
+        return self._recovering(self._scan)
+
+    def rebuild(self) -> int:
+        self.close()
+        database.discard(self.path)
+        self._connect()
+        return self.refresh()
+
+    def update(self, paths: Iterable[str]) -> None:
+        """Read these files again, or drop those that are gone."""
+        self._recovering(partial(self._read, sorted(paths)))
+
+    def replace(self, source: str, records: Sequence[schema.Record]) -> None:
+        """Swap all that was read from one source outside the vault."""
+
+        def write() -> None:
+            stored = self._connection.execute("SELECT path FROM files WHERE source = ?", (source,)).fetchall()
+            self._store(source, {path for (path,) in stored}, records)
+
+        self._recovering(write)
+
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        return self._recovering(lambda: self._connection.execute(query, parameters).fetchall())
+
+    def entries(self, where: str = "home = 'vault'", *parameters: object) -> list[Entry]:
+        return [Entry._make(row) for row in self.rows(f"{_ENTRY} WHERE {where}", *parameters)]
+
+    def entry(self, path: str) -> Entry | None:
+        return next(iter(self.entries("source = '' AND path = ?", path)), None)
+
+    def by_rows(self, rows: Iterable[int]) -> dict[int, Entry]:
+        found = self.entries("row IN (SELECT value FROM json_each(?))", json.dumps(list(rows)))
+        return {entry.row: entry for entry in found}
+
+    def marked(self, mark: str) -> list[Entry]:
+        """The vault's notes with an exact mark, such as `id:…` or `text:…`."""
+        return self.entries("row IN (SELECT row FROM marks WHERE mark = ?) AND home = 'vault' ORDER BY path", mark)
+
+    def text(self, entry: Entry) -> str:
+        """Its prose, without title, properties and link lists."""
+        return "".join(body for (body,) in self.rows("SELECT body FROM words WHERE rowid = ?", entry.row))
+
+    def size(self) -> int:
+        """How many notes can be searched."""
+        return int(self.rows("SELECT value FROM meta WHERE name = 'searchable'")[0][0])
+
+    def named(self, name: str) -> list[str]:
+        return [path for (path,) in self.rows("SELECT path FROM files WHERE key = ? ORDER BY path", link_key(name))]
+
+    def resolve(self, target: str, source_path: str = "") -> str | None:
+        candidates = self.named(target)
+        return choose(target, source_path, candidates) if candidates else None
+
+    def path_of(self, memory_id: str) -> str | None:
+        return next((entry.path for entry in self.marked(f"id:{memory_id.lower()}")), None)
+
+    def tag_counts(self, tags: Iterable[str], cap: int = 1000) -> dict[str, int]:
+        """Counting stops at `cap`, so that the cost does not grow with the vault."""
+        count = "SELECT count(*) FROM (SELECT 1 FROM tags WHERE tag = value LIMIT ?)"
+        counted = self.rows(f"SELECT value, ({count}) FROM json_each(?)", cap, json.dumps(list(tags)))
+        return {tag: uses for tag, uses in counted if uses}
+
+    def _connect(self, *, on_disk: bool = True) -> None:
+        self._signature = self._wanted_signature()
+        self._connection = database.connect(self.path if on_disk else None, schema.TABLES, self._signature)
+        self._file_id = self._current_file_id()
+
+    def _wanted_signature(self) -> str:
+        """Covers all that decides how a file is read."""
+        config, settings = self.config, read_settings(self.root)._replace(new_note_folder="")
+        shaping = (config.taxonomy, config.note_type("moc"), config.links_section, config.renamed_properties)
+        described = ascii((schema.VERSION, shaping, config["recall.exclude"], settings))
+        return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+    def _current_file_id(self) -> int | None:
+        status = files.file_status(str(self.path))
+        return status.st_ino if status else None
+
+    def _recovering(self, work: Callable[[], T]) -> T:
+        """Damage can show at any query. The first remedy is a new file, the second an index in memory."""
+        for attempt in range(3):
+            try:
+                if attempt:
+                    self.close()
+                    with suppress(OSError):
+                        database.discard(self.path)
+                    self._connect(on_disk=attempt == 1)
+                    self._scan()
+                return work()
+            except sqlite3.ProgrammingError:
+                raise
+            except sqlite3.DatabaseError as error:
+                if database.is_busy(error):
+                    raise UnavailableError("another mnemo process is writing the index; try again") from None
+                failure = error
+        raise failure
+
+    def _scan(self) -> int:
+        known = dict(self._connection.execute("SELECT path, stamp FROM files WHERE source = ''"))
+        found = files.walk(self.root)
+        if found == known:
+            return 0
+        changed = [path for path, stamp in found.items() if known.pop(path, None) != stamp]
+        self._read(sorted(changed) + list(known))
+        return len(changed) + len(known)
+
+    def _read(self, paths: list[str]) -> None:
+        from mnemo.search.parallel import in_order
+
+        batches = [paths[at : at + _BATCH] for at in range(0, len(paths), _BATCH)]
+        results = in_order(partial(_read_batch, self.root, self.config), batches)
+        for number, (records, batch) in enumerate(zip(results, batches, strict=True)):
+            self._store("", batch, records)
+            if self.progress and len(batches) > 1:
+                self.progress("Indexing notes", number * _BATCH + len(batch), len(paths))
+
+    def _store(self, source: str, outdated: Iterable[str], records: Sequence[schema.Record]) -> None:
+        with database.transaction(self._connection):
+            schema.delete(self._connection, source, outdated)
+            schema.insert(self._connection, source, records)
+
+
+def _read_batch(root: Path, config: Config, paths: list[str]) -> list[schema.Record]:
+    from mnemo.search.reader import Reader  # the parsers are not needed while nothing has changed
+
+    return Reader(root, config).read_all(paths)
+
+
+def open_index(root: Path, config: Config, progress: Progress | None = None) -> Index:
+    index = Index(root, config, progress)
+    index.refresh()
+    return index

@@ -1,0 +1,163 @@
+"""From a vault's file to the record that the index keeps of it."""
+
+import datetime
+import json
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from mnemo.config import Config
+from mnemo.errors import MnemoError, describe
+from mnemo.memory import fingerprint
+from mnemo.routing.keywords import content_words
+from mnemo.search.schema import NoteRow, Record, Words
+from mnemo.search.terms import extra_terms
+from mnemo.textfile import MAX_FILE_BYTES, read_text, size_label
+from mnemo.vault import files, frontmatter
+from mnemo.vault.markdown import canvas_links
+from mnemo.vault.names import fold
+from mnemo.vault.note import Note, parse_note, stem
+from mnemo.vault.resolve import link_key
+from mnemo.vault.settings import read_settings
+
+_LINK_LINE = re.compile(r"\n[ \t>]*+(?:[-*+]|\d++\.)?+[ \t]*+!?\[\[[^\[\]\n]*+\]\][ \t]*+(?=\n|\Z)")
+# Their values say nothing about a note's subject.
+_BOOKKEEPING = {"id", "type", "kind", "date", "tags", "repo", "commit", "origin", "memory_type", "reviewed"}
+_BOOKKEEPING |= {"classification-confidence", "supersedes", "superseded_by", "conflicts_with", "parents", "branch"}
+_MOC_FILLER = {"moc", "map", "content", "index"}
+
+
+def topic_words(text: str) -> list[str]:
+    """The words by which a MOC's name and a text are matched, without regard to plurals."""
+    words = content_words(re.sub(r"[-_/]", " ", text))
+    return [word.removesuffix("s") or word for word in words if word not in _MOC_FILLER]
+
+
+class Reader:
+    def __init__(self, root: Path, config: Config) -> None:
+        self._root = os.path.join(root, "")
+        self._config = config
+        self._settings = read_settings(root)
+        self._is_excluded = _exclusion(config["recall.exclude"])
+
+    def read_all(self, paths: Sequence[str]) -> list[Record]:
+        """Files that are gone are left out."""
+        return [record for record in map(self._read, paths) if record]
+
+    def _read(self, path: str) -> Record | None:
+        status = files.file_status(self._root + path)
+        if status is None:
+            return None
+        if not path.lower().endswith(files.READ_SUFFIXES):
+            return Record(path, files.ATTACHMENT, link_key(path))
+        is_canvas = not path.lower().endswith(".md")
+        set_aside = "template" if self._settings.is_template(path) else self._settings.is_ignored(path) and "ignored"
+        row = NoteRow(
+            home="vault",
+            role="canvas" if is_canvas else set_aside or "note",
+            title=stem(path),
+            modified=modified_on(status),
+            private=self._is_excluded(path),
+            size=status.st_size,
+        )
+        record = Record(path, files.settled_stamp(status), link_key(path), row, marks=[f"title:{fold(row.title)}"])
+        if status.st_size > MAX_FILE_BYTES:
+            # Unread, it might be marked private.
+            row = row._replace(
+                problem=f"over the limit of {size_label(MAX_FILE_BYTES)}, so it was not read", private=True
+            )
+            return record._replace(note=row, words=Words(row.title) if row.role == "note" else None)
+        try:
+            source = read_text(self._root + path)
+        except (OSError, MnemoError) as error:
+            return record._replace(stamp=files.UNSETTLED, note=row._replace(problem=describe(error), private=True))
+        if is_canvas:
+            targets = enumerate(canvas_links(source))
+            return record._replace(links=[(n, link_key(to), _storable(to), 1, True, False) for n, to in targets])
+        return self._with_note(record, row, parse_note(path, source, self._config), source)
+
+    def _with_note(self, record: Record, row: NoteRow, note: Note, source: str) -> Record:
+        aliases = [_storable(alias) for alias in frontmatter.as_list(note.properties.get("aliases"))]
+        row = row._replace(
+            role=note.role if row.role == "note" else row.role,
+            id=_storable(note.scalar("id") or "") or None,
+            title=note.title,
+            type=note.type,
+            kind=_storable(note.scalar("kind") or "").lower() or None,
+            project=_project(note),
+            date=note.date("date", "created"),
+            private=row.private or str(note.properties.get("private")).lower() in ("true", "yes", "on", "1"),
+            curated=note.curated,
+            digest=fingerprint(note.text) if note.text.strip() else None,
+            has_links_section=note.links_block is not None,
+            problem=note.problem and _storable(note.problem.message),
+            problem_line=note.problem and note.problem.line,
+            properties=json.dumps(note.properties) if note.properties else "{}",
+        )
+        block_start = source.rfind(note.links_block) if note.links_block else 0
+        listed = range(block_start, block_start + len(note.links_block or ""))
+        links = [
+            (number, link_key(link.target), link.target, link.line, link.embed, link.start in listed)
+            for number, link in enumerate(note.links)
+        ]
+        marks = [f"title:{fold(note.title)}", *(f"alias:{fold(alias)}" for alias in aliases)]
+        marks += [f"id:{row.id.lower()}"] if row.id else []
+        if row.role in ("template", "ignored"):
+            # mnemo's own notes are still found again, lest a save into an excluded folder repeat itself.
+            marks += [f"text:{row.digest}"] if note.curated else []
+            return record._replace(note=row, links=links, marks=marks)
+        marks += [f"text:{digest}" for digest in (row.digest, *map(fingerprint, note.amendments)) if digest]
+        if row.role == "moc":
+            marks += [f"moc:{word}" for word in topic_words(note.title)[:1]]
+        return record._replace(note=row, words=_words(note, aliases), tags=note.tags, links=links, marks=marks)
+
+
+def modified_on(status: os.stat_result) -> str:
+    try:
+        return datetime.date.fromtimestamp(status.st_mtime).isoformat()
+    except (OverflowError, OSError, ValueError):
+        return datetime.date.min.isoformat()
+
+
+def _words(note: Note, aliases: list[str]) -> Words:
+    body, lists = "\n\n".join([note.text, *note.amendments]), note.links_block or ""
+    if "]]" in body and not note.curated:
+        lists += "".join(_LINK_LINE.findall("\n" + body))
+        body = _LINK_LINE.sub("", "\n" + body)[1:]
+    skipped = _BOOKKEEPING | {"aliases"}
+    values = [value for key, value in note.properties.items() if key not in skipped and not _is_stamp(note, key, value)]
+    texts = [
+        item for value in values for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
+    ]
+    tags = [tag for tag in note.tags if tag != note.type]
+    title, labels = " ".join([note.title, *aliases]), _storable(" ".join(tags + texts))
+    return Words(f"{title} {extra_terms(title)}", body, labels, extra_terms(f"{body} {labels}"), lists)
+
+
+def _is_stamp(note: Note, key: str, value: Any) -> bool:
+    """The project and default source are on every note of mnemo's, so they tell none apart."""
+    return note.curated and (key == "project" or (key == "source" and "://" not in str(value)))
+
+
+def _project(note: Note) -> str | None:
+    names = frontmatter.as_list(note.properties.get("project"))
+    return _storable(names[0].strip("[]")) if names else None
+
+
+def _storable(text: str) -> str:
+    """YAML and JSON escapes can spell lone surrogates, which SQLite refuses."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def _exclusion(globs: Sequence[str]) -> Callable[[str], bool]:
+    if not globs:
+        return lambda path: False
+    from pathspec import GitIgnoreSpec
+
+    try:
+        spec = GitIgnoreSpec.from_lines(fold(glob).removeprefix("./") for glob in globs)
+    except (ValueError, re.error) as error:
+        raise MnemoError(f"`recall.exclude` in the config has a bad glob ({error}); correct it") from None
+    return lambda path: spec.match_file(fold(path))

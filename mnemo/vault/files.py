@@ -1,0 +1,70 @@
+"""The files of a vault, each with a stamp that changes whenever the file does."""
+
+import os
+import stat
+import time
+from pathlib import Path
+
+READ_SUFFIXES = (".md", ".canvas")
+ATTACHMENT = 1  # the stamp of a file whose content is never read
+UNSETTLED = 0  # matches no real stamp, so that the file is read again
+
+_FINE_CLOCK_NS = 20_000_000
+_COARSE_CLOCK_NS = 2_000_000_000
+
+
+def walk(root: Path, folder: str = "") -> dict[str, int]:
+    """Stamps by vault-relative path. Hidden names are left out, and each linked folder is entered once."""
+    stamps: dict[str, int] = {}
+    entered = [os.path.join(os.path.realpath(root), "")]
+    pending = [(os.path.join(root, folder), f"{folder}/" if folder else "")]
+    while pending:
+        directory, prefix = pending.pop()
+        try:
+            with os.scandir(directory) as listing:
+                entries = list(listing)
+        except OSError:
+            continue
+        for entry in entries:
+            name = entry.name
+            if name[0] == ".":
+                continue
+            if not name.isascii():
+                name = name.encode("utf-8", "replace").decode()  # a name that is not UTF-8 cannot be stored
+            try:
+                if not entry.is_file():
+                    if entry.is_dir() and (not entry.is_symlink() or _enters_new_ground(entry.path, entered)):
+                        pending.append((entry.path, f"{prefix}{name}/"))
+                elif name.endswith(".md") or name.lower().endswith(READ_SUFFIXES):
+                    status = entry.stat()
+                    stamps[prefix + name] = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+                else:
+                    stamps[prefix + name] = ATTACHMENT
+            except OSError:
+                continue
+    return stamps
+
+
+def _enters_new_ground(link: str, entered: list[str]) -> bool:
+    target = os.path.join(os.path.realpath(link), "")
+    if any(target.startswith(known) or known.startswith(target) for known in entered):
+        return False
+    entered.append(target)
+    return True
+
+
+def settled_stamp(status: os.stat_result) -> int:
+    """A file changed within this tick of the disk's clock could change again under the same stamp."""
+    tick = _FINE_CLOCK_NS if status.st_mtime_ns % 1_000_000_000 else _COARSE_CLOCK_NS
+    if abs(time.time_ns() - status.st_mtime_ns) < tick:
+        return UNSETTLED
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+
+
+def file_status(path: str) -> os.stat_result | None:
+    """None unless it is a regular file."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None

@@ -1,0 +1,118 @@
+"""What any note says about itself, whoever wrote it."""
+
+import re
+from typing import Any, NamedTuple
+
+from mnemo.config import Config, NoteType
+from mnemo.dates import parse_date
+from mnemo.memory import KINDS
+from mnemo.vault import frontmatter, history
+from mnemo.vault.markdown import Link, scan
+from mnemo.vault.names import clean_tags, fold
+from mnemo.vault.sections import section, without_section
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_HUB_CHARS = 160
+
+
+class Note(NamedTuple):
+    title: str  # its name without the taxonomy prefix
+    type: str | None  # one of the taxonomy's
+    role: str  # note, moc or hub
+    properties: dict[str, Any]  # under mnemo's own names, in lower case
+    curated: bool  # mnemo wrote it or was told to look after it, so its lifecycle keys are mnemo's
+    tags: list[str]
+    links: list[Link]
+    text: str  # the body without its title, links section and history
+    amendments: list[str]
+    links_block: str | None  # None if it has no links section
+    problem: frontmatter.Problem | None
+
+    def scalar(self, name: str) -> str | None:
+        value = self.properties.get(name)
+        return str(value) if isinstance(value, str | int) and value != "" else None
+
+    def date(self, *names: str) -> str | None:
+        """The first of these properties that holds a date, in ISO form."""
+        dates = (parse_date(self.properties[name]) for name in names if name in self.properties)
+        return next((date.isoformat() for date in dates if date), None)
+
+
+def stem(path: str) -> str:
+    name = path.rpartition("/")[2]
+    return name[:-3] if name[-3:].lower() == ".md" else name
+
+
+def read_properties(parts: frontmatter.Parts, config: Config) -> dict[str, Any]:
+    properties = {key.lower(): value for key, value in parts.properties.items()}
+    renamed = {name: properties.get(theirs.lower()) for name, theirs in config.renamed_properties.items()}
+    return {key: value for key, value in {**properties, **renamed}.items() if value is not None}
+
+
+def vault_names(properties: dict[str, Any], config: Config) -> dict[str, Any]:
+    """mnemo's properties under the names that this vault gives them."""
+    return {config.property_name(name): value for name, value in properties.items()}
+
+
+def parse_note(path: str, source: str, config: Config) -> Note:
+    parts, found, name = frontmatter.split(source), scan(source), stem(path)
+    properties = read_properties(parts, config)
+    listed = properties.get("tags") or properties.get("tag")
+    tags = list(dict.fromkeys([*(clean_tags(frontmatter.as_list(listed)) if listed else ()), *found.tags]))
+    note_type = _note_type(path, name, properties, config)
+    title = without_prefix(name, note_type) if note_type else name
+    kind = properties.get("kind")
+    written_by_mnemo = isinstance(kind, str) and kind in KINDS and _UUID.fullmatch(str(properties.get("id")))
+    curated = bool(written_by_mnemo or "memory_type" in properties)
+
+    body, links_block, amendments = _without_title(parts.body, name, curated), None, []
+    if note_type or curated:
+        body, links_block = _split_links(body, config.links_section)
+    if f"\n{history.HEADING}" in body or (curated and history.HEADING in source):
+        amendments = [event.text for event in history.read_history(source) if event.what == history.AMENDED]
+        body = without_section(body, history.HEADING) if history.read_history(body) else body
+    role = _role(name, note_type, tags, found.links, body.strip(), config)
+    text = body.strip("\n")
+    return Note(
+        title, note_type and note_type.name, role, properties, curated, tags, found.links, text, amendments,
+        links_block, parts.problem,
+    )  # fmt: skip
+
+
+def without_prefix(name: str, note_type: NoteType) -> str:
+    if note_type.prefix and fold(name).startswith(fold(note_type.prefix)):
+        return name[len(note_type.prefix) :] or name
+    return name
+
+
+def _note_type(path: str, name: str, properties: dict[str, Any], config: Config) -> NoteType | None:
+    declared = properties.get("type")
+    if isinstance(declared, str) and declared.lower() in config.taxonomy:
+        return config.taxonomy[declared.lower()]
+    folded = fold(name)
+    types = config.taxonomy.values()
+    by_prefix = next((each for each in types if each.prefix and folded.startswith(fold(each.prefix))), None)
+    in_folder = (each for each in types if each.folder and not each.prefix and path.startswith(f"{each.folder}/"))
+    return by_prefix or next(in_folder, None)
+
+
+def _without_title(body: str, name: str, curated: bool) -> str:
+    first, _, rest = body.lstrip("\n").partition("\n")
+    return rest if first.startswith("# ") and (curated or fold(first[2:].strip()) == fold(name)) else body
+
+
+def _split_links(body: str, heading: str) -> tuple[str, str | None]:
+    """A saved text may itself have such a heading; the note's own is the last."""
+    start = max(body.rfind(f"\n{heading}\n"), 0)
+    block = section(body[start:], heading)
+    return (body, None) if block is None else (body[:start] + without_section(body[start:], heading), block)
+
+
+def _role(name: str, note_type: NoteType | None, tags: list[str], links: list[Link], text: str, config: Config) -> str:
+    moc = config.note_type("moc")
+    if note_type:
+        return "moc" if note_type.name == moc.name else "note"
+    if moc.tag.lower() in tags or "MOC" in name.split():
+        return "moc"
+    points_at_moc = len(links) == 1 and fold(stem(links[0].target)) == fold(moc.prefix + name)
+    return "hub" if points_at_moc and len(text) < _HUB_CHARS + len(name) else "note"
