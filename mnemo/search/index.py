@@ -163,6 +163,8 @@ class Index:
             except sqlite3.DatabaseError as error:
                 if database.is_busy(error):
                     raise UnavailableError("another mnemo process is writing the index; try again") from None
+                if "syntax error" in str(error):  # the query's fault, not the file's
+                    raise
                 failure = error
         raise failure
 

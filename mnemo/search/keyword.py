@@ -37,7 +37,7 @@ def likely_neighbours(index: Index, terms: Sequence[str], limit: int) -> list[in
     if rare:
         ranked = f"SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, {_COLUMN_WEIGHTS}) LIMIT ?"
         rows += index.rows(ranked, " OR ".join(rare), limit)
-    if len(rare) < len(present):
+    if present and present[-1].notes >= cap:
         # Scoring common words would read most of the vault; the newest notes that have them all will do.
         common = " AND ".join(quoted(term.text) for term in present if term.notes >= cap)
         rows += index.rows(

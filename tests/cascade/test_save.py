@@ -7,6 +7,8 @@ import string
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import mnemo
 from mnemo.cascade import outbox
@@ -77,6 +79,14 @@ def test_the_same_text_again_creates_nothing(world, repo):
     assert (again.status, again.id) == ("duplicate", first.id)
     assert (snapshot(world.vault), snapshot(world.claude_dir)) == before
     assert len(world.json("log")["changes"]) == 1
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from([*RESET.split(), *string.ascii_letters, *string.punctuation, *"\n\n缓й😀"]), max_size=40))
+def test_any_text_is_saved_once(world, words):
+    text = "Note " + " ".join(words)
+    assert outcome(mnemo.save(text, kind="fact"), "obsidian").status in ("written", "unchanged")
+    assert mnemo.save(text, kind="fact").status == "duplicate"
 
 
 def test_a_near_match_is_created_and_listed(world):
