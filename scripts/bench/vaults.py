@@ -79,17 +79,20 @@ def copy(source: Path, target: Path, at_most: int | None = None) -> None:
 
 
 def choose_queries(folder: Path) -> dict[str, str]:
-    """Queries by label, from the words of one typical note, so that a tool that needs every word finds it too."""
+    """Queries by label, from the words of one longer note, so that a tool that needs every word finds it too."""
     paths = note_paths(folder)
     sample = random.Random(0).sample(paths, min(len(paths), 1000))
     word = re.compile(r"(?<!\S)[^\W\d_]{5,20}(?!\S)")
     texts = (path.read_text("utf-8", "replace").lower() for path in sample)
     word_sets = sorted((set(word.findall(text)) for text in texts), key=len)
     spread = Counter(itertools.chain.from_iterable(word_sets))
-    # What is in most notes is a template or a stop word, and nobody searches for it.
-    usable = [word for word in word_sets[len(word_sets) * 9 // 10] if spread[word] <= max(1, len(sample) // 2)]
-    words = sorted(usable, key=lambda word: (spread[word], word))
-    if len(words) < 5:
+    for candidates in word_sets[len(word_sets) * 9 // 10 :]:
+        # What is in most notes is a template or a stop word, and nobody searches for it.
+        usable = (word for word in candidates if spread[word] <= max(1, len(sample) // 2))
+        words = sorted(usable, key=lambda word: (spread[word], word))
+        if len(words) >= 5:
+            break
+    else:
         raise BenchmarkError("the vault has too little text to take queries from: give a larger one")
     return {
         "rare words": " ".join(words[:2]),
