@@ -32,6 +32,7 @@ DEFAULTS: dict[str, Any] = {
     "review.staleDays.default": 30,
     "memory.indexWarnKB": 22,
     "recall.exclude": [],
+    "semantic.model": "Xenova/all-MiniLM-L6-v2",
 }
 # Keys with a part that the user names, and a value of their type.
 _OPEN_KEYS: dict[str, Any] = {

@@ -13,13 +13,15 @@ from mnemo.projects import Project
 T = TypeVar("T")
 
 
-class VaultLookup(Protocol):
+class Names(Protocol):
+    def named(self, name: str) -> list[str]:
+        """Every file of the vault with this name, in any folder and letter case."""
+
+
+class VaultLookup(Names, Protocol):
     """The questions about a vault that its index answers. Paths are relative to the vault."""
 
     root: Path
-
-    def named(self, name: str) -> list[str]:
-        """Every file with this name, in any folder and letter case."""
 
     def path_of(self, memory_id: str) -> str | None: ...
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from mnemo.backends.base import Delivery, Diagnosis, VaultLookup
+from mnemo.backends.base import Delivery, Diagnosis, Names, VaultLookup
 from mnemo.backends.note_text import link_to, render_hub, render_moc, render_note, without_phantom_links
 from mnemo.changes.plan import Plan
 from mnemo.config import Config, NoteType
@@ -59,7 +59,7 @@ def note_folder(root: Path, note_type: NoteType) -> str:
     return f"{folder}/" if folder else ""
 
 
-def link_name(vault: VaultLookup, path: str) -> str:
+def link_name(vault: Names, path: str) -> str:
     """The shortest link text that is sure to reach this note."""
     return stem(path) if set(vault.named(path)) <= {path} else path[:-3]
 

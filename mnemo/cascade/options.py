@@ -11,7 +11,6 @@ from mnemo.backends.registry import BACKENDS
 from mnemo.dates import parse_date
 from mnemo.errors import MnemoError
 from mnemo.memory import KINDS, MAX_TEXT_BYTES
-from mnemo.routing.secrets import mask
 from mnemo.textfile import decode, size_label
 
 ON_DUPLICATE = ("ask", "update", "create", "skip")
@@ -77,19 +76,6 @@ def check_options(given: Mapping[str, Any]) -> SaveOptions:
         except ValueError as error:
             raise MnemoError(f"{name.rstrip('_')} cannot be {str(value)[:60]!r}; give {error}") from None
     return cast(SaveOptions, options)
-
-
-def masked(value: Any) -> tuple[Any, int]:
-    """Any nest of strings with its secrets masked, and how many there were."""
-    if isinstance(value, str):
-        return mask(value)
-    if isinstance(value, list | tuple):
-        items = [masked(item) for item in value]
-        return [item for item, _ in items], sum(count for _, count in items)
-    if isinstance(value, Mapping):
-        pairs, count = masked(list(value.items()))
-        return dict(pairs), count
-    return value, 0
 
 
 def _valid_unicode(text: str) -> str:

@@ -5,12 +5,13 @@ import shlex
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from mnemo.cascade.options import SaveOptions, check_options, check_text, masked
+from mnemo.cascade.options import SaveOptions, check_options, check_text
 from mnemo.cascade.workspace import Question, Workspace
 from mnemo.memory import KINDS, Memory, new_id, today
 from mnemo.projects import project_named
 from mnemo.routing.keywords import suggest_tags
 from mnemo.routing.scopes import named_files
+from mnemo.routing.secrets import masked
 from mnemo.routing.titles import make_title, one_line
 from mnemo.search.index import Index
 from mnemo.vault.frontmatter import as_list, take_properties

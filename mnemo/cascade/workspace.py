@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mnemo.config import Config, load_config
 from mnemo.projects import Project, find_project
 from mnemo.search.index import Index, Progress
 from mnemo.vault.location import locate_vault, vault_root
+
+if TYPE_CHECKING:
+    from mnemo.search.recall import Searcher
 
 
 class Question(NamedTuple):
@@ -58,6 +61,11 @@ class Workspace:
             index.refresh()
             self._fresh.add(root)
         return index
+
+    def searcher(self, *, for_agent: bool = False) -> "Searcher":
+        from mnemo.search.recall import Searcher
+
+        return Searcher(self.index(), self.project, for_agent=for_agent)
 
     def close(self) -> None:
         while self._indexes:

@@ -14,11 +14,11 @@ from mnemo.errors import MnemoError, describe
 
 # Each name is a module of this package that has a `command`.
 SECTIONS = {
-    "Every day": ("save",),
+    "Every day": ("save", "recall", "show", "connect"),
     "Changes": ("log", "undo", "retry"),
-    "Set-up": ("init", "doctor"),
+    "Set-up": ("init", "doctor", "index", "watch"),
 }
-ALIASES: dict[str, str] = {}
+ALIASES = {"search": "recall"}
 
 
 class _LazyGroup(click.Group):

@@ -21,6 +21,10 @@ def styled(text: object, **style: Any) -> str:
     return click.style(plain(text), **style) if style and _has_colour(sys.stdout) else plain(text)
 
 
+def hyperlink(shown: str, url: str) -> str:
+    return f"\x1b]8;;{url}\x1b\\{shown}\x1b]8;;\x1b\\" if _has_colour(sys.stdout) else shown
+
+
 def say(*parts: str) -> None:
     """Print parts that came from `plain` or `styled`."""
     _write(sys.stdout, " ".join(part for part in parts if part))

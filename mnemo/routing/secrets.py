@@ -5,9 +5,9 @@ Ordinary text therefore costs a few scans at C speed.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mnemo.routing import secret_values as values
 from mnemo.routing.token_formats import FORMATS, INFIX_FORMATS
@@ -75,6 +75,19 @@ def mask(text: str) -> tuple[str, int]:
         ends = [*(secret.start for secret in found), len(text)]
         text = REDACTED.join(text[start:end] for start, end in zip(starts, ends, strict=True))
     return text, count
+
+
+def masked(value: Any) -> tuple[Any, int]:
+    """Any nest of strings with its secrets masked, and how many there were."""
+    if isinstance(value, str):
+        return mask(value)
+    if isinstance(value, list | tuple):
+        items = [masked(item) for item in value]
+        return [item for item, _ in items], sum(count for _, count in items)
+    if isinstance(value, Mapping):
+        pairs, count = masked(list(value.items()))
+        return dict(pairs), count
+    return value, 0
 
 
 def find_secrets(text: str) -> list[Secret]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from mnemo.config import Config
 from mnemo.errors import UnavailableError
 from mnemo.search import database, schema
+from mnemo.search.handshake import watcher_is_caught_up
 from mnemo.vault import files
 from mnemo.vault.resolve import choose, link_key
 from mnemo.vault.settings import read_settings
@@ -26,6 +27,7 @@ class Entry(NamedTuple):
     """An indexed note. See `schema.NoteRow`."""
 
     row: int
+    source: str
     path: str
     home: str
     role: str
@@ -50,7 +52,8 @@ class Entry(NamedTuple):
         return dict(json.loads(self.properties_json))
 
 
-_ENTRY = f"SELECT row, path, {', '.join(schema.NoteRow._fields)} FROM notes JOIN files USING (row)"
+MARKED = "row IN (SELECT row FROM marks WHERE mark = ?)"
+_ENTRY = f"SELECT row, source, path, {', '.join(schema.NoteRow._fields)} FROM notes JOIN files USING (row)"
 
 
 class Index:
@@ -59,6 +62,7 @@ class Index:
         self.config = config
         self.progress = progress
         self.path = database.cache_path(root, "sqlite")
+        self.has_symlinks = False
         self._connect()
 
     def close(self) -> None:
@@ -66,27 +70,37 @@ class Index:
 
     def refresh(self) -> int:
         """See every edit, rename and deletion. Returns how many files were read or dropped."""
-        if self._signature != self._wanted_signature() or self._file_id != self._current_file_id():
+        self.reconnect_if_outdated()
+        patience = 0.2 + self.size() / 100_000  # about as long as a scan would take
+        return 0 if watcher_is_caught_up(self.root, self.generation, patience) else self.scan()
+
+    def scan(self) -> int:
+        return self._recovering(self._scan)
+
+    def reconnect_if_outdated(self) -> bool:
+        """After a change of settings, or when another process has replaced the file."""
+        outdated = self._signature != self._wanted_signature() or self._file_id != self._current_file_id()
+        if outdated:
             self.close()
             self._connect()
-        return self._recovering(self._scan)
+        return outdated
 
     def rebuild(self) -> int:
         self.close()
         database.discard(self.path)
         self._connect()
-        return self.refresh()
+        return self.scan()
 
     def update(self, paths: Iterable[str]) -> None:
         """Read these files again, or drop those that are gone."""
         self._recovering(partial(self._read, sorted(paths)))
 
-    def replace(self, source: str, records: Sequence[schema.Record]) -> None:
-        """Swap all that was read from one source outside the vault."""
+    def sync(self, source: str, stamps: dict[str, int], read: Callable[[str], list[schema.Record]]) -> None:
+        """Keep up with files outside the vault, each of which may hold several memories."""
 
         def write() -> None:
-            stored = self._connection.execute("SELECT path FROM files WHERE source = ?", (source,)).fetchall()
-            self._store(source, {path for (path,) in stored}, records)
+            if outdated := self._outdated(source, stamps):
+                self._store(source, outdated, [record for path in outdated if path in stamps for record in read(path)])
 
         self._recovering(write)
 
@@ -105,7 +119,7 @@ class Index:
 
     def marked(self, mark: str) -> list[Entry]:
         """The vault's notes with an exact mark, such as `id:…` or `text:…`."""
-        return self.entries("row IN (SELECT row FROM marks WHERE mark = ?) AND home = 'vault' ORDER BY path", mark)
+        return self.entries(f"{MARKED} AND home = 'vault' ORDER BY path", mark)
 
     def text(self, entry: Entry) -> str:
         """Its prose, without title, properties and link lists."""
@@ -135,6 +149,10 @@ class Index:
         self._signature = self._wanted_signature()
         self._connection = database.connect(self.path if on_disk else None, schema.TABLES, self._signature)
         self._file_id = self._current_file_id()
+        # Names this build of the index; row numbers mean nothing in another.
+        self.generation: str = self._connection.execute("SELECT value FROM meta WHERE name = 'generation'").fetchone()[
+            0
+        ]
 
     def _wanted_signature(self) -> str:
         """Covers all that decides how a file is read."""
@@ -169,13 +187,19 @@ class Index:
         raise failure
 
     def _scan(self) -> int:
-        known = dict(self._connection.execute("SELECT path, stamp FROM files WHERE source = ''"))
-        found = files.walk(self.root)
-        if found == known:
-            return 0
-        changed = [path for path, stamp in found.items() if known.pop(path, None) != stamp]
-        self._read(sorted(changed) + list(known))
-        return len(changed) + len(known)
+        symlinks: list[str] = []
+        outdated = self._outdated("", files.walk(self.root, symlinks))
+        self.has_symlinks = bool(symlinks)
+        if outdated:
+            self._read(outdated)
+        return len(outdated)
+
+    def _outdated(self, source: str, stamps: dict[str, int]) -> list[str]:
+        """The paths that are new, changed or gone."""
+        known = dict(self._connection.execute("SELECT path, stamp FROM files WHERE source = ?", (source,)))
+        if stamps == known:
+            return []
+        return sorted(path for path, stamp in stamps.items() if known.pop(path, None) != stamp) + list(known)
 
     def _read(self, paths: list[str]) -> None:
         from mnemo.search.parallel import in_order
@@ -197,9 +221,3 @@ def _read_batch(root: Path, config: Config, paths: list[str]) -> list[schema.Rec
     from mnemo.search.reader import Reader  # the parsers are not needed while nothing has changed
 
     return Reader(root, config).read_all(paths)
-
-
-def open_index(root: Path, config: Config, progress: Progress | None = None) -> Index:
-    index = Index(root, config, progress)
-    index.refresh()
-    return index

@@ -1,46 +1,127 @@
-"""BM25 over the index, at a cost that does not grow with the vault."""
+"""BM25 over the index, at a cost that hardly grows with the vault.
 
+Scores are put together here, a term at a time, rather than by FTS5. That puts them on one scale for every query (1 is
+an ordinary mention of all its terms), keeps them sound in a vault of three notes, and spares scoring every note that
+has a common word.
+"""
+
+import json
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mnemo.search.filters import Condition
 from mnemo.search.index import Index
 from mnemo.search.terms import quoted
 
-_COLUMN_WEIGHTS = "2.0, 1.0, 0.7, 1.0, 0.1"  # title, body, labels, extra, lists
+_BM25 = "bm25(words, 2.0, 1.0, 0.7, 1.0, 0.1)"  # title, body, labels, extra, lists
 _MAX_TERMS = 48
+_COMMON_FROM = 1000  # notes
+_SHORTLIST = 200
+_TITLE_MENTION = 1.5
 
 
 class Term(NamedTuple):
     text: str
-    notes: int  # how many have it, counted up to a cap
-    idf: float
+    notes: int  # how many have it
 
 
-def weigh(index: Index, terms: Sequence[str], cap: int) -> list[Term]:
-    """Rarest first. A term in `cap` notes or more is just known to be common."""
-    total = index.size()
-    weighed = []
-    for term in terms[:_MAX_TERMS]:
-        query = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-        count = index.rows(query, quoted(term), cap)[0][0]
-        weighed.append(Term(term, count, math.log(1 + (total - count + 0.5) / (count + 0.5))))
-    return sorted(weighed, key=lambda term: term.notes)
+class KeywordHit(NamedTuple):
+    score: float
+    coverage: float  # the share of the query that the note has, rare terms counting for more
+
+
+def score(index: Index, terms: Sequence[str], allowed: Condition, wanted: int) -> dict[int, KeywordHit]:
+    """By row. `wanted` is how many good rows the caller needs."""
+    total, counted = index.size(), _count(index, terms, -1)
+    # A phrase that no note has says nothing more than its words, which are terms too.
+    idf = {term: _idf(max(term.notes, 1), total) for term in counted if term.notes or " " not in term.text}
+    mentions: dict[Term, dict[int, float]] = {}
+    rare = [term for term in counted if 0 < term.notes < _COMMON_FROM]
+    common = [term for term in counted if term.notes >= _COMMON_FROM]
+    for term in rare:
+        mentions[term] = _mentions(index, term, total, allowed, _COMMON_FROM)
+    if common:
+        shortlist = _best(mentions, idf, max(wanted, _SHORTLIST))
+        everything = " AND ".join(quoted(term.text) for term in common)
+        for query in (f"title: ({everything})", everything):
+            shortlist += [row for row, _ in _newest(index, query, "0", allowed, max(wanted, _SHORTLIST))]
+        for term in common:
+            scored = (
+                _mentions(index, term, total, allowed, max(wanted, _COMMON_FROM // len(common))) if not rare else {}
+            )
+            mentions[term] = scored
+            shortlist += scored if len(common) == 1 or len(shortlist) < wanted else ()
+        for term in common:
+            mentions[term] = _presence(index, term, set(shortlist) - set(mentions[term])) | mentions[term]
+    whole = sum(idf.values())
+    hits: dict[int, KeywordHit] = {}
+    for term, rows in mentions.items():
+        share = idf[term] / whole
+        for row, strength in rows.items():
+            so_far = hits.get(row, (0.0, 0.0))
+            hits[row] = KeywordHit(so_far[0] + share * strength, so_far[1] + share)
+    return hits
 
 
 def likely_neighbours(index: Index, terms: Sequence[str], limit: int) -> list[int]:
-    """The rows that share the most telling of these terms."""
+    """The rows that share the most telling of these terms. Cheaper than `score`, for a text of many words."""
     cap = 400
-    present = [term for term in weigh(index, terms, cap) if term.notes]
+    present = [term for term in _count(index, terms, cap) if term.notes]
     rare = [quoted(term.text) for term in present if term.notes < cap][:12]
+    common = [quoted(term.text) for term in present if term.notes >= cap]
     rows: list[tuple[int]] = []
     if rare:
-        ranked = f"SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, {_COLUMN_WEIGHTS}) LIMIT ?"
-        rows += index.rows(ranked, " OR ".join(rare), limit)
-    if present and present[-1].notes >= cap:
-        # Scoring common words would read most of the vault; the newest notes that have them all will do.
-        common = " AND ".join(quoted(term.text) for term in present if term.notes >= cap)
         rows += index.rows(
-            "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?", common, limit // 2
+            f"SELECT rowid FROM words WHERE words MATCH ? ORDER BY {_BM25} LIMIT ?", " OR ".join(rare), limit
         )
+    if common:
+        newest = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
+        rows += index.rows(newest, " AND ".join(common), limit // 2)
     return list(dict.fromkeys(row for (row,) in rows))
+
+
+def rarest(index: Index, words: Sequence[str]) -> list[str]:
+    """Those that tell a few notes from the rest, the most telling first."""
+    cap = max(index.size() // 20, 8)
+    return [term.text for term in _count(index, words, cap) if term.notes < cap]
+
+
+def _count(index: Index, terms: Sequence[str], cap: int) -> list[Term]:
+    """Rarest first. Counting stops at `cap`, unless that is -1."""
+    query = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
+    counted = (Term(term, index.rows(query, quoted(term), cap)[0][0]) for term in terms[:_MAX_TERMS])
+    return sorted(counted, key=lambda term: term.notes)
+
+
+def _idf(notes: int, total: int) -> float:
+    return math.log(1 + (max(total - notes, 0) + 0.5) / (notes + 0.5))
+
+
+def _mentions(index: Index, term: Term, total: int, allowed: Condition, limit: int) -> dict[int, float]:
+    """How strongly each row has the term: BM25 with FTS5's own IDF divided out, so from 0 to 2.2."""
+    their_idf = math.log((max(total - term.notes, 0) + 0.5) / (term.notes + 0.5))
+    divisor = -their_idf if their_idf > 0 else -1e-6
+    return {row: min(value / divisor, 2.2) for row, value in _newest(index, quoted(term.text), _BM25, allowed, limit)}
+
+
+def _newest(index: Index, query: str, value: str, allowed: Condition, limit: int) -> list[tuple[int, float]]:
+    joined = "words CROSS JOIN notes ON notes.row = words.rowid"
+    select = f"SELECT words.rowid, {value} FROM {joined} WHERE words MATCH ? AND {allowed.sql}"
+    return index.rows(f"{select} ORDER BY words.rowid DESC LIMIT ?", query, *allowed.parameters, limit)
+
+
+def _presence(index: Index, term: Term, rows: set[int]) -> dict[int, float]:
+    """For a common term, whether and where a row has it is all that is worth finding out."""
+    query = "SELECT rowid FROM words WHERE words MATCH ? AND rowid IN (SELECT value FROM json_each(?))"
+    anywhere = [row for (row,) in index.rows(query, quoted(term.text), json.dumps(sorted(rows)))]
+    in_title = [row for (row,) in index.rows(query, f"title: {quoted(term.text)}", json.dumps(anywhere))]
+    return dict.fromkeys(anywhere, 1.0) | dict.fromkeys(in_title, _TITLE_MENTION)
+
+
+def _best(mentions: dict[Term, dict[int, float]], idf: dict[Term, float], count: int) -> list[int]:
+    totals: dict[int, float] = {}
+    for term, rows in mentions.items():
+        for row, strength in rows.items():
+            totals[row] = totals.get(row, 0.0) + idf[term] * strength
+    return sorted(totals, key=totals.__getitem__, reverse=True)[:count]

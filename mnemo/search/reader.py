@@ -1,6 +1,5 @@
 """From a vault's file to the record that the index keeps of it."""
 
-import datetime
 import json
 import os
 import re
@@ -13,7 +12,7 @@ from mnemo.errors import MnemoError, describe
 from mnemo.memory import fingerprint
 from mnemo.routing.keywords import content_words
 from mnemo.search.schema import NoteRow, Record, Words
-from mnemo.search.terms import extra_terms
+from mnemo.search.terms import extra_terms, storable
 from mnemo.textfile import MAX_FILE_BYTES, read_text, size_label
 from mnemo.vault import files, frontmatter
 from mnemo.vault.markdown import canvas_links
@@ -58,7 +57,7 @@ class Reader:
             home="vault",
             role="canvas" if is_canvas else set_aside or "note",
             title=stem(path),
-            modified=modified_on(status),
+            modified=files.modified_on(status),
             private=self._is_excluded(path),
             size=status.st_size,
         )
@@ -75,24 +74,24 @@ class Reader:
             return record._replace(stamp=files.UNSETTLED, note=row._replace(problem=describe(error), private=True))
         if is_canvas:
             targets = enumerate(canvas_links(source))
-            return record._replace(links=[(n, link_key(to), _storable(to), 1, True, False) for n, to in targets])
+            return record._replace(links=[(n, link_key(to), storable(to), 1, True, False) for n, to in targets])
         return self._with_note(record, row, parse_note(path, source, self._config), source)
 
     def _with_note(self, record: Record, row: NoteRow, note: Note, source: str) -> Record:
-        aliases = [_storable(alias) for alias in frontmatter.as_list(note.properties.get("aliases"))]
+        aliases = [storable(alias) for alias in frontmatter.as_list(note.properties.get("aliases"))]
         row = row._replace(
             role=note.role if row.role == "note" else row.role,
-            id=_storable(note.scalar("id") or "") or None,
+            id=storable(note.scalar("id") or "") or None,
             title=note.title,
             type=note.type,
-            kind=_storable(note.scalar("kind") or "").lower() or None,
+            kind=storable(note.scalar("kind") or "").lower() or None,
             project=_project(note),
             date=note.date("date", "created"),
             private=row.private or str(note.properties.get("private")).lower() in ("true", "yes", "on", "1"),
             curated=note.curated,
             digest=fingerprint(note.text) if note.text.strip() else None,
             has_links_section=note.links_block is not None,
-            problem=note.problem and _storable(note.problem.message),
+            problem=note.problem and storable(note.problem.message),
             problem_line=note.problem and note.problem.line,
             properties=json.dumps(note.properties) if note.properties else "{}",
         )
@@ -114,13 +113,6 @@ class Reader:
         return record._replace(note=row, words=_words(note, aliases), tags=note.tags, links=links, marks=marks)
 
 
-def modified_on(status: os.stat_result) -> str:
-    try:
-        return datetime.date.fromtimestamp(status.st_mtime).isoformat()
-    except (OverflowError, OSError, ValueError):
-        return datetime.date.min.isoformat()
-
-
 def _words(note: Note, aliases: list[str]) -> Words:
     body, lists = "\n\n".join([note.text, *note.amendments]), note.links_block or ""
     if "]]" in body and not note.curated:
@@ -132,7 +124,7 @@ def _words(note: Note, aliases: list[str]) -> Words:
         item for value in values for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
     ]
     tags = [tag for tag in note.tags if tag != note.type]
-    title, labels = " ".join([note.title, *aliases]), _storable(" ".join(tags + texts))
+    title, labels = " ".join([note.title, *aliases]), storable(" ".join(tags + texts))
     return Words(f"{title} {extra_terms(title)}", body, labels, extra_terms(f"{body} {labels}"), lists)
 
 
@@ -143,12 +135,7 @@ def _is_stamp(note: Note, key: str, value: Any) -> bool:
 
 def _project(note: Note) -> str | None:
     names = frontmatter.as_list(note.properties.get("project"))
-    return _storable(names[0].strip("[]")) if names else None
-
-
-def _storable(text: str) -> str:
-    """YAML and JSON escapes can spell lone surrogates, which SQLite refuses."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+    return storable(names[0].strip("[]")) if names else None
 
 
 def _exclusion(globs: Sequence[str]) -> Callable[[str], bool]:

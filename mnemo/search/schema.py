@@ -11,7 +11,7 @@ VERSION = 1
 
 TABLES = f"""
 CREATE TABLE meta(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
-INSERT INTO meta VALUES ('last_row', 0), ('searchable', 0);
+INSERT INTO meta VALUES ('last_row', 0), ('searchable', 0), ('generation', lower(hex(randomblob(6))));
 -- `source` is empty for the vault's files, and otherwise names what was read from outside it.
 CREATE TABLE files(row INTEGER PRIMARY KEY, source TEXT, path TEXT, stamp INTEGER, key TEXT);
 CREATE INDEX files_by_path ON files(source, path, stamp);

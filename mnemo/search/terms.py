@@ -60,6 +60,11 @@ def quoted(term: str) -> str:
     return '"' + term.replace('"', " ") + '"'
 
 
+def storable(text: str) -> str:
+    """YAML and JSON escapes can spell lone surrogates, which SQLite refuses."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
 def stems(words: list[str]) -> list[str]:
     """For comparing texts with each other; Chinese and Japanese come as pairs of characters."""
     forms = (form for word in words for form in ([word] if word.isascii() else _foreign_forms(word, for_index=False)))

@@ -1,5 +1,6 @@
 """The files of a vault, each with a stamp that changes whenever the file does."""
 
+import datetime
 import os
 import stat
 import time
@@ -13,11 +14,14 @@ _FINE_CLOCK_NS = 20_000_000
 _COARSE_CLOCK_NS = 2_000_000_000
 
 
-def walk(root: Path, folder: str = "") -> dict[str, int]:
-    """Stamps by vault-relative path. Hidden names are left out, and each linked folder is entered once."""
+def walk(root: Path, symlinks: list[str] | None = None) -> dict[str, int]:
+    """Stamps by relative path. Hidden names are left out, and each linked folder is entered once.
+
+    Any symlink that is met is added to `symlinks`.
+    """
     stamps: dict[str, int] = {}
     entered = [os.path.join(os.path.realpath(root), "")]
-    pending = [(os.path.join(root, folder), f"{folder}/" if folder else "")]
+    pending = [(os.fspath(root), "")]
     while pending:
         directory, prefix = pending.pop()
         try:
@@ -32,12 +36,13 @@ def walk(root: Path, folder: str = "") -> dict[str, int]:
             if not name.isascii():
                 name = name.encode("utf-8", "replace").decode()  # a name that is not UTF-8 cannot be stored
             try:
+                if symlinks is not None and entry.is_symlink():
+                    symlinks.append(entry.path)
                 if not entry.is_file():
                     if entry.is_dir() and (not entry.is_symlink() or _enters_new_ground(entry.path, entered)):
                         pending.append((entry.path, f"{prefix}{name}/"))
                 elif name.endswith(".md") or name.lower().endswith(READ_SUFFIXES):
-                    status = entry.stat()
-                    stamps[prefix + name] = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+                    stamps[prefix + name] = stamp(entry.stat())
                 else:
                     stamps[prefix + name] = ATTACHMENT
             except OSError:
@@ -53,12 +58,23 @@ def _enters_new_ground(link: str, entered: list[str]) -> bool:
     return True
 
 
+def stamp(status: os.stat_result) -> int:
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+
+
 def settled_stamp(status: os.stat_result) -> int:
     """A file changed within this tick of the disk's clock could change again under the same stamp."""
     tick = _FINE_CLOCK_NS if status.st_mtime_ns % 1_000_000_000 else _COARSE_CLOCK_NS
     if abs(time.time_ns() - status.st_mtime_ns) < tick:
         return UNSETTLED
-    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+    return stamp(status)
+
+
+def modified_on(status: os.stat_result) -> str:
+    try:
+        return datetime.date.fromtimestamp(status.st_mtime).isoformat()
+    except (OverflowError, OSError, ValueError):
+        return datetime.date.min.isoformat()
 
 
 def file_status(path: str) -> os.stat_result | None:

@@ -1,0 +1,41 @@
+import click
+
+from mnemo.cascade.workspace import Workspace
+from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.output import count, plain, print_json, say, short_path
+from mnemo.search.index import Index
+from mnemo.search.model import ensure_model
+from mnemo.vault.location import vault_root
+
+
+@click.command("index", epilog=example("mnemo index"))
+@click.option("--semantic", is_flag=True, help="Also embed the notes, downloading the model if need be.")
+@click.option("--rebuild", is_flag=True, help="Read every note again.")
+@vault_option
+@json_option
+def command(semantic: bool, rebuild: bool, vault: str | None, as_json: bool) -> None:
+    """Bring the search index up to date.
+
+    Every command does this by itself; only --semantic has to be asked for, once. After Ctrl-C it resumes.
+    """
+    workspace = open_workspace(vault)
+    index = Index(vault_root(workspace.vault), workspace.config, workspace.progress)
+    changed = index.rebuild() if rebuild else index.refresh()
+    if semantic:
+        embed_all(workspace)
+    notes = index.rows("SELECT count(*) FROM notes WHERE home = 'vault' AND role != 'canvas'")[0][0]
+    index.close()
+    if as_json:
+        print_json({"vault": index.root, "notes": notes, "changed": changed, "semantic": semantic})
+    else:
+        meaning = ", searchable by meaning" if semantic else ""
+        say(plain(f"{count(notes, 'note')} in {short_path(index.root)}{meaning}; {count(changed, 'file')} changed."))
+
+
+def embed_all(workspace: Workspace) -> None:
+    ensure_model(workspace.config)
+    from mnemo.search.vectors import vectors_for
+
+    index = workspace.searcher().index
+    vectors_for(index).update(index)
+    vectors_for(index).prune(index)

@@ -1,0 +1,110 @@
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from mnemo import state
+from mnemo.cli.common import example, json_lines, json_option, open_workspace, vault_option
+from mnemo.cli.output import complain, print_json, say
+from mnemo.cli.results import print_hits
+from mnemo.config import Config
+from mnemo.errors import MnemoError
+from mnemo.search import model
+from mnemo.search.filters import Filters
+from mnemo.search.recall import Answer, Searcher
+
+_OPTIONS = (
+    click.argument("words", metavar="QUERY", nargs=-1),
+    click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="How many results."),
+    click.option("--kind", "kinds", multiple=True, help="Only this kind or note type. Repeatable."),
+    click.option("--tag", "tags", multiple=True, help="Only notes with this tag. Repeatable."),
+    click.option("--project", metavar="NAME", help="Only this project's memories."),
+    click.option("--since", metavar="DATE|AGE", help="Only from this day on, or of this age, such as 30d."),
+    click.option("--min-weight", type=click.FloatRange(0, 1), metavar="0..1", help="Only memories this strong."),
+    click.option("--keyword", is_flag=True, help="Search by word only, which is quicker."),
+    click.option("--batch", metavar="FILE|-", help='Answer each {"query": …} line of a file; prints JSON Lines.'),
+    vault_option,
+    json_option,
+)
+
+
+def search_options(function: Callable[..., int]) -> Callable[..., int]:
+    for option in reversed(_OPTIONS):
+        function = option(function)
+    return function
+
+
+@click.command(
+    "recall", epilog=example('mnemo recall "why is the audit log in Postgres?"', "mnemo recall ADR-007 --keyword")
+)
+@search_options
+def command(**options: Any) -> int:
+    """Find memories by word and by meaning.
+
+    Searches the vault, and this project's memory folder and rules. `search` is another name for it.
+    """
+    return search(everything=False, **options)
+
+
+def search(
+    *,
+    words: tuple[str, ...],
+    limit: int,
+    keyword: bool,
+    batch: str | None,
+    vault: str | None,
+    as_json: bool,
+    everything: bool,
+    **filters: Any,
+) -> int:
+    if bool(batch) == bool(words):
+        raise click.UsageError("give either a query or --batch")
+    workspace = open_workspace(vault)
+    searcher = workspace.searcher()
+    answers: list[Answer] = []
+    warned: set[str] = set()
+
+    def answer(query: Any, wanted: Any) -> Answer:
+        if isinstance(wanted, bool) or not isinstance(wanted, int) or wanted < 1:
+            raise MnemoError("`limit` must be a whole number, 1 or more")
+        found = searcher.recall(query, Filters(**filters), limit=wanted, keyword_only=keyword, everything=everything)
+        answers.append(found._replace(hits=found.hits[:1]))
+        for warning in found.warnings if not warned else ():
+            warned.add(warning)
+            complain(warning)
+        return found
+
+    code = 0
+    if batch:
+        for line in json_lines(batch):
+            try:
+                if isinstance(line, MnemoError):
+                    raise line
+                print_json(answer(line.get("query"), line.get("limit", limit)).to_json())
+            except MnemoError as error:
+                print_json({"status": "error", "error": str(error), "results": []})
+                code = error.exit_code
+    else:
+        _print(searcher, answer(" ".join(words), limit), as_json)
+    if not keyword:
+        _mention_meaning_once(workspace.config)
+    searcher.count_use(answers)
+    return code
+
+
+def _print(searcher: Searcher, answer: Answer, as_json: bool) -> None:
+    if as_json:
+        print_json(answer.to_json())
+    elif answer.hits:
+        print_hits(searcher.index.root, answer.hits)
+    else:
+        say("Nothing matches. Try other words, or fewer filters.")
+
+
+def _mention_meaning_once(config: Config) -> None:
+    said = state.home() / "index" / "told-about-semantic"
+    if not said.exists() and not model.is_ready(config):
+        complain(f"searched by word only; {model.how_to_get(config)}")
+        with suppress(OSError):
+            state.write_private(said, b"")

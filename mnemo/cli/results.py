@@ -1,0 +1,50 @@
+"""Notes and search results, for people."""
+
+from pathlib import Path
+
+from mnemo.cli.output import count, hyperlink, plain, say, short_path, styled
+from mnemo.search.index import Entry
+from mnemo.search.recall import Hit
+from mnemo.search.standing import Standing
+from mnemo.vault.names import obsidian_url
+
+
+def note_link(root: Path, path: str, text: str | None = None, **style: bool) -> str:
+    """At a terminal, a click opens it in Obsidian."""
+    url = Path(path).as_uri() if Path(path).is_absolute() else obsidian_url(root / path)
+    return hyperlink(styled(text or short_path(path), **style), url)
+
+
+def age(days: int) -> str:
+    if days < 1:
+        return "today"
+    unit, length = ("year", 365) if days >= 730 else ("month", 30) if days >= 60 else ("day", 1)
+    return f"{count(days // length, unit)} ago"
+
+
+def marks(standing: Standing) -> str:
+    flags = {
+        "superseded": standing.stored.superseded_by,
+        "in conflict": standing.stored.conflicts_with,
+        "stale": standing.stale,
+        "expired": standing.expired,
+        "draft": standing.draft,
+    }
+    return " ".join(styled(f"[{name}]", fg="yellow") for name, is_set in flags.items() if is_set)
+
+
+def facts(entry: Entry, standing: Standing) -> str:
+    reference = f"id {entry.id[-8:]}" if entry.id and entry.curated else None
+    return " · ".join(filter(None, [entry.kind, age(standing.age_days), reference]))
+
+
+def print_hits(root: Path, hits: list[Hit]) -> None:
+    for number, hit in enumerate(hits, 1):
+        entry = hit.entry
+        say(f"{number:>2}.", note_link(root, entry.path, entry.title, bold=True), marks(hit.standing))
+        if hit.snippet and hit.snippet.rstrip(".") != entry.title.rstrip("."):
+            say("   ", plain(hit.snippet))
+        place = f"{' + '.join(hit.homes)}: {short_path(entry.path)}"
+        say("   ", styled(f"{facts(entry, hit.standing)} · {place}", dim=True))
+        if hit.replaces:
+            say("   ", styled(f"replaces {hit.replaces}", dim=True))

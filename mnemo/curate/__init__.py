@@ -1,0 +1,1 @@
+"""Looking after memories once they are saved."""

@@ -1,0 +1,81 @@
+"""A local ONNX sentence model. Slow to import, so imported only where it is about to be used."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import tokenizers
+from numpy.typing import NDArray
+
+from mnemo.errors import MnemoError, describe
+from mnemo.search.model import POOLING, TOKENIZER, network_file
+from mnemo.vault.settings import read_json_object
+
+Vectors = NDArray[np.float32]
+
+_MAX_TOKENS = 256
+# How alike a model finds these is what it calls "nothing in common": near 0 for some models, 0.7 for others.
+_UNRELATED = (
+    "The ferry leaves the harbour at dawn.",
+    "Prime numbers have exactly two divisors.",
+    "She seasoned the soup with thyme.",
+    "Interest rates rose again last quarter.",
+)
+
+
+class Embedder:
+    def __init__(self, folder: Path) -> None:
+        network = network_file(folder)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # texts run side by side instead, which needs no padding
+        options.log_severity_level = 3
+        try:
+            self._tokenizer = tokenizers.Tokenizer.from_file(folder / TOKENIZER).compile()
+            self._session = onnxruntime.InferenceSession(str(network), options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # both libraries raise plain Exceptions
+            raise MnemoError(
+                f"cannot load the model in {folder} ({describe(error)[:160]}); replace that folder"
+            ) from None
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        self._truncation = tokenizers.Truncation(_MAX_TOKENS)
+        name = folder.name.lower()
+        self._first_token = read_json_object(folder / POOLING).get("pooling_mode_cls_token", "bge-" in name)
+        self._query_prefix, self._text_prefix = ("query: ", "passage: ") if "e5-" in name else ("", "")
+
+    def texts(self, texts: Sequence[str]) -> Vectors:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return np.stack(list(pool.map(self._embed, (self._text_prefix + text for text in texts))))
+
+    def query(self, text: str) -> Vectors:
+        return self._embed(self._query_prefix + text)
+
+    def likeness(self, cosines: Vectors) -> Vectors:
+        """Cosines on one scale for every model: 0 for unrelated texts, 1 for the same."""
+        return ((cosines - self._baseline) / (1 - self._baseline)).astype(np.float32)
+
+    def is_gibberish(self, text: str) -> bool:
+        """Words that the model must spell out piece by piece land near anything else that it had to."""
+        pieces = len(self._tokenizer.encode(text, add_special_tokens=False, padding=None).ids)
+        return text.isascii() and pieces > 2.4 * len(text.split())
+
+    @cached_property
+    def _baseline(self) -> float:
+        vectors = np.stack([self.query(text) for text in _UNRELATED])
+        return max(float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()), 0.0)
+
+    def _embed(self, text: str) -> Vectors:
+        ids = np.array([self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], dtype=np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        vector = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        if vector.ndim == 2:  # one for each token
+            vector = vector[0] if self._first_token else vector.mean(axis=0)
+        return np.asarray(vector / max(np.linalg.norm(vector), 1e-9), dtype=np.float32)
+
+
+@cache
+def load_embedder(folder: Path) -> Embedder:
+    return Embedder(folder)

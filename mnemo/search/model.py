@@ -1,0 +1,80 @@
+"""Where the sentence model is, and how it gets there. Nothing here loads it."""
+
+import os
+import re
+from importlib.util import find_spec
+from pathlib import Path
+
+from mnemo import state
+from mnemo.config import Config
+from mnemo.errors import MnemoError, UnavailableError, describe, missing_extra
+
+# In order of preference: the quantised form is a quarter of the size, and about as good.
+_NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+TOKENIZER = "tokenizer.json"
+POOLING = "1_Pooling/config.json"
+
+
+def has_extra() -> bool:
+    return all(find_spec(name) for name in ("numpy", "onnxruntime", "tokenizers"))
+
+
+def model_folder(config: Config) -> Path:
+    name: str = os.path.expanduser(config["semantic.model"])
+    return state.home() / "models" / name.replace("/", "--") if _is_hub_name(name) else state.home() / name
+
+
+def network_file(folder: Path) -> Path | None:
+    """None unless the folder holds a whole model."""
+    if not (folder / TOKENIZER).is_file():
+        return None
+    candidates = (*(folder / name for name in _NETWORKS), *sorted(folder.glob("*.onnx")))
+    return next((path for path in candidates if path.is_file()), None)
+
+
+def is_ready(config: Config) -> bool:
+    return network_file(model_folder(config)) is not None and has_extra()
+
+
+def how_to_get(config: Config) -> str:
+    if not has_extra():
+        return f"{missing_extra('semantic', 'search by meaning')}; then run `mnemo index --semantic`"
+    return f"to search by meaning too, run `mnemo index --semantic`, which fetches {config['semantic.model']}"
+
+
+def ensure_model(config: Config) -> None:
+    """Download the model if need be. The hub's client shows the progress."""
+    if not has_extra() or not find_spec("huggingface_hub"):
+        raise missing_extra("semantic", "search by meaning")
+    name, folder = config["semantic.model"], model_folder(config)
+    if network_file(folder):
+        return
+    if not _is_hub_name(name):
+        raise MnemoError(
+            f"`semantic.model`: {folder} needs {TOKENIZER} and model.onnx; or give a hub name, owner/model"
+        )
+    state.private_dir(folder)
+    failure = _download(name, TOKENIZER, folder)
+    if not failure:
+        _download(name, POOLING, folder)  # most models do without it
+        if any(_download(name, network, folder) is None for network in _NETWORKS):
+            return
+    cause = failure or "it has no ONNX form"
+    raise UnavailableError(
+        f"cannot download {name} ({cause}); check the network and `semantic.model`, or name a folder"
+    )
+
+
+def _is_hub_name(name: str) -> bool:
+    return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)) and not (state.home() / name).is_dir()
+
+
+def _download(name: str, file: str, folder: Path) -> str | None:
+    """Returns why not, if it failed."""
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download(name, file, local_dir=folder)
+    except Exception as error:  # the client's errors have no common base across its HTTP libraries
+        return describe(error)[:160]
+    return None

@@ -1,0 +1,259 @@
+"""Finding memories by word and by meaning, and putting them in order."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from mnemo.errors import MnemoError
+from mnemo.projects import Project
+from mnemo.search import keyword, model
+from mnemo.search.filters import Condition, Filters, condition
+from mnemo.search.index import MARKED, Entry, Index
+from mnemo.search.outside import refresh_outside
+from mnemo.search.snippets import snippet
+from mnemo.search.standing import Standing, lifecycle, standings
+from mnemo.search.terms import query_terms, storable
+from mnemo.search.uses import count_uses
+from mnemo.textfile import size_label
+from mnemo.vault.names import fold
+
+if TYPE_CHECKING:
+    from mnemo.search.vectors import Likeness
+
+MAX_QUERY_BYTES = 4096
+
+_KEYWORD_SHARE = 0.3  # beside a likeness of 0 to 1
+_MIN_COVERAGE = 0.19  # one telling word of five
+_SURE_COVERAGE = 0.5  # enough by itself, whatever the model thinks
+_ROLE_FACTORS = {"moc": 0.5, "hub": 0.3}
+_NAMED = 1.3  # the query is the note's title
+_CATCH_UP_SECONDS = 2.0
+_MAX_SUCCESSORS = 100
+
+
+class Hit(NamedTuple):
+    entry: Entry
+    score: float
+    standing: Standing
+    snippet: str
+    homes: tuple[str, ...]  # every place where it lives
+    coverage: float  # the share of the query's words that it has
+    replaces: str | None = None  # the path of the superseded note that matched
+
+    def to_json(self) -> dict[str, Any]:
+        entry, standing = self.entry, self.standing
+        return {
+            "id": entry.id,
+            "path": entry.path,
+            "title": entry.title,
+            "kind": entry.kind,
+            "date": entry.date or entry.modified,
+            "score": round(self.score, 3),
+            "weight": standing.weight,
+            "layer": standing.layer,
+            "stale": standing.stale,
+            "snippet": self.snippet,
+            "home": entry.home,
+            "homes": list(self.homes),
+            "project": entry.project,
+            "confidence": standing.confidence,
+            "draft": standing.draft,
+            "expired": standing.expired,
+            "contradicted": standing.contradicted,
+            "superseded_by": standing.stored.superseded_by,
+            "replaces": self.replaces,
+        }
+
+
+class Answer(NamedTuple):
+    mode: str  # keyword or hybrid
+    hits: list[Hit]
+    warnings: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"mode": self.mode, "results": [hit.to_json() for hit in self.hits], "warnings": self.warnings}
+
+
+class _Candidate(NamedTuple):
+    row: int
+    relevance: float
+    coverage: float
+
+
+class Searcher:
+    """Searches a vault and what one project keeps outside it.
+
+    `for_agent` leaves out private notes and masks secrets.
+    """
+
+    def __init__(self, index: Index, project: Project, *, for_agent: bool = False) -> None:
+        self.index = index
+        self.for_agent = for_agent
+        self._model_works = True
+        self._sources = refresh_outside(index, project)
+        self.visible = condition(Filters(), self._sources, for_agent=for_agent)
+
+    def recall(
+        self,
+        query: str,
+        filters: Filters = Filters(),  # noqa: B008
+        *,
+        limit: int = 10,
+        keyword_only: bool = False,
+        everything: bool = False,
+    ) -> Answer:
+        """With `everything`, superseded notes are returned too and weight counts for nothing."""
+        query = _checked(query)
+        terms, allowed = query_terms(query), condition(filters, self._sources, for_agent=self.for_agent)
+        # Weight is known only afterwards, so a filter on it needs every match.
+        wanted = 10**9 if filters.min_weight else max(4 * limit, 40)
+        matches = keyword.score(self.index, terms, allowed, wanted)
+        warnings: list[str] = []
+        likeness = None if keyword_only else self._likeness(query, bool(matches), warnings)
+        if likeness:
+            candidates = self._fused(matches, likeness, allowed, wanted)
+        else:
+            candidates = [_Candidate(row, *hit) for row, hit in matches.items() if hit.coverage >= _MIN_COVERAGE]
+        named = {entry.row for entry in self.find(MARKED, f"title:{fold(query.strip())}")}
+        candidates = [
+            each._replace(relevance=each.relevance * _NAMED) if each.row in named else each for each in candidates
+        ]
+        candidates.sort(key=lambda candidate: (-candidate.relevance, -candidate.row))
+        hits = self._ranked(candidates, allowed, filters.min_weight or 0, limit, everything)
+        mode = "hybrid" if not keyword_only and model.is_ready(self.index.config) and self._model_works else "keyword"
+        return Answer(mode, [self._presented(hit, terms) for hit in hits], warnings)
+
+    def count_use(self, answers: Sequence[Answer]) -> None:
+        """Call this once the answers have been given."""
+        count_uses(self.index.root, [answer.hits[0].entry for answer in answers if answer.hits])
+
+    def find(self, where: str, *parameters: object) -> list[Entry]:
+        """Entries that this searcher may see."""
+        return self.index.entries(f"({where}) AND {self.visible.sql}", *parameters, *self.visible.parameters)
+
+    def shown(self, text: str) -> str:
+        if not self.for_agent:
+            return text
+        from mnemo.routing.secrets import mask
+
+        return mask(text)[0]
+
+    def _likeness(self, query: str, has_matches: bool, warnings: list[str]) -> "Likeness | None":
+        if not model.is_ready(self.index.config):
+            return None
+        from mnemo.search.vectors import vectors_for
+
+        try:
+            vectors = vectors_for(self.index)
+            if left := vectors.update(self.index, _CATCH_UP_SECONDS):
+                warnings.append(f"{left:,} notes are not yet searchable by meaning; run `mnemo index --semantic`")
+            return (
+                vectors.likeness(self.index, query) if has_matches or not vectors.embedder.is_gibberish(query) else None
+            )
+        except MnemoError as error:
+            self._model_works = False
+            warnings.append(str(error))
+            return None
+
+    def _fused(
+        self, matches: dict[int, keyword.KeywordHit], likeness: "Likeness", allowed: Condition, wanted: int
+    ) -> list[_Candidate]:
+        # The more notes there are, the nearer the nearest of the unrelated ones comes.
+        lowest = 0.12 + 0.05 * math.log10(max(self.index.size(), 10))
+        rows = {row for row, hit in matches.items() if hit.coverage >= _MIN_COVERAGE}
+        near: list[int] = []
+        for page in likeness.nearest(lowest, 200):
+            query = f"SELECT row FROM notes WHERE row IN (SELECT value FROM json_each(?)) AND {allowed.sql}"
+            near += (row for (row,) in self.index.rows(query, json.dumps(page), *allowed.parameters))
+            if len(near) >= wanted:
+                break
+        candidates = []
+        for row in rows.union(near):
+            score, coverage = matches.get(row, (0.0, 0.0))
+            meaning = likeness.of(row)
+            if meaning is None:  # not embedded yet: suppose that it is as near as its words are
+                meaning = coverage / 2
+            elif meaning < lowest * (1 - coverage / _SURE_COVERAGE) and coverage < _SURE_COVERAGE:
+                continue
+            # A note with every word of the query is what someone who typed an identifier wants.
+            candidates.append(_Candidate(row, max(meaning, 0) + _KEYWORD_SHARE * score * (1 + coverage**4), coverage))
+        return candidates
+
+    def _ranked(
+        self, candidates: list[_Candidate], allowed: Condition, min_weight: float, limit: int, everything: bool
+    ) -> list[Hit]:
+        best: dict[str, Hit] = {}
+        page = max(4 * limit, 40)
+        for at in range(0, len(candidates), page):
+            found = list(self._memories(candidates[at : at + page], allowed, everything))
+            standing_by_row = standings(self.index, [entry for _, entry, _ in found])
+            for candidate, entry, replaces in found:
+                standing = standing_by_row[entry.row]
+                factor = _ROLE_FACTORS.get(entry.role, 1.0) * (1.0 if everything else standing.rank_factor)
+                hit = Hit(entry, candidate.relevance * factor, standing, "", (), candidate.coverage, replaces)
+                if standing.weight >= min_weight and (
+                    _identity(entry) not in best or hit.score > best[_identity(entry)].score
+                ):
+                    best[_identity(entry)] = hit
+            scores = sorted((hit.score for hit in best.values()), reverse=True)
+            # Read on only if filters or demotions have left the list short or weak.
+            if len(scores) >= limit and scores[limit - 1] >= candidates[at : at + page][-1].relevance * 0.8:
+                break
+        return sorted(best.values(), key=lambda hit: (-hit.score, hit.entry.path))[:limit]
+
+    def _memories(
+        self, candidates: list[_Candidate], allowed: Condition, everything: bool
+    ) -> Iterator[tuple[_Candidate, Entry, str | None]]:
+        """Each match as the entry that stands for it: its vault note, or its successor."""
+        entries = self.index.by_rows(candidate.row for candidate in candidates)
+        for candidate in candidates:
+            matched = entries.get(candidate.row)
+            if matched is None:  # another process has just read it again
+                continue
+            main = self._main_home(matched)
+            current = main if everything else self._successor(main)
+            if current is matched or self.index.entries(f"row = ? AND {allowed.sql}", current.row, *allowed.parameters):
+                is_hidden = self.for_agent and main.private
+                yield candidate, current, main.path if current is not main and not is_hidden else None
+
+    def _main_home(self, entry: Entry) -> Entry:
+        if entry.home == "vault":
+            return entry
+        if topic := entry.properties.get("row_for"):
+            entry = next(iter(self.index.entries("source = ? AND path = ?", entry.source, topic)), entry)
+        marks = [f"id:{entry.id.lower()}"] if entry.id else []
+        marks += [f"text:{entry.digest}"] if entry.home != "rule" else []
+        return next((note for mark in marks for note in self.index.marked(mark)), entry)
+
+    def _successor(self, entry: Entry) -> Entry:
+        for _ in range(_MAX_SUCCESSORS):  # a hand edit could make a loop
+            next_id = lifecycle(entry).superseded_by
+            following = self.index.marked(f"id:{next_id.lower()}") if next_id else None
+            if not following:
+                break
+            entry = following[0]
+        return entry
+
+    def _presented(self, hit: Hit, terms: Sequence[str]) -> Hit:
+        entry = hit.entry
+        copies = self.find(MARKED, f"id:{entry.id.lower()}") if entry.id else []
+        homes = tuple(dict.fromkeys([entry.home, *(copy.home for copy in copies)]))
+        # Masked before it is cut, since half a secret is not recognised.
+        excerpt = snippet(self.shown(self.index.text(entry)), terms)
+        return hit._replace(entry=entry._replace(title=self.shown(entry.title)), snippet=excerpt, homes=homes)
+
+
+def _identity(entry: Entry) -> str:
+    if entry.home == "vault":
+        return entry.path
+    return entry.id or entry.digest or entry.path
+
+
+def _checked(query: object) -> str:
+    if not isinstance(query, str) or not query.strip():
+        raise MnemoError("there is no query; give a question or a few words to look for")
+    query = storable(query[: MAX_QUERY_BYTES + 1]).replace("\0", " ")
+    if len(query.encode()) > MAX_QUERY_BYTES:
+        raise MnemoError(f"the query is over the limit of {size_label(MAX_QUERY_BYTES)}; shorten it")
+    return query

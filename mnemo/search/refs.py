@@ -1,0 +1,69 @@
+"""From what a user typed to one note."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from mnemo.errors import MnemoError
+from mnemo.search.index import MARKED, Entry
+from mnemo.search.recall import Searcher
+from mnemo.search.terms import storable
+from mnemo.vault.names import fold, safe_name
+from mnemo.vault.resolve import link_key
+
+_SHORTEST_ID = 4
+
+
+class UnknownRefError(MnemoError):
+    pass
+
+
+def find_note(searcher: Searcher, ref: str) -> Entry:
+    """`ref` is an id, a unique start or end of one, a title or a path. A vault note goes before its copies."""
+    wanted = storable(ref).replace("\0", "").strip().removeprefix("[[").removesuffix("]]")
+    for found in _readings(searcher, wanted) if wanted else ():
+        found = [entry for entry in found if entry.home == "vault"] or found
+        notes = [entry for entry in found if entry.role != "hub"] or found
+        paths = sorted({entry.path for entry in notes})
+        if len(paths) > 1 and (notes[0].home == "vault" or len({entry.id or entry.path for entry in notes}) > 1):
+            raise MnemoError(
+                f"“{wanted[:60]}” could be {len(paths)} notes ({'; '.join(paths[:3])}); give a path or an id"
+            )
+        if notes:
+            return notes[0]
+    raise UnknownRefError(f"no note has the id, title or path “{wanted[:60]}”; look for it with `mnemo recall`")
+
+
+def file_of(searcher: Searcher, entry: Entry) -> Path:
+    return searcher.index.root / entry.path  # the path of an entry from outside the vault is absolute
+
+
+def _readings(searcher: Searcher, ref: str) -> Iterator[list[Entry]]:
+    """Most exact first."""
+    yield searcher.find(MARKED, f"id:{ref.lower()}")
+    named = searcher.find("key = ?", link_key(ref.replace("\\", "/")))
+    for path in _as_paths(searcher.index.root, ref):
+        yield [entry for entry in named if entry.path in (path, f"{path}.md")]
+        yield [entry for entry in named if fold(entry.path) in (fold(path), fold(f"{path}.md"))]
+    yield [
+        entry
+        for entry in named
+        if fold(f"/{entry.path}").removesuffix(".md").endswith(fold(f"/{ref}").removesuffix(".md"))
+    ]
+    for mark in (f"title:{fold(ref)}", f"alias:{fold(ref)}", f"title:{fold(safe_name(ref))}"):
+        yield searcher.find(MARKED, mark)
+    yield searcher.find("source != '' AND path = ?", storable(os.path.abspath(os.path.expanduser(ref))))
+    if len(ref) >= _SHORTEST_ID:
+        ids = (
+            "SELECT row FROM marks WHERE mark >= 'id:' AND mark < 'id;' AND (instr(mark, ?) = 1 OR substr(mark, ?) = ?)"
+        )
+        yield searcher.find(f"row IN ({ids})", f"id:{ref.lower()}", -len(ref), ref.lower())
+
+
+def _as_paths(root: Path, ref: str) -> Iterator[str]:
+    if "/" in ref or os.sep in ref or ref.lower().endswith(".md"):
+        yield ref.replace("\\", "/").removeprefix("./")
+        for resolve in (os.path.abspath, os.path.realpath):
+            path, base = Path(resolve(os.path.expanduser(ref))), resolve(root)
+            if path.is_relative_to(base):
+                yield path.relative_to(base).as_posix()

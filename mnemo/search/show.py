@@ -1,0 +1,70 @@
+"""One note in full, with what links to it."""
+
+import json
+from typing import Any, NamedTuple
+
+from mnemo.search.index import Entry
+from mnemo.search.recall import Searcher
+from mnemo.search.refs import file_of
+from mnemo.search.standing import Standing, standing_of
+from mnemo.textfile import read_text
+from mnemo.vault.resolve import choose, link_key
+
+
+class Shown(NamedTuple):
+    entry: Entry
+    text: str
+    standing: Standing
+    backlinks: list[str]
+    properties: dict[str, Any]
+
+    def to_json(self) -> dict[str, Any]:
+        entry, standing = self.entry, self.standing
+        return {
+            "id": entry.id,
+            "path": entry.path,
+            "title": entry.title,
+            "kind": entry.kind,
+            "date": entry.date or entry.modified,
+            "home": entry.home,
+            "text": self.text,
+            "properties": self.properties,
+            "weight": standing.weight,
+            "confidence": standing.confidence,
+            "layer": standing.layer,
+            "validations": standing.stored.validations,
+            "anchored": standing.stored.anchored,
+            "supersedes": standing.stored.supersedes,
+            "superseded_by": standing.stored.superseded_by,
+            "conflicts_with": list(standing.stored.conflicts_with),
+            "memory_type": standing.memory_type,
+            "valid_until": standing.valid_until,
+            "draft": standing.draft,
+            "expired": standing.expired,
+            "stale": standing.stale,
+            "backlinks": self.backlinks,
+        }
+
+
+def show(searcher: Searcher, entry: Entry) -> Shown:
+    is_a_file = entry.path.lower().endswith((".md", ".canvas"))
+    text = read_text(file_of(searcher, entry)) if is_a_file else searcher.index.text(entry)
+    properties = entry.properties
+    if searcher.for_agent:
+        from mnemo.routing.secrets import masked
+
+        properties = masked(properties)[0]
+    standing, linking = standing_of(searcher.index, entry), backlinks(searcher, entry)
+    return Shown(entry._replace(title=searcher.shown(entry.title)), searcher.shown(text), standing, linking, properties)
+
+
+def backlinks(searcher: Searcher, entry: Entry) -> list[str]:
+    if entry.home != "vault":
+        return []
+    index, namesakes = searcher.index, searcher.index.named(entry.path)
+    links = index.rows(
+        "SELECT row, path, target FROM links JOIN files USING (row) WHERE links.key = ?", link_key(entry.path)
+    )
+    rows = [row for row, path, target in links if row != entry.row and choose(target, path, namesakes) == entry.path]
+    linking = searcher.find("row IN (SELECT value FROM json_each(?)) AND role != 'template'", json.dumps(rows))
+    return sorted(each.path for each in linking)

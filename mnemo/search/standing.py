@@ -1,0 +1,150 @@
+"""What a note's properties, its use and today's date make of its weight, confidence and freshness."""
+
+import datetime
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from mnemo import aging
+from mnemo.config import Config
+from mnemo.dates import parse_date
+from mnemo.memory import today
+from mnemo.search.index import Entry, Index
+from mnemo.search.uses import Use, read_uses
+from mnemo.vault.frontmatter import as_list
+
+
+class Lifecycle(NamedTuple):
+    """The lasting state that a note holds. A note that mnemo does not curate has the defaults."""
+
+    weight: float = aging.START_WEIGHT
+    validations: int = 0
+    anchored: bool = False
+    supersedes: str | None = None  # these four hold ids
+    superseded_by: str | None = None
+    parents: Sequence[str] = ()
+    conflicts_with: Sequence[str] = ()
+
+
+class Standing(NamedTuple):
+    stored: Lifecycle
+    weight: float
+    confidence: float | None  # None for a note that mnemo does not curate
+    memory_type: str | None
+    valid_until: str | None
+    age_days: int
+    idle_days: int  # since its last use
+    uses: int
+    stale: bool
+
+    @property
+    def layer(self) -> str:
+        return aging.layer(self.weight)
+
+    @property
+    def draft(self) -> bool:
+        return self.confidence is not None and self.confidence < aging.DRAFT_BELOW
+
+    @property
+    def expired(self) -> bool:
+        return self.valid_until is not None and self.valid_until < today().isoformat()
+
+    @property
+    def contradicted(self) -> bool:
+        return bool(self.stored.superseded_by or self.stored.conflicts_with)
+
+    @property
+    def rank_factor(self) -> float:
+        return aging.rank_factor(self.weight, self.age_days, self.stored.anchored, self.contradicted)
+
+    @property
+    def evidence(self) -> dict[str, float]:
+        return aging.evidence(self.stored.validations, self.idle_days, self.uses, self.stored.anchored)
+
+
+class Staleness(NamedTuple):
+    days: int  # since it was written or last reviewed
+    limit: float
+
+    @property
+    def is_stale(self) -> bool:
+        return self.days > self.limit
+
+
+def standings(index: Index, entries: Sequence[Entry]) -> dict[int, Standing]:
+    """By index row."""
+    uses = read_uses(index.root, entries)
+    return {entry.row: _standing(entry, uses.get(entry.row, Use()), index.config) for entry in entries}
+
+
+def standing_of(index: Index, entry: Entry) -> Standing:
+    return standings(index, [entry])[entry.row]
+
+
+def read_lifecycle(properties: dict[str, Any]) -> Lifecycle:
+    weight = number(properties.get("weight"))
+    return Lifecycle(
+        weight=aging.START_WEIGHT if weight is None or not 0 <= weight <= 1 else aging.clamp(weight),
+        validations=max(int(number(properties.get("validations")) or 0), 0),
+        anchored=str(properties.get("anchored")).lower() in ("true", "yes"),
+        supersedes=next(iter(as_list(properties.get("supersedes"))), None),
+        superseded_by=next(iter(as_list(properties.get("superseded_by"))), None),
+        parents=as_list(properties.get("parents")),
+        conflicts_with=as_list(properties.get("conflicts_with")),
+    )
+
+
+def lifecycle(entry: Entry) -> Lifecycle:
+    return read_lifecycle(entry.properties) if entry.curated else Lifecycle()
+
+
+def staleness(entry: Entry, config: Config) -> Staleness | None:
+    """None for a note that never goes stale: one with neither a taxonomy type nor a `ttl`."""
+    properties = entry.properties
+    limit = number(str(properties.get("ttl")).lower().removesuffix("days").removesuffix("d"))
+    if limit is None and entry.type:
+        limit = config.stale_days(entry.type)
+    if limit is None:
+        return None
+    return Staleness(_days_since(entry.date, properties.get("reviewed"), otherwise=entry.modified), limit)
+
+
+def number(value: object) -> float | None:
+    """Also when it is quoted, or has a decimal comma."""
+    try:
+        result = float(str(value).replace(",", "."))
+    except ValueError:
+        return None
+    return result if abs(result) < 1e9 else None
+
+
+def _standing(entry: Entry, use: Use, config: Config) -> Standing:
+    properties = entry.properties if entry.curated else {}
+    stored, written = read_lifecycle(properties), entry.date or entry.modified
+    age_days = _days_since(otherwise=written)
+    idle_days = _days_since(written, use.last, properties.get("weighed"), otherwise=written)
+    confidence = memory_type = valid_until = None
+    if entry.curated:
+        given = str(properties.get("memory_type")).lower()
+        memory_type = given if given in aging.MEMORY_TYPES else aging.type_of_kind(entry.kind)
+        rules, start = aging.MEMORY_TYPES[memory_type], number(properties.get("confidence"))
+        confidence = aging.confidence(
+            rules.confidence if start is None else start, memory_type, age_days, stored.validations
+        )
+        valid_until = expiry(written, rules.days_to_live)
+    weight = aging.clamp(stored.weight * aging.freshness(idle_days))
+    aged = staleness(entry, config)
+    stale = bool(aged and aged.is_stale)
+    return Standing(stored, weight, confidence, memory_type, valid_until, age_days, idle_days, use.times, stale)
+
+
+def expiry(start: str, days_to_live: int | None) -> str | None:
+    if days_to_live is None:
+        return None
+    day = min(datetime.date.fromisoformat(start).toordinal() + days_to_live, datetime.date.max.toordinal())
+    return datetime.date.fromordinal(day).isoformat()
+
+
+def _days_since(*values: object, otherwise: str) -> int:
+    """Since the latest of these that is a date."""
+    dates = [date for value in values if value and (date := parse_date(value))]
+    return (today() - max(dates, default=datetime.date.fromisoformat(otherwise))).days

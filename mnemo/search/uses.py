@@ -1,0 +1,72 @@
+"""How often and when each memory was last used. Kept in mnemo's state, so that reading never changes a note."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from mnemo import state
+from mnemo.memory import today
+from mnemo.search import database
+from mnemo.search.index import Entry
+
+# Unlike the index this cannot be rebuilt: a change of format needs a migration here, not just a new number.
+_FORMAT = "uses 1"
+_TABLES = """
+CREATE TABLE meta(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+CREATE TABLE uses(note TEXT PRIMARY KEY, count INTEGER, last TEXT) WITHOUT ROWID;
+"""
+
+
+class Use(NamedTuple):
+    times: int = 0
+    last: str | None = None
+
+
+def read_uses(root: Path, entries: Iterable[Entry]) -> dict[int, Use]:
+    """By index row; a note that was never used is left out."""
+    rows = {_key(entry): entry.row for entry in entries}
+    if _path(root).exists():
+        with _opened(root) as connection:
+            query = "SELECT note, count, last FROM uses WHERE note IN (SELECT value FROM json_each(?))"
+            return {
+                rows[key]: Use(times, last) for key, times, last in connection.execute(query, [json.dumps([*rows])])
+            }
+    return {}
+
+
+def count_uses(root: Path, entries: Iterable[Entry]) -> None:
+    if used := [(_key(entry), today().isoformat()) for entry in entries]:
+        with _opened(root) as connection, database.transaction(connection):
+            upsert = (
+                "INSERT INTO uses VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET count = count + 1, last = excluded.last"
+            )
+            connection.executemany(upsert, used)
+
+
+def forget_uses(root: Path, entry: Entry) -> None:
+    with _opened(root) as connection:
+        connection.execute("DELETE FROM uses WHERE note IN (?, ?)", (_key(entry), entry.path))
+
+
+def _key(entry: Entry) -> str:
+    return entry.id if entry.curated and entry.id else entry.path
+
+
+def _path(root: Path) -> Path:
+    return state.home() / "uses" / f"{database.vault_key(root)}.sqlite"
+
+
+@contextmanager
+def _opened(root: Path) -> Iterator[sqlite3.Connection]:
+    """Counts only nudge a ranking, so trouble with them never fails a command."""
+    with closing(database.connect(_path(root), _TABLES, _FORMAT)) as connection:
+        try:
+            yield connection
+        except sqlite3.OperationalError:  # busy, read-only or out of room
+            pass
+        except sqlite3.DatabaseError:
+            with suppress(OSError):
+                database.discard(_path(root))

@@ -1,0 +1,168 @@
+"""Embeddings of the index's notes, cached by the text of each chunk so that only changed ones are made again."""
+
+import hashlib
+import json
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from mnemo.routing.keywords import content_words
+from mnemo.search import database
+from mnemo.search.chunks import chunks
+from mnemo.search.embedder import Embedder, load_embedder
+from mnemo.search.index import Entry, Index
+from mnemo.search.model import model_folder, network_file
+
+T = TypeVar("T")
+
+_VERSION = 1
+_TABLES = """
+CREATE TABLE meta(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
+CREATE TABLE chunks(hash BLOB PRIMARY KEY, vector BLOB);
+-- Which chunks each row of the index has, for one generation of that index.
+CREATE TABLE parts(number INTEGER PRIMARY KEY AUTOINCREMENT, generation TEXT, row INTEGER, hash BLOB);
+CREATE INDEX parts_by_row ON parts(generation, row);
+"""
+_BATCH = 16  # notes to a transaction
+
+
+class Vectors:
+    def __init__(self, index: Index) -> None:
+        self.folder = model_folder(index.config)
+        network = network_file(self.folder)
+        self._signature = ascii((_VERSION, str(network), network and network.stat().st_size))
+        self._path = database.cache_path(index.root, "vectors")
+        self._connection = database.connect(self._path, _TABLES, self._signature)
+        self._forget_loaded("")
+
+    @property
+    def embedder(self) -> Embedder:
+        return load_embedder(self.folder)
+
+    def update(self, index: Index, seconds: float | None = None) -> int:
+        """Embed what is new, newest first, for at most about this long. Returns how many notes are left."""
+        return self._recovering(partial(self._update, index, seconds))
+
+    def prune(self, index: Index) -> None:
+        """Drop the embeddings of text that the index no longer has."""
+        rows = json.dumps([row for (row,) in index.rows("SELECT row FROM notes")])
+
+        def delete() -> None:
+            outdated = "generation != ? OR row NOT IN (SELECT value FROM json_each(?))"
+            with database.transaction(self._connection):
+                self._connection.execute(f"DELETE FROM parts WHERE {outdated}", (index.generation, rows))
+                self._connection.execute("DELETE FROM chunks WHERE hash NOT IN (SELECT hash FROM parts)")
+
+        self._recovering(delete)
+
+    def likeness(self, index: Index, text: str) -> "Likeness":
+        self._recovering(partial(self._load, index))
+        if not len(self._rows):
+            return Likeness(self._rows, np.zeros(0, np.float32))
+        cosines = self._matrix[: len(self._rows)] @ self.embedder.query(text)
+        return Likeness(self._rows, self.embedder.likeness(cosines))
+
+    def _recovering(self, work: Callable[[], T]) -> T:
+        try:
+            return work()
+        except (sqlite3.DatabaseError, ValueError) as error:  # ValueError: a vector of the wrong length
+            if isinstance(error, sqlite3.Error) and database.is_busy(error):
+                raise
+            self._connection.close()
+            database.discard(self._path)
+            self._connection = database.connect(self._path, _TABLES, self._signature)
+            self._forget_loaded("")
+            return work()
+
+    def _forget_loaded(self, generation: str) -> None:
+        self._generation, self._loaded_to, self._complete_to = generation, 0, 0
+        self._rows = np.zeros(0, np.int64)
+        self._matrix = np.zeros((0, 0), np.float32)
+
+    def _update(self, index: Index, seconds: float | None) -> int:
+        if self._generation != index.generation:
+            self._forget_loaded(index.generation)
+        query = "SELECT row FROM notes WHERE row > ? AND role IN ('note', 'moc')"
+        wanted = {row for (row,) in index.rows(query, self._complete_to)}
+        done = self._connection.execute(
+            "SELECT row FROM parts WHERE generation = ? AND row > ?", (index.generation, self._complete_to)
+        )
+        pending = sorted(wanted.difference(row for (row,) in done), reverse=True)
+        started = time.monotonic()
+        for at in range(0, len(pending), _BATCH):
+            if seconds is not None and time.monotonic() - started > seconds:
+                return len(pending) - at
+            self._embed(index, list(index.by_rows(pending[at : at + _BATCH]).values()))
+            if index.progress and seconds is None and len(pending) > _BATCH:
+                index.progress("Embedding notes", min(at + _BATCH, len(pending)), len(pending))
+        self._complete_to = max(wanted, default=self._complete_to)
+        return 0
+
+    def _embed(self, index: Index, entries: list[Entry]) -> None:
+        parts = [(entry.row, text) for entry in entries for text in _chunks_of(entry, index.text(entry))]
+        hashes = {text: hashlib.sha256(text.encode()).digest()[:16] for _, text in parts}
+        known = "SELECT 1 FROM chunks WHERE hash = ?"
+        new = [text for text, digest in hashes.items() if not self._connection.execute(known, (digest,)).fetchone()]
+        vectors = list(self.embedder.texts(new).astype(np.float16)) if new else []
+        with database.transaction(self._connection):
+            fresh = [(hashes[text], vector.tobytes()) for text, vector in zip(new, vectors, strict=True)]
+            self._connection.executemany("INSERT OR IGNORE INTO chunks VALUES (?, ?)", fresh)
+            rows = [(index.generation, row, hashes[text]) for row, text in parts]
+            self._connection.executemany("INSERT INTO parts(generation, row, hash) VALUES (?, ?, ?)", rows)
+
+    def _load(self, index: Index) -> None:
+        """Only what was added since the last time. Rows that the index has dropped are filtered out by the search."""
+        if self._generation != index.generation:
+            self._forget_loaded(index.generation)
+        query = "SELECT number, row, vector FROM parts JOIN chunks USING (hash) WHERE number > ? AND +generation = ?"
+        found = self._connection.execute(query, (self._loaded_to, index.generation)).fetchall()
+        if not found:
+            return
+        numbers, rows, blobs = zip(*found, strict=True)
+        added = np.frombuffer(b"".join(blobs), np.float16).reshape(len(blobs), -1)
+        used, needed = len(self._rows), len(self._rows) + len(added)
+        if needed > len(self._matrix):
+            grown = np.empty((needed + needed // 8 + 64, added.shape[1]), np.float32)
+            grown[:used] = self._matrix[:used].reshape(used, added.shape[1])
+            self._matrix = grown
+        self._matrix[used:needed] = added
+        self._rows, self._loaded_to = np.concatenate([self._rows, rows]), max(numbers)
+
+
+class Likeness:
+    """How near one text is to every note: as near as to the note's nearest chunk."""
+
+    def __init__(self, rows: "np.ndarray", values: "np.ndarray") -> None:
+        self._by_row = np.full(int(rows.max(initial=0)) + 1, -np.inf, np.float32)
+        np.maximum.at(self._by_row, rows, values)
+
+    def of(self, row: int) -> float | None:
+        """None for a note that is not embedded yet."""
+        return float(self._by_row[row]) if row < len(self._by_row) and self._by_row[row] > -np.inf else None
+
+    def nearest(self, lowest: float, page: int) -> Iterator[list[int]]:
+        rows = np.flatnonzero(self._by_row >= lowest)
+        rows = rows[np.argsort(-self._by_row[rows], kind="stable")]
+        for at in range(0, len(rows), page):
+            yield rows[at : at + page].tolist()
+
+
+_open: WeakKeyDictionary[Index, Vectors] = WeakKeyDictionary()
+
+
+def vectors_for(index: Index) -> Vectors:
+    """Kept for as long as the index is, so that a server loads them once."""
+    if index not in _open or _open[index].folder != model_folder(index.config):
+        _open[index] = Vectors(index)
+    return _open[index]
+
+
+def _chunks_of(entry: Entry, text: str) -> list[str]:
+    # A title that only repeats the opening words would count them twice.
+    repeats = text.strip() and set(content_words(entry.title)) <= set(content_words(text[:400]))
+    return chunks("" if repeats else entry.title, text)
