@@ -1,4 +1,3 @@
-import json
 import random
 import re
 import shlex
@@ -13,7 +12,7 @@ from hypothesis import strategies as st
 import mnemo
 from mnemo.cascade import outbox
 from mnemo.routing.classifier import classify
-from tests.support.world import CHECKOUT, note_of, outcome, properties_of, snapshot, write_files
+from tests.support.world import note_of, outcome, properties_of, snapshot, write_files
 
 RESET = "The staging database is reset every Sunday night."
 RESET_AGAIN = "The staging database is fully reset every Sunday night."
@@ -21,7 +20,11 @@ RESET_AGAIN = "The staging database is fully reset every Sunday night."
 
 @pytest.fixture(scope="module")
 def unsure_rule():
-    texts = (json.loads(line)["text"] for line in (CHECKOUT / "tests/routing/held-out.jsonl").open(encoding="utf-8"))
+    """Each of these reads as a fact or as a convention, so whatever the weights, some fall near the boundary."""
+    things = ("Reports", "Invoices", "Thumbnails", "Receipts", "Exports", "Backups", "Labels", "Statements")
+    verbs = ("generated", "stored", "signed", "checked", "cached")
+    places = ("in the worker", "on the server", "by the gateway", "at night", "per tenant")
+    texts = (f"{thing} are {verb} {place}" for thing in things for verb in verbs for place in places)
     return next(text for text in texts if classify(text).route == "rule" and classify(text).unsure)
 
 
