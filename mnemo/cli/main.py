@@ -14,9 +14,21 @@ from mnemo.errors import MnemoError, describe
 
 # Each name is a module of this package that has a `command`.
 SECTIONS = {
-    "Every day": ("save", "recall", "show", "connect"),
+    "Start here": ("save", "recall", "health"),
+    "Read and link": ("show", "connect", "recover", "lineage", "session"),
+    "Correct and curate": (
+        "contradict",
+        "validate",
+        "weight",
+        "review",
+        "resolve",
+        "consolidate",
+        "patterns",
+        "forget",
+    ),
     "Changes": ("log", "undo", "retry"),
-    "Set-up": ("init", "doctor", "index", "watch"),
+    "Upkeep": ("rules", "compact", "compile", "sync", "index", "watch"),
+    "Set-up": ("init", "doctor", "mcp", "hook"),
 }
 ALIASES = {"search": "recall"}
 

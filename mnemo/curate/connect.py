@@ -92,6 +92,8 @@ def _alike(index: Index, text: str) -> dict[int, float]:
     vectors = vectors_for(index)
     vectors.update(index, seconds=2)
     likeness = vectors.likeness(index, text)
+    if likeness is None:
+        return {}
     return {row: likeness.of(row) or 0.0 for row in next(likeness.nearest(_ALIKE_FROM, _CANDIDATES), [])}
 
 

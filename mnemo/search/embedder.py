@@ -15,7 +15,7 @@ from mnemo.errors import MnemoError, describe
 from mnemo.search.model import POOLING, TOKENIZER, network_file
 from mnemo.vault.settings import read_json_object
 
-Vectors = NDArray[np.float32]
+Floats = NDArray[np.float32]
 
 _MAX_TOKENS = 256
 # How alike a model finds these is what it calls "nothing in common": near 0 for some models, 0.7 for others.
@@ -46,14 +46,14 @@ class Embedder:
         self._first_token = read_json_object(folder / POOLING).get("pooling_mode_cls_token", "bge-" in name)
         self._query_prefix, self._text_prefix = ("query: ", "passage: ") if "e5-" in name else ("", "")
 
-    def texts(self, texts: Sequence[str]) -> Vectors:
+    def texts(self, texts: Sequence[str]) -> Floats:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             return np.stack(list(pool.map(self._embed, (self._text_prefix + text for text in texts))))
 
-    def query(self, text: str) -> Vectors:
+    def query(self, text: str) -> Floats:
         return self._embed(self._query_prefix + text)
 
-    def likeness(self, cosines: Vectors) -> Vectors:
+    def likeness(self, cosines: Floats) -> Floats:
         """Cosines on one scale for every model: 0 for unrelated texts, 1 for the same."""
         return ((cosines - self._baseline) / (1 - self._baseline)).astype(np.float32)
 
@@ -67,7 +67,7 @@ class Embedder:
         vectors = np.stack([self.query(text) for text in _UNRELATED])
         return max(float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()), 0.0)
 
-    def _embed(self, text: str) -> Vectors:
+    def _embed(self, text: str) -> Floats:
         ids = np.array([self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vector = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]

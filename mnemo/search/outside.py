@@ -2,15 +2,17 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
+from mnemo.config import Config
 from mnemo.errors import MnemoError
 from mnemo.hosts import claude, codex
 from mnemo.memory import fingerprint
 from mnemo.projects import Project
+from mnemo.search import draft_source, store_source
+from mnemo.search.documents import Document, Source
 from mnemo.search.index import Index
 from mnemo.search.schema import NoteRow, Record, Words
 from mnemo.search.terms import extra_terms, storable
@@ -19,33 +21,15 @@ from mnemo.vault import files
 from mnemo.vault.names import fold
 
 
-class Document(NamedTuple):
-    """One memory in a file that may hold several."""
-
-    title: str
-    text: str
-    id: str | None = None
-    kind: str | None = None
-    date: str | None = None
-    labels: str = ""
-    properties: dict[str, Any] | None = None
-    curated: bool = False  # its `properties` hold lifecycle keys
-
-
-class Source(NamedTuple):
-    home: str
-    place: Path  # a folder of Markdown files, or one file
-    read: Callable[[Path, str], Iterable[Document]]  # from a file's path and text
-    project: str | None = None
-
-
-def sources(project: Project) -> list[Source]:
+def sources(config: Config, project: Project) -> list[Source]:
     found = [
         Source("memory", claude.memory_dir(project), _memory_file, project.name),
         Source("memory", claude.global_memory_dir(), _memory_file),
         Source("memory", codex.memory_dir(), _memory_file),
         Source("rule", claude.config_dir() / "rules", _rule_file),
         Source("rule", project.worktree / ".claude" / "rules", _rule_file, project.name),
+        *draft_source.sources(config, project),
+        *store_source.sources(config, project),
     ]
     return list({source.place: source for source in reversed(found)}.values())
 
@@ -53,7 +37,7 @@ def sources(project: Project) -> list[Source]:
 def refresh_outside(index: Index, project: Project) -> list[str]:
     """Returns the names of the sources that this project may see."""
     names = []
-    for source in sources(project):
+    for source in sources(index.config, project):
         name = storable(f"{source.home}:{source.project or ''}:{source.place}")
         stamps = _stamps(source.place)
         index.sync(name, stamps, partial(_records, source))
@@ -88,7 +72,7 @@ def _record(source: Source, path: str, stamp: int, modified: str, document: Docu
         id=document.id and storable(document.id),
         title=title,
         kind=document.kind and storable(document.kind),
-        project=source.project,
+        project=document.project or source.project,
         date=document.date,
         modified=modified,
         curated=document.curated,

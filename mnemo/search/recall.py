@@ -19,12 +19,12 @@ from mnemo.textfile import size_label
 from mnemo.vault.names import fold
 
 if TYPE_CHECKING:
-    from mnemo.search.vectors import Likeness
+    from mnemo.search.likeness import Likeness
 
 MAX_QUERY_BYTES = 4096
 
-_KEYWORD_SHARE = 0.3  # beside a likeness of 0 to 1
-_MIN_COVERAGE = 0.19  # one telling word of five
+_KEYWORD_SHARE = 0.25  # beside a likeness of 0 to 1
+_MIN_COVERAGE = 0.12  # one telling word of eight
 _SURE_COVERAGE = 0.5  # enough by itself, whatever the model thinks
 _ROLE_FACTORS = {"moc": 0.5, "hub": 0.3}
 _NAMED = 1.3  # the query is the note's title
@@ -168,17 +168,19 @@ class Searcher:
             near += (row for (row,) in self.index.rows(query, json.dumps(page), *allowed.parameters))
             if len(near) >= wanted:
                 break
-        candidates = []
-        for row in rows.union(near):
+        embedded, waiting = [], []
+        for row in sorted(rows.union(near)):
             score, coverage = matches.get(row, (0.0, 0.0))
-            meaning = likeness.of(row)
-            if meaning is None:  # not embedded yet: suppose that it is as near as its words are
-                meaning = coverage / 2
-            elif meaning < lowest * (1 - coverage / _SURE_COVERAGE) and coverage < _SURE_COVERAGE:
-                continue
             # A note with every word of the query is what someone who typed an identifier wants.
-            candidates.append(_Candidate(row, max(meaning, 0) + _KEYWORD_SHARE * score * (1 + coverage**4), coverage))
-        return candidates
+            by_words, meaning = _KEYWORD_SHARE * score * (1 + coverage**4), likeness.of(row)
+            if meaning is None:  # suppose that it is about as near as its words are
+                waiting.append(_Candidate(row, by_words + coverage / 2, coverage))
+            elif meaning >= lowest or coverage >= _SURE_COVERAGE:
+                embedded.append(_Candidate(row, by_words, coverage))
+        scores = (
+            likeness.fused([each.row for each in embedded], [each.relevance for each in embedded]) if embedded else []
+        )
+        return waiting + [each._replace(relevance=score) for each, score in zip(embedded, scores, strict=True)]
 
     def _ranked(
         self, candidates: list[_Candidate], allowed: Condition, min_weight: float, limit: int, everything: bool

@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -16,6 +16,7 @@ from mnemo.search import database
 from mnemo.search.chunks import chunks
 from mnemo.search.embedder import Embedder, load_embedder
 from mnemo.search.index import Entry, Index
+from mnemo.search.likeness import Likeness
 from mnemo.search.model import model_folder, network_file
 
 T = TypeVar("T")
@@ -29,6 +30,8 @@ CREATE TABLE parts(number INTEGER PRIMARY KEY AUTOINCREMENT, generation TEXT, ro
 CREATE INDEX parts_by_row ON parts(generation, row);
 """
 _BATCH = 16  # notes to a transaction
+_CENTRE_PRIOR = 20
+_PRUNE_EVERY = 200  # index rows, which every edit of a note uses up one of
 
 
 class Vectors:
@@ -59,13 +62,17 @@ class Vectors:
                 self._connection.execute("DELETE FROM chunks WHERE hash NOT IN (SELECT hash FROM parts)")
 
         self._recovering(delete)
+        self._forget_loaded(index.generation)
 
-    def likeness(self, index: Index, text: str) -> "Likeness":
+    def likeness(self, index: Index, text: str) -> Likeness | None:
+        """None while nothing is embedded."""
         self._recovering(partial(self._load, index))
-        if not len(self._rows):
-            return Likeness(self._rows, np.zeros(0, np.float32))
-        cosines = self._matrix[: len(self._rows)] @ self.embedder.query(text)
-        return Likeness(self._rows, self.embedder.likeness(cosines))
+        count = len(self._rows)
+        if not count:
+            return None
+        # The mean of a handful of notes is mostly those notes themselves, so it is shrunk.
+        centre = (self._total / (count + _CENTRE_PRIOR)).astype(np.float32)
+        return Likeness(self.embedder, text, self._matrix[:count], self._rows, centre)
 
     def _recovering(self, work: Callable[[], T]) -> T:
         try:
@@ -83,6 +90,7 @@ class Vectors:
         self._generation, self._loaded_to, self._complete_to = generation, 0, 0
         self._rows = np.zeros(0, np.int64)
         self._matrix = np.zeros((0, 0), np.float32)
+        self._total = np.zeros(1, np.float32)
 
     def _update(self, index: Index, seconds: float | None) -> int:
         if self._generation != index.generation:
@@ -100,6 +108,8 @@ class Vectors:
             self._embed(index, list(index.by_rows(pending[at : at + _BATCH]).values()))
             if index.progress and seconds is None and len(pending) > _BATCH:
                 index.progress("Embedding notes", min(at + _BATCH, len(pending)), len(pending))
+        if any(row % _PRUNE_EVERY == 0 for row in pending):
+            self.prune(index)
         self._complete_to = max(wanted, default=self._complete_to)
         return 0
 
@@ -131,25 +141,8 @@ class Vectors:
             grown[:used] = self._matrix[:used].reshape(used, added.shape[1])
             self._matrix = grown
         self._matrix[used:needed] = added
+        self._total = self._total + self._matrix[used:needed].sum(axis=0)
         self._rows, self._loaded_to = np.concatenate([self._rows, rows]), max(numbers)
-
-
-class Likeness:
-    """How near one text is to every note: as near as to the note's nearest chunk."""
-
-    def __init__(self, rows: "np.ndarray", values: "np.ndarray") -> None:
-        self._by_row = np.full(int(rows.max(initial=0)) + 1, -np.inf, np.float32)
-        np.maximum.at(self._by_row, rows, values)
-
-    def of(self, row: int) -> float | None:
-        """None for a note that is not embedded yet."""
-        return float(self._by_row[row]) if row < len(self._by_row) and self._by_row[row] > -np.inf else None
-
-    def nearest(self, lowest: float, page: int) -> Iterator[list[int]]:
-        rows = np.flatnonzero(self._by_row >= lowest)
-        rows = rows[np.argsort(-self._by_row[rows], kind="stable")]
-        for at in range(0, len(rows), page):
-            yield rows[at : at + page].tolist()
 
 
 _open: WeakKeyDictionary[Index, Vectors] = WeakKeyDictionary()

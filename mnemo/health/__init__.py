@@ -1,0 +1,1 @@
+"""The health report: one module per check, its formats, and the safe repairs."""

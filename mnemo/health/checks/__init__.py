@@ -1,0 +1,1 @@
+"""Each module has `check(subject)`, which yields findings and changes nothing."""

@@ -1,0 +1,26 @@
+"""What the index needs to know of a place outside the vault that holds memories."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Document(NamedTuple):
+    """One memory in a file that may hold several."""
+
+    title: str
+    text: str
+    id: str | None = None
+    kind: str | None = None
+    date: str | None = None
+    project: str | None = None
+    labels: str = ""
+    properties: dict[str, Any] | None = None
+    curated: bool = False  # its `properties` hold lifecycle keys
+
+
+class Source(NamedTuple):
+    home: str
+    place: Path  # a folder of Markdown files, or one file
+    read: Callable[[Path, str], Iterable[Document]]  # from a file's path and text
+    project: str | None = None

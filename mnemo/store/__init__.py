@@ -1,0 +1,1 @@
+"""The agent store: its layout, and the storages that can hold it."""
