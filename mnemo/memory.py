@@ -81,6 +81,9 @@ class Memory:
     # When set, `id` and `title` are those of the memory that this vault note already holds.
     existing_note: str | None = None
     amends: bool = False  # the text is an addition to that memory, not a repeat of it
+    # A correction has the id of what it replaces in `properties["supersedes"]`, and one of these.
+    replaces_note: str | None = None
+    replaces_rule: tuple[str, ...] = ()  # the rule file, and the old item's text
 
     def to_json(self) -> dict[str, Any]:
         project = {

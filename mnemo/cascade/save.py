@@ -26,8 +26,9 @@ NOOP_ADVICE = "nothing here seems worth keeping; add --force to save it anyway"
 class Saver:
     """Saves one text or many. A batch shares one scan of the vault and one view of which services are down."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *, for_agent: bool = False) -> None:
         self._workspace = workspace
+        self._for_agent = for_agent  # private notes are then neither matched nor named
         self._courier = Courier(workspace)
         self._caught_up = False
 

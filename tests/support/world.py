@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import shutil
 import subprocess
@@ -31,6 +32,12 @@ def clean_environment(base):
         **{f"GIT_{role}_NAME": "Test" for role in ("AUTHOR", "COMMITTER")},
         **{f"GIT_{role}_EMAIL": "test@example.com" for role in ("AUTHOR", "COMMITTER")},
     }
+
+
+def network_environment():
+    """How this machine reaches package registries and the model hub: proxies, certificates and mirrors."""
+    wanted = r"(?i)HF_HUB_(?!CACHE)\w+|HF_ENDPOINT|(PIP|UV|SSL)_\w+|\w+_CA_BUNDLE|\w+_PROXY"
+    return {name: value for name, value in OUTER_ENVIRONMENT.items() if re.fullmatch(wanted, name)}
 
 
 def write_files(folder, files):
