@@ -11,6 +11,7 @@ from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.routing.keywords import content_words
+from mnemo.routing.stemming import stems
 from mnemo.search import model
 from mnemo.search.chunks import prose
 from mnemo.search.index import Entry, Index
@@ -18,7 +19,7 @@ from mnemo.search.keyword import likely_neighbours, rarest
 from mnemo.search.recall import Searcher
 from mnemo.search.show import backlinks
 from mnemo.search.standing import lifecycle
-from mnemo.search.terms import query_terms, stems
+from mnemo.search.terms import query_terms
 from mnemo.vault.history import HEADING as HISTORY
 from mnemo.vault.sections import append_to_section
 

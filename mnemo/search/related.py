@@ -2,16 +2,22 @@
 
 import json
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mnemo.memory import Memory, Relation
+from mnemo.routing.relation import judge
+from mnemo.search import model
 from mnemo.search.index import Entry, Index
 from mnemo.search.keyword import likely_neighbours
 from mnemo.search.reader import topic_words
-from mnemo.search.relation import judge
+from mnemo.search.standing import lifecycle
 from mnemo.search.terms import query_terms
 from mnemo.vault.names import fold
 
+if TYPE_CHECKING:
+    from mnemo.search.likeness import Likeness
+
+_CATCH_UP_SECONDS = 2.0
 _CANDIDATES = 16
 _LISTED = 5
 _RELATED_FROM = 0.25
@@ -26,16 +32,31 @@ class Match(NamedTuple):
     score: float
 
 
-def find_related(index: Index, text: str) -> list[Match]:
+def find_related(index: Index, text: str, *, deep: bool = False, for_agent: bool = False) -> list[Match]:
+    """Best first. `deep` also looks by meaning, if the sentence model is there."""
     text = text[:_COMPARED_CHARS]
+    rows = set(likely_neighbours(index, query_terms(text), _CANDIDATES))
+    likeness = _likeness(index, text) if deep and model.is_ready(index.config) else None
+    if likeness:
+        rows.update(next(likeness.nearest(_RELATED_FROM, _CANDIDATES), []))
     matches = []
-    for entry in index.by_rows(likely_neighbours(index, query_terms(text), _CANDIDATES)).values():
-        if entry.home == "vault" and entry.role == "note":
+    for entry in index.by_rows(rows).values():
+        hidden = (for_agent and entry.private) or lifecycle(entry).superseded_by
+        if entry.home == "vault" and entry.role == "note" and not hidden:
             old = index.text(entry)[:_COMPARED_CHARS]
-            relation, score = judge(old if entry.curated else f"{entry.title}\n{old}", text)
+            alike = likeness.of(entry.row) if likeness else None
+            relation, score = judge(old if entry.curated else f"{entry.title}\n{old}", text, alike)
             if score >= _RELATED_FROM:
                 matches.append(Match(entry, old, relation, round(score, 2)))
     return sorted(matches, key=lambda match: (-match.score, match.entry.path))[:_LISTED]
+
+
+def _likeness(index: Index, text: str) -> "Likeness | None":
+    from mnemo.search.vectors import vectors_for
+
+    vectors = vectors_for(index)
+    vectors.update(index, _CATCH_UP_SECONDS)
+    return vectors.likeness(index, text)
 
 
 def best_moc(index: Index, memory: Memory, related: Sequence[Match]) -> str | None:

@@ -7,13 +7,12 @@ and to the query, by the functions here: parts of camelCase words, Russian stems
 import re
 import unicodedata
 from functools import cache
-from typing import Any
 
 from mnemo.routing.keywords import STOP_WORDS
+from mnemo.routing.stemming import foreign_forms, is_cyrillic, stemmer
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
-_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
 _SYMBOL_NAMES = {"c++": "cplusplus", "c#": "csharp", "f#": "fsharp"}
@@ -29,8 +28,8 @@ def extra_terms(text: str) -> str:
             if not word.isascii():
                 terms += [
                     term
-                    for term in _foreign_forms(word, for_index=True)
-                    if term != word.lower() or not _is_cyrillic(word)
+                    for term in foreign_forms(word, for_index=True)
+                    if term != word.lower() or not is_cyrillic(word)
                 ]
     return " ".join(terms)
 
@@ -45,13 +44,13 @@ def query_terms(query: str) -> list[str]:
         if len(parts) > 1 and chunk.isascii():  # snake_case, a path, ADR-007
             phrases.append(" ".join(parts).lower())
         for part in parts:
-            words += [part.lower()] if part.isascii() else _foreign_forms(part, for_index=False)
+            words += [part.lower()] if part.isascii() else foreign_forms(part, for_index=False)
             humps = _camel_parts(part)
             phrases += humps
             words += [word for phrase in humps for word in phrase.split()]
         if "_" in chunk.strip("_") and len(parts) > 1:
             phrases.append("".join(parts).lower())  # the same name in camelCase
-    stop_stems = _russian_stop_stems() if any(map(_is_cyrillic, words)) else frozenset()
+    stop_stems = _russian_stop_stems() if any(map(is_cyrillic, words)) else frozenset()
     telling = [word for word in words if word not in STOP_WORDS and word not in stop_stems]
     return list(dict.fromkeys(phrases + (telling or ([] if phrases else words))))
 
@@ -63,12 +62,6 @@ def quoted(term: str) -> str:
 def storable(text: str) -> str:
     """YAML and JSON escapes can spell lone surrogates, which SQLite refuses."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
-
-
-def stems(words: list[str]) -> list[str]:
-    """For comparing texts with each other; Chinese and Japanese come as pairs of characters."""
-    forms = (form for word in words for form in ([word] if word.isascii() else _foreign_forms(word, for_index=False)))
-    return list(_stemmer("english").stemWords(list(forms)))
 
 
 def _camel_parts(text: str) -> list[str]:
@@ -89,32 +82,6 @@ def _symbol_names(text: str) -> list[str]:
     return [_SYMBOL_NAMES[name.lower()] for name in re.findall(r"(?i)\b(?:c\+\+|[cf]#)", text)]
 
 
-def _foreign_forms(word: str, *, for_index: bool) -> list[str]:
-    if _is_cyrillic(word):
-        return [_stemmer("russian").stemWord(word.lower().replace("ё", "е"))]
-    if max(word) < "\u3040":
-        return [word.casefold()]
-    forms = []
-    for run in re.findall(f"[{_CJK}]+|[^{_CJK}]+", word):
-        if max(run) < "\u3040" or len(run) == 1:
-            forms.append(run.lower())
-        else:
-            forms += [run[at : at + 2] for at in range(len(run) - 1)]
-            forms += run if for_index else ()  # so that a one-character query matches too
-    return forms
-
-
-def _is_cyrillic(word: str) -> bool:
-    return "\u0400" <= word[0] <= "\u052f"
-
-
 @cache
 def _russian_stop_stems() -> frozenset[str]:
-    return frozenset(_stemmer("russian").stemWords([word for word in STOP_WORDS if _is_cyrillic(word)]))
-
-
-@cache
-def _stemmer(language: str) -> Any:
-    import Stemmer
-
-    return Stemmer.Stemmer(language)
+    return frozenset(stemmer("russian").stemWords([word for word in STOP_WORDS if is_cyrillic(word)]))
