@@ -1,0 +1,49 @@
+"""Every link of the vault, resolved."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from mnemo.search.index import Entry, Index
+from mnemo.vault.resolve import choose
+
+
+class Mention(NamedTuple):
+    """A link that leads nowhere."""
+
+    source: Entry
+    target: str
+    key: str
+    line: int
+    embed: bool
+    listed: bool  # it stands in the links section
+
+
+class Graph(NamedTuple):
+    paths_by_key: dict[str, list[str]]  # every file, under its `link_key`
+    outgoing: dict[str, set[str]]  # by path; a note's links to itself are left out
+    incoming: dict[str, set[str]]
+    broken: list[Mention]
+
+
+def read_graph(index: Index | None, entries: list[Entry]) -> Graph:
+    """The links of `entries`, to any file of the vault."""
+    paths_by_key: dict[str, list[str]] = defaultdict(list)
+    outgoing: dict[str, set[str]] = defaultdict(set)
+    incoming: dict[str, set[str]] = defaultdict(set)
+    broken = []
+    if index:
+        for key, path in index.rows("SELECT key, path FROM files WHERE source = ''"):
+            paths_by_key[key].append(path)
+        by_row = {entry.row: entry for entry in entries}
+        for row, key, target, line, embed, listed in index.rows(
+            "SELECT row, key, target, line, embed, listed FROM links"
+        ):
+            if source := by_row.get(row):
+                candidates = paths_by_key.get(key)
+                found = candidates and choose(target, source.path, candidates)
+                if not found:
+                    broken.append(Mention(source, target, key, line, bool(embed), bool(listed)))
+                elif found != source.path:
+                    outgoing[source.path].add(found)
+                    incoming[found].add(source.path)
+    return Graph(dict(paths_by_key), dict(outgoing), dict(incoming), broken)
