@@ -1,7 +1,5 @@
 """A marked section of CLAUDE.md, or of AGENTS.md for Codex: gotchas, and rules that have no rule file to go to."""
 
-import os
-from contextlib import suppress
 from pathlib import Path
 
 from mnemo.backends.base import Delivery, Diagnosis
@@ -13,7 +11,6 @@ from mnemo.memory import Memory, Outcome
 from mnemo.projects import Project
 from mnemo.routing import scopes
 from mnemo.routing.titles import one_line
-from mnemo.textfile import decode, read_bytes
 
 NAME = "claude_md"
 _SECTION = "saved"
@@ -32,13 +29,14 @@ def deliver(delivery: Delivery) -> Outcome:
         if not is_rule:
             return Outcome(NAME, "skipped", reason=f"not in a repository; use --global for your own {path.name}")
         path, user_level = _instructions_file(project, memory.runtime, user_level=True), True
-    if obstacle := _obstacle(path, None if user_level else project):
+    if obstacle := rules.obstacle_to_instructions(path, None if user_level else project.worktree):
         return Outcome(NAME, "skipped", reason=obstacle)
 
     scope = scopes.rule_scope("", memory.paths, project, user_level=user_level) if is_rule else scopes.Scope(())
     only_for = (*scope.globs, *scope.outside)
     text = memory.text if is_rule else _as_line(memory)
-    room = _codex_room(path, project) if memory.runtime == "codex" and not user_level else None
+    is_limited = memory.runtime == "codex" and not user_level
+    room = codex.AGENTS_LIMIT - codex.size_below(project.worktree, project.cwd) if is_limited else None
     try:
         # The section is a step of its own, so that undo can take out one item and leave later ones their markers.
         if not delivery.change.dry_run:
@@ -58,7 +56,7 @@ def deliver(delivery: Delivery) -> Outcome:
 def diagnose(config: Config, project: Project, vault: str) -> Diagnosis:
     path = _instructions_file(project, "claude", user_level=not project.in_git)
     try:
-        obstacle = _obstacle(path, project if project.in_git else None)
+        obstacle = rules.obstacle_to_instructions(path, project.worktree if project.in_git else None)
         text = Plan().read(path) or ""
         section = marked.find_section(text, _SECTION)
     except (OSError, MnemoError) as error:
@@ -71,34 +69,11 @@ def diagnose(config: Config, project: Project, vault: str) -> Diagnosis:
 
 def _instructions_file(project: Project, runtime: str, *, user_level: bool) -> Path:
     if runtime == "codex":
-        return _agents_file(codex.codex_home() if user_level else project.worktree)
+        return codex.agents_file(codex.codex_home() if user_level else project.worktree)
     if user_level:
         return claude.config_dir() / "CLAUDE.md"
     usual, tucked_away = project.worktree / "CLAUDE.md", project.worktree / ".claude" / "CLAUDE.md"
     return tucked_away if project.in_git and tucked_away.is_file() and not usual.exists() else usual
-
-
-def _agents_file(folder: Path) -> Path:
-    override = folder / "AGENTS.override.md"
-    return override if override.is_file() else folder / "AGENTS.md"
-
-
-def _obstacle(path: Path, project: Project | None) -> str | None:
-    if project and rules.leaves_project(path, project.worktree):
-        return f"{path} is a symlink to outside the project; make it a real file"
-    if path.is_file() and (encoding := decode(read_bytes(path)).encoding).startswith(("utf-16", "utf-32")):
-        return f"{path} is saved as {encoding}, which the agent cannot read; save it as UTF-8"
-    return None
-
-
-def _codex_room(path: Path, project: Project) -> int:
-    """The bytes that the top file may have without pushing out the files between it and the working folder."""
-    room = codex.AGENTS_LIMIT
-    for folder in (project.cwd, *project.cwd.parents):
-        if path.parent in folder.parents:
-            with suppress(OSError):
-                room -= os.path.getsize(_agents_file(folder))
-    return room
 
 
 def _as_line(memory: Memory) -> str:

@@ -1,15 +1,16 @@
 """A rule goes into `.claude/rules/`, scoped so that Claude Code loads it on touching the code that it governs."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mnemo.backends import rule_placement
 from mnemo.backends.base import Delivery, Diagnosis
 from mnemo.changes.plan import Plan
 from mnemo.config import Config
 from mnemo.errors import MnemoError, UnavailableError
-from mnemo.hosts import globs, instructions, rules
+from mnemo.hosts import agents_section, globs, instructions, rules
 from mnemo.hosts.rule_header import render_header
 from mnemo.hosts.rules import RuleFile
 from mnemo.memory import Memory, Outcome
@@ -27,6 +28,8 @@ class _DeclinedError(Exception):
 class _Placed(NamedTuple):
     rule: RuleFile  # as it is with the rule in it
     added_globs: tuple[str, ...] = ()
+    in_place: bool = False  # of the item that it corrects
+    was_there: bool = False
 
 
 def is_user_level(memory: Memory) -> bool:
@@ -35,10 +38,11 @@ def is_user_level(memory: Memory) -> bool:
 
 def deliver(delivery: Delivery) -> Outcome:
     memory = delivery.memory
-    if memory.runtime == "codex":
+    top = memory.project.worktree
+    base = None if is_user_level(memory) or _corrects_user_rule(memory) else top
+    if memory.runtime == "codex" and not memory.replaces_rule and not (base and agents_section.exists(top)):
         remedy = "" if delivery.config.enabled("claude_md") else "; enable cascade.claude_md to use AGENTS.md"
         return Outcome(NAME, "skipped", reason=f"Codex does not read {rules.RULES_FOLDER}{remedy}")
-    base = None if is_user_level(memory) else memory.project.worktree
     if base and not base.is_dir():
         raise UnavailableError(f"{base} is gone; bring it back and run `mnemo retry`")
     scope = scopes.rule_scope(memory.text, memory.paths, memory.project, user_level=base is None)
@@ -46,17 +50,33 @@ def deliver(delivery: Delivery) -> Outcome:
     if scope.outside and not scope.globs:
         return Outcome(NAME, "skipped", reason=f"{beyond}; save it from there")
     try:
-        placed, changed = delivery.apply(lambda plan: _place(plan, memory, scope.globs, base))
+        (placed, unsynced), changed = delivery.apply(lambda plan: _plan_save(plan, memory, scope.globs, base))
     except _DeclinedError as error:
         return Outcome(NAME, "skipped", reason=str(error))
 
     rule = placed.rule
     delivery.scope = rule.paths
-    if not changed:
+    delivery.warnings += unsynced
+    if not changed or placed.was_there:
         return Outcome(NAME, "unchanged", str(rule.path), "the rule is already there")
     delivery.warnings += [beyond] if scope.outside else []
-    delivery.warnings += _warnings(placed, scope.globs, memory)
+    delivery.warnings += [] if placed.in_place else _warnings(placed, scope.globs, memory)
     return Outcome(NAME, "written", str(rule.path))
+
+
+def plan_removal(plan: Plan, path: Path, text: str) -> bool:
+    """Take a rule out of its file and out of the section of AGENTS.md. False if the file does not have it."""
+    if not _remove(plan, path, text):
+        return False
+    if top := _top_of(path):
+        agents_section.plan_refresh(plan, top, withdrawn=text)
+    return True
+
+
+def refresh_after_undo(plan: Plan, step: Mapping[str, Any]) -> None:
+    """The section of AGENTS.md may have been made, or have grown, since the rule file's change."""
+    if "path" in step and (top := _top_of(Path(step["path"]))):
+        agents_section.plan_refresh(plan, top)
 
 
 def diagnose(config: Config, project: Project, vault: str) -> Diagnosis:
@@ -82,9 +102,67 @@ def _obstacle(folder: Path, base: Path | None) -> str | None:
     return None if taken.is_dir() else f"{taken} is not a folder; move it away"
 
 
+def _corrects_user_rule(memory: Memory) -> bool:
+    return bool(memory.replaces_rule) and Path(memory.replaces_rule[0]).is_relative_to(rules.user_folder())
+
+
+def _top_of(path: Path) -> Path | None:
+    """The checkout that a rule file belongs to."""
+    base = rules.base_of(path)
+    return base and next((folder for folder in (base, *base.parents) if os.path.lexists(folder / ".git")), base)
+
+
+def _plan_save(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None) -> tuple[_Placed, list[str]]:
+    """Where the rule went, and why AGENTS.md could not follow, if so."""
+    corrected = _correct(plan, memory, scope, base) if memory.replaces_rule else None
+    placed = corrected or _place(plan, memory, scope, base)
+    old_file, old_text = memory.replaces_rule or (placed.rule.path, None)
+    tops = dict.fromkeys(filter(None, (_top_of(Path(old_file)), _top_of(placed.rule.path))))
+    placed = placed._replace(was_there=not plan.steps)
+    return placed, [warning for top in tops for warning in agents_section.plan_refresh(plan, top, old_text)]
+
+
+def _correct(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None) -> _Placed | None:
+    """Put the rule where the one that it replaces stood. None if it has to be placed as a new one."""
+    path, old_text = Path(memory.replaces_rule[0]), memory.replaces_rule[1]
+    before = rules.parse_rule(plan.read(path) or "", path, rules.base_of(path))
+    old, new = (instructions.find_item(before.items, text) for text in (old_text, memory.text))
+    standing = old or new
+    if standing is None:
+        return None
+    held_for = standing.only_for or before.paths
+    is_same_scope = before.base == base and globs.covers(held_for, scope) and globs.covers(scope, held_for)
+    if (memory.paths and not is_same_scope) or (before.base and memory.user_level):
+        _remove(plan, path, old_text)
+        return None
+    if old and new and new != old and new.only_for == old.only_for:
+        _remove(plan, path, old_text)
+    elif old:
+        plan.edit(path, lambda text: instructions.replace_item(text, old, memory.text))
+    return _Placed(_read_back(plan, before, memory.text, before.paths), in_place=True)
+
+
+def _remove(plan: Plan, path: Path, text: str) -> bool:
+    current = plan.read(path) or ""
+    rule = rules.parse_rule(current, path, None)
+    if not (item := instructions.find_item(rule.items, text)):
+        return False
+    rest = instructions.remove_item(current, item)
+    if rest.strip() == _skeleton(rule.paths).strip():
+        plan.remove(path)
+    else:
+        plan.edit(path, lambda _: rest)
+    return True
+
+
+def _skeleton(scope: tuple[str, ...]) -> str:
+    return f"{render_header(scope)}\n{rule_placement.heading(scope)}\n\n".lstrip()
+
+
 def _place(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None) -> _Placed:
     folder = rules.project_folder(memory.project) if base else rules.user_folder()
-    own = rules.project_rules(memory.project) if base else rules.user_rules()
+    own = rules.as_planned(rules.project_rules(memory.project) if base else rules.user_rules(), plan, base)
+    own = [rule for rule in own if rule.base == base]
     if holder := rule_placement.holder([*own, *(rules.user_rules() if base else ())], memory.text, scope):
         return _Placed(holder)
     if memory.rule_file:
@@ -98,7 +176,7 @@ def _place(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None
     if memory.rule_file and os.path.lexists(path) and not (named := rules.read_rule(path, base)).loads:
         raise _DeclinedError(f"{path}: {named.faults[0].message}")
 
-    skeleton = f"{render_header(scope)}\n{rule_placement.heading(scope)}\n\n".lstrip()
+    skeleton = _skeleton(scope)
     text = plan.read(path)
     before = rules.parse_rule(skeleton if text is None else text, path, base)
     if rule_placement.holder([before], memory.text, scope or before.paths):

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ class Import(NamedTuple):
 @lru_cache(maxsize=8192)
 def item_key(text: str) -> str:
     """Equal for a saved text and the item that it became."""
-    return fingerprint(re.sub(r"(?<!\\)\\++(?=[@<*-])", "", _closed(text.strip())))
+    return fingerprint(re.sub(r"(?<!\\)\\++(?=[@<*-])", "", closed(text.strip())))
 
 
 def items(text: str, first_line: int = 1) -> list[Item]:
@@ -85,22 +85,43 @@ def items(text: str, first_line: int = 1) -> list[Item]:
 def add_item(text: str, addition: str, *, after: Item | None, only_for: Sequence[str] = ()) -> str:
     """`text` with an instruction that follows one of its items, in that item's style, or else ends it."""
     if after is None:
-        text = _closed(text.removesuffix("\n")) + "\n" if text else ""
+        text = closed(text.removesuffix("\n")) + "\n" if text else ""
         gap = "\n" if text.strip() and not text.endswith("\n\n") else ""
         return f"{text}{gap}{render_item(addition, '- ', only_for)}\n"
     lines = text.split("\n")
     head, tail = "\n".join(lines[: after.last_line]), "\n".join(lines[after.last_line :])
-    is_plain = "\n" not in addition.strip() and addition.strip()[:1].isalpha()
-    marker = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), after.marker) or ("" if is_plain else "- ")
+    marker = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), after.marker) or _least_marker(addition)
     above = lines[max(after.line - 3, 0) : after.line - 1]
     is_spaced = len(above) == 2 and not above[1].strip() and re.match(_MARKER, above[0])
     gap = "\n" if is_spaced or not after.marker else ""
-    return f"{_closed(head)}\n{gap}{render_item(addition, marker, only_for)}\n{tail}"
+    return f"{closed(head)}\n{gap}{render_item(addition, marker, only_for)}\n{tail}"
+
+
+def find_item(found: Iterable[Item], text: str) -> Item | None:
+    key = item_key(text)
+    return next((item for item in found if item_key(item.text) == key), None)
+
+
+def replace_item(text: str, item: Item, replacement: str) -> str:
+    """`text` with one of its items saying something else, in the same style and for the same files."""
+    lines = text.split("\n")
+    marker = item.marker or _least_marker(replacement)
+    lines[item.line - 1 : item.last_line] = [render_item(replacement, marker, item.only_for)]
+    return "\n".join(lines)
+
+
+def remove_item(text: str, item: Item) -> str:
+    """`text` without one of its items, and without the blank line that only set it apart."""
+    lines = text.split("\n")
+    above, below = lines[: item.line - 1], lines[item.last_line :]
+    if above and below and not above[-1].strip() and not below[0].strip():
+        above.pop()
+    return "\n".join([*above, *below])
 
 
 def render_item(text: str, marker: str = "- ", only_for: Sequence[str] = ()) -> str:
     """An item that reaches the model whole, imports nothing, and leaves no block open for the lines after it."""
-    text = _closed(text.strip().replace("\r\n", "\n").replace("\r", "\n"))
+    text = closed(text.strip().replace("\r\n", "\n").replace("\r", "\n"))
     if only_for:
         separator = "\n" if re.match(rf"```|~~~|>|{_MARKER}|{_HEADING}", text) else " "
         text = f"Only for {', '.join(f'`{glob}`' for glob in only_for)}:{separator}{text}"
@@ -145,6 +166,11 @@ def without_comments(text: str) -> str:
     return "".join([*pieces, text[position:]])
 
 
+def _least_marker(text: str) -> str:
+    """Among paragraphs, only one plain line can be a paragraph too."""
+    return "" if "\n" not in text.strip() and text.strip()[:1].isalpha() else "- "
+
+
 def _import_marks(text: str, *, careful: bool) -> list[int]:
     """The offset of each `@` that starts an import or, if `careful`, might."""
     if "@" not in text:
@@ -181,7 +207,8 @@ def _without_html(text: str) -> str:
     return re.sub(_HTML_LINE, r"\1x", text) if "<" in text else text
 
 
-def _closed(text: str) -> str:
+def closed(text: str) -> str:
+    """The text without a code block left open."""
     closer = fenced_blocks(_without_html(text)).closer
     return f"{text}\n{closer}" if closer else text
 

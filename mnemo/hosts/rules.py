@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from mnemo.changes.plan import Plan, Write
 from mnemo.errors import MnemoError, describe
 from mnemo.hosts import globs, instructions
 from mnemo.hosts.claude import config_dir
@@ -64,6 +65,23 @@ def leaves_project(path: Path, root: Path) -> bool:
     return not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
 
 
+def obstacle_to_instructions(path: Path, top: Path | None) -> str | None:
+    """Why a CLAUDE.md or AGENTS.md, of the project at `top` or else the user's, cannot be written to."""
+    if top and leaves_project(path, top):
+        return f"{path} is a symlink to outside the project; make it a real file"
+    if path.is_file() and (encoding := decode(read_bytes(path)).encoding).startswith(("utf-16", "utf-32")):
+        return f"{path} is saved as {encoding}, which the agent cannot read; save it as UTF-8"
+    return None
+
+
+def base_of(path: Path) -> Path | None:
+    """Where the globs of a project's rule file start; None for any other file."""
+    if path.is_relative_to(user_folder()):
+        return None
+    folders = (folder for folder in path.parents if folder.as_posix().endswith(f"/{RULES_FOLDER}"))
+    return next((folder.parent.parent for folder in folders), None)
+
+
 def parse_rule(text: str, path: Path, base: Path | None) -> RuleFile:
     """A rule file with this text. It reads no file, so `faults` lacks imports: see `import_faults`."""
     header = read_header(text)
@@ -112,10 +130,27 @@ def import_faults(rule: RuleFile) -> list[Fault]:
 
 def project_rules(project: Project, files: Iterable[str] = ()) -> list[RuleFile]:
     """The rules at the top of the checkout, then those in the folders that hold any of `files`."""
-    folders = {parent for file in files for parent in PurePosixPath(file).parents}
-    bases = dict.fromkeys([project.worktree, *(project.worktree / folder for folder in sorted(folders))])
-    # A repository of dotfiles at the home folder has the user's rules as its own.
-    return [rule for base in bases if base / RULES_FOLDER != user_folder() for rule in _read_folder(base)]
+    return _read_folders(project.worktree, {parent for file in files for parent in PurePosixPath(file).parents})
+
+
+def all_rules(top: Path, files: Iterable[str]) -> list[RuleFile]:
+    """The rules at the top of a checkout and in its subfolders, given all of its files."""
+    parts = (file.partition(f"/{RULES_FOLDER}/") for file in files)
+    return _read_folders(top, {PurePosixPath(folder) for folder, found, _ in parts if found})
+
+
+def as_planned(found: Iterable[RuleFile], plan: Plan, top: Path | None) -> list[RuleFile]:
+    """The rules of a checkout, or else the user's, as a plan would leave them."""
+    planned = {rule.path: rule for rule in found}
+    for step in plan.steps:
+        base = base_of(step.path)
+        belongs = base and base.is_relative_to(top) if top else step.path.is_relative_to(user_folder())
+        if belongs and isinstance(step, Write):
+            if step.after is None:
+                planned.pop(step.path, None)
+            else:
+                planned[step.path] = parse_rule(step.after, step.path, base)
+    return list(planned.values())
 
 
 def user_rules() -> list[RuleFile]:
@@ -138,6 +173,12 @@ def loaded_for(project: Project, path: str) -> list[RuleFile]:
 def _not_loaded(path: Path, base: Path | None, reason: str) -> RuleFile:
     fault = Fault("not_loaded", 1, f"Claude Code does not load it: {reason}")
     return RuleFile(path, base, (), "", "", (), frozenset(), (), (fault,), loads=False)
+
+
+def _read_folders(top: Path, folders: Iterable[PurePosixPath]) -> list[RuleFile]:
+    bases = dict.fromkeys([top, *(top / folder for folder in sorted(folders))])
+    # A repository of dotfiles at the home folder has the user's rules as its own.
+    return [rule for base in bases if base / RULES_FOLDER != user_folder() for rule in _read_folder(base)]
 
 
 def _read_folder(base: Path | None) -> list[RuleFile]:
