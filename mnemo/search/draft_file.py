@@ -1,0 +1,140 @@
+"""`decisions.jsonl`: decisions captured from an agent's messages, one a line, until someone reviews them."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import NamedTuple
+
+from mnemo import aging, state
+from mnemo.changes.locks import lock
+from mnemo.config import Config
+from mnemo.memory import fingerprint
+from mnemo.projects import Project
+from mnemo.textfile import decode
+
+MAX_DRAFTS = 1000
+
+_NAME = "decisions.jsonl"
+_LINE_START = '{"version":'
+
+
+class Draft(NamedTuple):
+    id: str
+    text: str
+    choice: str = ""
+    alternatives: Sequence[str] = ()
+    reason: str | None = None
+    author: str = "agent"
+    conversation_id: str | None = None
+    weight: float = aging.CAPTURED_WEIGHT
+    confidence: float = aging.CAPTURED_CONFIDENCE
+    anchored: bool = False
+    supersedes: str | None = None
+    superseded_by: str | None = None
+    project: str = ""
+    date: str = ""
+    repo: str = ""  # the project's identity
+    root: str = ""  # and its folder, which stays the same when it gains a remote
+
+    def belongs_to(self, project: Project) -> bool:
+        return self.repo == project.identity or self.root == str(project.root)
+
+    @property
+    def keys(self) -> set[str]:
+        """Two drafts that share one of these are the same decision."""
+        claims = [self.text, *([" / ".join([self.choice, *sorted(self.alternatives)])] if self.choice else [])]
+        return {fingerprint(f"{place} {claim}") for place in (self.repo, self.root) for claim in claims}
+
+
+class Contents(NamedTuple):
+    drafts: list[Draft]  # oldest first
+    foreign: list[str]  # lines that a person, another tool or a later release wrote: kept as they are
+
+
+def location(config: Config) -> Path:
+    """A relative `capture.path` starts at mnemo's home, never in the repository that a hook runs in."""
+    given = config["capture.path"] or _NAME
+    path = state.home() / os.path.expanduser(given)
+    return Path(os.path.realpath(path / _NAME if given.endswith(("/", os.sep)) or path.is_dir() else path))
+
+
+def editing() -> AbstractContextManager[None]:
+    """Held from reading the file until it has been written."""
+    return lock("drafts")
+
+
+def read(path: Path) -> Contents:
+    try:
+        return parse(decode(path.read_bytes()).text)
+    except FileNotFoundError:
+        return Contents([], [])
+
+
+def parse(text: str) -> Contents:
+    contents = Contents([], [])
+    for line in filter(str.strip, text.split("\n")):
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            if not line.startswith(_LINE_START[: len(line)]):  # else it is ours, torn by a crash
+                contents.foreign.append(line)
+            continue
+        if draft := _draft(record):
+            contents.drafts.append(draft)
+        else:
+            contents.foreign.append(line)
+    return contents
+
+
+def waiting(drafts: Iterable[Draft], project: Project) -> list[Draft]:
+    return [draft for draft in drafts if draft.belongs_to(project) and not draft.superseded_by]
+
+
+def append(path: Path, drafts: Sequence[Draft]) -> bool:
+    """False, with nothing written, if the file ends in a torn line or is not UTF-8: it needs a `rewrite`."""
+    with open(state.open_private(path, os.O_RDWR | os.O_APPEND), "r+b") as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - 2, 0))
+        if size and not ((ending := file.read()).endswith(b"\n") and b"\0" not in ending):
+            return False
+        file.write(_lines(drafts))
+    return True
+
+
+def rewrite(path: Path, contents: Contents) -> None:
+    foreign = "".join(f"{line}\n" for line in contents.foreign).encode()
+    state.write_private(path, foreign + _lines(contents.drafts[-MAX_DRAFTS:]))
+
+
+def settled_keys() -> set[str]:
+    """Of drafts that were promoted or dismissed. They are hashes: no text outlives its draft."""
+    return set(state.read_state(_settled_path()).get("keys", ()))
+
+
+def settle(draft: Draft) -> None:
+    known = state.read_state(_settled_path()).get("keys", ())
+    state.write_state(_settled_path(), {"keys": sorted(draft.keys.union(known))})
+
+
+def _settled_path() -> Path:
+    return state.home() / "reviewed-decisions.json"
+
+
+def _lines(drafts: Iterable[Draft]) -> bytes:
+    return b"".join(state.dump_record(draft._asdict()) for draft in drafts)
+
+
+def _draft(record: object) -> Draft | None:
+    if not isinstance(record, dict) or record.get("version") != state.FORMAT_VERSION:
+        return None
+    given = {name: record[name] for name in Draft._fields if record.get(name) is not None}
+    for name, value in given.items():
+        if name == "alternatives":
+            fits = isinstance(value, list) and all(isinstance(item, str) for item in value)
+        else:
+            fits = isinstance(value, int | float if name in ("weight", "confidence", "anchored") else str)
+        if not fits:
+            return None
+    return Draft(**given) if given.get("id") and given.get("text") else None
