@@ -19,7 +19,7 @@ WEIGHTS_TAG = b"mnemo-router-1"
 WEIGHTS_HEADER = struct.Struct(f"<{len(WEIGHTS_TAG)}sf{len(KINDS)}f")
 
 # Probabilities, chosen on the cross-validation that scripts/train-router.py prints.
-SURE_NOOP = 0.7
+SURE_NOOP = 0.88
 SURE_RULE = 0.65
 SURE_RECALL = 0.7
 SURE_KIND = 0.5

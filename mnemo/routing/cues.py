@@ -139,6 +139,41 @@ _CLASSES = {
         готово erledigt fertig listo hecho
         已经 已 完成 好了 提交了
         """,
+    "FAMILY": """
+        wife husband partner girlfriend boyfriend mum mom mother dad father parents sister sisters brother brothers son
+        sons daughter daughters kids children baby twins grandmother grandfather grandma grandpa grandson aunt uncle
+        cousin cousins niece nephew in-laws family friend friends neighbour neighbor wife's husband's mother's father's
+        mum's dad's sister's brother's dog dogs cats puppy pet жена муж мама отец папа родители сестра брат братом сын
+        сына дочь дочка дочки детей дети бабушка дед семья собака frau mann mutter vater eltern schwester bruder sohn
+        tochter kinder oma opa familie hund esposa mujer marido madre padre padres hermana hermano hermanos hijo hija
+        hijos hijas abuela abuelo abuelos suegra suegro familia perro
+        老婆 老公 妈 爸 父母 姐 哥 弟弟 妹妹 儿子 女儿 孩子 奶奶 爷爷 外婆 家里 狗
+        """,
+    "LIFE": """
+        born grew raised married wedding engaged divorced retired graduated studied degree phd university college school
+        career childhood birthday anniversary lived emigrated citizenship passport visa mortgage house flat apartment
+        car bike hobby volunteer volunteers church choir band piano guitar marathon yoga hiking camping swim swimming
+        garden painting allergic allergy asthma diabetes diabetic diagnosed surgery therapy doctor hospital medication
+        injury knee deaf pregnant smoking sober vegetarian vegan gluten eat drink speak afraid родился родилась вырос
+        выросла живу живёт женат замуж учился школе институт квартиру машина аллергия астма диабет операции курить
+        боюсь ем пью geboren aufgewachsen verheiratet geheiratet wohne wohnt lebt studium schule wohnung auto allergisch
+        allergie rauchen esse trinke nací nació crecí vivo vive casado casada casó estudié universidad colegio piso
+        coche alérgico alérgica alergia fumar bebo
+        出生 长大 结婚 离婚 已婚 毕业 退休 大学 小学 生日 老家 住在 房子 过敏 手术 糖尿病 医院 吃素 从小 护照
+        """,
+    "TASTE": """
+        coffee tea milk sugar wine beer cheese spicy sweet food chocolate curry music jazz films movies books novels
+        чай кофе сахара терпеть обожает kaffee tee zucker café té azúcar encanta odio odia soporto
+        咖啡 茶 辣 甜 爱 烦
+        """,
+    "YEAR": """
+        year ago decade winter weekends lifelong год года году лет назад детства jahr jahre jahren seit año años
+        年 去年 前年 每年
+        """,
+    "WHEN": """
+        before after перед после когда bevor vor nach wenn antes después tras cuando
+        之后 以后 前 后 时
+        """,
     "UNIT": """
         seconds minutes hours days months years ms kb mb gb tb utc percent limit limits max maximum capped expire
         expires

@@ -22,12 +22,18 @@ _OTHER_ENDINGS = (
 _KIN = {
     word: name
     for name, words in {
-        "a": "an",
-        "is": "are",
+        "a": "an ein eine einen un una",
+        "the": "der die das den dem el la los las",
+        "is": "are ist sind es son 是",
         "was": "were",
-        "this": "these those",
-        "i": "i'm i've i'd me my я мне меня ich mir mich yo 我",
-        "we": "we're we've our us мы нас wir uns unser unsere 我们",
+        "this": """these those here это этот эту эти этого тут здесь сюда dieser diese dieses diesen hier
+            este esta esto estos estas ese esa eso esos esas aquí 这 那""",
+        "i": """i'm i've i'd me my я мне меня мой моя мои моё ich mir mich mein meine meinen meinem meiner bin hab
+            yo mi mis soy estoy tengo 我""",
+        "we": "we're we've our us мы нас нам наш наша наши wir uns unser unsere nos nosotros nuestro nuestra 我们",
+        "you": "ты тебе тебя du dir dich tú te 你",
+        "no": "нет никаких без kein keine keinen ohne sin nada",
+        "only": "только nur solo 只",
         "in": "on at under inside into from by with for through via в на из через im auf mit über en con por para",
         "not": "isn't aren't doesn't wasn't didn't не nicht 不",
     }.items()

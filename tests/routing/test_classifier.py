@@ -36,6 +36,7 @@ def test_accuracy_on_held_out_texts():
     [
         ({"noop": 0.9, "gotcha": 0.1}, Verdict("noop", "noop", 0.9, False, "gotcha")),
         ({"noop": 0.6, "fact": 0.4}, Verdict("recall", "fact", 0.4, True, "fact")),
+        ({"noop": 0.85, "fact": 0.15}, Verdict("recall", "fact", 0.15, True, "fact")),
         ({"rule": 0.9, "decision": 0.1}, Verdict("rule", "rule", 0.9, False, "decision")),
         ({"rule": 0.55, "fact": 0.45}, Verdict("rule", "rule", 0.55, True, "fact")),
         ({"rule": 0.4, "fact": 0.35, "gotcha": 0.25}, Verdict("recall", "fact", 0.35, True, "fact")),
