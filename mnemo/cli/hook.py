@@ -1,0 +1,73 @@
+import os
+import sys
+import threading
+from contextlib import suppress
+
+import click
+
+from mnemo.cli.common import example, json_option, vault_option
+from mnemo.cli.output import complain, plain, print_json, say
+from mnemo.errors import MnemoError, describe
+from mnemo.hooks.events import Event, answer, event_named
+
+_MAX_INPUT_BYTES = 32 * 1024 * 1024
+
+
+class _NeverFails(click.Command):
+    """To the host, exit code 2 means "block the user's prompt", so even bad usage must end in 0."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            _report(MnemoError(f"{error.format_message().rstrip('.')}; see `mnemo hook --help`"))
+            ctx.exit(0)
+
+
+@click.command("hook", cls=_NeverFails, epilog=example("echo '{}' | mnemo hook SessionStart"))
+@click.argument("name", metavar="EVENT")
+@vault_option
+@json_option
+def command(name: str, vault: str | None, as_json: bool) -> int:
+    """Answer a Claude Code hook; the plugin runs this.
+
+    EVENT is SessionStart, UserPromptSubmit, Stop or PreCompact, and the host's JSON comes on stdin.
+    The exit code is always 0.
+    """
+    try:
+        event = event_named(name)
+    except MnemoError as error:
+        _report(error)
+        return 0
+    # In a thread, so that no lock, slow disk or open stdin can keep the user waiting.
+    worker = threading.Thread(target=_respond, args=(event, vault, as_json), daemon=True)
+    worker.start()
+    worker.join(event.seconds)
+    if worker.is_alive():
+        with suppress(OSError):
+            complain(f"the {event.name} hook gave up after {event.seconds:g} s; if that recurs, run `mnemo index`")
+        os._exit(0)
+    return 0
+
+
+def _respond(event: Event, vault: str | None, as_json: bool) -> None:
+    try:
+        has_input = sys.stdin and not sys.stdin.isatty()
+        text = answer(event, sys.stdin.buffer.read(_MAX_INPUT_BYTES) if has_input else b"", vault)
+        if as_json:
+            print_json({"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}} if text else {})
+        elif text:
+            say(plain(text))
+    except Exception as error:
+        _report(error)
+
+
+def _report(error: Exception) -> None:
+    from mnemo import state
+    from mnemo.routing.secrets import mask
+
+    line = describe(error)
+    if not isinstance(error, MnemoError | OSError):
+        line = f"unexpected {line}; please report it with {state.log_exception()}"
+    with suppress(OSError):
+        complain(mask(line)[0])

@@ -1,0 +1,40 @@
+"""Stop: keep the decisions in the agent's last message as drafts. Any answer would cost a model request."""
+
+from mnemo.hooks.events import Call
+from mnemo.routing.decisions import find_decisions
+
+_MAX_CHARS = 100_000
+
+
+def respond(call: Call) -> str:
+    message = call.text("last_assistant_message")[:_MAX_CHARS]
+    if find_decisions(message):  # most messages hold none, and need no more imports
+        _capture(call, message)
+    return ""
+
+
+def _capture(call: Call, message: str) -> None:
+    from mnemo.curate.drafts import Draft, capture
+    from mnemo.memory import new_id, today
+    from mnemo.projects import find_project
+    from mnemo.routing.secrets import mask
+
+    project = find_project(call.cwd)
+    drafts = [
+        Draft(
+            id=new_id(),
+            text=decision.text,
+            choice=decision.choice,
+            alternatives=decision.alternatives,
+            reason=decision.reason,
+            author="claude",
+            conversation_id=call.text("session_id")[:100] or None,
+            project=project.name,
+            date=today().isoformat(),
+            repo=project.identity,
+            root=str(project.root),
+        )
+        # Masked whole, since a secret that is cut from its context is not recognised. Bold marks could hide one.
+        for decision in find_decisions(mask(mask(message)[0].replace("**", ""))[0])
+    ]
+    capture(call.config, project, drafts)

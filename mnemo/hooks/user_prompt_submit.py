@@ -1,0 +1,139 @@
+"""UserPromptSubmit: up to three memories that match the prompt strongly, by words alone; otherwise silence.
+
+A long prompt shares some words with any long note. So each sentence is compared by itself, and only with a note's
+title and opening, which say what it is about.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mnemo.hooks.events import Call
+from mnemo.hooks.hurried_index import hurried_index
+from mnemo.hooks.quoting import marked_as_notes, memory_line
+from mnemo.projects import find_project
+from mnemo.routing.keywords import STOP_WORDS
+from mnemo.routing.stemming import stems
+from mnemo.search.index import Index
+from mnemo.search.recall import Hit, Searcher
+from mnemo.search.terms import query_terms, quoted
+
+_MAX_MEMORIES = 3
+_LINE_CHARS = 320
+_END_CHARS = 2000  # of a longer prompt only the ends are read: its middle is pasted material
+_PASSAGE_WORDS = 40
+_MAX_TERMS = 100
+_CANDIDATES = 24
+_COMMON_FROM = 150  # notes
+_OPENING_CHARS = 300
+# What any request may say, whatever it is about.
+_REQUEST_TEXT = """
+add also anything back change check code continue create done everything explain file files fix get give go good great
+help just know let like look looks make need new next now ok okay one please really remind run see show something sure
+take tell thank thanks thing things think try update use used using want way work works write yes
+"""
+_IGNORED = frozenset(_REQUEST_TEXT.split()).union(STOP_WORDS)
+
+
+class _Match(NamedTuple):
+    strength: float
+    row: int
+    words: list[str]  # those that the prompt and the note share
+
+
+def respond(call: Call) -> str:
+    prompt = call.text("prompt").strip()
+    passages = [] if prompt.startswith("/mnemo:") else list(_passages(prompt))
+    if not passages:
+        return ""
+    project = find_project(call.cwd)
+    with hurried_index(call) as index:
+        searcher = Searcher(index, project, for_agent=True)
+        hits: dict[int, Hit] = {}
+        for match in _strong_matches(searcher, passages)[: 2 * _MAX_MEMORIES]:
+            if len(hits) < _MAX_MEMORIES and (hit := _recalled(searcher, match)):
+                hits.setdefault(hit.entry.row, hit)
+    return marked_as_notes(
+        memory_line(hit.entry, hit.standing, hit.snippet, _LINE_CHARS, project.name) for hit in hits.values()
+    )
+
+
+def _passages(prompt: str) -> Iterator[list[str]]:
+    """The telling words of each sentence, from both ends inwards, since a request comes first or last."""
+    if len(prompt) > 2 * _END_CHARS:
+        prompt = f"{prompt[:_END_CHARS]}\n{prompt[-_END_CHARS:]}"
+    sentences = re.split(r"[.!?]\s|[\n。！？]", prompt)
+    known: set[str] = set()
+    for at in sorted(range(len(sentences)), key=lambda at: min(at, len(sentences) - 1 - at)):
+        terms = _telling(sentences[at])
+        for start in range(0, len(terms), _PASSAGE_WORDS):
+            passage = terms[start : start + _PASSAGE_WORDS]
+            if len(passage) > 1 and len(known) < _MAX_TERMS:
+                known.update(passage)
+                yield passage
+
+
+def _telling(text: str) -> list[str]:
+    return [term for term in query_terms(text) if " " not in term and term not in _IGNORED]
+
+
+def _strong_matches(searcher: Searcher, passages: list[list[str]]) -> list[_Match]:
+    """The strongest first."""
+    rows = json.dumps(_candidates(searcher.index, passages))
+    asked = [dict(zip(stems(passage), passage, strict=False)) for passage in passages]
+    matches = []
+    for entry in searcher.find("row IN (SELECT value FROM json_each(?)) AND role = 'note'", rows):
+        title = set(stems(_telling(entry.title)))
+        opening = title.union(stems(_telling(searcher.index.text(entry)[:_OPENING_CHARS])))
+        strength, best = max(
+            (_strength(set(words), title, opening, is_alone=len(asked) == 1), at) for at, words in enumerate(asked)
+        )
+        if strength:
+            matches.append(_Match(strength, entry.row, [word for stem, word in asked[best].items() if stem in opening]))
+    return sorted(matches, reverse=True)
+
+
+def _candidates(index: Index, passages: list[list[str]]) -> list[int]:
+    """The rows with the most of one passage's words, above all in their titles."""
+    terms = {term for passage in passages for term in passage}
+    in_title = {term: _holders(index, f"title: {quoted(term)}") for term in terms}
+    anywhere = {term: _holders(index, quoted(term)) for term in terms}
+    best: dict[int, float] = {}
+    for passage in passages:
+        scores: dict[int, float] = {}
+        for term in passage:
+            for row in in_title[term]:
+                scores[row] = scores.get(row, 0) + 1 + len(in_title[term]) ** -0.5
+        for term in passage:
+            for row in scores.keys() & anywhere[term]:
+                scores[row] += 1
+        best.update({row: score for row, score in scores.items() if score > best.get(row, 0)})
+    return sorted(best, key=best.__getitem__, reverse=True)[:_CANDIDATES]
+
+
+def _holders(index: Index, query: str) -> list[int]:
+    """None if there are so many that it tells nothing."""
+    rows = index.rows("SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", query, _COMMON_FROM)
+    return [row for (row,) in rows] if len(rows) < _COMMON_FROM else []
+
+
+def _strength(asked: set[str], title: set[str], opening: set[str], *, is_alone: bool) -> float:
+    """Zero unless the note has most of what a sentence says, or the sentence most of what the note is called."""
+    shared, named = len(asked & opening), len(asked & title)
+    # Two words in common are telling in a short prompt, and chance in a long one.
+    if shared < (2 if is_alone and len(asked) <= 3 else 3) or not named:
+        return 0
+    of_sentence, of_title = shared / len(asked), named / len(title)
+    is_strong = of_sentence >= 0.6 or (named >= 3 and of_title >= 0.5) or (shared >= 4 and of_sentence >= 0.4)
+    return shared + of_sentence + of_title if is_strong else 0
+
+
+def _recalled(searcher: Searcher, match: _Match) -> Hit | None:
+    """The match as recall gives it: its vault note in place of a copy, and its successor if it was corrected."""
+    for entry in searcher.index.by_rows([match.row]).values():
+        for hit in searcher.recall(" ".join(match.words)[:1000], limit=5, keyword_only=True).hits:
+            is_copy = hit.entry.digest == entry.digest or (entry.id and hit.entry.id == entry.id)
+            if (is_copy or hit.replaces == entry.path) and not hit.standing.stored.superseded_by:
+                return hit
+    return None
