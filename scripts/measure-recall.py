@@ -2,7 +2,7 @@
 
     python scripts/measure-recall.py --model DIR [--locomo FILE]
 
-Paraphrases: the memories of tests/routing/held-out.jsonl go into one vault, and a question counts if its memory is
+Paraphrases: the recall memories of tests/routing/held-out.jsonl go into one vault, and a question counts if its memory is
 among the top 5. LoCoMo: one vault for each conversation; a question scores the share of its evidence in the top 10.
 """
 
@@ -55,7 +55,7 @@ class Trial:
 
 def paraphrases(model: Path) -> None:
     examples = read_lines(SCRIPTS.parent / "tests/routing/held-out.jsonl")
-    lines = [number for number, example in enumerate(examples, 1) if example["route"] != "noop"]
+    lines = [number for number, example in enumerate(examples, 1) if example["route"] == "recall"]
     questions = read_lines(SCRIPTS / "recall-data/paraphrases.jsonl")
     with tempfile.TemporaryDirectory() as home:
         trial = Trial(home, model, [examples[line - 1]["text"] for line in lines])

@@ -1,7 +1,7 @@
 """A local ONNX sentence model. Slow to import, so imported only where it is about to be used."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ from mnemo.vault.settings import read_json_object
 Floats = NDArray[np.float32]
 
 _MAX_TOKENS = 256
+_PLAIN_WORD = 0.3  # the emphasis on stop words and punctuation
 # How alike a model finds these is what it calls "nothing in common": near 0 for some models, 0.7 for others.
 _UNRELATED = (
     "The ferry leaves the harbour at dawn.",
@@ -50,8 +51,10 @@ class Embedder:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             return np.stack(list(pool.map(self._embed, (self._text_prefix + text for text in texts))))
 
-    def query(self, text: str) -> Floats:
-        return self._embed(self._query_prefix + text)
+    def query(self, text: str, emphasis: Mapping[str, float] | None = None) -> Floats:
+        """`emphasis` weighs words from 0 to 1, so that a name that is in every note does not drown the question."""
+        weights = {token: weight for word, weight in (emphasis or {}).items() for token in self._pieces(word)}
+        return self._embed(self._query_prefix + text, weights)
 
     def likeness(self, cosines: Floats) -> Floats:
         """Cosines on one scale for every model: 0 for unrelated texts, 1 for the same."""
@@ -59,20 +62,23 @@ class Embedder:
 
     def is_gibberish(self, text: str) -> bool:
         """Words that the model must spell out piece by piece land near anything else that it had to."""
-        pieces = len(self._tokenizer.encode(text, add_special_tokens=False, padding=None).ids)
-        return text.isascii() and pieces > 2.4 * len(text.split())
+        return text.isascii() and len(self._pieces(text)) > 2.4 * len(text.split())
+
+    def _pieces(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False, padding=None).ids
 
     @cached_property
     def _baseline(self) -> float:
         vectors = np.stack([self.query(text) for text in _UNRELATED])
         return max(float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()), 0.0)
 
-    def _embed(self, text: str) -> Floats:
+    def _embed(self, text: str, weights: Mapping[int, float] | None = None) -> Floats:
         ids = np.array([self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], dtype=np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         vector = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
         if vector.ndim == 2:  # one for each token
-            vector = vector[0] if self._first_token else vector.mean(axis=0)
+            shares = [weights.get(token, _PLAIN_WORD) for token in ids[0].tolist()] if weights else None
+            vector = vector[0] if self._first_token else np.average(vector, axis=0, weights=shares)
         return np.asarray(vector / max(np.linalg.norm(vector), 1e-9), dtype=np.float32)
 
 

@@ -31,9 +31,23 @@ class KeywordHit(NamedTuple):
     coverage: float  # the share of the query that the note has, rare terms counting for more
 
 
-def score(index: Index, terms: Sequence[str], allowed: Condition, wanted: int) -> dict[int, KeywordHit]:
+def count_terms(index: Index, terms: Sequence[str]) -> list[Term]:
+    return _count(index, terms, -1)
+
+
+def emphasis(index: Index, counted: Sequence[Term]) -> dict[str, float]:
+    """Each word's rarity in this vault, from near 0 to 1."""
+    total = max(index.size(), 1)
+    return {
+        term.text: math.log(1 + total / (term.notes + 1)) / math.log(1 + total)
+        for term in counted
+        if " " not in term.text
+    }
+
+
+def score(index: Index, counted: Sequence[Term], allowed: Condition, wanted: int) -> dict[int, KeywordHit]:
     """By row. `wanted` is how many good rows the caller needs."""
-    total, counted = index.size(), _count(index, terms, -1)
+    total = index.size()
     # A phrase that no note has says nothing more than its words, which are terms too.
     idf = {term: _idf(max(term.notes, 1), total) for term in counted if term.notes or " " not in term.text}
     mentions: dict[Term, dict[int, float]] = {}

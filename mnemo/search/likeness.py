@@ -14,8 +14,10 @@ _FEEDBACK_SHARE = 0.2
 class Likeness:
     """A note is as near as its nearest chunk. `rows` gives the note of each chunk, and `centre` what they all share."""
 
-    def __init__(self, embedder: Embedder, text: str, chunks: Floats, rows: NDArray[np.int64], centre: Floats) -> None:
-        self._query, self._chunks, self._centre = embedder.query(text), chunks, centre
+    def __init__(
+        self, embedder: Embedder, query: Floats, chunks: Floats, rows: NDArray[np.int64], centre: Floats
+    ) -> None:
+        self._query, self._chunks, self._centre = query, chunks, centre
         values = embedder.likeness(chunks @ self._query)
         self._by_row = np.full(int(rows.max()) + 1, -np.inf, np.float32)
         np.maximum.at(self._by_row, rows, values)

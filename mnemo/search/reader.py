@@ -118,6 +118,8 @@ def _words(note: Note, aliases: list[str]) -> Words:
     if "]]" in body and not note.curated:
         lists += "".join(_LINK_LINE.findall("\n" + body))
         body = _LINK_LINE.sub("", "\n" + body)[1:]
+    if note.role == "moc":
+        lists = ""  # or it would turn up beside every note that it lists
     skipped = _BOOKKEEPING | {"aliases"}
     values = [value for key, value in note.properties.items() if key not in skipped and not _is_stamp(note, key, value)]
     texts = [

@@ -26,6 +26,7 @@ MAX_QUERY_BYTES = 4096
 _KEYWORD_SHARE = 0.25  # beside a likeness of 0 to 1
 _MIN_COVERAGE = 0.12  # one telling word of eight
 _SURE_COVERAGE = 0.5  # enough by itself, whatever the model thinks
+_BESIDE_A_MATCH = 0.7
 _ROLE_FACTORS = {"moc": 0.5, "hub": 0.3}
 _NAMED = 1.3  # the query is the note's title
 _CATCH_UP_SECONDS = 2.0
@@ -108,9 +109,10 @@ class Searcher:
         terms, allowed = query_terms(query), condition(filters, self._sources, for_agent=self.for_agent)
         # Weight is known only afterwards, so a filter on it needs every match.
         wanted = 10**9 if filters.min_weight else max(4 * limit, 40)
-        matches = keyword.score(self.index, terms, allowed, wanted)
+        counted = keyword.count_terms(self.index, terms)
+        matches = keyword.score(self.index, counted, allowed, wanted)
         warnings: list[str] = []
-        likeness = None if keyword_only else self._likeness(query, bool(matches), warnings)
+        likeness = None if keyword_only else self._likeness(query, counted, warnings)
         if likeness:
             candidates = self._fused(matches, likeness, allowed, wanted)
         else:
@@ -139,7 +141,7 @@ class Searcher:
 
         return mask(text)[0]
 
-    def _likeness(self, query: str, has_matches: bool, warnings: list[str]) -> "Likeness | None":
+    def _likeness(self, query: str, counted: list[keyword.Term], warnings: list[str]) -> "Likeness | None":
         if not model.is_ready(self.index.config):
             return None
         from mnemo.search.vectors import vectors_for
@@ -148,9 +150,9 @@ class Searcher:
             vectors = vectors_for(self.index)
             if left := vectors.update(self.index, _CATCH_UP_SECONDS):
                 warnings.append(f"{left:,} notes are not yet searchable by meaning; run `mnemo index --semantic`")
-            return (
-                vectors.likeness(self.index, query) if has_matches or not vectors.embedder.is_gibberish(query) else None
-            )
+            if not any(term.notes for term in counted) and vectors.embedder.is_gibberish(query):
+                return None
+            return vectors.likeness(self.index, query, keyword.emphasis(self.index, counted))
         except MnemoError as error:
             self._model_works = False
             warnings.append(str(error))
@@ -160,7 +162,9 @@ class Searcher:
         self, matches: dict[int, keyword.KeywordHit], likeness: "Likeness", allowed: Condition, wanted: int
     ) -> list[_Candidate]:
         # The more notes there are, the nearer the nearest of the unrelated ones comes.
-        lowest = 0.12 + 0.05 * math.log10(max(self.index.size(), 10))
+        convincing = 0.12 + 0.05 * math.log10(max(self.index.size(), 10))
+        # Once something is convincing the query is about this vault, and weaker matches are worth a look too.
+        lowest = convincing * (_BESIDE_A_MATCH if any(likeness.nearest(convincing, 1)) else 1)
         rows = {row for row, hit in matches.items() if hit.coverage >= _MIN_COVERAGE}
         near: list[int] = []
         for page in likeness.nearest(lowest, 200):

@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -64,7 +64,7 @@ class Vectors:
         self._recovering(delete)
         self._forget_loaded(index.generation)
 
-    def likeness(self, index: Index, text: str) -> Likeness | None:
+    def likeness(self, index: Index, text: str, emphasis: Mapping[str, float] | None = None) -> Likeness | None:
         """None while nothing is embedded."""
         self._recovering(partial(self._load, index))
         count = len(self._rows)
@@ -72,7 +72,7 @@ class Vectors:
             return None
         # The mean of a handful of notes is mostly those notes themselves, so it is shrunk.
         centre = (self._total / (count + _CENTRE_PRIOR)).astype(np.float32)
-        return Likeness(self.embedder, text, self._matrix[:count], self._rows, centre)
+        return Likeness(self.embedder, self.embedder.query(text, emphasis), self._matrix[:count], self._rows, centre)
 
     def _recovering(self, work: Callable[[], T]) -> T:
         try:
