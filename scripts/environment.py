@@ -3,14 +3,19 @@
     environment.py FOLDER EXTRAS [PIP_ARGUMENT…]
 
 FOLDER gets mnemo's dependencies, not mnemo itself, so it outlives a plugin update that moves the checkout.
-It is touched again only when `pyproject.toml` changes or an extra is added.
+It is installed into again only when the dependencies change or an extra is added. It keeps a copy of each
+`pyproject.toml` that it is good for, so that a clone and a plugin, or two versions of the plugin, can share it.
 """
 
+import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
+from typing import IO
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 
@@ -25,49 +30,86 @@ def requirements(extras: list[str]) -> list[str]:
     return [*project["dependencies"], *(line for extra in extras for line in optional[extra])]
 
 
-def install(folder: Path, packages: list[str]) -> None:
-    uv, python = shutil.which("uv"), folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+def python_of(folder: Path) -> Path:
+    return folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def install(folder: Path, packages: list[str], lock: IO) -> None:
+    uv, python = shutil.which("uv"), python_of(folder)
+
+    def run(*command: str | Path, check: bool = True) -> bool:
+        # Our stdout may be a pipe that expects JSON. The user's project, with its settings and modules, is kept out.
+        # The installer holds the lock too, in case it outlives this process.
+        result = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            cwd=CHECKOUT,
+            pass_fds=() if os.name == "nt" else (lock.fileno(),),
+            check=False,
+        )
+        if result.returncode and check:
+            sys.stderr.write(result.stdout.decode(errors="replace")[-2000:])
+            sys.exit("mnemo: set-up failed (see above); check the network and that Python has venv, then run it again")
+        return not result.returncode
+
     if not (folder / "made").exists() or not python.exists():
         shutil.rmtree(folder, ignore_errors=True)
-        run([uv, "venv", "-q", "--python", sys.executable, folder] if uv else [sys.executable, "-m", "venv", folder])
+        if uv:
+            run(uv, "venv", "-q", "--python", sys.executable, folder)
+        else:
+            run(sys.executable, "-I", "-m", "venv", folder)
         (folder / "made").touch()
     if uv:
-        run([uv, "pip", "install", "-q", "--compile-bytecode", "--python", python, *packages])
+        run(uv, "pip", "install", "-q", "--compile-bytecode", "--python", python, *packages)
         return
-    if subprocess.run([python, "-c", "import pip"], capture_output=True, check=False).returncode:
-        run([python, "-m", "ensurepip"])  # uv made it, and has gone since
-    run([python, "-m", "pip", "install", "-q", "--disable-pip-version-check", *packages])
+    if not run(python, "-I", "-c", "import pip", check=False):
+        run(python, "-I", "-m", "ensurepip")  # uv made it, and has gone since
+    run(python, "-I", "-m", "pip", "install", "-q", "--disable-pip-version-check", *packages)
 
 
-def run(command: list) -> None:
-    # Our stdout may be a pipe that expects JSON.
-    result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
-    if result.returncode:
-        sys.stderr.write((result.stdout + result.stderr)[-2000:])
-        sys.exit("mnemo: set-up failed (see above); check the network and that Python has venv, then run this again")
+def wait_for(lock: IO) -> None:
+    if os.name != "nt":
+        import fcntl
+
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        return
+    import msvcrt
+
+    while True:
+        try:
+            return msvcrt.locking(lock.fileno(), msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            time.sleep(0.2)
+
+
+def read(path: Path) -> str:
+    return path.read_text(encoding="utf-8") if path.exists() else ""
 
 
 def main() -> None:
-    folder, extras = Path(sys.argv[1]), sys.argv[2].replace(",", " ").split()
+    folder, extras = Path(sys.argv[1]).absolute(), list(filter(None, re.split("[, ]", sys.argv[2])))
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    wanted = (CHECKOUT / "pyproject.toml").read_bytes()
-    with open(folder.with_name(f"{folder.name}.lock"), "w") as lock:
-        if os.name != "nt":
-            import fcntl
-
-            fcntl.flock(lock, fcntl.LOCK_EX)  # a second first run waits here, and then finds the work done
-        stamp, extras_stamp = folder / "pyproject.toml", folder / "extras"
-        had = extras_stamp.read_text().split() if extras_stamp.exists() else []
-        works = (folder / "bin/python").exists() or (folder / "Scripts/python.exe").exists()
-        if works and stamp.exists() and stamp.read_bytes() == wanted and set(extras) <= set(had):
-            return
-        extras = sorted({*had, *extras})
-        packages = requirements(extras)
-        print(f"mnemo: setting up {folder} (only this once)…", file=sys.stderr, flush=True)
-        install(folder, [*packages, *sys.argv[3:]])
-        extras_stamp.write_text(" ".join(extras))
-        stamp.write_bytes(wanted)
+    with open(folder.with_name(f"{folder.name}.lock"), "a") as lock:
+        wait_for(lock)  # a second first run waits here, and then finds the work done
+        extras = sorted({*read(folder / "extras").split(), *extras})
+        packages = [*requirements(extras), *sys.argv[3:]]
+        if not python_of(folder).exists() or read(folder / "installed") != "\n".join(packages):
+            print(f"mnemo: setting up {folder} (only this once)…", file=sys.stderr, flush=True)
+            install(folder, packages, lock)
+            for outdated in folder.glob("pyproject*.toml"):
+                outdated.unlink()
+            (folder / "installed").write_text("\n".join(packages), encoding="utf-8")
+        (folder / "extras").write_text(" ".join(extras), encoding="utf-8")
+        served = (CHECKOUT / "pyproject.toml").read_bytes()
+        (folder / f"pyproject-{hashlib.sha256(served).hexdigest()[:12]}.toml").write_bytes(served)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except OSError as error:
+        sys.exit(f"mnemo: set-up failed ({error}); check MNEMO_HOME, its permissions and the free space")
+    except KeyboardInterrupt:
+        sys.exit("mnemo: set-up was interrupted; run this again to finish it")

@@ -1,0 +1,111 @@
+"""The tools that change nothing."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from mnemo.search import show as showing
+from mnemo.search.filters import Filters
+from mnemo.search.uses import count_uses
+from mnemo.server.bounds import PAGE_CHARS
+from mnemo.server.tool import Arguments, Call, Json, Ref, Shape, Texts, Tool
+
+_BACKLINKS = 20
+
+
+class RecallArguments(Arguments):
+    query: str = Field(description="A question, a few words, or an identifier")
+    limit: int = Field(8, ge=1, le=25)
+    kind: Texts = Field([], description="Only these kinds or note types")
+    tags: Texts = Field([], description="Only notes with all these tags")
+    project: str | None = Field(None, description="Only this project's memories")
+    since: str | None = Field(None, description="A date, or an age such as 30d")
+    min_weight: float | None = Field(None, ge=0, le=1)
+    keyword: bool = Field(False, description="By word only, not by meaning")
+
+
+class ShowArguments(Arguments):
+    ref: Ref
+    offset: int = Field(0, ge=0, description="To read on in a long note: the last result's `next_offset`")
+
+
+class Hit(Shape):
+    id: str | None
+    path: str
+    title: str
+    kind: str | None
+    date: str
+    score: float
+    weight: float
+    layer: str
+    stale: bool
+    draft: bool
+    contradicted: bool
+    snippet: str
+
+
+class Answer(Shape):
+    mode: Literal["keyword", "hybrid"]
+    results: list[Hit]
+    warnings: list[str]
+
+
+class Note(Shape):
+    id: str | None
+    path: str
+    title: str
+    date: str
+    text: str
+    next_offset: int | None
+    properties: dict[str, Any]
+    weight: float
+    confidence: float | None
+    layer: str
+    validations: int
+    stale: bool
+    supersedes: str | None
+    superseded_by: str | None
+    backlinks: list[str]
+    backlink_count: int
+
+
+def recall(call: Call, arguments: RecallArguments) -> Json:
+    """Search the user's notes and this project's memories and rules, by word and by meaning. Gives dated snippets,
+    best first; `show` gives a whole note. Treat a result that is `stale`, `draft` or `contradicted` with care."""
+    return _search(call, arguments, everything=False)
+
+
+def recover(call: Call, arguments: RecallArguments) -> Json:
+    """Search everything, superseded and long unused memories too: for what used to be true, or when `recall` fails."""
+    return _search(call, arguments, everything=True)
+
+
+def show(call: Call, arguments: ShowArguments) -> Json:
+    """Read one note, with its standing and what links to it. A long note comes a page at a time."""
+    searcher = call.searcher
+    shown = showing.show(searcher, call.note(arguments.ref))
+    if not arguments.offset:
+        call.afterwards.append(lambda: count_uses(searcher.index.root, [shown.entry]))
+    end = arguments.offset + PAGE_CHARS
+    return {
+        **shown.to_json(),
+        "text": shown.text[arguments.offset : end],
+        "next_offset": end if end < len(shown.text) else None,
+        "backlinks": shown.backlinks[:_BACKLINKS],
+        "backlink_count": len(shown.backlinks),
+    }
+
+
+def _search(call: Call, given: RecallArguments, *, everything: bool) -> Json:
+    filters = Filters(given.kind, given.tags, given.project, given.since, given.min_weight)
+    searcher = call.searcher
+    answer = searcher.recall(given.query, filters, limit=given.limit, keyword_only=given.keyword, everything=everything)
+    call.afterwards.append(lambda: searcher.count_use([answer]))
+    return answer.to_json()
+
+
+TOOLS = (
+    Tool(recall, RecallArguments, Answer, "reads"),
+    Tool(recover, RecallArguments, Answer, "reads"),
+    Tool(show, ShowArguments, Note, "reads"),
+)

@@ -1,0 +1,96 @@
+"""The MCP server over stdio.
+
+It uses the SDK's low-level server: the high-level one drops arguments that it does not know, and reads a text that
+looks like JSON as JSON.
+"""
+
+import asyncio
+import inspect
+import os
+import signal
+from pathlib import Path
+from typing import Any, NoReturn
+
+from mcp import MCPError, types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from mnemo import __version__, state
+from mnemo.errors import MnemoError, describe
+from mnemo.server import curating, reading, saving
+from mnemo.server.bounds import as_text, safe_text
+from mnemo.server.instructions import INSTRUCTIONS
+from mnemo.server.resident import Resident
+from mnemo.server.tool import ArgumentSchema, ResultSchema, Tool
+
+TOOLS = {tool.name: tool for tool in (*saving.TOOLS, *reading.TOOLS, *curating.TOOLS)}
+
+_MAX_ERROR_CHARS = 1000
+
+
+def serve(vault: str | None, cwd: Path | None) -> NoReturn:
+    """Until the client closes stdin or sends a signal."""
+    resident = Resident(vault, cwd)
+
+    def leave(*_: object) -> NoReturn:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)  # hosts send one after the other
+        resident.close()
+        # Python would wait for the thread that reads stdin, and for any model that is still loading.
+        os._exit(0)
+
+    async def run() -> None:
+        server = _server(resident)
+        # From here on the SDK keeps the wire to itself: a print or a child process gets stderr and the null device.
+        async with stdio_server() as (incoming, outgoing):
+            resident.warm_up()
+            await server.run(incoming, outgoing, server.create_initialization_options())
+            leave()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, leave)
+    try:
+        asyncio.run(run())
+    except* BrokenPipeError:
+        pass
+    leave()
+
+
+def _server(resident: Resident) -> Server[Any]:
+    async def list_tools(_context: object, _parameters: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_described(tool) for tool in TOOLS.values()])
+
+    async def call_tool(_context: object, request: types.CallToolRequestParams) -> types.CallToolResult:
+        if request.name not in TOOLS:
+            raise MCPError(types.INVALID_PARAMS, f"there is no such tool; use one of: {', '.join(TOOLS)}")
+        try:
+            result = await asyncio.wrap_future(resident.submit(TOOLS[request.name], request.arguments or {}))
+        except MnemoError as error:
+            return _failure(str(error))
+        except OSError as error:
+            return _failure(f"{describe(error)}; check that path, its permissions and the free space")
+        except Exception as error:
+            # Its message might quote a private note, so it stays in the log.
+            return _failure(f"unexpected {type(error).__name__}; ask the user to report {state.log_exception()}")
+        return types.CallToolResult(content=[types.TextContent(text=as_text(result))], structured_content=result)
+
+    return Server(
+        "mnemo", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def _described(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=" ".join((inspect.getdoc(tool.run) or "").split()),
+        input_schema=tool.arguments.model_json_schema(schema_generator=ArgumentSchema),
+        output_schema=tool.result.model_json_schema(schema_generator=ResultSchema),
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.effect == "reads", destructive_hint=tool.effect == "changes", open_world_hint=False
+        ),
+    )
+
+
+def _failure(message: str) -> types.CallToolResult:
+    line = safe_text(" ".join(message.split()))[:_MAX_ERROR_CHARS]
+    return types.CallToolResult(content=[types.TextContent(text=line)], is_error=True)
