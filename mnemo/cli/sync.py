@@ -1,0 +1,60 @@
+import shlex
+from typing import TYPE_CHECKING
+
+import click
+
+from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.output import complain, count, plain, print_json, say, styled
+from mnemo.errors import ChoiceNeededError
+
+if TYPE_CHECKING:
+    from mnemo.curate.sync.run import Report
+
+
+@click.command("sync", epilog=example("mnemo sync"))
+@click.option(
+    "--keep",
+    type=click.Choice(["mine", "theirs", "both"], case_sensitive=False),
+    help="Settle conflicts: this machine's lines, the other's, or theirs with your note as a copy beside it.",
+)
+@vault_option
+@json_option
+def command(keep: str | None, vault: str | None, as_json: bool) -> int:
+    """Commit, pull and push a vault that is kept in git.
+
+    Lines that two machines added to a MOC or the handoff note merge by themselves. It never force-pushes.
+    """
+    from mnemo.curate.sync.run import sync
+
+    report = sync(open_workspace(vault), keep)
+    if as_json:
+        print_json(report.to_json())
+    if report.conflicts:
+        complain(_conflict_message(report))
+        return ChoiceNeededError.exit_code
+    if not as_json:
+        _print(report)
+    if not report.upstream:
+        complain("the vault has no remote, so nothing was pushed; add one with `git remote add origin URL`")
+    return 0
+
+
+def _print(report: "Report") -> None:
+    counts = {"committed": report.committed, "pulled": report.pulled, "pushed": report.pushed}
+    done = ", ".join(f"{verb} {count(number, 'file')}" for verb, number in counts.items() if number)
+    headline = f"Synced with {report.upstream}:" if report.upstream else "Kept locally:"
+    say(styled(headline, bold=True), done or "nothing new")
+    for old, new in report.renamed.items():
+        say(plain(f"  {old} came from the other machine; yours is now {new}"))
+
+
+def _conflict_message(report: "Report") -> str:
+    paths = report.conflicts
+    named = ", ".join(paths[:5]) + (f" and {len(paths) - 5} more" if len(paths) > 5 else "")
+    theirs = shlex.quote(f"{(report.theirs or '')[:10]}:./{paths[0]}")
+    outside = any(path.startswith("../") for path in paths)
+    remedy = "merge with `git pull`" if outside else "run `mnemo sync --keep mine`, `--keep theirs` or `--keep both`"
+    return (
+        f"conflict: two machines changed {named} in different ways. Your version is untouched, "
+        f"and `git show {theirs}` in the vault prints the other; {remedy}"
+    )
