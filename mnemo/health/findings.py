@@ -8,6 +8,33 @@ from mnemo.changes.plan import Plan
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
+# Every check's name and heading, the most pressing first.
+CHECKS = {
+    "vault": "The vault",
+    "secret": "Secrets",
+    "outbox": "Saves that are still held",
+    "rule": "Rules",
+    "memory_index": "The memory folder",
+    "agents_md": "AGENTS.md",
+    "sync_conflict": "Sync-conflict copies",
+    "bad_frontmatter": "Frontmatter that does not parse",
+    "bad_name": "Names that break links or sync",
+    "conflict": "Memories in conflict",
+    "drift": "Notes whose code has changed",
+    "retention": "Retention",
+    "stale": "Stale notes",
+    "duplicate": "Duplicates",
+    "phantom_link": "Links that can never resolve",
+    "missing_hub": "Short names that need a hub note",
+    "unresolved": "Unresolved links",
+    "no_moc": "Notes with no MOC",
+    "orphan": "Orphans",
+    "no_links_section": "Notes with no links section",
+    "oversize": "Oversized notes",
+    "topic_gap": "Topics with no MOC",
+    "rare_tag": "Tags used once",
+}
+
 
 class Repair(NamedTuple):
     """A safe fix. Like every planner, `plan` adds only what is not there yet."""
@@ -27,7 +54,8 @@ class Finding(NamedTuple):
     target: str | None = None
     rank: float = 0  # within one check and severity, higher is worse
     repair: Repair | None = None
+    others: tuple[str, ...] = ()  # further notes that it concerns
 
     def to_json(self) -> dict[str, Any]:
-        fields = ("check", "severity", "path", "line", "target", "message", "fix")
+        fields = ("check", "severity", "path", "line", "target", "message", "fix", "others")
         return {**{name: getattr(self, name) for name in fields}, "fixable": self.repair is not None}

@@ -1,18 +1,23 @@
 """Running every check, and the report that they make."""
 
+import re
 from collections import Counter
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mnemo.cascade.workspace import Workspace
-from mnemo.health.findings import SEVERITIES, Finding, Severity
+from mnemo.errors import MnemoError, describe
+from mnemo.health import registry
+from mnemo.health.findings import CHECKS, SEVERITIES, Finding, Severity
+from mnemo.health.leaks import Censor
 from mnemo.health.subject import Subject
 from mnemo.memory import today
-from mnemo.routing.secrets import mask
+from mnemo.vault.note import stem
 
 _MOST_LINKED = 10
+_PLACES = {name: place for place, name in enumerate(CHECKS)}
 
 
 class Stats(NamedTuple):
@@ -39,13 +44,20 @@ class Report:
     """Holds no secret: all of its text may be shown."""
 
     def __init__(
-        self, root: Path, notes: int, findings: list[Finding], stats: Stats, network: Callable[[], Network]
+        self,
+        root: Path,
+        notes: int,
+        findings: list[Finding],
+        stats: Stats,
+        network: Callable[[], Network],
+        censor: Censor | None = None,
     ) -> None:
         self.root = root
         self.date = today().isoformat()
         self.notes = notes
         self.findings = findings  # worst first
         self.stats = stats
+        self.censor = censor or Censor()  # for any other text of the vault's that is shown with it
         self._make_network = network
 
     @cached_property
@@ -65,6 +77,19 @@ class Report:
         counted = Counter(finding.severity for finding in self.findings)
         return {severity: counted[severity] for severity in SEVERITIES}
 
+    @property
+    def summary(self) -> str:
+        counts = self.counts
+        counted = {"note": self.notes, "error": counts["error"], "warning": counts["warning"], "hint": counts["info"]}
+        return ", ".join(f"{number:,} {noun}{'' if number == 1 else 's'}" for noun, number in counted.items())
+
+    def by_check(self) -> dict[str, list[Finding]]:
+        """The check with the worst finding comes first."""
+        groups: dict[str, list[Finding]] = {}
+        for finding in self.findings:
+            groups.setdefault(finding.check, []).append(finding)
+        return groups
+
     def to_json(self) -> dict[str, Any]:
         most_linked = [{"path": path, "linked_from": notes} for path, notes in self.stats.most_linked]
         return {
@@ -80,27 +105,72 @@ class Report:
 def run_health(workspace: Workspace, *, for_agent: bool = False) -> Report:
     """Changes no note. `for_agent` leaves out whatever comes from a private note or names one."""
     subject = Subject(workspace, for_agent=for_agent)
-    return Report(subject.root, len(subject.notes), [], _stats(subject), lambda: _network(subject))
+    findings = [*_run(registry.IN_THE_VAULT, subject), *_without_private(_run(registry.ELSEWHERE, subject), subject)]
+    findings.sort(key=lambda each: (SEVERITIES.index(each.severity), _PLACES.get(each.check, len(_PLACES)), -each.rank))
+    censor = Censor(leak for leaks in subject.leaks.values() for leak in leaks)
+    linked_from = _linked_from(subject)
+    stats, network = _stats(subject, linked_from, censor), partial(_network, subject, linked_from, censor)
+    return Report(subject.root, len(subject.notes), _censored(findings, censor), stats, network, censor)
 
 
-def _stats(subject: Subject) -> Stats:
-    notes, incoming = subject.notes, subject.graph.incoming
-    months = Counter((note.date or note.modified)[:7] for note in notes)
-    linked = sorted(((note.path, len(incoming.get(note.path, ()))) for note in notes), key=lambda pair: -pair[1])
+def _run(checks: Iterable[tuple[str, registry.Check]], subject: Subject) -> Iterator[Finding]:
+    """A check that cannot finish says so, and the others go on."""
+    for name, check in checks:
+        try:
+            yield from check(subject)
+        except (MnemoError, OSError) as error:
+            cause, _, remedy = describe(error).partition("; ")
+            yield Finding(name, "warning", None, f"could not be checked: {cause}", remedy or "check its permissions")
+
+
+def _without_private(findings: Iterable[Finding], subject: Subject) -> Iterable[Finding]:
+    private = [entry for entry in subject.entries if entry.private] if subject.for_agent else []
+    names = {name for entry in private for name in (entry.path, stem(entry.path), entry.title, entry.id) if name}
+
+    def names_one(finding: Finding) -> bool:
+        text = "\n".join(_texts(finding))
+        return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names if name in text)
+
+    return (finding for finding in findings if not names_one(finding))
+
+
+def _texts(finding: Finding) -> tuple[str, ...]:
+    return (finding.path or "", finding.target or "", finding.message, finding.fix, *finding.others)
+
+
+def _censored(findings: list[Finding], censor: Censor) -> list[Finding]:
+    changes = censor.changes(text for finding in findings for text in _texts(finding))
+
+    def censored(finding: Finding) -> Finding:
+        path, target, message, fix, *others = (changes.get(text, text) for text in _texts(finding))
+        return finding._replace(path=path or None, target=target or None, message=message, fix=fix, others=(*others,))
+
+    return list(map(censored, findings)) if changes else findings
+
+
+def _linked_from(subject: Subject) -> dict[str, int]:
+    """For each note, how many of the report's notes link to it."""
+    paths, incoming = {note.path for note in subject.notes}, subject.graph.incoming
+    return {note.path: len(paths.intersection(incoming.get(note.path, ()))) for note in subject.notes}
+
+
+def _stats(subject: Subject, linked_from: dict[str, int], censor: Censor) -> Stats:
+    months = Counter((note.date or note.modified)[:7] for note in subject.notes)
     return Stats(
-        by_type=dict(Counter(note.type or "untyped" for note in notes).most_common()),
+        by_type=dict(Counter(note.type or "untyped" for note in subject.notes).most_common()),
         by_month=dict(sorted(months.items())),
-        most_linked=[(mask(path)[0], count) for path, count in linked[:_MOST_LINKED] if count],
-        links=sum(count for _, count in linked),
+        most_linked=[(censor(path), count) for path, count in Counter(linked_from).most_common(_MOST_LINKED) if count],
+        links=sum(linked_from.values()),
     )
 
 
-def _network(subject: Subject) -> Network:
-    notes, graph = subject.notes, subject.graph
-    place = {note.path: number for number, note in enumerate(notes)}
+def _network(subject: Subject, linked_from: dict[str, int], censor: Censor) -> Network:
+    notes, outgoing = subject.notes, subject.graph.outgoing
+    shown = censor.changes(text for note in notes for text in (note.path, note.title)).get
     nodes = [
-        Node(mask(note.path)[0], mask(note.title)[0], note.type, note.role, len(graph.incoming.get(note.path, ())))
+        Node(shown(note.path, note.path), shown(note.title, note.title), note.type, note.role, linked_from[note.path])
         for note in notes
     ]
-    edges = [(place[path], place[to]) for path in place for to in graph.outgoing.get(path, ()) if to in place]
+    place = {note.path: number for number, note in enumerate(notes)}
+    edges = [(place[path], place[to]) for path in place for to in outgoing.get(path, ()) if to in place]
     return Network(nodes, sorted(edges))

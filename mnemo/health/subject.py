@@ -4,8 +4,10 @@ from functools import cached_property
 from pathlib import Path
 
 from mnemo.cascade.workspace import Workspace
+from mnemo.curate.review import current
 from mnemo.errors import UnavailableError
 from mnemo.health.graph import Graph, read_graph
+from mnemo.health.leaks import Leak, find_leaks
 from mnemo.projects import Project
 from mnemo.search.index import Entry, Index
 
@@ -48,8 +50,29 @@ class Subject:
         return [entry for entry in self.entries if entry.role != "canvas" and self.reports_on(entry)]
 
     @cached_property
+    def current(self) -> list[Entry]:
+        """`notes`, without superseded ones, hub notes, conflict copies and the handoff note."""
+        return [entry for entry in current(self.entries, self.config) if self.reports_on(entry)]
+
+    @cached_property
+    def leaks(self) -> dict[str, list[Leak]]:
+        """The secrets in each note that has any."""
+        return find_leaks(self.index, self.entries) if self.index else {}
+
+    @cached_property
     def graph(self) -> Graph:
         return read_graph(self.index, self.entries)
+
+    @cached_property
+    def tags_by_row(self) -> dict[int, list[str]]:
+        tags: dict[int, list[str]] = {}
+        for tag, row in self.index.rows("SELECT tag, row FROM tags") if self.index else ():
+            tags.setdefault(row, []).append(tag)
+        return tags
+
+    def may_name(self, path: str) -> bool:
+        """For an agent, only a note that is known not to be private; the index does not know that of attachments."""
+        return not self.for_agent or (path in self.by_path and not self.by_path[path].private)
 
     def reports_on(self, entry: Entry) -> bool:
         return entry.role not in ("template", "ignored") and not (self.for_agent and entry.private)

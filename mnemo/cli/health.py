@@ -1,0 +1,153 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.output import complain, count, plain, print_json, say, short_path, styled
+from mnemo.errors import MnemoError, describe
+from mnemo.health.findings import CHECKS
+
+if TYPE_CHECKING:
+    from mnemo.cascade.workspace import Workspace
+    from mnemo.health.fixing import Fixes
+    from mnemo.health.report import Report
+
+_FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".htm": "html"}
+_FIXES_SHOWN = 20
+
+
+@click.command(
+    "health", epilog=example("mnemo health", "mnemo health --output health.html", "mnemo health --fix --dry-run")
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "markdown", "html"], case_sensitive=False),
+    help="By default text, or what the name of --output implies.",
+)
+@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Write it to a file.")
+@click.option(
+    "--check",
+    "checks",
+    type=click.Choice(list(CHECKS), case_sensitive=False),
+    metavar="NAME",
+    multiple=True,
+    help="Report or fix only this check, such as orphan, in full. Repeatable.",
+)
+@click.option("--all", "everything", is_flag=True, help="Show every finding, not only the worst.")
+@click.option("--strict", is_flag=True, help="Exit with 1 if there are errors.")
+@click.option("--fix", is_flag=True, help="Make the safe repairs; `mnemo undo` takes them back.")
+@click.option("--rename", is_flag=True, help="With --fix, also mend bad names and every link to them.")
+@click.option("--dry-run", is_flag=True, help="With --fix, show the diff and change nothing.")
+@vault_option
+@json_option
+def command(
+    form: str | None,
+    output: Path | None,
+    checks: tuple[str, ...],
+    everything: bool,
+    strict: bool,
+    fix: bool,
+    rename: bool,
+    dry_run: bool,
+    vault: str | None,
+    as_json: bool,
+) -> int:
+    """Report what is rotting in the vault, the memory folder and the rules."""
+    if (rename or dry_run) and not fix:
+        raise click.UsageError(f"{'--rename' if rename else '--dry-run'} works only with --fix")
+    if as_json and form not in (None, "json"):
+        raise click.UsageError(f"give --json or --format {form}, not both")
+    form = "json" if as_json else form or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "text")
+    if output:
+        _check_output(output)
+    workspace = open_workspace(vault, prompts=False)
+    report, fixes = _run(workspace, checks), None
+    if fix:
+        from mnemo.health import fixing
+
+        fixes = fixing.fix(workspace, report, rename=rename, dry_run=dry_run)
+        if form == "text" or (output and not as_json):
+            _print_fixes(report, fixes, dry_run, everything)
+        for finding, reason in fixes.failed:
+            complain(f"could not repair {finding.path}: {reason}")
+        if fixes.change_id:
+            workspace.close()  # so that the index is brought up to date again
+            report = _run(workspace, checks)
+    answer = {**report.to_json(), **(fixes.to_json() if fixes else {})} if form == "json" else {}
+    if output:
+        _write(output, _rendered(report, form, answer, everything=True, decorated=False))
+        if as_json:
+            print_json({"output": str(output.absolute()), "notes": report.notes, "counts": report.counts})
+        else:
+            say(plain(f"Wrote {short_path(output)}: {report.summary}."))
+    elif form == "json":
+        print_json(answer)
+    elif not (dry_run and form == "text"):
+        say(_rendered(report, form, answer, everything=everything or bool(checks), decorated=True))
+    return int(strict and report.counts["error"] > 0)
+
+
+def _run(workspace: "Workspace", checks: tuple[str, ...]) -> "Report":
+    from mnemo.health.report import run_health
+
+    report = run_health(workspace)
+    if checks:  # a missing vault must not pass for a clean one
+        report.findings = [finding for finding in report.findings if finding.check in (*checks, "vault")]
+    return report
+
+
+def _rendered(report: "Report", form: str, answer: dict[str, Any], *, everything: bool, decorated: bool) -> str:
+    if form == "json":
+        return json.dumps(answer, ensure_ascii=False, indent=1)
+    if form == "html":
+        from mnemo.health.html import render_html
+
+        return plain(render_html(report))
+    if form == "markdown":
+        from mnemo.health.markdown import render_markdown
+
+        return plain(render_markdown(report)).rstrip("\n")
+    from mnemo.cli.findings import report_lines
+
+    return "\n".join(report_lines(report, everything=everything, decorated=decorated))
+
+
+def _check_output(output: Path) -> None:
+    from mnemo.health.markdown import TITLE
+
+    if not output.absolute().parent.is_dir():
+        raise MnemoError(f"the folder {output.parent} does not exist; make it, or give another --output")
+    if output.suffix.lower() == ".md" and output.is_file():
+        with output.open("rb") as file:
+            head = file.read(4096)
+        if head.strip() and TITLE.encode() not in head:
+            raise MnemoError(f"{output} is a note, not an earlier report; give another --output")
+
+
+def _write(output: Path, text: str) -> None:
+    try:
+        output.write_bytes(f"{text}\n".encode("utf-8", "backslashreplace"))
+    except OSError as error:
+        raise MnemoError(f"cannot write the report ({describe(error)}); give another --output") from None
+
+
+def _print_fixes(report: "Report", fixes: "Fixes", dry_run: bool, everything: bool) -> None:
+    from mnemo.cli.findings import finding_line
+
+    if not fixes.made:
+        say("Nothing can be repaired safely.")
+    elif dry_run:
+        say(plain(fixes.diff))
+        say(styled(f"Would make {count(len(fixes.made), 'repair')}.", bold=True))
+    else:
+        say(styled(f"Made {count(len(fixes.made), 'repair')}; `mnemo undo` takes them back.", bold=True))
+        shown = fixes.made if everything else fixes.made[:_FIXES_SHOWN]
+        for finding in shown:
+            say(" ", finding_line(report.root, finding))
+        if len(shown) < len(fixes.made):
+            say(f"  and {len(fixes.made) - len(shown):,} more")
+    if not dry_run:
+        say()

@@ -1,0 +1,44 @@
+"""Tags that only one note has, and tags that have grown into a topic with no MOC."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from mnemo.health.findings import Finding
+from mnemo.health.spelling import Speller
+from mnemo.health.subject import Subject
+from mnemo.search.index import Entry
+from mnemo.vault.names import clean_tags
+
+_TOPIC_FROM = 5
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    types = subject.config.taxonomy.values()
+    structural = {name.lower() for each in types for name in (each.name, each.tag)}
+    tagged: dict[str, list[Entry]] = defaultdict(list)
+    covered: set[str] = set()
+    for note in subject.notes:
+        tags = subject.tags_by_row.get(note.row, [])
+        for tag in tags:
+            if tag not in structural:
+                tagged[tag].append(note)
+        if note.role == "moc":
+            words = [word for word in note.title.split() if word != "MOC"]
+            covered.update(map(_topic, [*tags, *clean_tags([" ".join(words)])]))
+    speller = Speller((tag, tag) for tag, notes in tagged.items() if len(notes) > 1)
+    prefix = subject.config.note_type("moc").prefix
+    for tag, notes in sorted(tagged.items()):
+        if len(notes) == 1:
+            meant = speller.meant(tag)
+            fix = f"use #{meant}, if that is what it means" if meant else "use it on other notes too, or drop it"
+            yield Finding("rare_tag", "info", notes[0].path, f"only this note has #{tag}", fix, None, tag, bool(meant))
+        elif len(notes) >= _TOPIC_FROM and covered.isdisjoint(map(_topic, [tag, *tag.split("/")])):
+            message, fix = (
+                f"#{tag} is on {len(notes):,} notes and has no MOC",
+                f"start “{prefix}{tag.replace('/', ' ')}”",
+            )
+            yield Finding("topic_gap", "info", None, message, fix, target=tag, rank=len(notes))
+
+
+def _topic(tag: str) -> str:
+    return "".join(filter(str.isalnum, tag)).removesuffix("s")

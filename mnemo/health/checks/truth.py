@@ -1,0 +1,33 @@
+"""Notes that may no longer be true: stale ones, those whose code has changed, and open conflicts."""
+
+from collections.abc import Iterator
+
+from mnemo.curate.drift import find_drift
+from mnemo.curate.review import describe_age, stale_notes
+from mnemo.health.findings import Finding
+from mnemo.health.subject import Subject
+from mnemo.search.standing import lifecycle
+
+_REVIEW = "go through them with `mnemo review`"
+
+
+def stale(subject: Subject) -> Iterator[Finding]:
+    for note, age in stale_notes(subject.current, subject.config):
+        yield Finding("stale", "warning", note.path, describe_age(age), _REVIEW, rank=age.days - age.limit)
+
+
+def drift(subject: Subject) -> Iterator[Finding]:
+    for each in find_drift(subject.workspace, subject.current):
+        yield Finding("drift", "warning", each.entry.path, str(each), _REVIEW, None, each.files[0].path, each.gravity)
+
+
+def conflicts(subject: Subject) -> Iterator[Finding]:
+    by_ref = {ref: note for note in subject.current for ref in (note.path, note.id) if ref}
+    seen = set()
+    for note in subject.current:
+        for other in filter(None, map(by_ref.get, lifecycle(note).conflicts_with if note.curated else ())):
+            pair = frozenset((note.row, other.row))
+            if len(pair) == 2 and pair not in seen:
+                seen.add(pair)
+                message, fix = f"contradicts {other.path}", "settle it with `mnemo resolve`"
+                yield Finding("conflict", "warning", note.path, message, fix, target=other.path, others=(other.path,))

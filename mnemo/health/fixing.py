@@ -1,0 +1,63 @@
+"""Making a report's safe repairs, as one change that `mnemo undo` takes back."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mnemo.cascade.workspace import Workspace
+from mnemo.changes.executor import Change
+from mnemo.changes.plan import Plan, Write, unified_diff
+from mnemo.errors import MnemoError, describe
+from mnemo.health.findings import Finding, Repair
+from mnemo.health.report import Report
+
+
+class Fixes(NamedTuple):
+    made: list[Finding]
+    failed: list[tuple[Finding, str]]  # each with the reason
+    diff: str  # of a dry run
+    change_id: str | None  # None if nothing was written
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "fixed": [finding.to_json() for finding in self.made],
+            "not_fixed": [{**finding.to_json(), "reason": reason} for finding, reason in self.failed],
+            "diff": self.diff or None,
+            "change_id": self.change_id,
+        }
+
+
+def fix(workspace: Workspace, report: Report, *, rename: bool = False, dry_run: bool = False) -> Fixes:
+    """A repair that cannot be made whole is left out, and the rest go on."""
+    chosen, failed = [], []
+    for finding in report.findings:
+        if finding.repair and (rename or not finding.repair.renames):
+            try:
+                if _would_change(finding.repair, report.root):
+                    chosen.append(finding)
+            except (MnemoError, OSError) as error:
+                failed.append((finding, report.censor(describe(error))))
+    # Renames come last, so that they also reach the links that other repairs add.
+    repairs = sorted((finding.repair for finding in chosen if finding.repair), key=lambda repair: repair.renames)
+    summary = f"{len(chosen):,} repair{'' if len(chosen) == 1 else 's'}"
+    change = Change("fix", summary, workspace.project.identity, dry_run=dry_run)
+    for in_vault in (True, False):
+        if group := [repair for repair in repairs if repair.in_vault == in_vault]:
+            change.apply(partial(_plan_all, group), report.root if in_vault else None)
+    lines = unified_diff(change.steps).split("\n") if dry_run else []
+    diff = "\n".join(line[:1] + report.censor(line[1:]) for line in lines)
+    return Fixes(chosen, failed, diff, change.id if change.steps and not dry_run else None)
+
+
+def _would_change(repair: Repair, root: Path) -> bool:
+    trial = Plan(root if repair.in_vault else None)
+    repair.plan(trial)
+    for step in trial.steps:
+        if isinstance(step, Write) and step.found is not None and not step.path.stat().st_mode & 0o222:
+            raise MnemoError(f"{step.path} is read-only; allow writing to it")
+    return bool(trial.steps)
+
+
+def _plan_all(repairs: list[Repair], plan: Plan) -> None:
+    for repair in repairs:
+        repair.plan(plan)

@@ -1,0 +1,29 @@
+"""Every check. A new one is a function from a Subject to its findings, listed here and named in `findings.CHECKS`."""
+
+from collections.abc import Callable, Iterable
+
+from mnemo.health.checks import agents_md, contents, filing, held, links, memory_folder, names, rules, topics, truth
+from mnemo.health.findings import Finding
+from mnemo.health.subject import Subject
+
+Check = Callable[[Subject], Iterable[Finding]]
+
+# Each with the name under which its own failure is reported.
+IN_THE_VAULT: tuple[tuple[str, Check], ...] = (
+    ("vault", held.vault),
+    ("secret", contents.check),
+    ("bad_name", names.check),
+    ("unresolved", links.check),
+    ("orphan", filing.check),
+    ("stale", truth.stale),
+    ("drift", truth.drift),
+    ("conflict", truth.conflicts),
+    ("topic_gap", topics.check),
+)
+# These need not know which notes are private: an agent gets none of their findings that names one.
+ELSEWHERE: tuple[tuple[str, Check], ...] = (
+    ("outbox", held.saves),
+    ("memory_index", memory_folder.check),
+    ("rule", rules.check),
+    ("agents_md", agents_md.check),
+)
