@@ -158,7 +158,7 @@ def _compiled(record: schema.Record) -> tuple[_Seen, StoreEntry]:
     note, words = record.note, record.words
     assert note  # only attachments have none
     reasons = {
-        "unreadable": note.problem,  # frontmatter that cannot be read may say `private: true`
+        "unreadable": note.problem and note.properties == "{}",  # what could not be read may say `private: true`
         "private": note.private,
         note.role: note.role in ("template", "ignored", "hub"),
         "curated": note.curated,

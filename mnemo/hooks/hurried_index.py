@@ -21,8 +21,9 @@ class HurriedIndex(Index):
         super().__init__(root, config)
 
     def entries(self, where: str = "home = 'vault'", *parameters: object) -> list[Entry]:
-        # What the index holds of a changed file cannot be shown: the note may have been made private, or deleted.
-        return [entry for entry in super().entries(where, *parameters) if entry.path not in self.unread]
+        """Without notes that may be private: those changed and not yet read, and those with unreadable properties."""
+        found = super().entries(where, *parameters)
+        return [e for e in found if e.path not in self.unread and not (e.problem and e.properties_json == "{}")]
 
     def _read(self, paths: list[str]) -> None:
         session = self.config.note_type("session").prefix

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from mnemo.cascade import outbox
+from mnemo.config import Config
 from mnemo.errors import UnavailableError
 from mnemo.hooks.events import Call
 from mnemo.hooks.hurried_index import hurried_index
@@ -26,7 +27,7 @@ _TASK = re.compile(r"^[ \t]*+(?:[-*+]|\d++[.)])[ \t]++\[([ xX-])\][ \t]++(\S.*)"
 
 def respond(call: Call) -> str:
     project = find_project(call.cwd)
-    notices = _held_saves(project)
+    notices = _held_saves(project, call.config)
     items: list[str] = []
     memories: list[str] = []
     try:
@@ -104,7 +105,7 @@ def _importance(standing: Standing) -> float:
     return standing.rank_factor * (_STALE_FACTOR if standing.stale else 1)
 
 
-def _held_saves(project: Project) -> list[str]:
+def _held_saves(project: Project, config: Config) -> list[str]:
     held = [
         parcel
         for parcel in islice(outbox.parcels(), _MAX_HELD)
@@ -113,9 +114,9 @@ def _held_saves(project: Project) -> list[str]:
     if not held:
         return []
     # No titles: a save that has not reached the vault cannot be checked against its private folders.
-    homes = ", ".join(sorted({name for parcel in held for name in parcel.pending}))
+    homes = ", ".join(sorted({name for parcel in held for name in parcel.pending if config.enabled(name)}))
     count = f"{'at least ' * (len(outbox.files()) > _MAX_HELD)}{len(held)}"
-    return [f"Held saves: {count}, waiting for {quoted(homes, 100)}; `mnemo retry` delivers them."]
+    return [f"Held saves: {count}, waiting for {homes or 'a backend to be enabled'}; `mnemo retry` delivers them."]
 
 
 def _fitted(heading: str, lines: list[str], most: int, room: int) -> list[str]:

@@ -15,8 +15,10 @@ from mnemo.hooks.quoting import marked_as_notes, memory_line
 from mnemo.projects import find_project
 from mnemo.routing.keywords import STOP_WORDS
 from mnemo.routing.stemming import stems
-from mnemo.search.index import Index
-from mnemo.search.recall import Hit, Searcher
+from mnemo.search.index import Entry, Index
+from mnemo.search.recall import Searcher
+from mnemo.search.snippets import snippet
+from mnemo.search.standing import lifecycle, standing_of
 from mnemo.search.terms import query_terms, quoted
 
 _MAX_MEMORIES = 3
@@ -27,6 +29,7 @@ _MAX_TERMS = 100
 _CANDIDATES = 24
 _COMMON_FROM = 150  # notes
 _OPENING_CHARS = 300
+_SHOWN_FROM_CHARS = 8000
 # What any request may say, whatever it is about.
 _REQUEST_TEXT = """
 add also anything back change check code continue create done everything explain file files fix get give go good great
@@ -37,9 +40,15 @@ _IGNORED = frozenset(_REQUEST_TEXT.split()).union(STOP_WORDS)
 
 
 class _Match(NamedTuple):
-    strength: float
-    row: int
+    entry: Entry
     words: list[str]  # those that the prompt and the note share
+
+
+class _Resolver(Searcher):
+    def current(self, entry: Entry) -> Entry | None:
+        """As in recall: a copy gives way to its vault note, and a corrected note to its successor."""
+        latest = self._successor(self._main_home(entry))
+        return None if latest.private or lifecycle(latest).superseded_by else latest
 
 
 def respond(call: Call) -> str:
@@ -48,15 +57,17 @@ def respond(call: Call) -> str:
     if not passages:
         return ""
     project = find_project(call.cwd)
+    lines: dict[str, str] = {}
     with hurried_index(call) as index:
-        searcher = Searcher(index, project, for_agent=True)
-        hits: dict[int, Hit] = {}
-        for match in _strong_matches(searcher, passages)[: 2 * _MAX_MEMORIES]:
-            if len(hits) < _MAX_MEMORIES and (hit := _recalled(searcher, match)):
-                hits.setdefault(hit.entry.row, hit)
-    return marked_as_notes(
-        memory_line(hit.entry, hit.standing, hit.snippet, _LINE_CHARS, project.name) for hit in hits.values()
-    )
+        searcher = _Resolver(index, project, for_agent=True)
+        for match in _strong_matches(searcher, passages):
+            entry = searcher.current(match.entry)
+            # Until the vault is read, a copy's own note may turn out to be private or corrected.
+            if entry and (entry.home == "vault" or not index.unread) and len(lines) < _MAX_MEMORIES:
+                text = snippet(searcher.shown(index.text(entry)[:_SHOWN_FROM_CHARS]), match.words)
+                line = memory_line(entry, standing_of(index, entry), text, _LINE_CHARS, project.name)
+                lines.setdefault(entry.digest or entry.path, line)
+    return marked_as_notes(lines.values())
 
 
 def _passages(prompt: str) -> Iterator[list[str]]:
@@ -66,10 +77,12 @@ def _passages(prompt: str) -> Iterator[list[str]]:
     sentences = re.split(r"[.!?]\s|[\n。！？]", prompt)
     known: set[str] = set()
     for at in sorted(range(len(sentences)), key=lambda at: min(at, len(sentences) - 1 - at)):
+        if len(known) >= _MAX_TERMS:
+            return
         terms = _telling(sentences[at])
-        for start in range(0, len(terms), _PASSAGE_WORDS):
+        for start in range(0, min(len(terms), _MAX_TERMS), _PASSAGE_WORDS):
             passage = terms[start : start + _PASSAGE_WORDS]
-            if len(passage) > 1 and len(known) < _MAX_TERMS:
+            if len(passage) > 1:
                 known.update(passage)
                 yield passage
 
@@ -90,8 +103,9 @@ def _strong_matches(searcher: Searcher, passages: list[list[str]]) -> list[_Matc
             (_strength(set(words), title, opening, is_alone=len(asked) == 1), at) for at, words in enumerate(asked)
         )
         if strength:
-            matches.append(_Match(strength, entry.row, [word for stem, word in asked[best].items() if stem in opening]))
-    return sorted(matches, reverse=True)
+            shared = [word for stem, word in asked[best].items() if stem in opening]
+            matches.append((strength, _Match(entry, shared)))
+    return [match for _, match in sorted(matches, key=lambda pair: -pair[0])]
 
 
 def _candidates(index: Index, passages: list[list[str]]) -> list[int]:
@@ -113,7 +127,7 @@ def _candidates(index: Index, passages: list[list[str]]) -> list[int]:
 
 
 def _holders(index: Index, query: str) -> list[int]:
-    """None if there are so many that it tells nothing."""
+    """The rows that match, or none if so many do that it tells nothing."""
     rows = index.rows("SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", query, _COMMON_FROM)
     return [row for (row,) in rows] if len(rows) < _COMMON_FROM else []
 
@@ -127,13 +141,3 @@ def _strength(asked: set[str], title: set[str], opening: set[str], *, is_alone: 
     of_sentence, of_title = shared / len(asked), named / len(title)
     is_strong = of_sentence >= 0.6 or (named >= 3 and of_title >= 0.5) or (shared >= 4 and of_sentence >= 0.4)
     return shared + of_sentence + of_title if is_strong else 0
-
-
-def _recalled(searcher: Searcher, match: _Match) -> Hit | None:
-    """The match as recall gives it: its vault note in place of a copy, and its successor if it was corrected."""
-    for entry in searcher.index.by_rows([match.row]).values():
-        for hit in searcher.recall(" ".join(match.words)[:1000], limit=5, keyword_only=True).hits:
-            is_copy = hit.entry.digest == entry.digest or (entry.id and hit.entry.id == entry.id)
-            if (is_copy or hit.replaces == entry.path) and not hit.standing.stored.superseded_by:
-                return hit
-    return None

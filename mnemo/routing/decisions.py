@@ -16,7 +16,8 @@ _PART = 120
 
 _WHO = (
     r"(?:\b(?:I|we)(?:'ll|'ve|'m|'re| will| have| am| are)?(?: going to)?"
-    r"(?: (?:also|then|now|just|therefore|ultimately|finally|deliberately|intentionally|instead))? |\blet's |^)"
+    r"(?: (?:also|then|now|just|therefore|ultimately|finally|deliberately|intentionally|instead))? |\blet's |^"
+    r"|(?<=but )(?=went|chose|picked|opted|settled|decided))"
 )
 # Enough by themselves.
 _DECLARED = (
@@ -38,13 +39,18 @@ _SWAPPED = (
     r"(?:(?:switch(?:ed|ing)?|migrated|moved)(?: [\w-]+){0,3}? from (?P<old>.+?) to "
     r"|(?:replaced?|replacing|swapped(?: out)?|dropped) (?P<gone>.+?) (?:with|for|in favou?r of) )"
 )
+_VERB = (
+    rf"(?P<declared>{_DECLARED})|{_WHO}(?:(?P<swapped>{_SWAPPED})|(?P<chosen>{_CHOSEN}) |(?P<built>{_BUILT}) )"
+    r"|\bnow uses "
+)
 _INSTEAD = r"(?:rather than|instead of|in place of|as opposed to)"
 _ALTERNATIVE = rf",? \(?{_INSTEAD} |(?:, | \(|,? and )not (?!only|just|yet)"
+_OVER = r"| over (?!https?\b|tls|ssh|tcp|time|to |all |each |every |the (?:wire|network|whole|last|list)|\d)"
 _REASON = (
     r",? \(?(?:mainly |mostly |partly )?(?:because|since(?! (?:then|last|yesterday|v?\d))|given(?: that)?|due to"
     r"|so that|as(?= (?:it|they|that|this|we|there)\b)|so(?= (?!far|I\b))"
     r"|(?=to (?:avoid|keep|prevent|reduce|match|stay)\b|for (?:its|their|simplicity|speed|consistency)\b)) ?"
-    r"|(?:: | [—–-] |—|; )(?=\w)"
+    r"|(?:: | [—–-] |—|; )(?=\w)| \((?=(?:\S+ ){4})"
 )
 # Before the verb: it is a supposition, someone else's word or an example.
 _UNCOMMITTED = (
@@ -59,6 +65,9 @@ _PASSING = (
     r"|to (?:check|see|look|find|search|inspect|read|view|confirm|verify|reproduce|debug|investigate|locate|list"
     r"|explore|compare|start (?:with|by)|stop here|wait|ask)"
     r"|(?:grep|ripgrep|rg|sed|awk|cat|curl|ls)\b(?!-)|(?:read|edit|write|bash|glob|search|task) tool|sub-?agent"
+    r"|you(?:'re| are) right|good catch|explore agent"
+    r"|(?:the|a) wrong|your (?:example|suggestion|message)|git (?:log|blame|diff|stash|status|show|bisect)|to trace"
+    r"|to (?:the )?\S+ (?:branch|directory)|^decision\W+(?:pending|needed|required|tbd|none|yours|up to)"
     r"|(?:this|the|my) (?:summary|answer|explanation|reply))\b"
 )
 _VAGUE = r"(?:it|that|this|them|those|these|both|the (?:first|second|latter|former|same)(?: one| option)?|option \w+)"
@@ -100,15 +109,12 @@ def _decision(sentence: str) -> Decision | None:
     if len(sentence) > _MAX_SENTENCE or sentence.endswith(("?", ":")):
         return None
     plain = sentence.replace("’", "'").rstrip(".!")
-    verb = _search(
-        rf"(?P<declared>{_DECLARED})|{_WHO}(?:(?P<swapped>{_SWAPPED})|(?P<chosen>{_CHOSEN}) |(?:{_BUILT}) )", plain
-    )
+    verb = _search(_VERB, plain)
     if not verb or not _is_committed(plain, verb):
         return None
     before, rest = plain[: verb.start()], plain[verb.end() :]
     claim, reason = _split(_REASON, rest)
-    is_a_pick = verb["declared"] or _search(r"with|picked", verb["chosen"] or "")
-    choice, others = _split(_ALTERNATIVE + ("| over " if is_a_pick else ""), claim)
+    choice, others = _split(_ALTERNATIVE + (_OVER if verb["declared"] or verb["chosen"] else ""), claim)
     if opening := _search(rf"{_INSTEAD} ([^,]+),", before):
         others = opening[1]
     if cause := _search(r"^(?:because|since|given(?: that)?) (.+),|^(.+?),? so $", before):
@@ -116,30 +122,35 @@ def _decision(sentence: str) -> Decision | None:
     others = others or verb["old"] or verb["gone"] or ""
     if verb["declared"]:
         is_enough = True
+    elif verb["chosen"] and verb["chosen"].lower().startswith("us"):
+        # "Used X to do Y" and "Used 41% of Z" report on the work, whatever reason follows.
+        is_enough = bool(others or (reason and verb.start("chosen") and not _search(r"^\d| to \w", choice)))
     elif verb["chosen"]:
         is_enough = bool(others or reason)
     else:
         is_enough = bool(others and reason)
     if not is_enough or not choice or re.fullmatch(_VAGUE, choice.lower().removesuffix(" instead")):
         return None
-    if not (verb["declared"] or verb["chosen"] or verb["swapped"]):  # "stored X in Y" means nothing without its verb
-        choice = f"{verb[0].split()[-1]} {choice}"
+    if verb["built"]:  # "stored X in Y" means nothing without its verb
+        choice = f"{verb['built']} {choice}"
     alternatives = [_tidy(each) for each in re.split(r",? or |, (?!which|and)", _split(r", (?:which|and) ", others)[0])]
     return Decision(sentence, _tidy(choice), [each for each in alternatives[:5] if each], _tidy(reason, 300) or None)
 
 
 def _is_committed(plain: str, verb: re.Match[str]) -> bool:
     before = plain[: verb.start()]
+    if before.endswith("but ") and not _search(r"^(?:I|we)\b", verb[0]) and not _search(r"^(?:I|we)\b", before):
+        return False  # someone else's choice
     if before.count('"') % 2 or before.count("`") % 2 or before.count("“") > before.count("”"):
         return False
     # With no subject, a bare verb is advice to the reader, and "Using X…" opens an explanation.
-    if not verb.start() and _search(r"^(?:use|using|go|stick|stay|switch|replace|keep|store|make|put|run|model"
+    if not verb.start() and _search(r"^(?:use|using|chosen|go|stick|stay|switch|replace|keep|store|make|put|run|model"
                                     r"|return|handle|keeping|storing|switching|replacing)\b", plain):  # fmt: skip
         return False
     # "We use X" and "I'm using X" describe how things already are.
     if _search(r"^(?:I|we) (?:use|keep|store|run|return|make|handle)\b|^we(?:'re| are) using", verb[0]):
         return False
-    return not _search(_UNCOMMITTED, before) and not _search(_PASSING, plain)
+    return not _search(_UNCOMMITTED, before.rpartition(", but ")[2]) and not _search(_PASSING, plain)
 
 
 def _explained(decision: Decision, following: str) -> Decision:
