@@ -1,24 +1,143 @@
-"""How a new text stands to an older one."""
+"""Whether a new text repeats an older one, contradicts it, or is only about the same things.
 
+A small model weighs the differences between two claims. Rules then keep it from the worst errors.
+"""
+
+import json
+import math
+import os
 import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from operator import mul
+from typing import Any
 
 from mnemo.memory import Relation
+from mnemo.routing.claims import read_claim
+from mnemo.routing.differences import differences
 from mnemo.routing.keywords import content_words
 from mnemo.routing.stemming import stems
 
-_SAME_FROM = 0.7
-_NEGATION = re.compile(r"(?i)\b(?:not|no|never|cannot)\b|n['’]t\b")
+RELATIONS: tuple[Relation, ...] = ("duplicate", "conflict", "related")
+WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "relation-weights.json")
+COMPARED_CHARS = 3000
+
+# Probabilities, chosen on the cross-validation that scripts/train-relations.py prints.
+_SURE_DUPLICATE = 0.55
+_SURE_CONFLICT = 0.55
+
+_CLAIM_WORDS = 28  # a text with more distinct words is compared a sentence at a time
+_MAX_SENTENCES = 40
+_SAME_SENTENCE_FROM = 0.6
+_SAME_TEXT_FROM = 0.7
+_JUDGED_BONUS = 0.3  # of what the score lacks, so that a duplicate or conflict comes before a look-alike
+
+_ABOUT_OTHER_THINGS = ("other_label", "other_scope")
+_SAYS_OTHERWISE = ("other_amount", "other_choice", "other_name", "other_holder", "other_name_as_subject", "crossed")
 
 
 def judge(old: str, new: str, likeness: float | None = None) -> tuple[Relation, float]:
     """The relation, and how close the two are from 0 to 1. `likeness` is a sentence model's view of that."""
-    old_words, new_words = set(stems(content_words(old))), set(stems(content_words(new)))
-    if not old_words or not new_words:
-        return "related", 0.0
-    overlap = 2 * len(old_words & new_words) / (len(old_words) + len(new_words))
-    score = max(overlap, likeness or 0)
-    if overlap >= _SAME_FROM and (old_words <= new_words or new_words <= old_words):
-        return "duplicate" if bool(_NEGATION.search(old)) == bool(_NEGATION.search(new)) else "conflict", score
-    changed = old_words ^ new_words
-    is_new_number = len(changed) == 2 and all(map(str.isdigit, changed))
-    return "conflict" if is_new_number and overlap >= 0.6 else "related", score
+    score = closeness(old, new, likeness)
+    if old.casefold().split() == new.casefold().split():
+        return ("duplicate", 1.0) if old.strip() else ("related", 0.0)
+    if _is_one_claim(old) and _is_one_claim(new):
+        relation = _judge_claims(old, new, likeness)
+    else:
+        relation = _judge_sentences(old, new)
+    return relation, score if relation == "related" else score + _JUDGED_BONUS * (1 - score)
+
+
+def closeness(old: str, new: str, likeness: float | None = None) -> float:
+    """From 0 to 1, and much cheaper than `judge`."""
+    overlap = _overlap(_words(old), _words(new))
+    return overlap if likeness is None else min(max(overlap, (overlap + 3 * likeness) / 4), 1.0)
+
+
+def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Relation:
+    if any(signs[name] for name in _ABOUT_OTHER_THINGS) or (signs["both_events"] and signs["other_date"]):
+        return "related"
+    if signs["swapped_roles"]:
+        return "related" if signs["both_events"] or (signs["both_personal"] and not signs["crossed"]) else "conflict"
+    disagrees = any(signs[name] for name in _SAYS_OTHERWISE) or (signs["flipped"] and signs["share_flipped"] >= 0.5)
+    # One word for another in the same sentence is more often a new value or subject than a synonym.
+    if chances["duplicate"] >= _SURE_DUPLICATE and not disagrees and not signs["same_frame"]:
+        return "duplicate"
+    has_a_cause = disagrees or not signs["only_adds"] or signs["flipped"]
+    return "conflict" if chances["conflict"] >= _SURE_CONFLICT and has_a_cause else "related"
+
+
+def _judge_claims(old: str, new: str, likeness: float | None) -> Relation:
+    old_claim, new_claim = read_claim(old), read_claim(new)
+    if not old_claim.terms or not new_claim.terms:
+        return "related"
+    signs = differences(old_claim, new_claim)
+    # The default model reads only English well; in other scripts it finds any two texts alike.
+    if likeness is not None and is_latin(old + new):
+        signs["likeness"] = likeness
+    return decide(signs, _chances(signs))
+
+
+def is_latin(text: str) -> bool:
+    return text.isascii() or not any(char > "\u036f" and char.isalpha() for char in text)
+
+
+def _judge_sentences(old: str, new: str) -> Relation:
+    """Long texts conflict where two of their sentences do, and repeat each other only if nothing in them differs."""
+    if len(_words(old) & _words(new)) < 4:
+        return "related"
+    is_same_text = _overlap(_words(old), _words(new)) >= _SAME_TEXT_FROM
+    theirs, ours = _sentences(old), _sentences(new)
+    relations = set()
+    for sentence in ours:
+        words = _words(sentence)
+        overlap, nearest = max(((_overlap(_words(each), words), each) for each in theirs), default=(0.0, ""))
+        if overlap >= _SAME_SENTENCE_FROM and sentence not in theirs and nearest not in ours:
+            relations.add(_judge_claims(nearest, sentence, None))
+    # A sentence takes its subject from those around it, so its conflict counts only if they agree on that.
+    is_about_the_same = len(ours) == 1 or len(theirs) == 1 or (is_same_text and _open_alike(theirs[0], ours[0]))
+    if "conflict" in relations and is_about_the_same:
+        return "conflict"
+    only_adds = _words(old) <= _words(new) or _words(new) <= _words(old)
+    is_whole = max(len(old), len(new)) <= COMPARED_CHARS and max(len(theirs), len(ours)) < _MAX_SENTENCES
+    return "duplicate" if is_same_text and only_adds and is_whole and relations <= {"duplicate"} else "related"
+
+
+def _open_alike(old: str, new: str) -> bool:
+    return old == new or _judge_claims(old, new, None) != "related"
+
+
+def _sentences(text: str) -> list[str]:
+    parts = re.split(r"(?<=[.!?])\s|[\n。]", text[:COMPARED_CHARS])
+    return [part.strip() for part in parts if any(map(str.isalnum, part))][:_MAX_SENTENCES]
+
+
+def _is_one_claim(text: str) -> bool:
+    return len(text) <= COMPARED_CHARS // 5 and len(_words(text)) <= _CLAIM_WORDS
+
+
+@lru_cache(maxsize=512)
+def _stems_of(text: str) -> frozenset[str]:
+    return frozenset(stems(list(set(content_words(text)))))
+
+
+def _words(text: str) -> frozenset[str]:
+    return _stems_of(text[:COMPARED_CHARS])
+
+
+def _overlap(old: frozenset[str], new: frozenset[str]) -> float:
+    return 2 * len(old & new) / (len(old) + len(new) or 1)
+
+
+def _chances(signs: Mapping[str, float]) -> dict[Relation, float]:
+    weights = _weights()["with_likeness" if "likeness" in signs else "words_only"]
+    values = [1.0, *signs.values()]
+    rows = [weights[name] for name in ("bias", *signs)]
+    odds = [math.exp(sum(map(mul, values, column))) for column in zip(*rows, strict=True)]
+    return {relation: odd / sum(odds) for relation, odd in zip(RELATIONS, odds, strict=True)}
+
+
+@cache
+def _weights() -> Any:
+    with open(WEIGHTS_PATH, encoding="utf-8") as file:
+        return json.load(file)

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from mnemo.memory import Memory, Relation
-from mnemo.routing.relation import judge
+from mnemo.routing.keywords import content_words
+from mnemo.routing.relation import COMPARED_CHARS, closeness, judge
 from mnemo.search import model
 from mnemo.search.index import Entry, Index
 from mnemo.search.keyword import likely_neighbours
 from mnemo.search.reader import topic_words
 from mnemo.search.standing import lifecycle
 from mnemo.search.terms import query_terms
+from mnemo.vault.history import HEADING as HISTORY
 from mnemo.vault.names import fold
 
 if TYPE_CHECKING:
@@ -19,9 +21,9 @@ if TYPE_CHECKING:
 
 _CATCH_UP_SECONDS = 2.0
 _CANDIDATES = 16
+_JUDGED = 8
 _LISTED = 5
 _RELATED_FROM = 0.25
-_COMPARED_CHARS = 3000
 _MOC_BY_NEIGHBOUR_FROM = 0.4
 
 
@@ -34,21 +36,30 @@ class Match(NamedTuple):
 
 def find_related(index: Index, text: str, *, deep: bool = False, for_agent: bool = False) -> list[Match]:
     """Best first. `deep` also looks by meaning, if the sentence model is there."""
-    text = text[:_COMPARED_CHARS]
-    rows = set(likely_neighbours(index, query_terms(text), _CANDIDATES))
-    likeness = _likeness(index, text) if deep and model.is_ready(index.config) else None
+    opening = text[:COMPARED_CHARS]
+    rows = set(likely_neighbours(index, query_terms(opening), _CANDIDATES))
+    likeness = _likeness(index, opening) if deep and model.is_ready(index.config) else None
     if likeness:
         rows.update(next(likeness.nearest(_RELATED_FROM, _CANDIDATES), []))
-    matches = []
+    candidates = []
     for entry in index.by_rows(rows).values():
         hidden = (for_agent and entry.private) or lifecycle(entry).superseded_by
         if entry.home == "vault" and entry.role == "note" and not hidden:
-            old = index.text(entry)[:_COMPARED_CHARS]
+            old = index.text(entry)[: COMPARED_CHARS + 1].partition(f"\n{HISTORY}\n")[0]
             alike = likeness.of(entry.row) if likeness else None
-            relation, score = judge(old if entry.curated else f"{entry.title}\n{old}", text, alike)
-            if score >= _RELATED_FROM:
-                matches.append(Match(entry, old, relation, round(score, 2)))
+            candidates.append((closeness(_with_title(entry, old), text, alike), entry, old, alike))
+    matches = []
+    for _, entry, old, alike in sorted(candidates, key=lambda each: (-each[0], each[1].path))[:_JUDGED]:
+        relation, score = judge(_with_title(entry, old), text, alike)
+        if score >= _RELATED_FROM:
+            matches.append(Match(entry, old, relation, round(score, 2)))
     return sorted(matches, key=lambda match: (-match.score, match.entry.path))[:_LISTED]
+
+
+def _with_title(entry: Entry, text: str) -> str:
+    """A person's note may name its subject in the title alone."""
+    says_it_all = entry.curated or set(content_words(entry.title)) <= set(content_words(text[:400]))
+    return text if says_it_all else f"{entry.title}\n{text}"
 
 
 def _likeness(index: Index, text: str) -> "Likeness | None":
@@ -61,7 +72,7 @@ def _likeness(index: Index, text: str) -> "Likeness | None":
 
 def best_moc(index: Index, memory: Memory, related: Sequence[Match]) -> str | None:
     """One that the text names; else one that a close neighbour is filed under; else none."""
-    words = set(topic_words(" ".join([memory.title, *memory.tags, memory.text[:_COMPARED_CHARS]])))
+    words = set(topic_words(" ".join([memory.title, *memory.tags, memory.text[:COMPARED_CHARS]])))
     marks = json.dumps([f"moc:{word}" for word in words])
     scores: dict[str, float] = {}
     for moc in index.entries("row IN (SELECT row FROM marks WHERE mark IN (SELECT value FROM json_each(?)))", marks):

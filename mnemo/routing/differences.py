@@ -1,0 +1,203 @@
+"""What two claims share and where they part, as numbers for `relation.judge` to weigh."""
+
+from collections.abc import Iterable, Sequence
+from itertools import product
+
+from mnemo.routing.claims import Claim, Term
+
+_PREFIX = 5  # words that agree this far are taken as forms of one word
+_SWAPPED_WORDS = range(1, 4)
+_JOINERS = frozenset(("and", "or", "und", "oder", "y", "o", "и", "ил", "和", "is", "are"))
+
+
+def differences(old: Claim, new: Claim) -> dict[str, float]:
+    """Each is from 0 to 1."""
+    lost, added = _unmatched(old, new), _unmatched(new, old)
+    signs: dict[str, float] = {
+        **_wording(old, new, lost, added),
+        **_topic(old, new, lost, added),
+        **_values(old, new, lost, added),
+        **_denials(old, new),
+        "swapped_roles": _swaps_roles(old.words, new.words),
+        "tells_of_change": new.tells_of_change and not old.tells_of_change,
+        "both_events": old.is_event and new.is_event,
+        "one_event": old.is_event != new.is_event,
+        "both_personal": old.is_personal and new.is_personal,
+    }
+    return signs | _together(signs)
+
+
+def _together(signs: dict[str, float]) -> dict[str, float]:
+    """A difference makes a conflict only where the rest agrees, which a sum of single signs cannot say."""
+    same_topic = not (signs["other_subject"] or signs["other_subject_qualifier"] or signs["both_events"])
+    return {
+        "only_value_differs": same_topic and signs["other_value"] and signs["same_words"],
+        "only_amount_differs": same_topic and signs["other_amount_in_place"] and not signs["other_qualifier"],
+        "only_denial_differs": same_topic and signs["flipped"] and signs["same_words"],
+        "only_holder_differs": signs["other_holder"] and signs["same_words"],
+        "value_and_agreement": signs["other_value"] * signs["most_kept"],
+        "denial_and_agreement": signs["flipped"] * signs["most_kept"],
+        "change_and_agreement": signs["tells_of_change"] * signs["most_kept"],
+        "nothing_differs": same_topic and not (signs["other_value"] or signs["flipped"] or signs["same_frame"]),
+    }
+
+
+def _unmatched(claim: Claim, other: Claim) -> list[Term]:
+    keys = {term.key for term in other.terms}
+    prefixes = {term.key[:_PREFIX] for term in other.terms if term.key.isalpha()}
+    figures = {term.figure for term in other.terms}
+    bare = {term.figure for term in other.terms if term.group == "number" or term.sort == "label"}
+    releases = {figure.rpartition(".")[0] for figure in bare}
+
+    def is_matched(term: Term) -> bool:
+        if term.group == "number" or term.sort == "label":  # 30 may be 30 seconds, and 16 may be 16.2
+            is_release = "." in term.figure and term.figure.rpartition(".")[0] in bare - {"0"}
+            return term.figure in figures or (term.figure != "0" and term.figure in releases) or is_release
+        if term.sort == "amount":
+            return term.key in keys or term.figure in bare
+        return term.key in keys or (term.sort == "word" and term.key[:_PREFIX] in prefixes)
+
+    return list({term.key: term for term in reversed(claim.terms) if not is_matched(term)}.values())
+
+
+def _mass(terms: Iterable[Term]) -> float:
+    return sum({term.key: term.weight * (0.5 if term.aside else 1) for term in terms}.values())
+
+
+def _wording(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dict[str, float]:
+    sides = ((old, lost), (new, added))
+    kept = [max(1 - _mass(odd) / (_mass(claim.terms) or 1), 0) for claim, odd in sides]
+    odd_words = [_mass(term for term in odd if term.sort == "word") for _, odd in sides]
+    shared = _mass(old.terms) - _mass(lost)
+    missing = {term.key for term in lost}
+    said = [term for term in old.terms if not term.in_subject]
+    frame = _frame(old, lost)
+    return {
+        "least_kept": min(kept),
+        "most_kept": max(kept),
+        "shared": min(max(shared, 0) / 6, 1),
+        "shares_little": shared < 2,
+        "only_adds": not lost or not added,
+        "same_words": min(odd_words) == 0,
+        "fewest_odd_words": min(min(odd_words) / 4, 1),
+        "most_odd_words": min(max(odd_words) / 6, 1),
+        "predicate_kept": _mass(term for term in said if term.key not in missing) / (_mass(said) or 1),
+        "one_word_replaced": len(lost) == len(added) == 1 and lost[0].sort == added[0].sort == "word",
+        "same_frame": frame == _frame(new, added) and frame.count("") == 1,
+    }
+
+
+def _frame(claim: Claim, odd: list[Term]) -> list[str]:
+    """Its terms in order, with one blank for each run of those that the other text lacks."""
+    keys, frame = {term.key for term in odd}, ["^"]
+    for term in claim.terms:
+        key = "" if term.key in keys else term.key
+        if key or frame[-1]:
+            frame.append(key)
+    return frame
+
+
+def _topic(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dict[str, float]:
+    sides = (lost, added)
+    subjects = [[term for term in odd if term.in_subject and term.sort != "amount"] for odd in sides]
+    other_subject = all(subjects)
+    other_name = all(any(term.sort in ("name", "choice") for term in subject) for subject in subjects)
+    # "Priya owns it" and "it is owned by Tom" name their holders in different places.
+    has_one_holder = all(any(term.key in ("own", "manage", "oncall") for term in each.terms) for each in (old, new))
+    scopes = [{term.group for term in odd if term.sort == "scope"} for odd in sides]
+    heads = [_qualified(old, lost), _qualified(new, added)]
+    settings = [any(term.in_setting and term.sort == "word" and not term.aside for term in odd) for odd in sides]
+    return {
+        "other_subject": other_subject,
+        "same_subject": not any(subjects) and any(term.in_subject for term in old.terms),
+        "old_subject_lost": bool(subjects[0]),
+        "other_name_as_subject": other_name and not has_one_holder,
+        "other_holder": has_one_holder and all(any(term.sort == "name" for term in odd) for odd in sides),
+        "other_scope": bool(scopes[0] & scopes[1]),
+        "one_scope": bool(scopes[0] ^ scopes[1]),
+        "other_label": all(any(term.sort == "label" for term in odd) for odd in sides),
+        "other_qualifier": bool(heads[0].keys() & heads[1].keys()),
+        "other_subject_qualifier": any(heads[0][key] and heads[1][key] for key in heads[0].keys() & heads[1].keys()),
+        "other_setting": all(settings),
+    }
+
+
+def _qualified(claim: Claim, odd: list[Term]) -> dict[str, bool]:
+    """The shared words that follow an unshared one, as "service" does in "search service"; true in the subject."""
+    keys = {term.key for term in odd}
+    return {
+        head.key: head.in_subject
+        for word, head in zip(claim.terms, claim.terms[1:], strict=False)
+        if word.key in keys and head.key not in keys and head.at == word.at + 1
+        if word.sort in ("word", "name", "scope") and head.sort == "word" and word.in_subject == head.in_subject
+    }
+
+
+def _values(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dict[str, float]:
+    def groups(terms: Iterable[Term], sort: str) -> set[str]:
+        return {term.group for term in terms if term.sort == sort}
+
+    amounts = groups(lost, "amount") & groups(added, "amount")
+    # "Tabs" and "not spaces" agree.
+    choices = groups((t for t in lost if not t.denied), "choice") & groups((t for t in added if not t.denied), "choice")
+    names = [[t for t in odd if t.sort in ("name", "choice") and not t.in_subject] for odd in (lost, added)]
+    missing = {term.key for term in lost}
+    shared = [term for term in old.terms if term.key not in missing]
+    counted = [_neighbours(claim, odd) for claim, odd in ((old, lost), (new, added))]
+    other_subject = all(any(term.in_subject and term.sort != "amount" for term in odd) for odd in (lost, added))
+    # A weekday is no rival to a database, but an unknown name may be to anything.
+    other_name = all(names) and any(term.sort == "name" for term in names[0] + names[1])
+    other_value = bool(amounts - {"number"} or (amounts and counted[0] & counted[1]) or choices or other_name)
+    return {
+        "other_amount": bool(amounts),
+        "other_amount_in_place": bool(amounts and counted[0] & counted[1]),
+        "other_measure": not amounts and bool(groups(lost, "amount") and groups(added, "amount")),
+        "one_amount": bool(groups(lost, "amount")) != bool(groups(added, "amount")),
+        "same_amount": not amounts and bool(groups(shared, "amount")),
+        "other_choice": bool(choices),
+        "same_choice": not choices and bool(groups(shared, "choice")),
+        "other_name": other_name,
+        "one_name": any(names) and not all(names),
+        "same_name": any(term.sort == "name" and not term.in_subject for term in shared),
+        "other_value": other_value,
+        "other_value_and_subject": other_value and other_subject,
+        "other_date": bool({"date", "=day", "=month"} & (amounts | choices)),
+    }
+
+
+def _neighbours(claim: Claim, odd: list[Term]) -> set[str]:
+    """The terms on either side of its unshared amounts."""
+    keys = {term.key for term in odd if term.sort == "amount"}
+    places = [at for at, term in enumerate(claim.terms) if term.key in keys]
+    return {term.key for at in places for term in claim.terms[max(at - 1, 0) : at + 2]}
+
+
+def _denials(old: Claim, new: Claim) -> dict[str, float]:
+    held, denied = [], []
+    for claim in (old, new):
+        stance = {term.key: term.denied for term in reversed(claim.terms)}  # the first mention counts
+        held.append({key for key, is_denied in stance.items() if not is_denied})
+        denied.append(stance.keys() - held[-1])
+    flipped, both = held[0] & denied[1] | denied[0] & held[1], denied[0] & denied[1]
+    shared = len(flipped) + len(both) + len(held[0] & held[1])
+    named = {term.key for term in old.terms if term.sort in ("name", "choice", "amount") and not term.in_subject}
+    return {
+        "flipped": bool(flipped) and not both,
+        "share_flipped": len(flipped) / (shared or 1),
+        "value_flipped": bool(flipped & named) and not both,
+        "crossed": bool(held[0] & denied[1] and denied[0] & held[1]),
+        "both_deny": bool(both),
+    }
+
+
+def _swaps_roles(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether one is the other with two parts exchanged: "A calls B" and "B calls A"."""
+    differing = [at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b]
+    if len(old) != len(new) or not differing:
+        return False
+    old, new = (list(words[differing[0] : differing[-1] + 1]) for words in (old, new))
+    for first, last in product(_SWAPPED_WORDS, repeat=2):
+        between = old[first:-last]
+        if between and new == [*old[-last:], *between, *old[:first]]:
+            return not _JOINERS.issuperset(between)
+    return False

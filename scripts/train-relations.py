@@ -1,0 +1,111 @@
+#!/usr/bin/env python3
+"""Fit the relation model on scripts/relation-data/, print its cross-validation and write its weights.
+
+Needs the `train` and `semantic` extras.
+"""
+
+import argparse
+import json
+import re
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
+
+from mnemo.routing.claims import read_claim
+from mnemo.routing.differences import differences
+from mnemo.routing.relation import RELATIONS, WEIGHTS_PATH, closeness, decide, is_latin
+from mnemo.search.embedder import load_embedder
+
+DATA = Path(__file__).parent / "relation-data"
+COST = 2.0
+FOLDS = 5
+
+
+class Pair(NamedTuple):
+    old: str
+    new: str
+    relation: str
+    line: int  # pairs from one line share a fold
+    source: str
+    weight: float = 1.0
+
+
+def read_lines(name):
+    lines = (DATA / name).read_text(encoding="utf-8").splitlines()
+    return [[text.strip() for text in line.split("|")] for line in lines if not line.startswith("#")]
+
+
+def read_pairs():
+    pairs = []
+    rows = read_lines("english.txt") + read_lines("other-languages.txt")
+    for line, (old, duplicate, conflict, distinct) in enumerate(rows):
+        news = zip((duplicate, conflict, distinct), RELATIONS, strict=True)
+        pairs += [Pair(old, new, relation, line, "written") for new, relation in news]
+        pairs += [
+            Pair(duplicate, old, "duplicate", line, "derived", 0.5),
+            Pair(duplicate, conflict, "conflict", line, "derived", 0.5),
+            Pair(duplicate, distinct, "related", line, "derived", 0.3),
+        ]
+        # What a save mostly meets: the nearest note about something else.
+        others = (row[0] for row in rows if row[0] != old)
+        pairs.append(Pair(max(others, key=lambda text: closeness(text, old)), old, "related", line, "nearest", 0.5))
+    for line, texts in enumerate(read_lines("neighbours.txt"), len(rows)):
+        pairs += [Pair(old, new, "related", line, "neighbours", 0.5) for old, new in combinations(texts, 2)]
+    return pairs
+
+
+def fit(matrix, pairs):
+    labels = [RELATIONS.index(pair.relation) for pair in pairs]
+    return LogisticRegression(C=COST, max_iter=2000).fit(matrix, labels, [pair.weight for pair in pairs])
+
+
+def train(name, pairs, signs, show_errors):
+    matrix = np.array([list(each.values()) for each in signs], float)
+    chances = np.zeros((len(pairs), len(RELATIONS)))
+    for known, unseen in GroupKFold(FOLDS).split(matrix, groups=[pair.line for pair in pairs]):
+        chances[unseen] = fit(matrix[known], [pairs[at] for at in known]).predict_proba(matrix[unseen])
+    verdicts = [decide(each, dict(zip(RELATIONS, row, strict=True))) for each, row in zip(signs, chances, strict=True)]
+    counts = Counter((pair.source, pair.relation, verdict) for pair, verdict in zip(pairs, verdicts, strict=True))
+    print(f"{name:24}", *(f"{relation:>9}" for relation in RELATIONS))
+    for source, relation in dict.fromkeys((pair.source, pair.relation) for pair in pairs):
+        print(f"  {source:11} {relation:10}", *(f"{counts[source, relation, verdict]:9}" for verdict in RELATIONS))
+    for pair, verdict in zip(pairs, verdicts, strict=True):
+        if show_errors and verdict != pair.relation and pair.source != "derived":
+            print(f"{pair.relation} taken as {verdict}: {pair.old} | {pair.new}")
+    model = fit(matrix, pairs)
+    rows = np.vstack([model.intercept_, model.coef_.T]).round(2).tolist()
+    return dict(zip(["bias", *signs[0]], rows, strict=True))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", type=Path, required=True, help="a folder with the default sentence model")
+    parser.add_argument("--errors", action="store_true", help="list the pairs judged wrongly")
+    parser.add_argument("--output", type=Path, default=Path(WEIGHTS_PATH), help="where to write the weights")
+    options = parser.parse_args()
+
+    pairs = read_pairs()
+    signs = [differences(read_claim(pair.old), read_claim(pair.new)) for pair in pairs]
+    weights = {"words_only": train("words only", pairs, signs, show_errors=False)}
+
+    embedder = load_embedder(options.model)
+    texts = sorted({text for pair in pairs for text in (pair.old, pair.new)})
+    vectors = dict(zip(texts, embedder.texts(texts), strict=True))
+    for pair, each in zip(pairs, signs, strict=True):
+        each["likeness"] = float(embedder.likeness(vectors[pair.old] @ vectors[pair.new]))
+    latin = [at for at, pair in enumerate(pairs) if is_latin(pair.old + pair.new)]
+    pairs, signs = [pairs[at] for at in latin], [signs[at] for at in latin]
+    weights["with_likeness"] = train("with likeness", pairs, signs, options.errors)
+
+    one_sign_to_a_line = re.sub(r"\s+(?=-?\d|\])", " ", json.dumps(weights, indent=1))
+    options.output.write_text(one_sign_to_a_line + "\n", encoding="utf-8")
+    print(f"Wrote {options.output}")
+
+
+if __name__ == "__main__":
+    main()
