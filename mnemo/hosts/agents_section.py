@@ -35,9 +35,13 @@ class Synced(NamedTuple):
 
 
 def exists(top: Path) -> bool:
-    """Whether the file that Codex reads has the section, be it a damaged one."""
+    return is_in(codex.agents_file(top))
+
+
+def is_in(path: Path) -> bool:
+    """Whether a file has the section, be it a damaged one."""
     try:
-        text = Plan().read(codex.agents_file(top)) or ""
+        text = Plan().read(path) or ""
     except (OSError, MnemoError):
         return False
     try:
@@ -92,6 +96,14 @@ def plan_refresh(plan: Plan, top: Path, withdrawn: str | None = None) -> list[st
     return []
 
 
+def warnings(synced: Synced) -> list[str]:
+    found = [f"{rule.path.name} is left out, since git ignores it" for rule in synced.left_out]
+    found += (f"{rule.path.name}, line {fault.line}: {fault.message}" for rule in synced.rules for fault in rule.faults)
+    if any(rule.paths for rule in synced.rules) and _is_read_by_claude(synced.path):
+        found.append(f"CLAUDE.md brings in {synced.path.name}, so Claude Code loads the scoped rules in every session")
+    return found
+
+
 def render(found: Iterable[RuleFile], top: Path) -> str:
     """Rules for every file come first, then the others by file name, so that every machine writes the same."""
     ordered = sorted(found, key=lambda rule: (rule.base != top, bool(rule.paths), rule.path.as_posix()))
@@ -122,7 +134,8 @@ def _listed(names: Sequence[str]) -> str:
 
 def _demoted(body: str) -> str:
     """So that a rule's own headings stay below the one that states its scope."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end in [*fenced_blocks(body).spans, (len(body), len(body))]:
         prose = re.sub(
             r"(?m)^#{1,6}(?=[ \t])", lambda marks: "#" * min(max(len(marks[0]) + 2, 4), 6), body[position:start]
@@ -141,6 +154,12 @@ def _personal(top: Path, found: Sequence[RuleFile]) -> set[Path]:
     listing = git.run(top, "check-ignore", "-z", "--stdin", stdin=os.fsencode("\0".join(names))).stdout
     ignored = set(filter(None, os.fsdecode(listing).split("\0")))
     return set() if any_new_rule in ignored else {top / name for name in ignored}
+
+
+def _is_read_by_claude(path: Path) -> bool:
+    own = path.with_name("CLAUDE.md")
+    reached = [own, *(file for _, file in rules.imported_files(rules.read_rule(own, None)))]
+    return os.path.realpath(path) in map(os.path.realpath, reached)
 
 
 def _size_with(path: Path, text: str) -> int:

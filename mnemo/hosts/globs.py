@@ -112,17 +112,17 @@ def fault(glob: str) -> str | None:
     """Why a glob can never do what it seems to, as words that follow the glob; None if it can."""
     body = glob.removeprefix("!")
     if body.startswith(("./", "../", "~/")) or re.match(r"[A-Za-z]:[\\/]|/(?:home|Users)/[^/*]+/", body):
-        return "matches nothing: start it at the project's root, as in /src/**"
+        return "matches nothing; start it at the project's root, as in /src/**"
     if glob.startswith("#"):
-        return "is read as a comment: write \\# for the first character"
+        return "is read as a comment; write \\# for the first character"
     if _escape_route_names(body) != body:
-        return "does not match a name with brackets: write \\[ and \\]"
+        return "does not match a name with brackets; write \\[ and \\]"
     if "/" not in body and re.search(r"\w\\[\w*]", body):
-        return "matches nothing: write / between folders"
+        return "matches nothing; write / between folders"
     if any(re.search(r"[{}]|\\$", spelling) for spelling in expand(body)):
-        return f"has a literal brace or comma, or over {MAX_EXPANSIONS} spellings: write ? for such a character"
+        return f"has a literal brace or comma, or over {MAX_EXPANSIONS} spellings; write ? for such a character"
     if not _compiled((body,)):
-        return "is not a valid pattern: close its [, or write \\["
+        return "is not a valid pattern; close its [, or write \\["
     return None
 
 
@@ -133,7 +133,7 @@ def idle_exception(glob: str, globs: Sequence[str]) -> str | None:
     endings = dict.fromkeys(["", *(os.path.splitext(path)[1] for path in samples(tuple(globs)))])
     named = (path + ending * path.endswith(_UNNAMED) for path in samples((glob[1:],)) for ending in endings)
     remedy = f"end each folder with /**/*, and put `{_NO_WHOLE_FOLDERS}` before it"
-    return f"does not exclude: {remedy}" if matches_any(globs, named) else None
+    return f"does not exclude; {remedy}" if matches_any(globs, named) else None
 
 
 def with_working_exceptions(globs: Sequence[str], root: Path) -> list[str]:

@@ -8,16 +8,17 @@ from typing import Any, NamedTuple
 from mnemo.hosts import globs
 from mnemo.vault.yaml_read import Problem, read_properties
 
-_OTHER_KEYS = ("paths", "path", "globs", "glob", "applyto", "files", "include")
+OTHER_KEYS = ("paths", "path", "globs", "glob", "applyto", "files", "include")
 _EVERYWHERE = "so the rule loads everywhere"
 
 
 class Fault(NamedTuple):
-    """`code` is one of `unscoped`, `glob`, `import` and `not_loaded`. The message ends with the remedy."""
+    """`code` is one of `unscoped`, `glob`, `import` and `not_loaded`. The remedy follows the last `; `."""
 
     code: str
     line: int
     message: str
+    glob: str | None = None
 
 
 class Header(NamedTuple):
@@ -48,7 +49,7 @@ def read_header(text: str) -> Header:
         return Header(paths, properties, end, _glob_faults(paths, raw))
 
     cut_short = raw[-1:] not in ("", "\n") and re.search(r"(?m)^paths:", text[: text.find("\n---", closing)])
-    other = next((key for key in properties if key.lower() in _OTHER_KEYS and properties[key]), "paths")
+    other = next((key for key in properties if key.lower() in OTHER_KEYS and properties[key]), "paths")
     if cut_short:
         line, message = raw.count("\n") + 2, f"--- inside a value ends the frontmatter, {_EVERYWHERE}; remove it"
     elif problem and re.search(r"(?im)^[ \t]*(?:paths|globs)\b", raw):
@@ -102,12 +103,12 @@ def _misplaced(text: str, *, is_open: bool) -> tuple[Fault, ...]:
 
 def _glob_faults(paths: tuple[str, ...], raw: str) -> tuple[Fault, ...]:
     faults = [
-        Fault("glob", _line_of(glob, raw), f"`{glob}` {reason}")
+        Fault("glob", _line_of(glob, raw), f"`{glob}` {reason}", glob)
         for glob in paths
         if (reason := globs.fault(glob) or globs.idle_exception(glob, paths))
     ]
     faults += (
-        Fault("glob", _line_of(tag[1], raw), f"`{tag[1]}` is dropped, since YAML reads ! as a tag; quote it")
+        Fault("glob", _line_of(tag[1], raw), f"`{tag[1]}` is dropped, since YAML reads ! as a tag; quote it", tag[1])
         for tag in re.finditer(r"(?m)^[ \t]*- +(!\S*)$", raw)
     )
     return tuple(faults)

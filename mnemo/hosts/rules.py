@@ -1,5 +1,6 @@
 """Claude Code's rule files: where they are, what the host makes of each, and which of them load for a path."""
 
+import math
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -18,6 +19,7 @@ from mnemo.textfile import decode, read_bytes
 from mnemo.vault.names import name_problem
 
 RULES_FOLDER = ".claude/rules"
+_BYTES_PER_TOKEN = 4
 
 
 class RuleFile(NamedTuple):
@@ -83,7 +85,7 @@ def base_of(path: Path) -> Path | None:
 
 
 def parse_rule(text: str, path: Path, base: Path | None) -> RuleFile:
-    """A rule file with this text. It reads no file, so `faults` lacks imports: see `import_faults`."""
+    """A rule file with this text. It reads no file, so `faults` lacks imports: see `imported_files`."""
     header = read_header(text)
     body, first_line = text[header.end :], text.count("\n", 0, header.end) + 1
     items = tuple(instructions.items(body, first_line))
@@ -119,13 +121,21 @@ def read_rule(path: Path, base: Path | None) -> RuleFile:
     return rule
 
 
-def import_faults(rule: RuleFile) -> list[Fault]:
+def imported_files(rule: RuleFile) -> list[tuple[Import, Path]]:
     """Its imports of files that exist. Each is sent to the model at start-up, whatever the rule's scope."""
-    return [
-        Fault("import", line, f"@{target} sends that file to the model in every session; write \\@ to only mention it")
-        for target, line in rule.imports
-        if os.path.isfile(rule.path.parent / os.path.expanduser(target.replace("\0", "")))
-    ]
+    paths = (rule.path.parent / os.path.expanduser(each.target.replace("\0", "")) for each in rule.imports)
+    return [(each, path) for each, path in zip(rule.imports, paths, strict=True) if os.path.isfile(path)]
+
+
+def import_fault(imported: Import) -> Fault:
+    message = f"@{imported.target} sends that file to the model in every session; write \\@ to only mention it"
+    return Fault("import", imported.line, message)
+
+
+def start_up_tokens(rule: RuleFile) -> int:
+    """Roughly what it adds to a session before any file is read: itself unless it is scoped, and its imports."""
+    own = 0 if rule.paths else len(rule.body.encode("utf-8", "replace"))
+    return math.ceil((own + sum(path.stat().st_size for _, path in imported_files(rule))) / _BYTES_PER_TOKEN)
 
 
 def project_rules(project: Project, files: Iterable[str] = ()) -> list[RuleFile]:

@@ -1,9 +1,10 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mnemo.hosts import globs, rules
-from mnemo.projects import find_project
+from mnemo.hosts import globs
 from tests.support.claude_code import read, run_claude
 from tests.support.rules import marks_in, rule_file
 from tests.support.world import write_files
@@ -74,7 +75,8 @@ def test_claude_code_loads_the_same_rules_for_a_file(world, path):
     expected = {number for number, (_, matched) in enumerate(TABLE) if path in matched}
     assert marks_in(session.seen(0)) == set()
     assert marks_in(session.seen(1)) == expected
-    assert marks_in(" ".join(rule.body for rule in rules.loaded_for(find_project(repo), path))) == expected
+    matched = world.json("rules", "match", path, cwd=repo)["rules"]
+    assert {int(Path(rule["path"]).stem) for rule in matched} == expected
 
 
 def test_braces_and_wildcards_cannot_blow_up():

@@ -79,9 +79,9 @@ def test_claude_code_imports_the_files_that_we_report(world, repo):
 
     seen = marks_in(run_claude(world, repo).seen())
 
-    faults = {int(rule.path.stem): rules.import_faults(rule) for rule in rules.project_rules(find_project())}
-    assert seen == {number for number in faults if faults[number]} == set(range(len(imported)))
-    assert {fault.line for found in faults.values() for fault in found} == {7}
+    imports = {int(rule.path.stem): rules.imported_files(rule) for rule in rules.project_rules(find_project())}
+    assert seen == {number for number in imports if imports[number]} == set(range(len(imported)))
+    assert {each.line for found in imports.values() for each, _ in found} == {7}
 
 
 def test_an_edit_between_two_listings_is_seen(repo):

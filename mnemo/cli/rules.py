@@ -1,0 +1,174 @@
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mnemo.cli.common import dry_run_option, example, json_option, vault_option
+from mnemo.cli.output import complain, count, plain, print_json, say, short_path, styled
+from mnemo.errors import MnemoError
+from mnemo.projects import Project, find_project
+
+if TYPE_CHECKING:
+    from mnemo.hosts.rules import RuleFile
+
+_COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
+
+
+@click.group("rules", epilog=example("mnemo rules list", "mnemo rules match src/billing/sign.py"))
+def command() -> None:
+    """See, check and share the rules that your agent loads."""
+
+
+@command.command("list", epilog=example("mnemo rules list"))
+@vault_option
+@json_option
+def list_rules(vault: str | None, as_json: bool) -> None:
+    """List your own rules and this project's, with their scopes."""
+    from mnemo import git
+    from mnemo.hosts import rules
+
+    project = find_project()
+    files = git.list_files(project.worktree) if project.in_git else []
+    found = [*rules.user_rules(), *rules.all_rules(project.worktree, files)]
+    if as_json:
+        print_json({"rules": [_describe(rule) for rule in found]})
+        return
+    _print_rules(found, project)
+    tokens = sum(rules.start_up_tokens(rule) for rule in found if rule.base in (None, project.worktree))
+    if not found:
+        say("No rules yet; save one with `mnemo save --kind rule TEXT`.")
+    else:
+        say(f"{count(len(found), 'rule file')}; about {count(tokens, 'token')} load in every session.")
+    if any(rule.faults for rule in found):
+        complain("some of these do not load as they seem to; run `mnemo rules check`")
+
+
+@command.command("match", epilog=example("mnemo rules match src/billing/sign.py"))
+@click.argument("path")
+@vault_option
+@json_option
+def match(path: str, vault: str | None, as_json: bool) -> None:
+    """Show the rules that Claude Code has loaded once it reads a file.
+
+    The file need not exist yet. Rules that are always on are included.
+    """
+    from mnemo.hosts import rules
+
+    project = find_project()
+    target = _file_named(path, project)
+    found = rules.loaded_for(project, str(target))
+    if not target.is_relative_to(project.worktree):
+        complain(f"{target} is outside {project.worktree}, so only rules that are always on load")
+    if as_json:
+        print_json({"rules": [_describe(rule) for rule in found]})
+    elif found:
+        _print_rules(found, project)
+    else:
+        say(f"No rule loads for {plain(_shown(target, project))}.")
+
+
+@command.command("check", epilog=example("mnemo rules check"))
+@click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
+@vault_option
+@json_option
+def check(strict: bool, vault: str | None, as_json: bool) -> int:
+    """Find rules that silently load everywhere, or nowhere.
+
+    Also checks AGENTS.md against the size that Codex reads. Exits 1 on errors.
+    """
+    from mnemo.health.checks import agents_md, rules
+    from mnemo.health.findings import SEVERITIES
+    from mnemo.routing.secrets import mask, masked
+
+    project = find_project()
+    findings = [*rules.check_projects([project]), *agents_md.check_projects([project])]
+    findings.sort(key=lambda finding: (SEVERITIES.index(finding.severity), -finding.rank))
+    errors, warnings = (sum(finding.severity == severity for finding in findings) for severity in SEVERITIES[:2])
+    if as_json:
+        print_json({"findings": masked([finding.to_json() for finding in findings])[0]})
+    else:
+        for finding in findings:
+            place = _shown(Path(finding.path or ""), project) + (f":{finding.line}" if finding.line else "")
+            say(styled(f"{finding.severity:<7}", fg=_COLOURS[finding.severity]), styled(place, bold=True))
+            say(" " * 7, plain(mask(f"{finding.message}; {finding.fix}")[0]))
+        fixable = sum(finding.repair is not None for finding in findings)
+        summary = f"{count(errors, 'error')}, {count(warnings, 'warning')}." if errors or warnings else "No faults."
+        say(summary, f"`mnemo health --fix` mends {fixable:,}." if fixable else "")
+    return int(bool(errors or (strict and warnings)))
+
+
+@command.command("sync", epilog=example("mnemo rules sync", "mnemo rules sync --check"))
+@click.option("--check", "only_check", is_flag=True, help="Change nothing, and exit 1 if the section is out of step.")
+@dry_run_option
+@vault_option
+@json_option
+def sync(only_check: bool, dry_run: bool, vault: str | None, as_json: bool) -> int:
+    """Copy this project's rules into a marked section of AGENTS.md, for Codex.
+
+    From then on, saving a rule refreshes the section. Your own user-level rules are never copied.
+    """
+    from mnemo.changes.executor import Change
+    from mnemo.changes.plan import unified_diff
+    from mnemo.hosts import agents_section, codex
+
+    project = find_project()
+    if not project.in_git and not (project.worktree / ".claude" / "rules").is_dir():
+        raise MnemoError(f"{project.worktree} is not in a project; run this in a repository")
+    change = Change("rules sync", "Rules for Codex", project.identity, dry_run=dry_run or only_check)
+    synced = change.apply(lambda plan: agents_section.plan_sync(plan, project.worktree))
+    for warning in agents_section.warnings(synced):
+        complain(warning)
+    status = "unchanged" if not synced.changed else "stale" if only_check else "planned" if dry_run else "written"
+    if as_json:
+        print_json({"status": status, "path": str(synced.path), "rules": len(synced.rules), "bytes": synced.size})
+    else:
+        if dry_run and synced.changed:
+            say(plain(unified_diff(change.steps)))
+        verbs = {"unchanged": "is in step with", "stale": "is out of step with", "planned": "would have"}
+        size = f"{synced.size:,} of the {codex.AGENTS_LIMIT:,} bytes that Codex reads"
+        remedy = "; run `mnemo rules sync`." if status == "stale" else f" ({size})."
+        say(synced.path.name, verbs.get(status, "now has"), count(len(synced.rules), "rule file") + remedy)
+    return int(status == "stale")
+
+
+def _file_named(path: str, project: Project) -> Path:
+    """From the working folder, or else from the top if only there it exists."""
+    given = os.path.expanduser(path)
+    here, from_top = (Path(os.path.normpath(start / given)) for start in (project.cwd, project.worktree))
+    target = from_top if os.path.lexists(from_top) and not os.path.lexists(here) else here
+    if os.path.isdir(target):
+        raise MnemoError(f"{target} is a folder, and rules load for files; name a file in it")
+    return target if target.is_relative_to(project.worktree) else Path(os.path.realpath(target))
+
+
+def _shown(path: Path, project: Project) -> str:
+    is_inside = project.in_git and path.is_relative_to(project.worktree)
+    return path.relative_to(project.worktree).as_posix() if is_inside else short_path(path)
+
+
+def _describe(rule: "RuleFile") -> dict[str, Any]:
+    from mnemo.routing.secrets import mask
+
+    return {
+        "path": str(rule.path),
+        "paths": list(rule.paths),
+        "level": "project" if rule.base else "user",
+        "loads": rule.loads,
+        "text": mask(rule.body)[0],
+        "faults": [fault.message for fault in rule.faults],
+    }
+
+
+def _print_rules(found: "list[RuleFile]", project: Project) -> None:
+    from mnemo.routing.secrets import mask
+    from mnemo.routing.titles import one_line
+
+    for rule in found:
+        is_nested = rule.base not in (None, project.worktree)
+        scope = ", ".join(rule.paths) or ("for all of its folder" if is_nested else "always on")
+        label = styled(scope, fg="cyan") if rule.loads else styled("not loaded", fg="red")
+        say(styled(_shown(rule.path, project), bold=True), f" {label}")
+        for item in rule.items:
+            only_for = f"(only {', '.join(item.only_for)}) " if item.only_for else ""
+            say("  -", plain(only_for + one_line(mask(item.text)[0], 110)))
