@@ -27,6 +27,7 @@ RANK_ANCHOR, RANK_RECENCY, RANK_CONTRADICTED = 0.1, 0.05, -0.2
 # Confidence: how likely it is to be true.
 DRAFT_BELOW = 0.5
 CAPTURED_CONFIDENCE = 0.4
+NEWER_ADVANTAGE = 0.15  # in a conflict, the older memory wins only if it is more confident by more than this
 
 
 class MemoryType(NamedTuple):
@@ -97,3 +98,18 @@ def rank_factor(weight: float, age_days: int, anchored: bool, contradicted: bool
     """Never near zero, so age lowers a good answer but cannot hide it."""
     adjustments = RANK_ANCHOR * anchored + RANK_RECENCY * freshness(age_days) + RANK_CONTRADICTED * contradicted
     return RANK_BASE + RANK_PER_WEIGHT * weight + adjustments
+
+
+class Claim(NamedTuple):
+    age_days: int
+    confidence: float
+
+
+def prevails(later_saved: Claim, other: Claim) -> tuple[bool, str]:
+    """Whether the first of two conflicting memories wins, and why the winner does."""
+    first_is_newer = later_saved.age_days <= other.age_days
+    newer, older = (later_saved, other) if first_is_newer else (other, later_saved)
+    lead = older.confidence * freshness(older.age_days - newer.age_days) - newer.confidence
+    if round(lead, 3) > NEWER_ADVANTAGE:
+        return not first_is_newer, "more confident"
+    return first_is_newer, "newer and more confident" if newer.confidence > older.confidence else "newer"

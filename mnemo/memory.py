@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from mnemo.errors import MnemoError
 from mnemo.projects import Project
 
 MAX_TEXT_BYTES = 64 * 1024
@@ -81,8 +82,9 @@ class Memory:
     # When set, `id` and `title` are those of the memory that this vault note already holds.
     existing_note: str | None = None
     amends: bool = False  # the text is an addition to that memory, not a repeat of it
-    # A correction has the id of what it replaces in `properties["supersedes"]`, and one of these.
-    replaces_note: str | None = None
+    # What a correction or a merger takes the place of: each id, with its note or its absolute topic file.
+    replaces: Mapping[str, str] = field(default_factory=dict)
+    reason: str | None = None  # why this one prevails
     replaces_rule: tuple[str, ...] = ()  # the rule file, and the old item's text
 
     def to_json(self) -> dict[str, Any]:
@@ -160,4 +162,11 @@ def fingerprint(text: str) -> str:
 def today() -> datetime.date:
     """The one clock for dates. MNEMO_TODAY sets it, to replay or preview ageing."""
     given = os.environ.get("MNEMO_TODAY")
-    return datetime.date.fromisoformat(given) if given else datetime.date.today()
+    try:
+        return datetime.date.fromisoformat(given) if given else datetime.date.today()
+    except ValueError:
+        raise MnemoError(f"MNEMO_TODAY is {given!r}; unset it, or give a day such as 2027-01-09") from None
+
+
+def age_in_days(date: str) -> int:
+    return (today() - datetime.date.fromisoformat(date)).days

@@ -64,6 +64,12 @@ def remember(project: Project) -> None:
         state.write_state(_registry_path(), {"projects": known})
 
 
+def known_project(identity: str | None, name: str | None) -> Path | None:
+    """Where a project is on this machine: by its identity or, for a folder outside git, its name."""
+    known = [entry for key, entry in _registry().items() if key == identity or (not identity and entry["name"] == name)]
+    return next((Path(entry["path"]) for entry in known if os.path.isdir(entry["path"])), None)
+
+
 def known_roots() -> dict[str, Path]:
     """Each identity's folder on this machine, where it still exists."""
     return {identity: Path(entry["path"]) for identity, entry in _registry().items() if os.path.isdir(entry["path"])}

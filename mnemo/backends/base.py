@@ -9,6 +9,7 @@ from mnemo.changes.plan import Plan
 from mnemo.config import Config
 from mnemo.memory import Memory, Outcome
 from mnemo.projects import Project
+from mnemo.vault.note import stem
 
 T = TypeVar("T")
 
@@ -26,6 +27,11 @@ class VaultLookup(Names, Protocol):
     def path_of(self, memory_id: str) -> str | None: ...
 
     def best_moc(self, memory: Memory) -> str | None: ...
+
+
+def link_name(vault: Names, path: str) -> str:
+    """The shortest link text that is sure to reach this note."""
+    return stem(path) if set(vault.named(path)) <= {path} else path[:-3]
 
 
 class Diagnosis(NamedTuple):

@@ -20,7 +20,7 @@ def deliver(delivery: Delivery) -> Outcome:
     memory = delivery.memory
     if memory.properties.get("private"):
         return Outcome(NAME, "skipped", reason="the memory is private")
-    if memory.existing_note and not memory.amends and NAME not in memory.also:
+    if memory.existing_note and not (memory.amends or memory.replaces) and NAME not in memory.also:
         return Outcome(NAME, "unchanged", reason=f"saved before; `--also {NAME}` sends it anyway")
     worker = _worker(delivery.config)
     if delivery.change.dry_run:
@@ -66,9 +66,12 @@ def _request(delivery: Delivery, version: str) -> dict[str, Any]:
     origin = {key: value for key, value in origin.items() if value}
     # Some workers drop `metadata`, so the text says where it came from too.
     footer = "; ".join(f"{key}: {value}" for key, value in origin.items())
+    corrected = "".join(
+        f"\n\nThis corrects an earlier memory, now wrong: {Path(path).stem}" for path in memory.replaces.values()
+    )
     return {
         "title": memory.title,
-        "text": f"{memory.text.strip()}\n\n[{footer}]",
+        "text": f"{memory.text.strip()}{corrected}\n\n[{footer}]",
         "project": project_name(memory.project),
         "metadata": {**origin, "mnemo_id": memory.id, "mnemo_change": delivery.change.id, "kind": memory.kind},
     }

@@ -8,6 +8,7 @@ from typing import Any
 
 from mnemo.backends.base import Delivery, Diagnosis
 from mnemo.backends.provenance import note_name
+from mnemo.backends.retirement import plan_retirement, topic_files
 from mnemo.changes.executor import digest
 from mnemo.changes.plan import Plan
 from mnemo.config import Config
@@ -15,7 +16,7 @@ from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.hosts import claude, codex, memory_index, rollover, topics
 from mnemo.hosts.index_rows import Entry
 from mnemo.hosts.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES
-from mnemo.memory import Memory, Outcome, fingerprint
+from mnemo.memory import KINDS, Memory, Outcome, fingerprint
 from mnemo.projects import Project
 from mnemo.routing.keywords import triggers
 from mnemo.routing.titles import one_line, slugify
@@ -31,12 +32,17 @@ _RESERVED = ("memory", "memory-archive-index", "claude", "agents")
 
 def deliver(delivery: Delivery) -> Outcome:
     memory = delivery.memory
-    if memory.properties.get("private"):
-        return Outcome(NAME, "skipped", reason="the memory is private")
-    if memory.runtime != "codex" and (reason := _why_unused(memory.project)):
+    outdated = topic_files(memory.project, memory.replaces, memory.replaces.values()) if memory.replaces else []
+    reason = _why_not(memory, is_successor=bool(outdated))
+    folder = outdated[0][0] if outdated else folder_for(memory)
+    # The successor comes first, so that a retry after a crash in between still finds which folder it belongs in.
+    saved = None if reason else delivery.apply(lambda plan: _plan_save(plan, folder, delivery))
+    for each in outdated:
+        delivery.apply(partial(plan_retirement, folder=each[0], topic=each[1]))
+    if saved is None:
         return Outcome(NAME, "skipped", reason=reason)
-    folder = folder_for(memory)
-    (topic, warnings), changed = delivery.apply(lambda plan: _plan_save(plan, folder, delivery))
+    (topic, warnings), changed = saved
+    changed = changed or bool(outdated)
     if changed and (memory.runtime == "codex" or memory.user_level):
         host, file = ("Codex", "AGENTS.md") if memory.runtime == "codex" else ("Claude Code", "CLAUDE.md")
         warnings.append(f"{host} does not load {folder / INDEX_NAME} by itself; point to it from your {file}")
@@ -88,6 +94,16 @@ def refit_after_undo(plan: Plan, step: Mapping[str, Any]) -> None:
         fitted = rollover.fit(text, lambda _: None)  # from the top, whoever wrote them: the later saves stay
         if fitted and fitted.moved:
             _plan_index(plan, index.parent, fitted)
+
+
+def _why_not(memory: Memory, *, is_successor: bool) -> str | None:
+    if memory.properties.get("private"):
+        return "the memory is private"
+    if is_successor:
+        return None
+    if memory.replaces and NAME not in (*KINDS[memory.kind].backends, *memory.also):
+        return "what it replaces had no topic file"
+    return None if memory.runtime == "codex" else _why_unused(memory.project)
 
 
 def _why_unused(project: Project) -> str | None:

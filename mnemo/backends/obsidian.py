@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
-from mnemo.backends.base import Delivery, Diagnosis, Names, VaultLookup
+from mnemo.backends import handoff
+from mnemo.backends.base import Delivery, Diagnosis, VaultLookup, link_name
 from mnemo.backends.note_text import link_to, render_hub, render_moc, render_note, without_phantom_links
+from mnemo.backends.succession import opening_events, plan_succession
 from mnemo.changes.plan import Plan
 from mnemo.config import Config, NoteType
 from mnemo.errors import UnavailableError
@@ -33,8 +35,7 @@ def deliver(delivery: Delivery) -> Outcome:
     is_new_vault = os.path.isabs(memory.vault) and not os.path.exists(memory.vault)
     root = vault_root(memory.vault, create=not delivery.change.dry_run)
     vault = delivery.open_vault()
-    planner = partial(_plan_existing if memory.existing_note else _plan_new, memory, vault, delivery.config)
-    path, changed = delivery.apply(planner, root)
+    path, changed = delivery.apply(partial(_plan, memory, vault, delivery.config), root)
     if is_new_vault and not delivery.change.dry_run:
         delivery.warnings.append(f"made a new vault at {root}; open it in Obsidian, or run `mnemo init` to use yours")
     return Outcome(NAME, "written" if changed else "unchanged", str(root / path))
@@ -59,15 +60,16 @@ def note_folder(root: Path, note_type: NoteType) -> str:
     return f"{folder}/" if folder else ""
 
 
-def link_name(vault: Names, path: str) -> str:
-    """The shortest link text that is sure to reach this note."""
-    return stem(path) if set(vault.named(path)) <= {path} else path[:-3]
-
-
 def list_in_moc(moc: str, name: str, config: Config) -> str:
     if f"[[{name}]]" in moc or f"[[{name}|" in moc:
         return moc
     return add_to_list(moc, f"[[{name}]]", skip_section=config.links_section)
+
+
+def _plan(memory: Memory, vault: VaultLookup, config: Config, plan: Plan) -> str:
+    path = (_plan_existing if memory.existing_note else _plan_new)(memory, vault, config, plan)
+    plan_succession(plan, vault, config, memory, path)
+    return path
 
 
 def _plan_existing(memory: Memory, vault: VaultLookup, config: Config, plan: Plan) -> str:
@@ -86,14 +88,32 @@ def _plan_new(memory: Memory, vault: VaultLookup, config: Config, plan: Plan) ->
     moc_type = config.note_type("moc")
     moc, for_project = _choose_moc(memory, vault, moc_type)
     path = vault.path_of(memory.id) or _free_path(memory, vault, note_type, moc, plan)
+    handoff_path = _handoff_path(vault, config) if memory.kind == "session" else None
     note = plan.read(vault.root / path)
     if note is None:
         names = [link_name(vault, moc), *memory.links, *(() if memory.links_block else _ghosts(memory, stem(path)))]
+        names += [stem(handoff_path)] if handoff_path else []
         links = list({fold(link): link for link in map(link_to, reversed(names))}.values())[::-1]
         note = render_note(memory, stem(path), note_type, links, config)
-        plan.write(vault.root / path, note)
+        plan.write(vault.root / path, reduce(history.add_event, opening_events(memory, vault), note))
     skeleton = render_moc(stem(moc), moc_type, memory, config, for_project=for_project)
     plan.edit(vault.root / moc, lambda text: list_in_moc(text, link_name(vault, path), config), skeleton=skeleton)
+    if handoff_path:
+        pointing = partial(handoff.with_pointer, memory=memory, session_name=link_name(vault, path))
+        plan.edit(vault.root / handoff_path, pointing, skeleton=handoff.skeleton(stem(handoff_path)))
+    _plan_hubs(plan, vault, note, moc, moc_type)
+    return path
+
+
+def _handoff_path(vault: VaultLookup, config: Config) -> str:
+    given = config["handoff_note"]
+    name = safe_name(stem(given))
+    return next(
+        iter(vault.named(given) or vault.named(name)), f"{note_folder(vault.root, config.note_type('moc'))}{name}.md"
+    )
+
+
+def _plan_hubs(plan: Plan, vault: VaultLookup, note: str, moc: str, moc_type: NoteType) -> None:
     for short in dict.fromkeys(link.target for link in scan(note).links):
         if moc_type.prefix and short == safe_name(short) and not vault.named(short):
             long_name = moc_type.prefix + short
@@ -101,7 +121,6 @@ def _plan_new(memory: Memory, vault: VaultLookup, config: Config, plan: Plan) ->
             hub = vault.root / f"{found[0].removesuffix(found[0].rpartition('/')[2])}{short}.md" if found else None
             if hub and plan.read(hub) is None:
                 plan.write(hub, render_hub(stem(found[0])))
-    return path
 
 
 def _ghosts(memory: Memory, own_name: str) -> list[str]:
@@ -132,7 +151,7 @@ def _choose_moc(memory: Memory, vault: VaultLookup, moc_type: NoteType) -> tuple
         by_path = [path for path in vault.named(given) if "/" in given and fold(path).startswith(fold(given))]
         found = [path for path in (*by_path, *vault.named(name), *vault.named(given)) if path.lower().endswith(".md")]
         return found[0] if found else f"{folder}{name}.md", False
-    best = vault.best_moc(memory)
+    best = None if memory.kind == "session" else vault.best_moc(memory)
     if best and _has_room(vault.root / best):
         return best, False
     paths = (next(iter(vault.named(name)), f"{folder}{name}.md") for name in _project_mocs(memory, moc_type))

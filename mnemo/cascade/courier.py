@@ -50,7 +50,7 @@ class Courier:
     def start(self, parcel: Parcel, related: Sequence[Match] = (), *, dry_run: bool = False) -> Delivery:
         """Deliver to the local backends. The caller holds the write lock, and calls `finish` after releasing it."""
         memory, workspace = parcel.memory, self._workspace
-        action = "update" if memory.amends else "save"
+        action = _action(memory)
         change = Change(
             action,
             memory.title,
@@ -63,6 +63,9 @@ class Courier:
         delivery.outcomes, delivery.frozen = parcel.outcomes, parcel.frozen
         delivery.on_freeze = lambda: outbox.put(parcel)
         self._run(parcel, delivery, [name for name in parcel.pending if not self._is_remote(name)])
+        if action == "repeat":
+            with suppress(OSError):
+                change.begin()
         if not dry_run and change.steps:
             self._reindex(memory, change.steps)
         return delivery
@@ -147,7 +150,7 @@ class Courier:
         """So that the next save, here or in a process that has already scanned, sees this one."""
         writes = [step for step in steps if isinstance(step, Write) and step.root]
         # A MOC that only gained a line can wait for the next scan: reading it each time would make a batch quadratic.
-        paths = [step.path for step in writes if step.found is None or memory.amends]
+        paths = [step.path for step in writes if step.found is None or memory.amends or memory.replaces]
         if paths:
             with suppress(UnavailableError):
                 index = self._workspace.index(memory.vault)
@@ -163,3 +166,13 @@ class Courier:
             raise UnavailableError(f"not saved: {reason}")
         parcel.outcomes.update({name: Outcome(name, "skipped", reason=reason) for name in parcel.pending})
         parcel.pending = []
+
+
+def _action(memory: Memory) -> str:
+    if "parents" in memory.properties and memory.replaces:
+        return "consolidate"
+    if memory.replaces or memory.replaces_rule:
+        return "resolve" if memory.existing_note else "contradict"
+    if memory.existing_note:
+        return "update" if memory.amends else "repeat"
+    return "save"

@@ -1,7 +1,7 @@
 """Saves that are not yet in all of their homes: one file each, written before anything else and removed last."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -69,6 +69,17 @@ def parcels() -> Iterator[Parcel]:
         with suppress(MnemoError):
             if parcel := load(path):
                 yield parcel
+
+
+def cancel(ids: Collection[str], *, whole_memory: bool = True, dry_run: bool = False) -> list[str]:
+    """Drop what is still owed for these changes, and for later ones to the same memories. Returns the backends."""
+    cancelled = []
+    for parcel in parcels():
+        if parcel.change_id in ids or (whole_memory and parcel.memory.id in ids):
+            cancelled += parcel.pending
+            if not dry_run:
+                remove(parcel)
+    return cancelled
 
 
 def holding(memory: Memory) -> Parcel | None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from mnemo.cascade.options import SaveOptions, check_options, check_text
+from mnemo.cascade.session import session_focus, session_text
 from mnemo.cascade.workspace import Question, Workspace
 from mnemo.memory import KINDS, Memory, new_id, today
 from mnemo.projects import project_named
@@ -19,6 +20,8 @@ from mnemo.vault.names import clean_tags
 
 # Properties that open a text and stand for options.
 _AS_OPTIONS = ("title", "source", "date", "ttl", "cites", "project")
+# And those that only mnemo sets, or sets in another way.
+_NOT_FROM_TEXT = ("tags", "supersedes", "superseded_by", "parents", "conflicts_with")
 
 
 class Request(NamedTuple):
@@ -38,7 +41,10 @@ class Routing(NamedTuple):
 
 
 def read_request(text: object, given: Mapping[str, Any]) -> Request:
-    (checked, explicit), count = masked((check_text(text), check_options(given)))
+    asked = check_options(given)
+    if asked.get("kind") == "session":
+        text = session_text(text if isinstance(text, str) else "", asked.get("details", {}))
+    (checked, explicit), count = masked((check_text(text), asked))
     properties, body = take_properties(checked)
     if not body.strip():
         properties, body = {}, checked
@@ -54,7 +60,7 @@ def read_request(text: object, given: Mapping[str, Any]) -> Request:
         from mnemo.hosts.rules import check_rule_file
 
         check_rule_file(options["rule_file"])
-    rest = {key: _flat(value) for key, value in properties.items() if key.lower() not in (*implied, "tags")}
+    rest = {key: _flat(value) for key, value in properties.items() if key.lower() not in (*implied, *_NOT_FROM_TEXT)}
     rest = {key.lower() if key.lower() in ("private", "aliases") else key: value for key, value in rest.items()}
     return Request(body.strip("\n"), options, rest, count + hidden)
 
@@ -85,12 +91,19 @@ def build_memory(request: Request, routing: Routing, workspace: Workspace, index
     text, options = request.text, request.options
     project = project_named(options["project"], workspace.project) if "project" in options else workspace.project
     place = f", {project.name}@{project.commit[:7]}" if project.commit else ""
+    date, details = str(options.get("date") or today()), options.get("details", {})
+    title, properties = one_line(options.get("title", ""), 200), dict(request.properties)
+    if routing.kind == "session":
+        properties.update(branch=project.branch, focus=session_focus(text, details))
+        title = title or f"{date} {make_title(properties['focus'])}"
+    elif routing.kind == "correction":
+        properties["origin"] = "correction"  # until it finds what it corrects
     return Memory(
         id=new_id(),
         text=text,
-        title=one_line(options.get("title", ""), 200) or make_title(text),
+        title=title or make_title(text),
         kind=routing.kind,
-        date=str(options.get("date") or today()),
+        date=date,
         source=options.get("source") or workspace.origin + place,
         project=project,
         vault=workspace.vault,
@@ -111,8 +124,8 @@ def build_memory(request: Request, routing: Routing, workspace: Workspace, index
         consent=options.get("consent", False),
         retention=options.get("retention"),
         also=tuple(options.get("also", ())),
-        properties=request.properties,
-        details=options.get("details", {}),
+        properties=properties,
+        details=details,
     )
 
 

@@ -1,6 +1,6 @@
 """The pipeline: mask, route, find related notes, journal, deliver, and give a receipt."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Any
@@ -8,19 +8,26 @@ from typing import Any
 from mnemo import projects
 from mnemo.backends.note_text import without_phantom_links
 from mnemo.backends.registry import BACKENDS
-from mnemo.cascade import outbox
+from mnemo.cascade import outbox, recasting
+from mnemo.cascade.choices import Choice, choose
 from mnemo.cascade.courier import Courier
 from mnemo.cascade.options import SaveOptions
 from mnemo.cascade.outbox import Parcel
-from mnemo.cascade.prepare import Request, build_memory, read_request, route
-from mnemo.cascade.workspace import Question, Workspace
+from mnemo.cascade.prepare import Request, Routing, build_memory, read_request, route
+from mnemo.cascade.workspace import Workspace
 from mnemo.changes.locks import write_lock
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.memory import KINDS, Memory, Outcome, Receipt, Related, Status, fingerprint, new_id, route_of
+from mnemo.search import model
 from mnemo.search.index import Entry, Index
 from mnemo.search.related import Match, find_related
+from mnemo.search.standing import lifecycle
 
 NOOP_ADVICE = "nothing here seems worth keeping; add --force to save it anyway"
+_HOW_TO_CHOOSE = {
+    "duplicate": "it is close to {}; save it again with on_duplicate update, create or skip",
+    "conflict": "it disagrees with {}; save it again with on_conflict supersede, keep or auto",
+}
 
 
 class Saver:
@@ -35,7 +42,8 @@ class Saver:
     def save(self, text: object, options: Mapping[str, Any]) -> Receipt:
         return self.save_request(read_request(text, options))
 
-    def save_request(self, request: Request) -> Receipt:
+    def save_request(self, request: Request, recast: Callable[[Memory], Memory] | None = None) -> Receipt:
+        """`recast` is for a caller that knows how the text stands to other memories, and so needs no choice made."""
         options = request.options
         routing = route(request, self._workspace)
         receipt = Receipt(
@@ -48,31 +56,69 @@ class Saver:
         )
         if routing.kind == "noop":
             return replace(receipt, warnings=(NOOP_ADVICE,))
-        warnings = (*filter(None, [routing.advice]), *self._catch_up(receipt.dry_run))
+        receipt = _warned(receipt, routing.advice, self._catch_up(receipt.dry_run))
         index = self._index(routing.kind)
         memory = build_memory(request, routing, self._workspace, index)
-        receipt = replace(receipt, title=memory.title, warnings=warnings)
+        if recast:
+            return self._deliver(recast(memory), options, index, (), receipt)
 
-        related = find_related(index, memory.text) if index and not _same_text(index, memory) else []
-        receipt = replace(receipt, related=tuple(Related(m.entry.path, m.relation, m.score) for m in related))
-        near = next((match for match in related if match.relation == "duplicate"), None)
-        choice = self._on_duplicate(near, memory, options) if near and memory.kind != "session" else "create"
-        if near and choice == "ask":
-            advice = f"it is close to {near.entry.path}; save it again with on_duplicate update, create or skip"
-            return replace(receipt, status="needs_choice", warnings=(*warnings, advice))
-        if near and choice == "skip":
-            outcomes = [Outcome(name, "skipped", reason=f"close to {near.entry.path}") for name in BACKENDS]
-            return replace(receipt, status="duplicate", id=near.entry.id, backends=tuple(outcomes))
-        if near and choice == "update":
-            memory = replace(_as_part_of(near.entry, memory), amends=True)
+        related: list[Match] = []
+        if index and not self._same_text(index, memory):
+            related = find_related(index, memory.text, deep=options.get("deep", False), for_agent=self._for_agent)
+        if options.get("deep") and not model.is_ready(self._workspace.config):
+            receipt = _warned(receipt, f"compared by word only; {model.how_to_get(self._workspace.config)}")
+        listed = tuple(Related(match.entry.path, match.relation, match.score) for match in related)
+        receipt = replace(receipt, title=memory.title, related=listed)
+        choice = choose(memory, related, options, index, self._workspace.ask)
+        return self._carry_out(choice, memory, options, index, related, receipt)
+
+    def settle(self, winner: Entry, loser: Entry, reason: str | None = None, *, dry_run: bool = False) -> Receipt:
+        """One note that is already in the vault supersedes another, in every home."""
+        workspace, options = self._workspace, SaveOptions(tags=[], dry_run=dry_run)
+        request = read_request(workspace.index().text(winner)[:16_000] or winner.title, options)
+        memory = build_memory(request, Routing("correction"), workspace, None)
+        memory = replace(recasting.as_part_of(winner, memory), id=recasting.lasting_id(winner))
+        receipt = Receipt(status="updated", route="recall", certainty=1.0, dry_run=dry_run)
+        return self._deliver(recasting.superseding(loser, memory, reason), options, None, (), receipt)
+
+    def _carry_out(
+        self,
+        choice: Choice,
+        memory: Memory,
+        options: SaveOptions,
+        index: Index | None,
+        related: Sequence[Match],
+        receipt: Receipt,
+    ) -> Receipt:
+        if choice.match is None or choice.action == "create":
+            return self._deliver(memory, options, index, related, receipt)
+        other = choice.match.entry
+        if choice.action == "ask":
+            advice = _HOW_TO_CHOOSE.get(choice.match.relation, _HOW_TO_CHOOSE["conflict"]).format(other.path)
+            return _warned(replace(receipt, status="needs_choice"), advice)
+        if choice.action == "skip":
+            outcomes = [Outcome(name, "skipped", reason=f"{other.path} stands") for name in BACKENDS]
+            return replace(receipt, status="duplicate", id=other.id, backends=tuple(outcomes))
+        if choice.action == "update":
+            memory = recasting.as_part_of(other, memory, amends=True)
+        elif choice.action == "supersede":
+            memory = recasting.superseding(other, memory, choice.reason)
+            receipt = _warned(receipt, f"it supersedes {other.path}; `mnemo undo` takes that back")
+        elif choice.action == "flag":
+            memory = recasting.in_conflict_with(other, memory)
+            receipt = _warned(receipt, f"it disagrees with {other.path}; both are kept until `mnemo resolve`")
+        else:
+            memory = recasting.yielding_to(other, memory, choice.reason)
+            options = {**options, "skip": [name for name in BACKENDS if name != "obsidian"]}
+            receipt = _warned(receipt, f"{other.path} stands ({choice.reason}), so this is kept only as history")
         return self._deliver(memory, options, index, related, receipt)
 
-    def _catch_up(self, dry_run: bool) -> list[str]:
+    def _catch_up(self, dry_run: bool) -> str | None:
         if dry_run or self._caught_up:
-            return []
+            return None
         self._caught_up = True
         completed = self._courier.catch_up()
-        return [f"also delivered {completed} save{'s' * (completed > 1)} held earlier"] if completed else []
+        return f"also delivered {completed} save{'s' * (completed > 1)} held earlier" if completed else None
 
     def _index(self, kind: str) -> Index | None:
         if kind != "rule" and self._workspace.config.enabled("obsidian"):
@@ -80,36 +126,37 @@ class Saver:
                 return self._workspace.index()
         return None
 
-    def _on_duplicate(self, near: Match, memory: Memory, options: SaveOptions) -> str:
-        ask = self._workspace.ask
-        choice = options.get("on_duplicate", "ask" if ask else "create")
-        if choice != "ask" or not ask:
-            return choice
-        shown = ((near.entry.path, near.text), ("new", memory.text))
-        return ask(Question("A note says much the same: update or create?", ("create", "update", "skip"), shown))
+    def _same_text(self, index: Index, memory: Memory) -> Entry | None:
+        """A correction may say again what was once superseded, and a merger what its parents say."""
+        found = index.marked(f"text:{fingerprint(without_phantom_links(memory.text))}")
+        found = [entry for entry in found if entry.path not in memory.replaces.values()]
+        found = [entry for entry in found if not (self._for_agent and entry.private)]
+        standing = [entry for entry in found if not lifecycle(entry).superseded_by]
+        return next(iter(standing if standing or memory.replaces or memory.kind == "correction" else found), None)
 
     def _deliver(
         self, memory: Memory, options: SaveOptions, index: Index | None, related: Sequence[Match], receipt: Receipt
     ) -> Receipt:
-        dry_run, change_id = receipt.dry_run, new_id() if memory.amends else memory.id
+        dry_run, change_id = receipt.dry_run, new_id() if memory.existing_note else memory.id
         with ExitStack() as claims:
             with ExitStack() as writing:
                 if not dry_run:
                     claims.enter_context(outbox.claim(change_id))
                     writing.enter_context(write_lock())
                 # Under the lock, since another process may have just saved the same text.
-                same = _same_text(index, memory) if index else None
-                if same:
-                    memory = replace(_as_part_of(same, memory), amends=False)
+                if same := self._same_text(index, memory) if index else None:
+                    memory = recasting.as_part_of(same, memory)
                     receipt = replace(receipt, related=(Related(same.path, "duplicate", 1.0),))
-                elif held := outbox.holding(memory):
+                    if lifecycle(same).superseded_by:
+                        return _superseded_receipt(receipt, same)
+                elif not memory.replaces and (held := outbox.holding(memory)):
                     return _receipt(receipt, held, options, "duplicate" if held.has_a_home else "held")
                 parcel = Parcel(change_id, memory, _destinations(memory, options))
                 if not dry_run:
                     _accept(parcel)
                 delivery = self._courier.start(parcel, related, dry_run=dry_run)
             self._courier.finish(parcel, delivery)
-        receipt = replace(receipt, paths=tuple(delivery.scope), warnings=(*receipt.warnings, *delivery.warnings))
+        receipt = _warned(replace(receipt, paths=tuple(delivery.scope)), *delivery.warnings)
         return _receipt(receipt, parcel, options, _status(parcel))
 
 
@@ -118,26 +165,15 @@ def _accept(parcel: Parcel) -> None:
         outbox.put(parcel)
     except OSError as error:
         raise UnavailableError(f"not saved, as it cannot be journalled ({describe(error)}); free some room") from None
+    if parcel.memory.replaces:  # what is now known to be wrong must not arrive anywhere later
+        outbox.cancel(parcel.memory.replaces)
     projects.remember(parcel.memory.project)
 
 
-def _same_text(index: Index, memory: Memory) -> Entry | None:
-    return next(iter(index.marked(f"text:{fingerprint(without_phantom_links(memory.text))}")), None)
-
-
-def _as_part_of(entry: Entry, memory: Memory) -> Memory:
-    return replace(
-        memory,
-        id=entry.id if entry.curated and entry.id else memory.id,
-        title=entry.title,
-        kind=entry.kind if entry.curated and entry.kind in KINDS and route_of(entry.kind) == "recall" else memory.kind,
-        existing_note=entry.path,
-        properties={**memory.properties, **({"private": True} if entry.private else {})},
-    )
-
-
 def _destinations(memory: Memory, options: SaveOptions) -> list[str]:
-    wanted = dict.fromkeys([*KINDS[memory.kind].backends, *memory.also])
+    # Whichever homes the old memory had must hear that it is replaced.
+    following = KINDS["correction"].backends if memory.replaces else ()
+    wanted = dict.fromkeys([*KINDS[memory.kind].backends, *following, *memory.also])
     names = [name for name in wanted if name in BACKENDS and name not in options.get("skip", ())]
     if not names:
         raise MnemoError(f"--skip leaves no home for this {memory.kind}; skip less, or add one with --also")
@@ -149,22 +185,36 @@ def _status(parcel: Parcel) -> Status:
     if not parcel.has_a_home:
         return "held"
     if memory.existing_note:
-        return "updated" if memory.amends else "duplicate"
+        return "updated" if memory.amends or memory.replaces else "duplicate"
     return "saved" if any(each.status in ("written", "planned") for each in parcel.outcomes.values()) else "duplicate"
+
+
+def _warned(receipt: Receipt, *warnings: str | None) -> Receipt:
+    return replace(receipt, warnings=(*receipt.warnings, *filter(None, warnings)))
+
+
+def _superseded_receipt(receipt: Receipt, entry: Entry) -> Receipt:
+    outcomes = tuple(Outcome(name, "skipped", reason="it was saved before, and superseded since") for name in BACKENDS)
+    advice = f"if it is true again, run `mnemo contradict {str(lifecycle(entry).superseded_by)[-8:]}` with this text"
+    return _warned(replace(receipt, status="duplicate", id=entry.id, title=entry.title, backends=outcomes), advice)
 
 
 def _receipt(receipt: Receipt, parcel: Parcel, options: SaveOptions, status: Status) -> Receipt:
     memory = parcel.memory
 
     def left_out(name: str) -> Outcome:
-        reason = "left out by --skip" if name in options.get("skip", ()) else f"not a home for kind {memory.kind}"
+        reason = "left out of this save" if name in options.get("skip", ()) else f"not a home for kind {memory.kind}"
         return Outcome(name, "skipped", reason=reason)
 
-    outcomes = tuple(parcel.outcomes.get(name) or left_out(name) for name in BACKENDS)
-    warnings = receipt.warnings
     if parcel.pending and not receipt.dry_run:
-        warnings += (f"held for {', '.join(parcel.pending)}; a later save or `mnemo retry` delivers it",)
+        receipt = _warned(receipt, f"held for {', '.join(parcel.pending)}; a later save or `mnemo retry` delivers it")
     # A repeat that no note answers for, such as a rule's, has stored nothing under its new id.
     stored = status != "duplicate" or memory.existing_note or parcel.pending
-    receipt = replace(receipt, id=memory.id if stored else None, title=memory.title, kind=memory.kind)
-    return replace(receipt, status=status, backends=outcomes, warnings=warnings)
+    return replace(
+        receipt,
+        status=status,
+        id=memory.id if stored else None,
+        title=memory.title,
+        kind=memory.kind,
+        backends=tuple(parcel.outcomes.get(name) or left_out(name) for name in BACKENDS),
+    )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from mnemo.backends.base import RemoteBackend
 from mnemo.backends.memory_dir import refit_after_undo
+from mnemo.backends.project_rules import refresh_after_undo
 from mnemo.backends.registry import backend
 from mnemo.cascade import outbox
 from mnemo.cascade.workspace import Workspace
@@ -36,14 +37,14 @@ def project_changes(workspace: Workspace) -> list[journal.Entry]:
     """Oldest first. A project's identity changes when it gains a remote or a first commit; its folder stays."""
     project = workspace.project
     identities = {project.identity} | {identity for identity, root in known_roots().items() if root == project.root}
-    return [entry for entry in journal.entries() if entry.project in identities]
+    return [entry for entry in journal.entries() if entry.project in identities and not entry.is_idle]
 
 
 def undo(workspace: Workspace, ref: str | None = None, *, dry_run: bool = False) -> Undone:
     """`ref` is a change's id, or a memory's for its last change; without one, the project's last change."""
     found = _find(workspace, ref)
     with outbox.claim(found.id, _DELIVERY_SECONDS):
-        steps = cancel_held({found.id}, dry_run=dry_run)
+        steps = [Reversal(name, "cancelled") for name in outbox.cancel({found.id}, whole_memory=False, dry_run=dry_run)]
         entry = next(entry for entry in journal.entries() if entry.id == found.id)  # a delivery may have just ended
         change = Change("undo", entry.summary, entry.project, dry_run=dry_run, journalled=False)
         for number, step in reversed(list(enumerate(entry.steps))):
@@ -60,19 +61,9 @@ def undo(workspace: Workspace, ref: str | None = None, *, dry_run: bool = False)
         if complete and not dry_run:
             for step in entry.steps:
                 change.apply(partial(refit_after_undo, step=step))
+                change.apply(partial(refresh_after_undo, step=step))
             journal.append(entry.id, "undone", {})
     return Undone(entry.id, entry.action, entry.summary, steps[::-1], complete, dry_run)
-
-
-def cancel_held(ids: set[str], *, dry_run: bool = False) -> list[Reversal]:
-    """Drop from the outbox what is still owed for these changes."""
-    cancelled = []
-    for path in outbox.files():
-        if path.name.partition(".")[0] in ids and (parcel := outbox.load(path)):
-            cancelled += [Reversal(name, "cancelled") for name in parcel.pending]
-            if not dry_run:
-                outbox.remove(parcel)
-    return cancelled
 
 
 def reverse_step(workspace: Workspace, change: Change, step: Mapping[str, Any]) -> Reversal:
@@ -94,16 +85,10 @@ def _find(workspace: Workspace, ref: str | None) -> journal.Entry:
             name = workspace.project.name
             raise MnemoError(f"there is nothing to undo in project {name}; `mnemo log --all` lists other changes")
         return open_changes[-1]
-    wanted = ref.strip().lower()
-
-    def matching(entry: journal.Entry) -> str | None:
-        ids = (entry.id, entry.subject)
-        return next((each for each in ids if wanted and (each.startswith(wanted) or each.endswith(wanted))), None)
-
-    entries = [entry for entry in journal.entries() if matching(entry)]
+    entries = [entry for entry in journal.entries() if entry.is_called(ref) and not entry.is_idle]
     if not entries:
         raise MnemoError(f"no change has the id “{ref[:40]}”; `mnemo log --all` lists those that can be undone")
-    if len({matching(entry) for entry in entries}) > 1:
+    if len({entry.is_called(ref) for entry in entries}) > 1:
         raise MnemoError(f"several changes match “{ref}”; give more of the id, such as its last 8 characters")
     open_changes = [entry for entry in entries if not entry.undone]
     if not open_changes:

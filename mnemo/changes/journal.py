@@ -24,6 +24,18 @@ class Entry(NamedTuple):
     steps: list[dict[str, Any]]
     undone: bool = False
 
+    def is_called(self, ref: str) -> str | None:
+        """Its own id or its memory's, if `ref` is the start or the end of one."""
+        ref = ref.strip().lower()
+        return next(
+            (each for each in (self.id, self.subject) if ref and (each.startswith(ref) or each.endswith(ref))), None
+        )
+
+    @property
+    def is_idle(self) -> bool:
+        """A repeat that wrote nothing is recorded only so that `patterns` can count it."""
+        return self.action == "repeat" and not self.steps
+
 
 def _files() -> tuple[Path, Path]:
     """The older file, then the one being written."""

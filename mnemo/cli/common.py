@@ -58,6 +58,15 @@ def ask(question: "Question") -> str:
     return str(click.prompt(prompt, default=question.choices[0], value_proc=understood, err=True))
 
 
+def text_argument(words: tuple[str, ...]) -> str:
+    if words == ("-",) or (not words and sys.stdin and not sys.stdin.isatty()):
+        from mnemo.memory import MAX_TEXT_BYTES
+
+        # Enough to tell, in any encoding, that a text is over the limit.
+        return decode(sys.stdin.buffer.read(4 * MAX_TEXT_BYTES + 8)).text
+    return " ".join(words)
+
+
 def json_lines(name: str) -> Iterator[dict[str, Any] | MnemoError]:
     """The objects of a JSON Lines file or `-`, with an error in place of each bad line. Blank lines are passed over."""
     try:

@@ -14,7 +14,11 @@ from mnemo.cli.output import plain, print_json, say, styled
 @json_option
 def command(limit: int, everywhere: bool, vault: str | None, as_json: bool) -> None:
     """List this project's changes, newest first."""
-    entries = (journal.entries() if everywhere else project_changes(open_workspace(vault)))[::-1][:limit]
+    entries = (
+        [each for each in journal.entries() if not each.is_idle]
+        if everywhere
+        else project_changes(open_workspace(vault))
+    )[::-1][:limit]
     held = {path.name.partition(".")[0] for path in outbox.files()}
     changes = [
         {

@@ -25,7 +25,7 @@ def age(days: int) -> str:
 def marks(standing: Standing) -> str:
     flags = {
         "superseded": standing.stored.superseded_by,
-        "in conflict": standing.stored.conflicts_with,
+        "in conflict": standing.conflicts,
         "stale": standing.stale,
         "expired": standing.expired,
         "draft": standing.draft,

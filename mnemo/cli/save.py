@@ -1,17 +1,23 @@
-import sys
 from typing import Any
 
 import click
 
 from mnemo.cascade.options import ON_CONFLICT, ON_DUPLICATE, RUNTIMES, check_options
 from mnemo.cascade.save import Saver
-from mnemo.cli.common import dry_run_option, example, json_lines, json_option, open_workspace, vault_option
+from mnemo.cli.common import (
+    dry_run_option,
+    example,
+    json_lines,
+    json_option,
+    open_workspace,
+    text_argument,
+    vault_option,
+)
 from mnemo.cli.output import print_json
 from mnemo.cli.receipt import EXIT_CODES, print_receipt
 from mnemo.errors import MnemoError
-from mnemo.memory import KINDS, MAX_TEXT_BYTES, Receipt
+from mnemo.memory import KINDS, Receipt
 from mnemo.routing.secrets import mask
-from mnemo.textfile import decode
 
 
 @click.command(
@@ -63,14 +69,7 @@ def command(words: tuple[str, ...], batch: str | None, vault: str | None, as_jso
     saver = Saver(open_workspace(vault, prompts=not batch))
     if batch:
         return _save_batch(saver, batch, dict(check_options(options)))
-    return print_receipt(saver.save(read_text_argument(words), options), as_json)
-
-
-def read_text_argument(words: tuple[str, ...]) -> str:
-    if words == ("-",) or (not words and sys.stdin and not sys.stdin.isatty()):
-        # Enough to tell, in any encoding, that a text is over the limit.
-        return decode(sys.stdin.buffer.read(4 * MAX_TEXT_BYTES + 8)).text
-    return " ".join(words)
+    return print_receipt(saver.save(text_argument(words), options), as_json)
 
 
 def _save_batch(saver: Saver, name: str, flags: dict[str, Any]) -> int:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mnemo.backends.obsidian import link_name
+from mnemo.backends.base import link_name
 from mnemo.cascade.workspace import Workspace
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
@@ -116,10 +116,9 @@ def _reasons(
     overlap = len(shared) / math.sqrt(max(len(key_words) * len(their_stems), 1))
     if len(shared) > 1 and overlap >= _OVERLAP_FROM:
         reasons[f"both mention {', '.join(shared[:4])}"] = 0.15 + min(1.5 * overlap, 0.6)
-    query = "SELECT tag FROM tags WHERE row = ? INTERSECT SELECT tag FROM tags WHERE row = ?"
-    tags = [tag for (tag,) in index.rows(query, note.row, other.row) if tag not in index.config.taxonomy]
-    if tags := [tag for tag, uses in index.tag_counts(tags).items() if uses < max(index.size() / 10, 10)]:
-        reasons[f"both tagged #{' #'.join(tags[:3])}"] = 0.1 * min(len(tags), 3)
+    tags = set(index.tags_of(note)) & set(index.tags_of(other))
+    if telling := [tag for tag, uses in index.tag_counts(sorted(tags)).items() if uses < max(index.size() / 10, 10)]:
+        reasons[f"both tagged #{' #'.join(telling[:3])}"] = 0.1 * min(len(telling), 3)
     return reasons
 
 

@@ -51,6 +51,11 @@ class Entry(NamedTuple):
     def properties(self) -> dict[str, Any]:
         return dict(json.loads(self.properties_json))
 
+    @property
+    def reference(self) -> str:
+        """How another note's properties name this one."""
+        return self.id if self.curated and self.id else self.path
+
 
 MARKED = "row IN (SELECT row FROM marks WHERE mark = ?)"
 _ENTRY = f"SELECT row, source, path, {', '.join(schema.NoteRow._fields)} FROM notes JOIN files USING (row)"
@@ -138,6 +143,15 @@ class Index:
 
     def path_of(self, memory_id: str) -> str | None:
         return next((entry.path for entry in self.marked(f"id:{memory_id.lower()}")), None)
+
+    def referred_to(self, reference: str) -> Entry | None:
+        """The note that an `Entry.reference` names."""
+        return next(iter(self.marked(f"id:{reference.lower()}")), None) or self.entry(reference)
+
+    def tags_of(self, entry: Entry) -> list[str]:
+        """Without those that only say what type of note it is."""
+        type_tags = {each.tag.lower() for each in self.config.taxonomy.values()}
+        return [tag for (tag,) in self.rows("SELECT tag FROM tags WHERE row = ?", entry.row) if tag not in type_tags]
 
     def tag_counts(self, tags: Iterable[str], cap: int = 1000) -> dict[str, int]:
         """Counting stops at `cap`, so that the cost does not grow with the vault."""

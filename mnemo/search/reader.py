@@ -15,6 +15,7 @@ from mnemo.search.schema import NoteRow, Record, Words
 from mnemo.search.terms import extra_terms, storable
 from mnemo.textfile import MAX_FILE_BYTES, read_text, size_label
 from mnemo.vault import files, frontmatter
+from mnemo.vault.lifecycle import read_lifecycle
 from mnemo.vault.markdown import canvas_links
 from mnemo.vault.names import fold
 from mnemo.vault.note import Note, parse_note, stem
@@ -24,7 +25,15 @@ from mnemo.vault.settings import read_settings
 _LINK_LINE = re.compile(r"\n[ \t>]*+(?:[-*+]|\d++\.)?+[ \t]*+!?\[\[[^\[\]\n]*+\]\][ \t]*+(?=\n|\Z)")
 # Their values say nothing about a note's subject.
 _BOOKKEEPING = {"id", "type", "kind", "date", "tags", "repo", "commit", "origin", "memory_type", "reviewed"}
-_BOOKKEEPING |= {"classification-confidence", "supersedes", "superseded_by", "conflicts_with", "parents", "branch"}
+_BOOKKEEPING |= {
+    "classification-confidence",
+    "supersedes",
+    "superseded_by",
+    "conflicts_with",
+    "parents",
+    "branch",
+    "weighed",
+}
 _MOC_FILLER = {"moc", "map", "content", "index"}
 
 
@@ -103,6 +112,10 @@ class Reader:
         ]
         marks = [f"title:{fold(note.title)}", *(f"alias:{fold(alias)}" for alias in aliases)]
         marks += [f"id:{row.id.lower()}"] if row.id else []
+        if note.curated:
+            state = read_lifecycle(note.properties)
+            marks += [storable(f"conflict:{other.lower()}") for other in state.conflicts_with]
+            marks += [storable(f"before:{state.superseded_by.lower()}")] if state.superseded_by else []
         if row.role in ("template", "ignored"):
             # mnemo's own notes are still found again, lest a save into an excluded folder repeat itself.
             marks += [f"text:{row.digest}"] if note.curated else []

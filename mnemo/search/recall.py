@@ -12,7 +12,7 @@ from mnemo.search.filters import Condition, Filters, condition
 from mnemo.search.index import MARKED, Entry, Index
 from mnemo.search.outside import refresh_outside
 from mnemo.search.snippets import snippet
-from mnemo.search.standing import Standing, lifecycle, standings
+from mnemo.search.standing import Standing, latest_version, standings
 from mnemo.search.terms import query_terms, storable
 from mnemo.search.uses import count_uses
 from mnemo.textfile import size_label
@@ -30,7 +30,6 @@ _BESIDE_A_MATCH = 0.7
 _ROLE_FACTORS = {"moc": 0.5, "hub": 0.3}
 _NAMED = 1.3  # the query is the note's title
 _CATCH_UP_SECONDS = 2.0
-_MAX_SUCCESSORS = 100
 
 
 class Hit(NamedTuple):
@@ -218,7 +217,7 @@ class Searcher:
             if matched is None:  # another process has just read it again
                 continue
             main = self._main_home(matched)
-            current = main if everything else self._successor(main)
+            current = main if everything else latest_version(self.index, main)
             if current is matched or self.index.entries(f"row = ? AND {allowed.sql}", current.row, *allowed.parameters):
                 is_hidden = self.for_agent and main.private
                 yield candidate, current, main.path if current is not main and not is_hidden else None
@@ -231,15 +230,6 @@ class Searcher:
         marks = [f"id:{entry.id.lower()}"] if entry.id else []
         marks += [f"text:{entry.digest}"] if entry.home != "rule" else []
         return next((note for mark in marks for note in self.index.marked(mark)), entry)
-
-    def _successor(self, entry: Entry) -> Entry:
-        for _ in range(_MAX_SUCCESSORS):  # a hand edit could make a loop
-            next_id = lifecycle(entry).superseded_by
-            following = self.index.marked(f"id:{next_id.lower()}") if next_id else None
-            if not following:
-                break
-            entry = following[0]
-        return entry
 
     def _presented(self, hit: Hit, terms: Sequence[str]) -> Hit:
         entry = hit.entry

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mnemo.errors import MnemoError
+from mnemo.memory import fingerprint
 from mnemo.search.index import MARKED, Entry
 from mnemo.search.recall import Searcher
 from mnemo.search.terms import storable
@@ -53,11 +54,13 @@ def _readings(searcher: Searcher, ref: str) -> Iterator[list[Entry]]:
     for mark in (f"title:{fold(ref)}", f"alias:{fold(ref)}", f"title:{fold(safe_name(ref))}"):
         yield searcher.find(MARKED, mark)
     yield searcher.find("source != '' AND path = ?", storable(os.path.abspath(os.path.expanduser(ref))))
+    yield searcher.find(MARKED, f"text:{fingerprint(ref)}")
     if len(ref) >= _SHORTEST_ID:
         ids = (
             "SELECT row FROM marks WHERE mark >= 'id:' AND mark < 'id;' AND (instr(mark, ?) = 1 OR substr(mark, ?) = ?)"
         )
         yield searcher.find(f"row IN ({ids})", f"id:{ref.lower()}", -len(ref), ref.lower())
+        yield _saved_rules(searcher, ref)
 
 
 def _as_paths(root: Path, ref: str) -> Iterator[str]:
@@ -67,3 +70,17 @@ def _as_paths(root: Path, ref: str) -> Iterator[str]:
             path, base = Path(resolve(os.path.expanduser(ref))), resolve(root)
             if path.is_relative_to(base):
                 yield path.relative_to(base).as_posix()
+
+
+def _saved_rules(searcher: Searcher, ref: str) -> list[Entry]:
+    """A rule's file has no id or title, but the journal knows which lines each save added."""
+    from mnemo.changes import journal
+
+    for change in reversed(journal.entries()):
+        if not change.undone and (change.is_called(ref) or fold(change.summary) == fold(ref)):
+            for step in change.steps:
+                added = " ".join(" ".join(line for hunk in step.get("hunks", ()) for line in hunk[2]).split())
+                rules = searcher.find("home = 'rule' AND path = ?", step.get("path"))
+                if found := [rule for rule in rules if " ".join(searcher.index.text(rule).split()) in added]:
+                    return found[-1:]
+    return []

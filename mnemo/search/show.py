@@ -8,6 +8,7 @@ from mnemo.search.recall import Searcher
 from mnemo.search.refs import file_of
 from mnemo.search.standing import Standing, standing_of
 from mnemo.textfile import read_text
+from mnemo.vault.markdown import replace_links
 from mnemo.vault.resolve import choose, link_key
 
 
@@ -36,7 +37,7 @@ class Shown(NamedTuple):
             "anchored": standing.stored.anchored,
             "supersedes": standing.stored.supersedes,
             "superseded_by": standing.stored.superseded_by,
-            "conflicts_with": list(standing.stored.conflicts_with),
+            "conflicts_with": list(standing.conflicts),
             "memory_type": standing.memory_type,
             "valid_until": standing.valid_until,
             "draft": standing.draft,
@@ -53,9 +54,21 @@ def show(searcher: Searcher, entry: Entry) -> Shown:
     if searcher.for_agent:
         from mnemo.routing.secrets import masked
 
-        properties = masked(properties)[0]
+        text, properties = _without_private_names(searcher, entry, text), masked(properties)[0]
+        properties.pop("conflicts_with", None)  # it may hold a private note's path
     standing, linking = standing_of(searcher.index, entry), backlinks(searcher, entry)
     return Shown(entry._replace(title=searcher.shown(entry.title)), searcher.shown(text), standing, linking, properties)
+
+
+def _without_private_names(searcher: Searcher, entry: Entry, text: str) -> str:
+    """A note's name states its claim, so even a MOC's list would give a private one away."""
+    index = searcher.index
+    linked = index.entries("private AND key IN (SELECT key FROM links WHERE row = ?)", entry.row)
+    keys = {link_key(each.path) for each in linked}
+    text = replace_links(text, lambda link: "[private]" if link_key(link.target) in keys else None) if keys else text
+    for each in linked:
+        text = text.replace(each.path, "[private]")
+    return text
 
 
 def backlinks(searcher: Searcher, entry: Entry) -> list[str]:

@@ -2,27 +2,16 @@
 
 import datetime
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mnemo import aging
 from mnemo.config import Config
 from mnemo.dates import parse_date
 from mnemo.memory import today
+from mnemo.search.conflicts import open_conflicts
 from mnemo.search.index import Entry, Index
 from mnemo.search.uses import Use, read_uses
-from mnemo.vault.frontmatter import as_list
-
-
-class Lifecycle(NamedTuple):
-    """The lasting state that a note holds. A note that mnemo does not curate has the defaults."""
-
-    weight: float = aging.START_WEIGHT
-    validations: int = 0
-    anchored: bool = False
-    supersedes: str | None = None  # these four hold ids
-    superseded_by: str | None = None
-    parents: Sequence[str] = ()
-    conflicts_with: Sequence[str] = ()
+from mnemo.vault.lifecycle import Lifecycle, number, read_lifecycle
 
 
 class Standing(NamedTuple):
@@ -35,6 +24,7 @@ class Standing(NamedTuple):
     idle_days: int  # since its last use
     uses: int
     stale: bool
+    conflicts: Sequence[str] = ()  # the ids of the notes that it is in open conflict with
 
     @property
     def layer(self) -> str:
@@ -50,7 +40,12 @@ class Standing(NamedTuple):
 
     @property
     def contradicted(self) -> bool:
-        return bool(self.stored.superseded_by or self.stored.conflicts_with)
+        return bool(self.stored.superseded_by or self.conflicts)
+
+    @property
+    def claim(self) -> aging.Claim:
+        unstated = aging.MEMORY_TYPES[aging.type_of_kind(None)].confidence
+        return aging.Claim(self.age_days, unstated if self.confidence is None else self.confidence)
 
     @property
     def rank_factor(self) -> float:
@@ -73,28 +68,32 @@ class Staleness(NamedTuple):
 def standings(index: Index, entries: Sequence[Entry]) -> dict[int, Standing]:
     """By index row."""
     uses = read_uses(index.root, entries)
-    return {entry.row: _standing(entry, uses.get(entry.row, Use()), index.config) for entry in entries}
+    found = {entry.row: _standing(entry, uses.get(entry.row, Use()), index.config) for entry in entries}
+    for conflict in open_conflicts(index, among=entries):
+        for one, other in (conflict, conflict[::-1]):
+            if one.row in found:
+                found[one.row] = found[one.row]._replace(conflicts=(*found[one.row].conflicts, other.id or "a note"))
+    return found
 
 
 def standing_of(index: Index, entry: Entry) -> Standing:
     return standings(index, [entry])[entry.row]
 
 
-def read_lifecycle(properties: dict[str, Any]) -> Lifecycle:
-    weight = number(properties.get("weight"))
-    return Lifecycle(
-        weight=aging.START_WEIGHT if weight is None or not 0 <= weight <= 1 else aging.clamp(weight),
-        validations=max(int(number(properties.get("validations")) or 0), 0),
-        anchored=str(properties.get("anchored")).lower() in ("true", "yes"),
-        supersedes=next(iter(as_list(properties.get("supersedes"))), None),
-        superseded_by=next(iter(as_list(properties.get("superseded_by"))), None),
-        parents=as_list(properties.get("parents")),
-        conflicts_with=as_list(properties.get("conflicts_with")),
-    )
-
-
 def lifecycle(entry: Entry) -> Lifecycle:
     return read_lifecycle(entry.properties) if entry.curated else Lifecycle()
+
+
+def latest_version(index: Index, entry: Entry) -> Entry:
+    """The memory that stands today in its place."""
+    seen = {entry.row}  # a hand edit could make a loop
+    while reference := lifecycle(entry).superseded_by:
+        following = index.referred_to(reference)
+        if following is None or following.row in seen:
+            break
+        entry = following
+        seen.add(entry.row)
+    return entry
 
 
 def staleness(entry: Entry, config: Config) -> Staleness | None:
@@ -106,15 +105,6 @@ def staleness(entry: Entry, config: Config) -> Staleness | None:
     if limit is None:
         return None
     return Staleness(_days_since(entry.date, properties.get("reviewed"), otherwise=entry.modified), limit)
-
-
-def number(value: object) -> float | None:
-    """Also when it is quoted, or has a decimal comma."""
-    try:
-        result = float(str(value).replace(",", "."))
-    except ValueError:
-        return None
-    return result if abs(result) < 1e9 else None
 
 
 def _standing(entry: Entry, use: Use, config: Config) -> Standing:

@@ -27,7 +27,7 @@ class Use(NamedTuple):
 
 def read_uses(root: Path, entries: Iterable[Entry]) -> dict[int, Use]:
     """By index row; a note that was never used is left out."""
-    rows = {_key(entry): entry.row for entry in entries}
+    rows = {entry.reference: entry.row for entry in entries}
     if _path(root).exists():
         with _opened(root) as connection:
             query = "SELECT note, count, last FROM uses WHERE note IN (SELECT value FROM json_each(?))"
@@ -38,7 +38,7 @@ def read_uses(root: Path, entries: Iterable[Entry]) -> dict[int, Use]:
 
 
 def count_uses(root: Path, entries: Iterable[Entry]) -> None:
-    if used := [(_key(entry), today().isoformat()) for entry in entries]:
+    if used := [(entry.reference, today().isoformat()) for entry in entries]:
         with _opened(root) as connection, database.transaction(connection):
             upsert = (
                 "INSERT INTO uses VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET count = count + 1, last = excluded.last"
@@ -48,11 +48,7 @@ def count_uses(root: Path, entries: Iterable[Entry]) -> None:
 
 def forget_uses(root: Path, entry: Entry) -> None:
     with _opened(root) as connection:
-        connection.execute("DELETE FROM uses WHERE note IN (?, ?)", (_key(entry), entry.path))
-
-
-def _key(entry: Entry) -> str:
-    return entry.id if entry.curated and entry.id else entry.path
+        connection.execute("DELETE FROM uses WHERE note IN (?, ?)", (entry.reference, entry.path))
 
 
 def _path(root: Path) -> Path:

@@ -1,6 +1,7 @@
 """What any note says about itself, whoever wrote it."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from mnemo.config import Config, NoteType
@@ -49,7 +50,13 @@ def read_properties(parts: frontmatter.Parts, config: Config) -> dict[str, Any]:
     return {key: value for key, value in {**properties, **renamed}.items() if value is not None}
 
 
-def vault_names(properties: dict[str, Any], config: Config) -> dict[str, Any]:
+def is_curated(properties: Mapping[str, Any]) -> bool:
+    kind = properties.get("kind")
+    written_by_mnemo = isinstance(kind, str) and kind in KINDS and _UUID.fullmatch(str(properties.get("id")))
+    return bool(written_by_mnemo or "memory_type" in properties)
+
+
+def vault_names(properties: Mapping[str, Any], config: Config) -> dict[str, Any]:
     """mnemo's properties under the names that this vault gives them."""
     return {config.property_name(name): value for name, value in properties.items()}
 
@@ -61,9 +68,7 @@ def parse_note(path: str, source: str, config: Config) -> Note:
     tags = list(dict.fromkeys([*(clean_tags(frontmatter.as_list(listed)) if listed else ()), *found.tags]))
     note_type = _note_type(path, name, properties, config)
     title = without_prefix(name, note_type) if note_type else name
-    kind = properties.get("kind")
-    written_by_mnemo = isinstance(kind, str) and kind in KINDS and _UUID.fullmatch(str(properties.get("id")))
-    curated = bool(written_by_mnemo or "memory_type" in properties)
+    curated = is_curated(properties)
 
     body, links_block, amendments = _without_title(parts.body, name, curated), None, []
     if note_type or curated:

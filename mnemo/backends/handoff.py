@@ -1,0 +1,32 @@
+"""The handoff note: one line for each recent Session note, so that the next session knows where to look."""
+
+import re
+
+from mnemo.memory import Memory
+
+KEPT_LINES = 30  # older sessions stay listed in their project's MOC
+
+_POINTER = r"- \d{4}-\d\d-\d\d · [^\n]* · \[\[[^\n]*\]\](?: · \d+ open)?"
+
+
+def skeleton(name: str) -> str:
+    return f"# {name}\n\nThe latest sessions, newest last.\n\n"
+
+
+def with_pointer(handoff: str, memory: Memory, session_name: str) -> str:
+    """Only lines in this form are ever dropped, so whatever a person adds stays."""
+    if f"[[{session_name}]]" in handoff:
+        return handoff
+    open_items = len(re.findall(r"(?m)^ *[-*] \[ \] ", memory.text))
+    project = re.sub(r"[\[\]]", "", memory.project.name)
+    pointer = f"- {memory.date} · {project} · [[{session_name}]]" + (f" · {open_items} open" if open_items else "")
+    lines = handoff.removesuffix("\n").split("\n")
+    pointers = [
+        at for at, line in enumerate(lines) if line.endswith(("]]", " open")) and re.fullmatch(_POINTER, line[:1000])
+    ]
+    if pointers:
+        lines.insert(pointers[-1] + 1, pointer)
+    else:
+        lines += ["", pointer] if lines[-1] else [pointer]
+    dropped = set(pointers[: max(len(pointers) + 1 - KEPT_LINES, 0)])
+    return "".join(f"{line}\n" for at, line in enumerate(lines) if at not in dropped)

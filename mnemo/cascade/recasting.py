@@ -1,0 +1,78 @@
+"""A memory, recast to stand in some relation to a note that is already there."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mnemo import aging
+from mnemo.memory import KINDS, Memory, new_id, route_of
+from mnemo.projects import Project, find_project, known_project
+from mnemo.search.index import Entry
+from mnemo.vault.lifecycle import check_can_curate
+
+
+def as_part_of(entry: Entry, memory: Memory, *, amends: bool = False) -> Memory:
+    """A repeat of that note's memory, or an addition to it."""
+    keeps_kind = entry.curated and entry.kind in KINDS and route_of(entry.kind) == "recall"
+    return replace(
+        memory,
+        id=entry.id if entry.curated and entry.id else memory.id,
+        title=entry.title,
+        kind=entry.kind if keeps_kind and entry.kind else memory.kind,
+        existing_note=entry.path,
+        amends=amends,
+        properties={**memory.properties, **_privacy([entry])},
+    )
+
+
+def superseding(old: Entry, memory: Memory, reason: str | None = None) -> Memory:
+    """It follows the old one into that one's project, where the topic file to retire is."""
+    old_id = lasting_id(old)
+    weight = aging.clamp(aging.START_WEIGHT + aging.CORRECTION_GAIN)
+    properties = {key: value for key, value in memory.properties.items() if key != "origin"}
+    return replace(
+        memory,
+        project=project_of(old, memory.project),
+        replaces={old_id: old.path},
+        reason=reason,
+        properties={**properties, "weight": weight, "supersedes": old_id, **_privacy([old])},
+    )
+
+
+def merging(parents: Sequence[Entry], memory: Memory) -> Memory:
+    replaces = {lasting_id(parent): parent.path for parent in parents}
+    return replace(
+        memory,
+        project=project_of(parents[0], memory.project),
+        replaces=replaces,
+        properties={**memory.properties, "parents": list(replaces), **_privacy(parents)},
+    )
+
+
+def in_conflict_with(old: Entry, memory: Memory) -> Memory:
+    """Only the new note says so, and the index shows it on both: an ordinary save changes no other note."""
+    return replace(memory, properties={**memory.properties, "conflicts_with": [old.reference]})
+
+
+def yielding_to(winner: Entry, memory: Memory, reason: str | None) -> Memory:
+    """Saved, but superseded from the start."""
+    weight = aging.clamp(aging.START_WEIGHT + aging.CONTRADICTED_LOSS)
+    return replace(
+        memory, reason=reason, properties={**memory.properties, "weight": weight, "superseded_by": winner.reference}
+    )
+
+
+def project_of(entry: Entry, here: Project) -> Project:
+    identity = entry.properties.get("repo")
+    root = known_project(identity, entry.project) if entry.curated and identity != here.identity else None
+    return find_project(root) if root and root != here.root else here
+
+
+def lasting_id(entry: Entry) -> str:
+    """A person's note gets one when mnemo is first told to curate it."""
+    if entry.home == "vault":
+        check_can_curate(entry.path, entry.properties, entry.problem)
+    return entry.id or new_id()
+
+
+def _privacy(entries: Sequence[Entry]) -> dict[str, bool]:
+    return {"private": True} if any(entry.private for entry in entries) else {}

@@ -1,0 +1,71 @@
+import click
+
+from mnemo.cascade.workspace import Question, Workspace
+from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, vault_option
+from mnemo.cli.output import count, plain, print_json, say, styled
+from mnemo.curate.resolve import Settled, describe_conflict, keep_both, likelier, settle
+from mnemo.errors import MnemoError
+from mnemo.search.conflicts import Conflict, open_conflicts
+from mnemo.search.recall import Searcher
+from mnemo.search.refs import find_note
+
+
+@click.command("resolve", epilog=example("mnemo resolve", "mnemo resolve --auto"))
+@click.option("--auto", is_flag=True, help="Let the newer and more confident of each pair win.")
+@click.option("--keep", metavar="REF", help="This note wins its conflicts.")
+@click.option("--both", metavar="REF", help="This note and those it conflicts with are all true.")
+@dry_run_option
+@vault_option
+@json_option
+def command(auto: bool, keep: str | None, both: str | None, dry_run: bool, vault: str | None, as_json: bool) -> int:
+    """Settle memories that disagree, one by one.
+
+    The loser stays, marked as superseded. Without a terminal or an option it lists them, and exits 3 if there are any.
+    """
+    if auto + bool(keep) + bool(both) > 1:
+        raise click.UsageError("give one of --auto, --keep and --both")
+    workspace = open_workspace(vault, prompts=not as_json)
+    searcher = workspace.searcher()
+    named = find_note(searcher, keep or both or "") if keep or both else None
+    conflicts = [
+        each for each in open_conflicts(searcher.index) if not named or named.path in (each.new.path, each.old.path)
+    ]
+    if named and not conflicts:
+        raise MnemoError(f"{named.path} has no open conflict; `mnemo resolve` lists those that do")
+    settled: list[Settled] = []
+    for conflict in conflicts:
+        if any(each.loser in (conflict.new.path, conflict.old.path) for each in settled):
+            continue
+        if both:
+            settled.append(keep_both(workspace, conflict, dry_run=dry_run))
+        elif named or auto:
+            winner, reason = (named, "chosen") if named else likelier(searcher, conflict)
+            settled.append(settle(workspace, conflict, winner, reason, dry_run=dry_run))
+        elif answer := _ask(workspace, searcher, conflict, dry_run):
+            settled.append(answer)
+    left = [describe_conflict(searcher, each) for each in open_conflicts(searcher.index)]
+    if as_json:
+        print_json({"settled": [each._asdict() for each in settled], "conflicts": left})
+    else:
+        for each in settled:
+            say(plain(f"{each.winner} supersedes {each.loser} ({each.reason})" if each.winner else "Both are kept."))
+        for pair in left if not workspace.ask else ():
+            for side in pair.values():
+                say(styled(side["path"], bold=True), plain(f"({side['date']})\n  {side['text']}"))
+            say()
+        advice = "; settle with --keep REF, --both REF or --auto" if left and not workspace.ask else ""
+        say(f"{count(len(left), 'conflict')} open{advice}.")
+    return 3 if left and not (workspace.ask or auto or named) else 0
+
+
+def _ask(workspace: Workspace, searcher: Searcher, conflict: Conflict, dry_run: bool) -> Settled | None:
+    if not workspace.ask:
+        return None
+    sides = describe_conflict(searcher, conflict)
+    shown = tuple((f"{name}, {side['date']}, {side['path']}", side["text"]) for name, side in reversed(sides.items()))
+    answer = workspace.ask(Question("Which is right?", ("skip", "old", "new", "both"), shown))
+    if answer == "both":
+        return keep_both(workspace, conflict, dry_run=dry_run)
+    return (
+        None if answer == "skip" else settle(workspace, conflict, getattr(conflict, answer), "chosen", dry_run=dry_run)
+    )

@@ -1,0 +1,58 @@
+"""Replacing a memory that is wrong with one that is right."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from mnemo import aging
+from mnemo.cascade.prepare import read_request
+from mnemo.cascade.recasting import superseding
+from mnemo.cascade.save import Saver
+from mnemo.cascade.workspace import Workspace
+from mnemo.errors import MnemoError
+from mnemo.memory import Receipt, fingerprint
+from mnemo.routing.relation import judge
+from mnemo.search.index import Entry
+from mnemo.search.recall import Searcher
+from mnemo.search.refs import find_note
+from mnemo.search.standing import latest_version, standing_of
+
+_RULE_LEAD = 0.1
+
+
+def contradict(
+    workspace: Workspace, ref: str, text: object, options: Mapping[str, Any], *, for_agent: bool = False
+) -> Receipt:
+    """`options` are those of a save. A note that was already superseded stands for its latest successor."""
+    searcher, saver = workspace.searcher(for_agent=for_agent), Saver(workspace, for_agent=for_agent)
+    index, old = searcher.index, find_note(searcher, ref)
+    if old.home == "rule":
+        request = read_request(text, {**options, "kind": "rule"})
+        rule = (old.path, index.text(_meant_rule(searcher, old, ref, request.text)))
+        return saver.save_request(request, lambda memory: replace(memory, replaces_rule=rule))
+    if old.home not in ("vault", "memory") or "row_for" in old.properties or old.role != "note":
+        raise MnemoError(f"{old.path} is not a memory that can be corrected; give a note, a topic file or a rule")
+    old = latest_version(index, old)
+    if for_agent and old.private:
+        raise MnemoError("that memory has been superseded by a private one; correct it at a terminal")
+    memory_type = standing_of(index, old).memory_type
+    inherited = {
+        "tags": index.tags_of(old),
+        "memory_type": memory_type if memory_type != aging.type_of_kind("correction") else None,
+    }
+    request = read_request(text, {"kind": "correction", **inherited, **{k: v for k, v in options.items() if v}})
+    if fingerprint(request.text) == old.digest:
+        raise MnemoError("that is what the memory already says; to confirm it, use `mnemo validate`")
+    return saver.save_request(request, partial(superseding, old))
+
+
+def _meant_rule(searcher: Searcher, found: Entry, ref: str, text: str) -> Entry:
+    """A path names a whole file, so the new text has to tell which of its rules is meant."""
+    rules = searcher.find("source = ? AND path = ?", found.source, found.path)
+    if not ref.lower().endswith(".md") or len(rules) == 1:
+        return found
+    scored = sorted(((judge(searcher.index.text(rule), text)[1], rule.row, rule) for rule in rules), reverse=True)
+    if scored[0][0] - scored[1][0] < _RULE_LEAD:
+        raise MnemoError(f"{found.path} has {len(rules)} rules; give the wrong one's text as `mnemo recall` shows it")
+    return scored[0][2]

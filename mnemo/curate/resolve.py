@@ -1,0 +1,72 @@
+"""Open conflicts, and settling them."""
+
+from typing import Any, NamedTuple
+
+from mnemo import aging
+from mnemo.cascade.save import Saver
+from mnemo.cascade.workspace import Workspace
+from mnemo.changes.executor import Change
+from mnemo.changes.plan import Plan
+from mnemo.memory import today
+from mnemo.routing.titles import one_line
+from mnemo.search.conflicts import Conflict
+from mnemo.search.index import Entry
+from mnemo.search.recall import Searcher
+from mnemo.search.standing import standings
+from mnemo.vault.history import Event
+from mnemo.vault.lifecycle import lifecycle_of, revise
+from mnemo.vault.note import stem
+
+
+class Settled(NamedTuple):
+    winner: str | None  # paths; None when both stand
+    loser: str | None
+    reason: str
+
+
+def describe_conflict(searcher: Searcher, conflict: Conflict) -> dict[str, Any]:
+    standing = standings(searcher.index, conflict)
+    return {
+        side: {
+            "id": entry.id,
+            "path": entry.path,
+            "date": entry.date or entry.modified,
+            "confidence": standing[entry.row].confidence,
+            "text": one_line(searcher.shown(searcher.index.text(entry)), 600),
+        }
+        for side, entry in conflict._asdict().items()
+    }
+
+
+def likelier(searcher: Searcher, conflict: Conflict) -> tuple[Entry, str]:
+    """The newer and more confident of the two, and why."""
+    standing = standings(searcher.index, conflict)
+    new_wins, reason = aging.prevails(standing[conflict.new.row].claim, standing[conflict.old.row].claim)
+    return conflict.new if new_wins else conflict.old, reason
+
+
+def settle(workspace: Workspace, conflict: Conflict, winner: Entry, reason: str, *, dry_run: bool = False) -> Settled:
+    """The loser stays, superseded, and every other home follows."""
+    loser = conflict.old if winner.path == conflict.new.path else conflict.new
+    Saver(workspace).settle(winner, loser, reason, dry_run=dry_run)
+    return Settled(winner.path, loser.path, reason)
+
+
+def keep_both(workspace: Workspace, conflict: Conflict, *, dry_run: bool = False) -> Settled:
+    index, config, (new, old) = workspace.index(), workspace.config, conflict
+
+    def planner(plan: Plan) -> None:
+        note = plan.read(index.root / new.path) or ""
+        flags = lifecycle_of(note, config).conflicts_with
+        if old.reference in flags or old.path in flags:
+            rest = [flag for flag in flags if flag not in (old.reference, old.path)]
+            event = Event(today().isoformat(), "holds beside", f"[[{stem(old.path)}]]")
+            plan.write(
+                index.root / new.path, revise(note, config, new.reference, {"conflicts_with": rest or None}, event)
+            )
+
+    Change("resolve", new.title, workspace.project.identity, subject=new.reference, dry_run=dry_run).apply(
+        planner, index.root
+    )
+    index.update([new.path])
+    return Settled(None, None, "both hold")
