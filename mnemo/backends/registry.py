@@ -5,7 +5,7 @@ from typing import cast
 
 from mnemo.backends.base import Backend
 
-BACKENDS = ("obsidian", "claude_mem", "memory_dir", "project_rules", "claude_md")
+BACKENDS = ("obsidian", "claude_mem", "memory_dir", "agent_store", "project_rules", "claude_md")
 
 
 def backend(name: str) -> Backend:

@@ -53,12 +53,14 @@ class Ledger:
         else:
             self._database.execute("REPLACE INTO copies VALUES (?, ?, ?)", (path, text, version))
 
-    def follow(self, address: str, *, afresh: bool = False) -> None:
-        """What was copied from another place says nothing about this one."""
-        if afresh or self._database.execute("SELECT address FROM source").fetchone() != (address,):
+    def follow(self, address: str, *, afresh: bool = False) -> bool:
+        """Whether it starts afresh: what was copied from another place says nothing about this one."""
+        afresh = afresh or self._database.execute("SELECT address FROM source").fetchone() != (address,)
+        if afresh:
             self._database.execute("DELETE FROM copies")
             self._database.execute("DELETE FROM source")
             self._database.execute("INSERT INTO source VALUES (?)", (address,))
+        return afresh
 
     def save(self) -> None:
         self._database.commit()

@@ -21,7 +21,10 @@ class LocalStorage:
         self.root = root
         self.address = str(root)
 
-    def refresh(self) -> None:
+    def check(self) -> None:
+        self.read(INDEX)
+
+    def refresh(self, *, cheaply: bool = False) -> None:
         pass
 
     def read(self, path: str) -> Stored | None:

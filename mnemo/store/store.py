@@ -7,7 +7,7 @@ import math
 import random
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
@@ -21,11 +21,12 @@ from mnemo.store.ledger import Ledger, ledger_path, open_ledger
 from mnemo.store.local import LocalStorage
 from mnemo.store.operations import plan_operation
 from mnemo.store.settings import storages, store_root
-from mnemo.store.tree import ConflictError, Edit, Storage, Tree
+from mnemo.store.tree import Checkout, ConflictError, Edit, Storage, Tree
+from mnemo.textfile import decode
 
 T = TypeVar("T")
 
-_SAVE_WAIT = 1.6  # what servers that fail may cost one save, in all
+_SAVE_WAIT = 1.4  # what servers that fail may cost one save, in all
 _PATIENT_WAIT = 20.0  # the same, for a command that is about the servers
 _REST_SECONDS = 20.0  # a storage that failed is left alone for the rest of a batch, or this long
 _CONTENTION_SECONDS = 120.0
@@ -91,14 +92,16 @@ class Store:
         tree = Tree(self.local)
         return planner(tree), tree.edits
 
-    def submit(self, operation: Mapping[str, Any], *, everywhere: bool = False) -> Applied:
+    def submit(self, operation: Mapping[str, Any], *, everywhere: bool = False, patiently: bool = False) -> Applied:
         """Apply an operation. `everywhere` is for taking something out, since any storage may have a copy."""
         planner, message = partial(plan_operation, operation=operation), operation["message"]
         if not self.remotes:
             with lock("store"):
                 return Applied(*transact(self.local, planner, message), self.local.name, {})
-        preferred, failures, taken = self.remotes[0], {}, None
-        with self._session(_PATIENT_WAIT / 4 if everywhere else _SAVE_WAIT) as ledger:
+        preferred, patiently = self.remotes[0], patiently or everywhere
+        failures: dict[str, str] = {}
+        taken: Applied | None = None
+        with self._session(_PATIENT_WAIT / 4 if patiently else _SAVE_WAIT) as ledger:
             trial = Tree(self.local)
             planner(trial)
             self._queue_hand_edits(ledger, [*trial.seen, *(edit.path for edit in trial.edits)])
@@ -110,7 +113,7 @@ class Store:
                 numbers.append(ledger.owe(storage.name, operation))
                 ledger.save()
                 done: dict[int, tuple[Any, list[Edit]]] = {}
-                failure = self._try(storage, partial(self._deliver, ledger, storage, done, fresh=everywhere))
+                failure = self._try(storage, partial(self._deliver, ledger, storage, done, fresh=patiently))
                 if numbers[-1] in done:
                     taken = taken or Applied(*done[numbers[-1]], storage.name, failures)
                 elif failure:
@@ -138,18 +141,18 @@ class Store:
                 return transact(self.local, planner, message)
         preferred = self.remotes[0]
         with self._session(_PATIENT_WAIT) as ledger:
-            self._queue_hand_edits(ledger, self.local.paths())
+            self._queue_hand_edits(ledger, [INDEX, *self.local.paths()])
             if failure := self._try(preferred, partial(self._deliver, ledger, preferred, {}, fresh=True)):
                 raise UnavailableError(f"{preferred.name} cannot be used ({failure}); try again when it is back")
             outcome = transact(preferred, planner, message)
             self._try(preferred, partial(self._pull, ledger, [], math.inf))
             return outcome
 
-    def catch_up(self) -> CatchUp:
+    def catch_up(self, *, patiently: bool = True) -> CatchUp:
         """Deliver all that is owed, and bring the local copy up to date."""
         if not self.remotes:
             return CatchUp(0, 0)
-        with self._session(_PATIENT_WAIT) as ledger:
+        with self._session(_PATIENT_WAIT if patiently else _SAVE_WAIT) as ledger:
             self._queue_hand_edits(ledger, [] if (self.root / INDEX).exists() else [INDEX])
             before, files, problems = self._waiting(ledger), self.local.versions(), []
             for storage in self.remotes:
@@ -178,7 +181,11 @@ class Store:
             self._wait = wait
             if wait > _SAVE_WAIT:
                 self._resting.clear()
-            ledger.follow(self.remotes[0].address)
+            preferred = self.remotes[0]
+            if ledger.follow(preferred.address) and isinstance(preferred, Checkout):
+                with suppress(UnavailableError, OSError):  # without it, versions are merged by keeping all lines
+                    for path, stored in preferred.baseline().items():
+                        ledger.note(path, decode(stored.data).text, stored.version)
             yield ledger
 
     def _try(self, storage: Storage, work: Callable[[], object]) -> str | None:
@@ -212,8 +219,7 @@ class Store:
         fresh: bool,
         seconds: float = _PULL_SECONDS,
     ) -> None:
-        if fresh:
-            storage.refresh()
+        storage.refresh(cheaply=not fresh)
         is_preferred = storage is self.remotes[0]
         if is_preferred and (index := ledger.copies().get(INDEX)) and index.version and not storage.read(INDEX):
             # An emptied bucket is filled again; copying it would empty the root too.
@@ -228,15 +234,14 @@ class Store:
     def _pull(self, ledger: Ledger, first: Sequence[str], seconds: float) -> None:
         preferred = self.remotes[0]
         # A checkout moves to a commit as a whole, and its files are already on this disk.
-        update_checkout = getattr(preferred, "update_checkout", None)
-        mirror.pull(self.local, ledger, preferred, first, math.inf if update_checkout else seconds)
-        if update_checkout:
-            update_checkout()
+        mirror.pull(self.local, ledger, preferred, first, math.inf if isinstance(preferred, Checkout) else seconds)
+        if isinstance(preferred, Checkout):
+            preferred.update_checkout()
 
     def _queue_hand_edits(self, ledger: Ledger, needed: Sequence[str]) -> None:
         """In a checkout, files that this change does not need are the user's to commit."""
         preferred = self.remotes[0]
-        paths = needed if preferred.name == "git" else [*self.local.paths(), *ledger.copies()]
+        paths = needed if isinstance(preferred, Checkout) else [*self.local.paths(), *ledger.copies()]
         mirror.queue_hand_edits(self.local, ledger, preferred, dict.fromkeys(paths))
 
     def _cancel(self, ledger: Ledger, unwanted: str | None) -> None:

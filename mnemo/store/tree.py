@@ -1,7 +1,7 @@
 """What a storage offers, and the view of one in which changes are planned."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from mnemo.changes import hunks
 from mnemo.errors import MnemoError
@@ -32,11 +32,17 @@ class Storage(Protocol):
     """Any call may raise UnavailableError, and none waits on a server for longer than `timeout` seconds."""
 
     name: str
-    address: str  # where it is, without credentials
     timeout: float
 
-    def refresh(self) -> None:
-        """Make the next reads current. Without this they may be old, which `commit` then finds out."""
+    @property
+    def address(self) -> str:
+        """Where it is, without credentials."""
+
+    def check(self) -> None:
+        """Reach it, and change nothing."""
+
+    def refresh(self, *, cheaply: bool = False) -> None:
+        """Make the next reads current. `cheaply` asks no server, so they may be old, which `commit` finds out."""
 
     def read(self, path: str) -> Stored | None: ...
 
@@ -45,6 +51,17 @@ class Storage(Protocol):
 
     def commit(self, edits: Sequence[Edit], message: str) -> None:
         """Make the edits in order. Raises ConflictError, perhaps after making some, if a version is out of date."""
+
+
+@runtime_checkable
+class Checkout(Protocol):
+    """A storage of which the root is itself a working copy."""
+
+    def baseline(self) -> dict[str, Stored]:
+        """The files as the working copy got them."""
+
+    def update_checkout(self) -> None:
+        """Called when the root's files have caught up with the storage."""
 
 
 class Tree:

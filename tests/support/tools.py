@@ -12,6 +12,8 @@ _PROGRAMS = {
     "bun": ("claude-mem", "node_modules/@oven/bun-*/bin/bun"),
     "claude-mem-worker": ("claude-mem", "node_modules/claude-mem/plugin/scripts/worker-service.cjs"),
     "codex": ("codex", "node_modules/@openai/codex-*/vendor/*/bin/codex"),
+    "weed": ("seaweedfs", "env/bin/weed"),
+    "mongod": ("mongodb", "env/bin/mongod"),
 }
 
 
@@ -21,5 +23,6 @@ def tool(name) -> Path:
     folder = CHECKOUT / ".tools" / package
     found = sorted([*folder.glob(pattern), *folder.glob(f"{pattern}.exe")])
     if not found or not (folder / "installed").is_file():
-        pytest.skip(f"{name} is not in .tools/; run `scripts/install-test-tools {package}`, which needs npm")
+        installer = "npm" if pattern.startswith("node_modules") else "micromamba"
+        pytest.skip(f"{name} is not in .tools/; run `scripts/install-test-tools {package}`, which needs {installer}")
     return found[0]
