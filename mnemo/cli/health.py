@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -105,7 +106,8 @@ def _rendered(report: "Report", form: str, answer: dict[str, Any], *, everything
     if form == "html":
         from mnemo.health.html import render_html
 
-        return plain(render_html(report))
+        page = render_html(report)
+        return plain(page) if decorated and sys.stdout.isatty() else page
     if form == "markdown":
         from mnemo.health.markdown import render_markdown
 

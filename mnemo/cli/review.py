@@ -60,7 +60,7 @@ def _review_one(workspace: Workspace, ref: str, dismiss: bool, dry_run: bool, as
         done = mark_reviewed(workspace, ref, dry_run=dry_run)
         answer = done.to_json()
         at = f", at commit {done.commit[:7]}" if done.commit else ""
-        line = f"{'Would stamp' if dry_run else 'Stamped'} {mask(done.path)[0]} as reviewed on {done.reviewed}{at}."
+        line = f"{'Would stamp' if dry_run else 'Stamped'} {done.path} as reviewed on {done.reviewed}{at}."
     if as_json:
         print_json({**answer, "dry_run": dry_run})
     else:

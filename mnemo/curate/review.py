@@ -18,7 +18,7 @@ from mnemo.search.index import Entry
 from mnemo.search.refs import find_note
 from mnemo.search.standing import Staleness, lifecycle, staleness
 from mnemo.vault import frontmatter
-from mnemo.vault.names import fold, sync_conflict_original
+from mnemo.vault.names import fold, safe_name, sync_conflict_original
 from mnemo.vault.note import read_properties, stem, vault_names
 
 _SHORTEST_ID = 4
@@ -54,12 +54,12 @@ def current(entries: Iterable[Entry], config: Config) -> list[Entry]:
     notes = [entry for entry in entries if entry.role in ("note", "moc")]
     lifecycles = {entry.row: lifecycle(entry) for entry in notes if entry.curated}
     merged = {parent for stored in lifecycles.values() for parent in stored.parents}
-    handoff = fold(stem(config["handoff_note"]))
+    handoff = {fold(name) for name in (stem(config["handoff_note"]), safe_name(stem(config["handoff_note"])))}
     return [
         entry
         for entry in notes
         if not (entry.curated and (lifecycles[entry.row].superseded_by or entry.id in merged))
-        and fold(stem(entry.path)) != handoff
+        and fold(stem(entry.path)) not in handoff
         and not sync_conflict_original(entry.path)
     ]
 
@@ -96,9 +96,7 @@ def find_draft(workspace: Workspace, ref: str) -> Draft | None:
 
 def mark_reviewed(workspace: Workspace, ref: str, *, for_agent: bool = False, dry_run: bool = False) -> Reviewed:
     """Say that the note which `ref` names is still true. For an agent, a private note does not exist."""
-    searcher = workspace.searcher(for_agent=for_agent)
-    done = stamp(workspace, find_note(searcher, ref), dry_run=dry_run)
-    return done._replace(path=searcher.shown(done.path))
+    return stamp(workspace, find_note(workspace.searcher(for_agent=for_agent), ref), dry_run=dry_run)
 
 
 def stamp(workspace: Workspace, entry: Entry, *, dry_run: bool = False) -> Reviewed:
@@ -123,7 +121,8 @@ def stamp(workspace: Workspace, entry: Entry, *, dry_run: bool = False) -> Revie
     change = Change("review", mask(entry.title)[0], workspace.project.identity, subject=entry.id or "", dry_run=dry_run)
     change.apply(planner, index.root)
     index.update([entry.path])
-    return Reviewed(entry.path, today().isoformat(), commit, change.id if change.steps and not dry_run else None)
+    change_id = change.id if change.steps and not dry_run else None
+    return Reviewed(mask(entry.path)[0], today().isoformat(), commit, change_id)
 
 
 def _current_commit(workspace: Workspace, entry: Entry) -> str | None:

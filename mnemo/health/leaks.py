@@ -1,5 +1,6 @@
 """The secrets that a vault holds, and keeping them out of all that is printed."""
 
+import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -9,13 +10,15 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from mnemo import __version__, state
+from mnemo import state
 from mnemo.errors import MnemoError
+from mnemo.routing import secret_values, secrets, token_formats
 from mnemo.routing.secrets import REDACTED, find_secrets, mask
 from mnemo.search.database import cache_path
 from mnemo.search.index import Entry, Index
 from mnemo.search.parallel import in_order
 from mnemo.textfile import read_text
+from mnemo.vault.files import stamp
 from mnemo.vault.note import stem
 
 _BATCH = 250
@@ -34,7 +37,9 @@ def find_leaks(index: Index, entries: list[Entry]) -> dict[str, list[Leak]]:
 
     The index gives a file a new, higher row whenever its stamp changes, so the cache needs nothing but row numbers.
     """
-    path, signature = cache_path(index.root, "scanned.json"), f"{index.generation} {__version__}"
+    # Another release may know more kinds of secret.
+    scanner = [stamp(os.stat(str(module.__file__))) for module in (secrets, secret_values, token_formats)]
+    path, signature = cache_path(index.root, "scanned.json"), [index.generation, *scanner]
     cached = state.read_state(path)
     cached = cached if cached.get("signature") == signature else {}
     last_row, flagged = cached.get("last_row", 0), set(cached.get("flagged", ()))

@@ -2,7 +2,19 @@
 
 from collections.abc import Callable, Iterable
 
-from mnemo.health.checks import agents_md, contents, filing, held, links, memory_folder, names, rules, topics, truth
+from mnemo.health.checks import (
+    agents_md,
+    contents,
+    filing,
+    held,
+    links,
+    memory_folder,
+    names,
+    retention,
+    rules,
+    topics,
+    truth,
+)
 from mnemo.health.findings import Finding
 from mnemo.health.subject import Subject
 
@@ -23,6 +35,7 @@ IN_THE_VAULT: tuple[tuple[str, Check], ...] = (
 # These need not know which notes are private: an agent gets none of their findings that names one.
 ELSEWHERE: tuple[tuple[str, Check], ...] = (
     ("outbox", held.saves),
+    ("retention", retention.check),
     ("memory_index", memory_folder.check),
     ("rule", rules.check),
     ("agents_md", agents_md.check),

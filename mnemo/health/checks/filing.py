@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from mnemo.backends.obsidian import link_name, list_in_moc
+from mnemo.backends.base import link_name
+from mnemo.backends.obsidian import list_in_moc
 from mnemo.changes.plan import Plan
 from mnemo.health.findings import Finding, Repair
 from mnemo.health.subject import Subject

@@ -90,7 +90,9 @@ class _Lookup:
 
     @cached_property
     def _speller(self) -> Speller:
-        return Speller((note.title, note.path) for note in self._subject.notes if note.role != "hub")
+        notes = [note for note in self._subject.notes if note.role != "hub"]
+        prefixed = [(stem(note.path), note.path) for note in notes if note.type]
+        return Speller([*((note.title, note.path) for note in notes), *prefixed])
 
     @cached_property
     def _project_files(self) -> set[str]:
