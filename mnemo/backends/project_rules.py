@@ -29,7 +29,6 @@ class _Placed(NamedTuple):
     rule: RuleFile  # as it is with the rule in it
     added_globs: tuple[str, ...] = ()
     in_place: bool = False  # of the item that it corrects
-    was_there: bool = False
 
 
 def is_user_level(memory: Memory) -> bool:
@@ -50,14 +49,15 @@ def deliver(delivery: Delivery) -> Outcome:
     if scope.outside and not scope.globs:
         return Outcome(NAME, "skipped", reason=f"{beyond}; save it from there")
     try:
-        (placed, unsynced), changed = delivery.apply(lambda plan: _plan_save(plan, memory, scope.globs, base))
+        (placed, unsynced), _ = delivery.apply(lambda plan: _plan_save(plan, memory, scope.globs, base))
     except _DeclinedError as error:
         return Outcome(NAME, "skipped", reason=str(error))
 
     rule = placed.rule
     delivery.scope = rule.paths
     delivery.warnings += unsynced
-    if not changed or placed.was_there:
+    touched = {str(step.path) for step in delivery.change.steps}
+    if touched.isdisjoint([str(rule.path), *memory.replaces_rule[:1]]):
         return Outcome(NAME, "unchanged", str(rule.path), "the rule is already there")
     delivery.warnings += [beyond] if scope.outside else []
     delivery.warnings += [] if placed.in_place else _warnings(placed, scope.globs, memory)
@@ -118,7 +118,6 @@ def _plan_save(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | 
     placed = corrected or _place(plan, memory, scope, base)
     old_file, old_text = memory.replaces_rule or (placed.rule.path, None)
     tops = dict.fromkeys(filter(None, (_top_of(Path(old_file)), _top_of(placed.rule.path))))
-    placed = placed._replace(was_there=not plan.steps)
     return placed, [warning for top in tops for warning in agents_section.plan_refresh(plan, top, old_text)]
 
 

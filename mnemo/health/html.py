@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 
-from mnemo.health.findings import SEVERITIES
+from mnemo.health.findings import CHECKS, SEVERITIES
 from mnemo.health.report import Report
 from mnemo.vault.names import obsidian_url
 from mnemo.vault.note import stem
@@ -21,6 +21,7 @@ _TYPE_COLOURS = 6  # in page.css; the rarer types share one more
 
 class _CheckRow(NamedTuple):
     name: str
+    title: str
     total: int
     by_severity: dict[str, int]
 
@@ -56,7 +57,9 @@ def _checks(report: Report) -> list[_CheckRow]:
     for finding in report.findings:
         counts.setdefault(finding.check, Counter())[finding.severity] += 1
     return [
-        _CheckRow(name, counted.total(), {severity: counted[severity] for severity in SEVERITIES if counted[severity]})
+        _CheckRow(
+            name, CHECKS.get(name, name), counted.total(), {each: counted[each] for each in SEVERITIES if counted[each]}
+        )
         for name, counted in counts.items()
     ]
 
@@ -92,6 +95,7 @@ def _data(report: Report, types: list[str]) -> dict[str, Any]:
                 each.message,
                 each.fix,
                 bool(each.repair),
+                each.others,
             )
             for each in report.findings
         ],

@@ -17,6 +17,7 @@ class DeadGlob(NamedTuple):
     glob: str
     moved_to: tuple[str, ...]  # where the files that it matched are now
     successor: str | None  # a glob of the same shape that matches all of those
+    is_absolute: bool = False  # it starts with the folder's own path on this machine
 
 
 class Tree:
@@ -28,6 +29,9 @@ class Tree:
     def dead(self, paths: Sequence[str]) -> Iterator[DeadGlob]:
         for glob in paths:
             if glob.startswith("!") or globs.fault(glob) or self._is_alive(glob):
+                continue
+            if (relative := glob.removeprefix(self._base.as_posix())) != glob and relative.startswith("/"):
+                yield DeadGlob(glob, (), relative, is_absolute=True)
                 continue
             moves = {old: new for old, new in self._renames.items() if globs.matches([glob], old)}
             yield DeadGlob(glob, tuple(sorted(set(moves.values()))), _successor(glob, moves))

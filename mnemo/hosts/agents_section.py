@@ -73,7 +73,7 @@ def plan_sync(plan: Plan, top: Path) -> Synced:
         company = " with those in its subfolders" if room < codex.AGENTS_LIMIT else ""
         raise OverLimitError(
             f"{path}{company} would pass the {codex.AGENTS_LIMIT:,} bytes that Codex reads; "
-            f"shorten it or the rules by {size - room:,} bytes, then run `mnemo rules sync`"
+            f"shorten it or the rules by {size - room:,} byte{'s' * (size - room > 1)}, then run `mnemo rules sync`"
         )
     if text != current:
         plan.edit(path, lambda _: text)

@@ -1,6 +1,3 @@
-import os
-import subprocess
-
 import pytest
 
 from mnemo.backends import claude_md
@@ -8,8 +5,8 @@ from mnemo.config import Config
 from mnemo.hosts.codex import AGENTS_LIMIT
 from mnemo.projects import find_project
 from tests.support.claude_code import run_claude
+from tests.support.codex import codex_prompt
 from tests.support.rules import deliver, marks_in
-from tests.support.tools import tool
 from tests.support.world import write_files
 
 BEGIN, END = "<!-- mnemo:saved:begin -->\n## Saved by mnemo\n\n", "<!-- mnemo:saved:end -->\n"
@@ -85,10 +82,7 @@ def test_claude_code_gets_each_item_and_imports_nothing(world, repo):
 def test_codex_gets_a_rule_with_its_scope(world, repo):
     world.configure({"cascade": {"claude_md": {"enabled": True}}})
     world.run("save", "Use cents.", "--kind", "rule", "--runtime", "codex", "--paths", "db/**")
-    (world.home / ".codex").mkdir(exist_ok=True)
-    command = [tool("codex"), "debug", "prompt-input", "hi"]
-    shown = subprocess.run(command, cwd=repo, env=os.environ, input="", capture_output=True, text=True, timeout=120)
-    assert "- Only for `db/**`: Use cents." in shown.stdout, shown.stderr
+    assert "- Only for `db/**`: Use cents." in codex_prompt(world, repo)
 
 
 def test_undo_takes_one_line_and_leaves_the_section_to_later_ones(world, repo):

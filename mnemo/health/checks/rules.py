@@ -69,7 +69,9 @@ def _finding(rule: RuleFile, fault: Fault, severity: Severity, repair: Repair | 
 
 def _dead_glob(rule: RuleFile, dead: DeadGlob, top: Path) -> Finding:
     message, fix, repair = f"`{dead.glob}` matches no file", "correct the glob, or remove it if its code is gone", None
-    if dead.moved_to:
+    if dead.is_absolute:
+        message += ", since globs start at the project's root"
+    elif dead.moved_to:
         others = len(dead.moved_to) - 1
         message += f" any more: its code moved to {dead.moved_to[0]}" + (f" and {others:,} more" if others else "")
         fix = "point the glob at the new place"
@@ -79,7 +81,8 @@ def _dead_glob(rule: RuleFile, dead: DeadGlob, top: Path) -> Finding:
         follow = partial(rule_repair.with_globs_replaced, replacements={dead.glob: dead.successor})
         repair = _repair(rule, follow, top) if follow(text) != text else None
     line = text.count("\n", 0, max(text.find(dead.glob), 0)) + 1
-    return Finding(NAME, "warning", str(rule.path), message, fix, line, dead.glob, len(dead.moved_to), repair)
+    severity: Severity = "error" if dead.is_absolute else "warning"
+    return Finding(NAME, severity, str(rule.path), message, fix, line, dead.glob, len(dead.moved_to), repair)
 
 
 def _cost(found: Sequence[RuleFile], folder: Path, whose: str) -> Iterator[Finding]:

@@ -100,13 +100,19 @@ class Graph {
   }
 
   fit() {
-    const extent = (axis) => this.nodes.reduce((most, node) => Math.max(most, Math.abs(node[axis])), 40);
+    const span = (axis) => {
+      const low = this.nodes.reduce((least, node) => Math.min(least, node[axis]), -40);
+      const high = this.nodes.reduce((most, node) => Math.max(most, node[axis]), 40);
+      return [high - low, (high + low) / 2];
+    };
+    const [wide, middleX] = span("x"), [tall, middleY] = span("y");
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    const across = Math.max(width / 2 - 24, 1) / extent("x"), down = Math.max(height / 2 - 14, 1) / extent("y");
+    const across = Math.max(width - 48, 1) / wide, down = Math.max(height - 28, 1) / tall;
     // Distances mean little, so the picture may stretch to fill a wide card.
     this.stretch = Math.min(Math.max(across / down, 1), 2);
     this.fitted = Math.min(across, down, 2.5);
-    Object.assign(this, { scale: this.fitted, x: width / 2, y: height / 2, follows: true });
+    const x = width / 2 - middleX * this.fitted * this.stretch, y = height / 2 - middleY * this.fitted;
+    Object.assign(this, { scale: this.fitted, x, y, follows: true });
     this.redraw();
   }
 
@@ -124,7 +130,11 @@ class Graph {
 
   left(node) { return node.x * this.scale * this.stretch + this.x; }
   top(node) { return node.y * this.scale + this.y; }
-  radius(node) { return Math.max((3 + Math.min(Math.sqrt(node.linkedFrom), 14)) * Math.min(this.scale, 1.3) ** 0.7, 1); }
+
+  radius(node) {
+    const least = this.colourOf(node) === "error" ? 3.5 : this.stressed?.has(node) ? 2 : 1;
+    return Math.max((3 + Math.min(Math.sqrt(node.linkedFrom), 14)) * Math.min(this.scale, 1.3) ** 0.7, least);
+  }
 
   nodeAt(x, y) {
     let nearest = null, least = 7;

@@ -6,10 +6,10 @@ const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCa
 const number = (value) => value.toLocaleString("en");
 const data = JSON.parse(byId("data").textContent);
 
-const findings = data.findings.map(([check, severity, path, inVault, line, target, message, fix, fixable]) => ({
-  check, severity, path, inVault, line, message, fix,
+const findings = data.findings.map(([check, severity, path, inVault, line, target, message, fix, fixable, others]) => ({
+  check, severity, path, inVault, line, message, fix, others,
   fixable: fixable ? "yes" : "no",
-  words: folded([check, path, target, message, fix].join(" ")),
+  words: folded([check, path, target, message, fix, ...others].join(" ")),
 }));
 const nodes = data.nodes.map(([path, title, type, linkedFrom]) => ({ path, title, type, linkedFrom, neighbours: [], health: "sound" }));
 const nodeByPath = new Map(nodes.map((node) => [node.path, node]));
@@ -47,13 +47,22 @@ function withCode(text) {
   return text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? element("code", "", part) : part));
 }
 
-function findingRow({ check, severity, path, inVault, line, message, fix, fixable }) {
+function otherNotes(paths) {
+  const list = element("details", "muted", element("summary", "", `${number(paths.length)} other note${paths.length > 1 ? "s" : ""}`));
+  list.addEventListener("toggle", () => {
+    for (const path of paths) list.append(element("p", "", noteLink(path, path)));
+  }, { once: true });
+  return list;
+}
+
+function findingRow({ check, severity, path, inVault, line, message, fix, fixable, others }) {
   return element("li", severity,
-    element("div", "", element("b", "", severity), element("small", "muted", check)),
+    element("div", "", element("b", "", severity === "info" ? "hint" : severity), element("small", "muted", check)),
     element("div", "",
       element("p", "", inVault ? noteLink(path, path) : path, line && element("span", "muted", `:${line}`)),
       element("p", "", ...withCode(message)),
-      element("p", "muted", fix && "→ ", ...withCode(fix), fixable === "yes" && element("span", "badge", "--fix"))));
+      element("p", "muted", fix && "→ ", ...withCode(fix), fixable === "yes" && element("span", "badge", "--fix")),
+      others.length && otherNotes(others)));
 }
 
 function showMore() {
@@ -66,14 +75,15 @@ function applyFilters() {
   const words = folded(byId("search").value).split(/\s+/).filter(Boolean), wanted = [...filters];
   const isFiltered = Boolean(words.length || wanted.length);
   matching = findings.filter((finding) =>
-    wanted.every(([field, value]) => finding[field] === value) && words.every((word) => finding.words.includes(word)));
+    wanted.every(([field, value]) => finding[field] === value || (field === "path" && finding.others.includes(value)))
+    && words.every((word) => finding.words.includes(word)));
   for (const button of filterButtons) button.setAttribute("aria-pressed", filters.get(button.dataset.filter) === button.value);
   byId("shown").textContent = isFiltered ? `${number(matching.length)} of ${number(findings.length)}` : `${number(findings.length)}, worst first`;
   byId("clear").hidden = !isFiltered;
   byId("none").hidden = matching.length > 0;
   byId("findings").replaceChildren();
   showMore();
-  graph.stressed = isFiltered ? new Set(matching.map((finding) => nodeByPath.get(finding.path))) : null;
+  graph.stressed = isFiltered ? new Set(matching.flatMap(({ path, others }) => [path, ...others]).map((path) => nodeByPath.get(path))) : null;
   graph.redraw();
 }
 
@@ -125,5 +135,6 @@ byId("colour").onchange = colourGraph;
 byId("zoom-in").onclick = () => graph.zoom(1.6);
 byId("zoom-out").onclick = () => graph.zoom(1 / 1.6);
 byId("fit").onclick = () => graph.fit();
+byId("ring").hidden = !graph.layout.alone.length;
 colourGraph();
 applyFilters();

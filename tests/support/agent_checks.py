@@ -1,0 +1,19 @@
+"""Running one health check of the agent's files, and its repairs."""
+
+from contextlib import closing
+
+from mnemo.cascade.workspace import Workspace
+from mnemo.changes.executor import Change
+from mnemo.health.subject import Subject
+
+
+def found_by(module, **options):
+    with closing(Workspace()) as workspace:
+        return list(module.check(Subject(workspace, **options)))
+
+
+def repair(findings):
+    """Each is made twice, since a planner must add nothing the second time."""
+    for finding in findings * 2:
+        if finding.repair:
+            Change("fix", "test", "shop").apply(finding.repair.plan)
