@@ -104,9 +104,9 @@ def check(strict: bool, vault: str | None, as_json: bool) -> int:
 @vault_option
 @json_option
 def sync(only_check: bool, dry_run: bool, vault: str | None, as_json: bool) -> int:
-    """Copy this project's rules into a marked section of AGENTS.md, for Codex.
+    """Copy this project's rules into AGENTS.md, for Codex.
 
-    From then on, saving a rule refreshes the section. Your own user-level rules are never copied.
+    They go in a marked section, which saving a rule then refreshes. Your user-level rules are never copied.
     """
     from mnemo.changes.executor import Change
     from mnemo.changes.plan import unified_diff
