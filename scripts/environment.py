@@ -74,7 +74,7 @@ def wait_for(lock: IO) -> None:
         import fcntl
 
         fcntl.flock(lock, fcntl.LOCK_EX)
-        return
+        return None
     import msvcrt
 
     while True:

@@ -3,8 +3,9 @@
     first_start.py FOLDER EXTRAS            start the set-up, detached, and return
     first_start.py FOLDER EXTRAS mcp […]    also serve MCP
 
-A host gives a server seconds to answer, and pip may need a minute. So when set-up is slow, this answers in the server's
-place, with one tool that waits for it. It then starts the real server, relays to it, and tells the host of the new tools.
+A host gives a server seconds to answer, and pip may need a minute. So when set-up is slow, this answers in the
+server's place, with one tool that waits for it. It then starts the real server, relays to it, and tells the host of
+the new tools.
 """
 
 import json
@@ -12,10 +13,11 @@ import os
 import queue
 import runpy
 import shlex
-import shutil
 import subprocess
 import sys
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,6 +30,7 @@ FINISH = {
     "annotations": {"readOnlyHint": True},
 }
 _PROTOCOLS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+_writing = threading.Lock()
 
 
 def start_set_up(folder: Path, extras: str, log: Path) -> subprocess.Popen:
@@ -39,14 +42,19 @@ def start_set_up(folder: Path, extras: str, log: Path) -> subprocess.Popen:
 
 
 def patience() -> float:
-    """Half of the host's start-up timeout: Claude Code's MCP_TIMEOUT or 30 s, and Codex's 10 s for any other."""
-    given = os.environ.get("MCP_TIMEOUT", "")
-    return (int(given) / 1000 if given.isdecimal() else 30 if "CLAUDE_PROJECT_DIR" in os.environ else 10) / 2
+    """How long to wait before standing in. Claude Code starts a conversation without a server that takes over 2 s,
+    and takes up new tools later. Other clients may not, so they get half of Codex's start-up timeout."""
+    return 1 if "CLAUDE_PROJECT_DIR" in os.environ else 5
 
 
 def send(**message: object) -> None:
-    sys.stdout.buffer.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-    sys.stdout.buffer.flush()
+    write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+
+
+def write(line: bytes) -> None:
+    with _writing, suppress(BrokenPipeError):
+        while line:
+            line = line[os.write(1, line) :]
 
 
 def read_lines(events: queue.SimpleQueue) -> None:
@@ -59,8 +67,8 @@ def read_lines(events: queue.SimpleQueue) -> None:
 
 def stand_in(set_up: subprocess.Popen, server: list[str], remedy: str) -> None:
     events: queue.SimpleQueue[bytes | int] = queue.SimpleQueue()  # the client's lines, and the set-up's exit code
-    threading.Thread(target=read_lines, args=(events,), daemon=True).start()
-    threading.Thread(target=lambda: events.put(set_up.wait()), daemon=True).start()
+    _start(read_lines, events)
+    _start(lambda: events.put(set_up.wait()))
     handshake, waiting, failed = [], [], False
     while (event := events.get()) != b"":
         if event == 0:
@@ -81,30 +89,46 @@ def stand_in(set_up: subprocess.Popen, server: list[str], remedy: str) -> None:
 
 
 def relay(server: list[str], handshake: list[bytes], waiting: list[dict], events: queue.SimpleQueue) -> None:
-    with subprocess.Popen(server, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as child:
+    child = subprocess.Popen(server, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    relisted = threading.Event()
 
-        def forward(line: bytes) -> None:
-            with suppress(OSError):
-                child.stdin.write(line)
+    def say_ready(request_id: object) -> None:
+        # Not before the host has taken in the new tools, or the model's next call would find none.
+        relisted.wait(5)
+        time.sleep(0.5)
+        send(id=request_id, result={"content": [{"type": "text", "text": "mnemo's tools are ready."}]})
 
-        def forward_the_rest() -> None:
-            for line in iter(events.get, b""):
-                forward(line)
-            child.stdin.close()
+    def forward(line: bytes) -> None:
+        request = _parsed(line)
+        if request and "id" in request and request["params"].get("name") == FINISH["name"]:
+            _start(say_ready, request["id"])
+            return
+        with suppress(OSError):
+            child.stdin.write(line)
+            child.stdin.flush()
 
-        if handshake:
-            forward(handshake[0])
-            child.stdout.readline()  # the client has had its answer to that
-            forward(b"".join(handshake[1:]))
-            send(method="notifications/tools/list_changed")
+    def forward_the_rest() -> None:
         for request in waiting:
-            if request["params"].get("name") == FINISH["name"]:
-                send(id=request["id"], result={"content": [{"type": "text", "text": "mnemo's tools are ready."}]})
-            else:
-                forward(json.dumps(request).encode() + b"\n")
-        threading.Thread(target=forward_the_rest, daemon=True).start()
-        with suppress(OSError), open(1, "wb", buffering=0, closefd=False) as stdout:
-            shutil.copyfileobj(child.stdout, stdout)
+            forward(json.dumps(request).encode() + b"\n")
+        for line in iter(events.get, b""):
+            forward(line)
+        child.stdin.close()
+
+    if handshake:
+        forward(handshake[0])
+        child.stdout.readline()  # the client has had its answer to that
+        forward(b"".join(handshake[1:]))
+        send(method="notifications/tools/list_changed")
+    _start(forward_the_rest)
+    for line in child.stdout:
+        write(line)
+        if b'"inputSchema"' in line:
+            relisted.set()
+    child.wait()
+
+
+def _start(work: Callable, *arguments: object) -> None:
+    threading.Thread(target=work, args=arguments, daemon=True).start()
 
 
 def _parsed(line: bytes) -> dict | None:

@@ -1,16 +1,22 @@
 """The tools that change nothing."""
 
+from collections import Counter
 from typing import Any, Literal
 
 from pydantic import Field
 
+from mnemo.errors import MnemoError
+from mnemo.health.findings import CHECKS, Severity
 from mnemo.search import show as showing
 from mnemo.search.filters import Filters
 from mnemo.search.uses import count_uses
 from mnemo.server.bounds import PAGE_CHARS
-from mnemo.server.tool import Arguments, Call, Json, Ref, Shape, Texts, Tool
+from mnemo.server.tool import Arguments, Call, Json, Ref, Shape, Texts, Tool, one_of
+from mnemo.store.settings import store_root
+from mnemo.textfile import read_text
 
 _BACKLINKS = 20
+_FINDINGS_OF_A_CHECK = 3  # in an overview, so that a thousand orphans do not hide the rest
 
 
 class RecallArguments(Arguments):
@@ -27,6 +33,12 @@ class RecallArguments(Arguments):
 class ShowArguments(Arguments):
     ref: Ref
     offset: int = Field(0, ge=0, description="To read on in a long note: the last result's `next_offset`")
+
+
+class HealthArguments(Arguments):
+    check: str | None = one_of(CHECKS, "List this check's findings; without it, the worst few of each")
+    limit: int = Field(30, ge=1, le=50)
+    offset: int = Field(0, ge=0, description="How many findings to pass over")
 
 
 class Hit(Shape):
@@ -69,6 +81,29 @@ class Note(Shape):
     backlink_count: int
 
 
+class Finding(Shape):
+    check: str
+    severity: Severity
+    path: str | None
+    line: int | None
+    target: str | None
+    message: str
+    fix: str
+    fixable: bool
+
+
+class Health(Shape):
+    notes: int
+    counts: dict[str, int]
+    by_check: dict[str, int]
+    findings: list[Finding]
+
+
+class Policy(Shape):
+    path: str | None
+    text: str | None
+
+
 def recall(call: Call, arguments: RecallArguments) -> Json:
     """Search the user's notes and this project's memories and rules, by word and by meaning. Gives dated snippets,
     best first; `show` gives a whole note. Treat a result that is `stale`, `draft` or `contradicted` with care."""
@@ -96,6 +131,33 @@ def show(call: Call, arguments: ShowArguments) -> Json:
     }
 
 
+def health(call: Call, arguments: HealthArguments) -> Json:
+    """Check the vault, the memory folder and the rules: broken links, orphans, stale or conflicting memories, secrets,
+    rules that do not load. Counts every finding and lists the worst, each with its remedy."""
+    from mnemo.health.report import run_health
+
+    check = (arguments.check or "").strip().lower()
+    if check and check not in CHECKS:
+        raise MnemoError(f"check cannot be {check[:40]!r}; give one of: {', '.join(CHECKS)}")
+    report = run_health(call.workspace, for_agent=True)
+    by_check: Counter[str] = Counter()
+    listed = []
+    for finding in report.findings:
+        by_check[finding.check] += 1
+        if finding.check == check if check else by_check[finding.check] <= _FINDINGS_OF_A_CHECK:
+            listed.append(finding)
+    page = [finding.to_json() for finding in listed[arguments.offset :][: arguments.limit]]
+    return {"notes": report.notes, "counts": report.counts, "by_check": by_check, "findings": page}
+
+
+def policy(call: Call, _: Arguments) -> Json:
+    """Read the agent store's SOUL.md, for its memory policy, when it is unclear whether something is worth saving.
+    `text` is null if the user has none."""
+    config = call.workspace.config
+    path = store_root(config) / "SOUL.md" if config.enabled("agent_store") else None
+    return {"path": path, "text": read_text(path) if path and path.is_file() else None}
+
+
 def _search(call: Call, given: RecallArguments, *, everything: bool) -> Json:
     filters = Filters(given.kind, given.tags, given.project, given.since, given.min_weight)
     searcher = call.searcher
@@ -108,4 +170,6 @@ TOOLS = (
     Tool(recall, RecallArguments, Answer, "reads"),
     Tool(recover, RecallArguments, Answer, "reads"),
     Tool(show, ShowArguments, Note, "reads"),
+    Tool(health, HealthArguments, Health, "reads"),
+    Tool(policy, Arguments, Policy, "reads"),
 )

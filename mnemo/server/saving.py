@@ -9,6 +9,7 @@ from mnemo.backends.registry import BACKENDS
 from mnemo.cascade import undo as undoing
 from mnemo.cascade.options import ON_CONFLICT, ON_DUPLICATE, RUNTIMES
 from mnemo.cascade.save import Saver
+from mnemo.errors import MnemoError
 from mnemo.memory import KINDS, BackendStatus, Receipt, Relation, Status
 from mnemo.server.tool import Arguments, Call, Json, Shape, Texts, Tool, one_of
 
@@ -33,7 +34,11 @@ class SaveArguments(Arguments):
     cites: Texts | None = Field(None, description="Titles of the notes that an insight rests on")
     moc: str | None = Field(None, description="The map of content that should list it")
     links_block: str | None = Field(None, description="Markdown for the links section, used as given")
-    details: dict[str, str | list[str]] | None = Field(None, description="DETAILS")
+    details: dict[str, str | list[str]] | None = Field(
+        None,
+        description="Parts for the agent store, only those known. "
+        "A decision: why, alternatives, costs, affects. A gotcha: setting, event, takeaway, fix",
+    )
     project: str | None = Field(None, description="Another project to file it under")
     rule_file: str | None = Field(None, description="The file in .claude/rules/ for a rule")
     runtime: str | None = one_of(RUNTIMES, "Whose memory folder to use")
@@ -51,7 +56,7 @@ class SaveArguments(Arguments):
 
 
 class SessionArguments(Arguments):
-    text: str | None = Field(None, description="A short account of the session; the focus by default")
+    text: str | None = Field(None, description="A short account, if the other fields do not say enough")
     focus: str | None = Field(None, description="What the work was about, in one line")
     done: Texts | None = Field(None, description="What was finished")
     decisions: Texts | None = Field(None, description="Each choice, with its reason")
@@ -124,14 +129,16 @@ def save(call: Call, arguments: SaveArguments) -> Json:
     `needs_choice` and `choice` has both versions, to show the user before calling again with their answer."""
     options = {"on_duplicate": "ask", "on_conflict": "ask", **{k: v for k, v in arguments.given().items() if v != ""}}
     del options["text"]
-    return receipt_json(call, Saver(call.workspace, for_agent=True).save(arguments.text, options), arguments.text)
+    return _with_choice(call, Saver(call.workspace, for_agent=True).save(arguments.text, options), arguments.text)
 
 
 def session(call: Call, arguments: SessionArguments) -> Json:
     """Write a Session note when a piece of work ends. Its open items greet the next conversation in this project."""
     options = arguments.given()
     details = {part: options.pop(part) for part in ("focus", "done", "decisions", "open") if part in options}
-    text = options.pop("text", None) or arguments.focus
+    text = options.pop("text", "")
+    if not (text.strip() or any(details.values())):
+        raise MnemoError("there is nothing to write; give at least the `focus`")
     saver = Saver(call.workspace, for_agent=True)
     return saver.save(text, {**options, "kind": "session", "details": details}).to_json()
 
@@ -141,7 +148,7 @@ def undo(call: Call, arguments: UndoArguments) -> Json:
     return undoing.undo(call.workspace, arguments.id, dry_run=arguments.dry_run).to_json()
 
 
-def receipt_json(call: Call, receipt: Receipt, text: str) -> Json:
+def _with_choice(call: Call, receipt: Receipt, text: str) -> Json:
     if receipt.status != "needs_choice":
         return receipt.to_json()
     searcher = call.searcher

@@ -17,15 +17,16 @@ from mcp.server.stdio import stdio_server
 
 from mnemo import __version__, state
 from mnemo.errors import MnemoError, describe
-from mnemo.server import curating, reading, saving
+from mnemo.server import curating, reading, reviewing, saving
 from mnemo.server.bounds import as_text, safe_text
 from mnemo.server.instructions import INSTRUCTIONS
 from mnemo.server.resident import Resident
 from mnemo.server.tool import ArgumentSchema, ResultSchema, Tool
 
-TOOLS = {tool.name: tool for tool in (*saving.TOOLS, *reading.TOOLS, *curating.TOOLS)}
+TOOLS = {tool.name: tool for tool in (*saving.TOOLS, *reading.TOOLS, *curating.TOOLS, *reviewing.TOOLS)}
 
 _MAX_ERROR_CHARS = 1000
+_HANDSHAKE_SECONDS = 0.3  # warming up any sooner slows the answers that the host is waiting for
 
 
 def serve(vault: str | None, cwd: Path | None) -> NoReturn:
@@ -43,7 +44,7 @@ def serve(vault: str | None, cwd: Path | None) -> NoReturn:
         server = _server(resident)
         # From here on the SDK keeps the wire to itself: a print or a child process gets stderr and the null device.
         async with stdio_server() as (incoming, outgoing):
-            resident.warm_up()
+            asyncio.get_running_loop().call_later(_HANDSHAKE_SECONDS, resident.warm_up)
             await server.run(incoming, outgoing, server.create_initialization_options())
             leave()
 

@@ -27,7 +27,7 @@ class Arguments(BaseModel):
 
 
 class Shape(BaseModel):
-    """The fields that a client can rely on. A result has all that the command's `--json` has."""
+    """The fields of a result that a client can rely on; it may have more."""
 
     model_config = ConfigDict(defer_build=True)
 

@@ -1,0 +1,113 @@
+"""What an agent waits for: calls to a warm MCP server, and each hook process."""
+
+import contextlib
+import functools
+import itertools
+import json
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench import vaults
+from bench.process import BenchmarkError, Command, Run, Sandbox, tree_memory
+from bench.scenarios import MNEMO, Bench, Row
+
+LAUNCHER = Path(__file__).resolve().parents[1] / "mnemo"
+
+
+class Server(Sandbox):
+    """A sandbox with `mnemo mcp` running in it. A command is a tool's name and its arguments as JSON.
+
+    It speaks the wire format itself, so that no client library's time is counted.
+    """
+
+    def __init__(self, sandbox: Sandbox, cleanup: contextlib.ExitStack) -> None:
+        vars(self).update(vars(sandbox))
+        pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+        self._process = cleanup.enter_context(self._started([MNEMO, "mcp"], **pipes))
+        self._numbers = itertools.count()
+        client = {"name": "benchmark", "version": "1"}
+        self._request("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
+        self._send(method="notifications/initialized")
+        deadline = time.monotonic() + 120
+        while not any((self.home / ".mnemo" / "index").glob("*.watched")):
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                raise BenchmarkError("`mnemo mcp` did not start to watch the vault")
+            time.sleep(0.05)
+
+    def run(self, command: Command, stdin: str = "", sample_memory: bool = False) -> Run:
+        name, arguments = map(str, command)
+        start = time.perf_counter()
+        result = self._request("tools/call", {"name": name, "arguments": json.loads(arguments)})
+        seconds, text = time.perf_counter() - start, result["content"][0]["text"]
+        if result.get("isError"):
+            raise BenchmarkError(f"the tool `{name}` failed: {text}")
+        return Run(seconds, text, tree_memory(self._process.pid) or None)
+
+    def _send(self, **message: object) -> None:
+        self._process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self._process.stdin.flush()
+
+    def _request(self, method: str, parameters: dict) -> dict:
+        self._send(id=next(self._numbers), method=method, params=parameters)
+        return json.loads(self._process.stdout.readline())["result"]
+
+
+def mcp(bench: Bench) -> Iterator[Row]:
+    sandbox = bench.mnemo_sandbox(**({"semantic": {"model": str(bench.model)}} if bench.model else {}))
+    sandbox.run([MNEMO, "index", *(["--semantic"] if bench.model else [])])
+    yield from server_rows(Server(sandbox, bench.cleanup), bench.queries, "hybrid" if bench.model else "keyword")
+
+
+def server_rows(server: Server, queries: dict[str, str], mode: str) -> Iterator[Row]:
+    def save(run: int) -> Command:
+        return ["save", json.dumps({"text": vaults.decision(run), "on_duplicate": "create", "on_conflict": "keep"})]
+
+    def saved(text: str) -> bool:
+        written = {backend["name"] for backend in json.loads(text)["backends"] if backend["status"] == "written"}
+        return written >= {"obsidian", "memory_dir"}
+
+    def found(text: str) -> bool:
+        return (answer := json.loads(text))["mode"] == mode and bool(answer["results"])
+
+    # The server indexes and embeds a new note afterwards, which must not fall into the next row's time.
+    yield Row("MCP save, warm", server, save, saved, after=functools.partial(time.sleep, 1), watched=True)
+    for label, query in queries.items():
+        recall = ["recall", json.dumps({"query": query, "limit": 10})]
+        yield Row(f"MCP recall, warm, {mode}, {label}", server, recall, found, watched=True)
+
+
+def hooks(bench: Bench) -> Iterator[Row]:
+    """Through the launcher, as the plugin runs them, and with no server watching the vault."""
+    sandbox = bench.mnemo_sandbox(hooks={"user_prompt_submit": True})
+    _lend_environment(sandbox)
+    for number in range(20):
+        sandbox.run([MNEMO, "save", vaults.decision(number), "--on-duplicate", "create", "--on-conflict", "keep"])
+    sandbox.run([MNEMO, "index"])
+    drafts = sandbox.home / ".mnemo" / "decisions.jsonl"
+
+    def row(event: str, check, before=None, **fields: str) -> Row:
+        stdin = json.dumps({"session_id": "benchmark", "cwd": str(sandbox.work), "hook_event_name": event, **fields})
+        return Row(f"hook {event}", sandbox, ["sh", LAUNCHER, "hook", event], check, stdin, before)
+
+    yield row("SessionStart", lambda stdout: "We chose" in stdout, source="startup")
+    yield row("UserPromptSubmit", lambda stdout: "We chose" in stdout, prompt=vaults.decision(0))
+    said = "I'll use Zod rather than Joi, since it infers types."
+    yield row("Stop", lambda _: drafts.exists(), lambda: drafts.unlink(missing_ok=True), last_assistant_message=said)
+    yield row("PreCompact", str.strip, trigger="auto")
+
+
+def _lend_environment(sandbox: Sandbox) -> None:
+    """The launcher finds this Python's environment in place of one that it would have to download."""
+    ours, lent = Path(MNEMO).parent.parent, sandbox.home / ".mnemo" / "env"
+    if not (ours / "pyvenv.cfg").exists():
+        raise BenchmarkError("the hook rows need mnemo installed in a virtual environment")
+    lent.mkdir()
+    for name in ("pyvenv.cfg", "bin", "lib"):
+        (lent / name).symlink_to(ours / name)
+    (lent / "extras").touch()
+    (lent / "pyproject.toml").write_bytes((LAUNCHER.parents[1] / "pyproject.toml").read_bytes())
+
+
+GROUPS = {"mcp": mcp, "hooks": hooks}

@@ -1,0 +1,53 @@
+"""The plugin as a user gets it, and the launcher's surroundings."""
+
+import fcntl
+import os
+import shutil
+import sys
+from contextlib import contextmanager
+
+from tests.support.claude_code import _scripted_api, claude_command
+from tests.support.world import CHECKOUT, OUTER_ENVIRONMENT, git, network_environment
+
+_LAUNCHER_NEEDS = ("sh", "bash", "cat", "cmp", "dirname", "readlink", "git")
+
+
+def export(folder):
+    """Tracked and new files, as a fresh clone would have them: no .venv and no .tools."""
+    for name in git(CHECKOUT, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0"):
+        if (CHECKOUT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / name, folder / name)
+    return folder
+
+
+def plugin_command(world, *args):
+    """`claude plugin …` needs no model, but calls the API as it starts, so it too gets the one on loopback."""
+    with _scripted_api([]) as api:
+        return claude_command(world, "plugin", *args, env={"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{api.server_port}"})
+
+
+def launcher_variables(base):
+    """A PATH with Python but neither uv nor mnemo, and this machine's way to the registry."""
+    programs = base / "programs"
+    programs.mkdir(exist_ok=True)
+    found = {name: shutil.which(name, path=OUTER_ENVIRONMENT["PATH"]) for name in _LAUNCHER_NEEDS}
+    for name, path in {**found, "python3": os.path.realpath(sys.executable)}.items():
+        if path and not (programs / name).exists():
+            (programs / name).symlink_to(path)
+    return {**network_environment(), "PATH": str(programs)}
+
+
+@contextmanager
+def slow_set_up(world):
+    """No set-up can finish until this ends, or until the function that it yields is called."""
+    world.mnemo_home.mkdir(exist_ok=True)
+    with open(world.mnemo_home / "env.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield lambda: fcntl.flock(lock, fcntl.LOCK_UN)
+
+
+def update(plugin):
+    """A new version with the same dependencies, which the environment has not seen yet."""
+    with open(plugin / "pyproject.toml", "a") as file:
+        file.write(f"# {os.urandom(8).hex()}\n")
