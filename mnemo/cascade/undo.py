@@ -59,7 +59,7 @@ def undo(workspace: Workspace, ref: str | None = None, *, dry_run: bool = False)
                     journal.append(entry.id, "reversed", {"step": number})
         complete = all(step.result != "failed" for step in steps)
         if complete and not dry_run:
-            for step in entry.steps:
+            for step in (step for step in entry.steps if step["event"] == "edit"):
                 change.apply(partial(refit_after_undo, step=step))
                 change.apply(partial(refresh_after_undo, step=step))
             journal.append(entry.id, "undone", {})

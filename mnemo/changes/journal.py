@@ -1,7 +1,7 @@
 """The record of what mnemo changed: JSON Lines, appended before each write, in two files of bounded size."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -61,7 +61,7 @@ def append(change_id: str, event: str, details: Mapping[str, Any]) -> None:
 def entries() -> list[Entry]:
     """Oldest first."""
     found: dict[str, Entry] = {}
-    for record in _records():
+    for record in _records(_files()):
         change_id, event = record["id"], record["event"]
         if event == "begin":
             header: dict[str, Any] = {key: record.get(key, "") for key in _HEADER}
@@ -80,18 +80,34 @@ def entries() -> list[Entry]:
     return list(found.values())
 
 
-def erase(change_ids: Collection[str]) -> None:
-    """Remove every record of these changes."""
-    marks = [f'"id":"{change_id}"'.encode() for change_id in change_ids]
+def added_text(step: Mapping[str, Any]) -> str:
+    """What an edit added, on one line."""
+    return " ".join(word for hunk in step.get("hunks", ()) for line in hunk[2] for word in line.split())
+
+
+def erase(change_ids: Collection[str], traces: Collection[str]) -> None:
+    """Remove these changes, and from the others any line that holds one of `traces`."""
+
+    def scrubbed(value: Any) -> Any:
+        if isinstance(value, list):
+            return [scrubbed(item) for item in value]
+        return "" if isinstance(value, str) and any(trace in value for trace in traces) else value
+
     with write_lock():
-        for path in _files():
-            if path.exists():
-                lines = path.read_bytes().splitlines(keepends=True)
-                state.write_private(path, b"".join(line for line in lines if not any(m in line[:80] for m in marks)))
+        for path in filter(Path.exists, _files()):
+            kept = []
+            for record in _records([path]):
+                if record["id"] not in change_ids:
+                    clean = {key: scrubbed(value) for key, value in record.items()}
+                    # A step that has lost its file or its text keeps its place, so that the others keep their numbers.
+                    if any(clean.get(key) != record.get(key) for key in ("path", "to", "text")):
+                        clean = {"id": record["id"], "event": "erased", "reversed": True}
+                    kept.append(state.dump_record(clean))
+            state.write_private(path, b"".join(kept))
 
 
-def _records() -> Iterator[dict[str, Any]]:
-    for path in _files():
+def _records(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:
+    for path in paths:
         for line in path.read_bytes().splitlines() if path.exists() else ():
             try:
                 record = state.load_record(line, path)

@@ -33,7 +33,6 @@ def command(yes: bool, deep: bool, dry_run: bool, vault: str | None, as_json: bo
     if as_json:
         print_json({"groups": [group.to_json() for group in groups], "merged": [each.to_json() for each in receipts]})
     else:
+        done = "to merge" if dry_run else "merged"
         advice = "; --yes merges them" if groups and not yes and not workspace.ask else ""
-        say(
-            f"{count(len(groups), 'group')} of duplicates, {len(receipts)} {'to merge' if dry_run else 'merged'}{advice}."
-        )
+        say(f"{count(len(groups), 'group')} of duplicates, {len(receipts)} {done}{advice}.")

@@ -9,7 +9,9 @@ from mnemo.cli.common import example, json_option, open_workspace, vault_option
 from mnemo.cli.output import count, plain, print_json, say, short_path, styled
 from mnemo.config import config_path
 from mnemo.errors import MnemoError, describe
+from mnemo.search import model
 
+_SWITCHES = {"agent_store": "--agent-store PATH"}
 _COLOURS = {"ok": "green", "off": None, "problem": "red"}
 
 
@@ -24,6 +26,11 @@ def command(vault: str | None, as_json: bool) -> int:
     workspace = open_workspace(vault)
     project, unknown, held = workspace.project, workspace.config.unknown_keys, len(outbox.files())
     backends = [_check(name, workspace) for name in BACKENDS]
+    search = (
+        "by word and by meaning"
+        if model.is_ready(workspace.config)
+        else f"by word; {model.how_to_get(workspace.config)}"
+    )
     if as_json:
         print_json(
             {
@@ -32,6 +39,7 @@ def command(vault: str | None, as_json: bool) -> int:
                 "unknown_keys": unknown,
                 "project": {"name": project.name, "identity": project.identity, "root": project.root},
                 "held": held,
+                "search": search,
                 "backends": backends,
             }
         )
@@ -43,6 +51,7 @@ def command(vault: str | None, as_json: bool) -> int:
             status = styled(f"{each['status']:<7}", fg=_COLOURS[str(each["status"])])
             say(f"  {each['name']:<13}", status, plain(short_path(str(each["path"] or ""))))
             say(" " * 23, styled(each["detail"], dim=True))
+        say(f"  {'search':<13}", plain(search))
         if unknown:
             say(plain(f"Config keys that mnemo does not use (they are kept): {', '.join(unknown)}"))
         if held:
@@ -57,5 +66,5 @@ def _check(name: str, workspace: Workspace) -> dict[str, str | bool | None]:
     except (MnemoError, OSError) as error:
         found = Diagnosis(False, None, describe(error))
     status = "off" if not enabled else "ok" if found.ok else "problem"
-    detail = found.detail if enabled else f"to use it, run `mnemo init --enable {name}`"
+    detail = found.detail if enabled else f"to use it, run `mnemo init {_SWITCHES.get(name, f'--enable {name}')}`"
     return {"name": name, "enabled": enabled, "status": status, "path": found.path, "detail": detail}

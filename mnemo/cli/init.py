@@ -1,12 +1,19 @@
+import os
+from functools import partial
 from typing import Any
 
 import click
 
+from mnemo.backends.agent_store import create_tree
 from mnemo.backends.registry import BACKENDS
-from mnemo.cli.common import at_terminal, example, json_option
+from mnemo.changes.executor import Change
+from mnemo.cli.common import at_terminal, example, json_option, open_workspace
+from mnemo.cli.index import embed_all
 from mnemo.cli.output import plain, print_json, say, short_path
 from mnemo.config import Config, config_path, load_config, update_config
 from mnemo.errors import ChoiceNeededError, MnemoError, UnavailableError
+from mnemo.search import model
+from mnemo.vault.bases import plan_memories_base
 from mnemo.vault.location import default_vault, locate_vault, vault_root
 from mnemo.vault.registry import known_vaults
 
@@ -15,30 +22,65 @@ from mnemo.vault.registry import known_vaults
 @click.option("--vault", metavar="PATH|NAME", help="The vault to save into.")
 @click.option("--enable", type=click.Choice(BACKENDS), multiple=True, help="Switch a backend on. Repeatable.")
 @click.option("--disable", type=click.Choice(BACKENDS), multiple=True, help="Switch a backend off. Repeatable.")
+@click.option("--agent-store", metavar="PATH", help="Switch the agent store on, and create its tree here.")
+@click.option("--bases", is_flag=True, help="Add a Bases file with live tables of memories by kind and by age.")
+@click.option("--semantic", is_flag=True, help="Download the sentence model, and embed the vault.")
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing; with several vaults, take the one last opened.")
 @json_option
-def command(vault: str | None, enable: tuple[str, ...], disable: tuple[str, ...], yes: bool, as_json: bool) -> None:
+def command(
+    vault: str | None,
+    enable: tuple[str, ...],
+    disable: tuple[str, ...],
+    agent_store: str | None,
+    bases: bool,
+    semantic: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
     """Find your Obsidian vault and write the config.
 
     Keys that are already in the config stay, and no setting of Obsidian or Claude Code is touched.
     """
     config = load_config()
-    prompts = at_terminal() and not (yes or as_json or vault or enable or disable)
+    prompts = at_terminal() and not any((yes, as_json, vault, enable, disable, agent_store, bases, semantic))
     changes: dict[str, Any] = {f"cascade.{name}.enabled": name in enable for name in (*enable, *disable)}
     if vault or prompts or not config["vault"]:
         changes["vault"] = _checked(config, vault or _choose_vault(config, prompts, yes))
+    if agent_store:
+        changes["cascade.agent_store.enabled"] = True
+        changes["cascade.agent_store.root"] = os.path.abspath(os.path.expanduser(agent_store))
+    elif "agent_store" in enable and not config["cascade.agent_store.root"]:
+        raise MnemoError("the agent store needs a folder; give it with --agent-store PATH")
     if prompts:
         question = "Also send memories to claude-mem, when its worker is running?"
         changes["cascade.claude_mem.enabled"] = click.confirm(question, config.enabled("claude_mem"), err=True)
+        bases = click.confirm("Add a Bases file with live tables of your memories?", False, err=True)
+        if model.has_extra() and not model.is_ready(config):
+            semantic = click.confirm("Download a sentence model, to search by meaning?", True, err=True)
     config = update_config(changes)
+    created = _create(bases=bases, store=config.enabled("agent_store") and bool(config["cascade.agent_store.root"]))
+    if semantic:
+        embed_all(open_workspace(config["vault"]))
     enabled = [name for name in BACKENDS if config.enabled(name)]
     if as_json:
-        print_json({"config": config_path(), "vault": config["vault"], "enabled": enabled})
+        print_json({"config": config_path(), "vault": config["vault"], "enabled": enabled, "created": created})
         return
     say(plain(f"Wrote {short_path(config_path())}"))
     say(plain(f"  vault     {short_path(config['vault'])}"))
     say(f"  backends  {', '.join(enabled)}")
+    for path in created:
+        say(plain(f"  created   {short_path(path)}"))
     say('Next: mnemo save "something worth keeping"')
+
+
+def _create(*, bases: bool, store: bool) -> list[str]:
+    workspace = open_workspace(load_config()["vault"])
+    created = create_tree(workspace.config) if store else []
+    if bases:
+        root, change = vault_root(workspace.vault), Change("init", "Bases file", workspace.project.identity)
+        change.apply(partial(plan_memories_base, root=root, config=workspace.config), root)
+        created += [str(step.path) for step in change.steps]
+    return created
 
 
 def _checked(config: Config, vault: str) -> str:

@@ -1,5 +1,6 @@
 import click
 
+from mnemo.backends import agent_store
 from mnemo.cascade import outbox
 from mnemo.cascade.courier import Courier
 from mnemo.cli.common import example, json_option, open_workspace, vault_option
@@ -18,7 +19,8 @@ def command(vault: str | None, as_json: bool) -> int:
 
     Each goes to the vault and project that it was made for. Exits 1 while any is still held.
     """
-    courier = Courier(open_workspace(vault))
+    workspace = open_workspace(vault)
+    courier = Courier(workspace)
     parcels: list[outbox.Parcel] = []
     damaged = 0
     for path in outbox.files():
@@ -27,8 +29,11 @@ def command(vault: str | None, as_json: bool) -> int:
         except MnemoError as error:
             complain(str(error))
             damaged += 1
-    delivered = sum(not parcel.pending for parcel in parcels)
-    held = len(parcels) - delivered + damaged
+    stored = agent_store.catch_up(workspace.config)  # what fell back to a lesser storage
+    for problem in stored.problems:
+        complain(problem)
+    complete = sum(not parcel.pending for parcel in parcels)
+    delivered, held = complete + stored.delivered, len(parcels) - complete + damaged + stored.waiting
     if as_json:
         saves = [
             {

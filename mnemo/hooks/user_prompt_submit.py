@@ -18,7 +18,7 @@ from mnemo.routing.stemming import stems
 from mnemo.search.index import Entry, Index
 from mnemo.search.recall import Searcher
 from mnemo.search.snippets import snippet
-from mnemo.search.standing import lifecycle, standing_of
+from mnemo.search.standing import latest_version, lifecycle, standing_of
 from mnemo.search.terms import query_terms, quoted
 
 _MAX_MEMORIES = 3
@@ -44,13 +44,6 @@ class _Match(NamedTuple):
     words: list[str]  # those that the prompt and the note share
 
 
-class _Resolver(Searcher):
-    def current(self, entry: Entry) -> Entry | None:
-        """As in recall: a copy gives way to its vault note, and a corrected note to its successor."""
-        latest = self._successor(self._main_home(entry))
-        return None if latest.private or lifecycle(latest).superseded_by else latest
-
-
 def respond(call: Call) -> str:
     prompt = call.text("prompt").strip()
     passages = [] if prompt.startswith("/mnemo:") else list(_passages(prompt))
@@ -59,11 +52,12 @@ def respond(call: Call) -> str:
     project = find_project(call.cwd)
     lines: dict[str, str] = {}
     with hurried_index(call) as index:
-        searcher = _Resolver(index, project, for_agent=True)
+        searcher = Searcher(index, project, for_agent=True)
         for match in _strong_matches(searcher, passages):
-            entry = searcher.current(match.entry)
+            entry = latest_version(index, searcher.main_home(match.entry))
+            stands = not (entry.private or lifecycle(entry).superseded_by)
             # Until the vault is read, a copy's own note may turn out to be private or corrected.
-            if entry and (entry.home == "vault" or not index.unread) and len(lines) < _MAX_MEMORIES:
+            if stands and (entry.home == "vault" or not index.unread) and len(lines) < _MAX_MEMORIES:
                 text = snippet(searcher.shown(index.text(entry)[:_SHOWN_FROM_CHARS]), match.words)
                 line = memory_line(entry, standing_of(index, entry), text, _LINE_CHARS, project.name)
                 lines.setdefault(entry.digest or entry.path, line)

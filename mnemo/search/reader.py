@@ -96,7 +96,7 @@ class Reader:
             kind=storable(note.scalar("kind") or "").lower() or None,
             project=_project(note),
             date=note.date("date", "created"),
-            private=row.private or str(note.properties.get("private")).lower() in ("true", "yes", "on", "1"),
+            private=row.private or _says_private(note, source),
             curated=note.curated,
             digest=fingerprint(note.text) if note.text.strip() else None,
             has_links_section=note.links_block is not None,
@@ -146,6 +146,12 @@ def _words(note: Note, aliases: list[str]) -> Words:
 def _is_stamp(note: Note, key: str, value: Any) -> bool:
     """The project and default source are on every note of mnemo's, so they tell none apart."""
     return note.curated and (key == "project" or (key == "source" and "://" not in str(value)))
+
+
+def _says_private(note: Note, source: str) -> bool:
+    """Also where the frontmatter is too broken to read, since its writer still meant it."""
+    meant = note.problem and re.search(r"(?im)^[ \t]*[\"']?private[\"']?[ \t]*:[ \t]*[\"']?(?:true|yes|on|1)", source)
+    return bool(meant) or str(note.properties.get("private")).lower() in ("true", "yes", "on", "1")
 
 
 def _project(note: Note) -> str | None:

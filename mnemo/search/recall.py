@@ -216,13 +216,14 @@ class Searcher:
             matched = entries.get(candidate.row)
             if matched is None:  # another process has just read it again
                 continue
-            main = self._main_home(matched)
+            main = self.main_home(matched)
             current = main if everything else latest_version(self.index, main)
             if current is matched or self.index.entries(f"row = ? AND {allowed.sql}", current.row, *allowed.parameters):
                 is_hidden = self.for_agent and main.private
                 yield candidate, current, main.path if current is not main and not is_hidden else None
 
-    def _main_home(self, entry: Entry) -> Entry:
+    def main_home(self, entry: Entry) -> Entry:
+        """A copy gives way to its vault note, and an index row to its topic file."""
         if entry.home == "vault":
             return entry
         if topic := entry.properties.get("row_for"):

@@ -79,7 +79,7 @@ def _saved_rules(searcher: Searcher, ref: str) -> list[Entry]:
     for change in reversed(journal.entries()):
         if not change.undone and (change.is_called(ref) or fold(change.summary) == fold(ref)):
             for step in change.steps:
-                added = " ".join(" ".join(line for hunk in step.get("hunks", ()) for line in hunk[2]).split())
+                added = journal.added_text(step)
                 rules = searcher.find("home = 'rule' AND path = ?", step.get("path"))
                 if found := [rule for rule in rules if " ".join(searcher.index.text(rule).split()) in added]:
                     return found[-1:]

@@ -51,8 +51,8 @@ class Vectors:
         """Embed what is new, newest first, for at most about this long. Returns how many notes are left."""
         return self._recovering(partial(self._update, index, seconds))
 
-    def prune(self, index: Index) -> None:
-        """Drop the embeddings of text that the index no longer has."""
+    def prune(self, index: Index, *, vacuum: bool = False) -> None:
+        """Drop the embeddings of text that the index no longer has; with `vacuum`, leave no trace of them."""
         rows = json.dumps([row for (row,) in index.rows("SELECT row FROM notes")])
 
         def delete() -> None:
@@ -60,6 +60,8 @@ class Vectors:
             with database.transaction(self._connection):
                 self._connection.execute(f"DELETE FROM parts WHERE {outdated}", (index.generation, rows))
                 self._connection.execute("DELETE FROM chunks WHERE hash NOT IN (SELECT hash FROM parts)")
+            if vacuum:
+                self._connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
         self._recovering(delete)
         self._forget_loaded(index.generation)

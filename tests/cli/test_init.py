@@ -26,8 +26,17 @@ def test_several_vaults_need_a_choice(world, vaults):
 
 
 def test_init_by_prompts(world, vaults):
-    world.at_terminal("init", answers=[("Which vault?", "2"), ("claude-mem", "n")])
+    world.at_terminal(
+        "init", answers=[("Which vault?", "2"), ("claude-mem", "n"), ("Bases", "y"), ("sentence model", "n")]
+    )
     assert json.loads((world.mnemo_home / "config.json").read_text())["vault"] == str(vaults[1])
+    assert len(list(vaults[1].glob("*.base"))) == 1
+
+
+def test_init_creates_the_agent_store(world):
+    assert "--agent-store" in world.run("init", "--enable", "agent_store", code=2).stderr
+    assert str(world.base / "agent/MEMORY.md") in world.json("init", "--agent-store", world.base / "agent")["created"]
+    assert world.json("save", "--kind=fact", "Backups run at noon")["backends"][3]["status"] == "written"
 
 
 def test_a_vault_that_is_missing_is_refused_and_not_made(world):

@@ -1,0 +1,36 @@
+import click
+
+from mnemo.cascade.workspace import Question
+from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.output import plain, print_json, say, short_path, styled
+from mnemo.curate.forget import find_target, forget
+from mnemo.errors import ChoiceNeededError
+
+
+@click.command("forget", epilog=example('mnemo forget "The staging database is reset every Sunday night" --yes'))
+@click.argument("ref")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@vault_option
+@json_option
+def command(ref: str, yes: bool, vault: str | None, as_json: bool) -> None:
+    """Erase a memory from every home, for good.
+
+    For privacy: it cannot be undone. For a memory that is merely wrong, use `mnemo contradict`.
+    """
+    workspace = open_workspace(vault)
+    target = find_target(workspace, ref)
+    if not yes:
+        if not workspace.ask:
+            raise ChoiceNeededError(f"forgetting “{target.title}” cannot be undone; add --yes to go ahead")
+        shown = ((target.entry.path if target.entry else target.title, target.text),)
+        if workspace.ask(Question("Erase it everywhere, for good?", ("no", "yes"), shown)) == "no":
+            print_json({"status": "kept", "id": target.id}) if as_json else say("Kept.")
+            return
+    result = forget(workspace, target)
+    if as_json:
+        print_json({"status": "forgotten", "id": target.id, **result._asdict()})
+        return
+    for heading, places in (("Removed from:", result.removed), ("Out of reach:", result.out_of_reach)):
+        say(styled(heading, bold=True))
+        for place in places:
+            say(" ", plain(short_path(place)))
