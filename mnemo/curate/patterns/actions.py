@@ -112,12 +112,12 @@ def dismiss(workspace: Workspace, ref: str, *, for_agent: bool = False) -> Patte
 
 
 def _all(workspace: Workspace, for_agent: bool) -> list[Pattern]:
-    kept, changes, index = ledger.read(), journal.entries(), None
+    kept, changes, saved = ledger.read(), journal.entries(), []
     with suppress(UnavailableError):  # reports and scans count without the vault
-        index = workspace.index()
+        saved = list(from_saves.observations(workspace.index(), changes, for_agent=for_agent))
     undone = {change.id for change in changes if change.undone}
     verdicts = [verdict for verdict in reversed(kept.verdicts) if verdict.change not in undone]
-    groups = group([*from_saves.observations(index, changes, for_agent=for_agent), *kept.observations])
+    groups = group([*saved, *kept.observations])
     patterns = [Pattern(tuple(sorted(members, key=lambda each: each.date))) for members in groups]
     return [each._replace(verdict=next((v for v in verdicts if _applies(v, each)), None)) for each in patterns]
 

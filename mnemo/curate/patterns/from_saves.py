@@ -22,14 +22,11 @@ _NEWEST_NOTES = 3000
 _HABIT_KINDS = {"preference": "coding_style", "pattern": "coding_style", "gotcha": "error", "correction": "assumption"}
 
 
-def observations(index: Index | None, changes: Sequence[journal.Entry], *, for_agent: bool) -> Iterator[Observation]:
+def observations(index: Index, changes: Sequence[journal.Entry], *, for_agent: bool) -> Iterator[Observation]:
     repeats: defaultdict[str, list[journal.Entry]] = defaultdict(list)
     for change in changes:
         if change.action == "repeat" and not change.undone:
             repeats[change.subject].append(change)
-    yield from _repeated_rules(repeats.get("", []))
-    if not index:
-        return
     notes = index.entries("home = 'vault' AND curated AND role = 'note' AND kind IS NOT 'session' ORDER BY date, id")
     by_id = {note.id: note for note in notes if note.id}
     hidden = {note.id for note in notes if for_agent and note.private}
@@ -60,12 +57,6 @@ def observations(index: Index | None, changes: Sequence[journal.Entry], *, for_a
         yield first
         yield from (first._replace(date=each.date, evidence=f"amended: {_shown(each.text)}") for each in amendments)
         yield from (first._replace(date=each.at[:10], evidence=f"saved again: {note.path}") for each in again)
-
-
-def _repeated_rules(repeats: list[journal.Entry]) -> Iterator[Observation]:
-    for change in repeats:
-        category = category_of(change.summary) or "coding_style"
-        yield Observation(change.summary, category, "save", change.at[:10], "", "saved again")
 
 
 def _current(note: Entry, by_id: dict[str, Entry]) -> Entry:

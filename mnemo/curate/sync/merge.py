@@ -46,7 +46,7 @@ class Merge:
         edited = {path for path, blob in self._base.items() if path not in side and other.get(path, blob) != blob}
         if not edited:
             return
-        rows = split(self._repo.run("diff-tree", "-rz", "-M", "--diff-filter=R", "--name-status", base, commit))
+        rows = split(self._repo.run("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", base, commit))
         for old, new in zip(rows[1::3], rows[2::3], strict=True):
             if old in edited and new not in other and self._id(old, other[old]) == self._id(new, side[new]):
                 self._base[new], other[new] = self._base.pop(old), other.pop(old)
