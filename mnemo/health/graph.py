@@ -39,11 +39,20 @@ def read_graph(index: Index | None, entries: list[Entry]) -> Graph:
             "SELECT row, key, target, line, embed, listed FROM links"
         ):
             if source := by_row.get(row):
-                candidates = paths_by_key.get(key)
-                found = candidates and choose(target, source.path, candidates)
+                found = _leads_to(target, source.path, paths_by_key.get(key))
                 if not found:
                     broken.append(Mention(source, target, key, line, bool(embed), bool(listed)))
                 elif found != source.path:
                     outgoing[source.path].add(found)
                     incoming[found].add(source.path)
     return Graph(dict(paths_by_key), dict(outgoing), dict(incoming), broken)
+
+
+def _leads_to(target: str, source: str, candidates: list[str] | None) -> str | None:
+    if not candidates:
+        return None
+    # Nearly every link is the bare name or the exact path of the only note that is so called.
+    only = candidates[0]
+    if len(candidates) == 1 and (only == f"{target}.md" or ("/" not in target and only.endswith(".md"))):
+        return only
+    return choose(target, source, candidates)
