@@ -22,6 +22,8 @@ from mnemo.routing.relation import RELATIONS, WEIGHTS_PATH, closeness, decide, i
 from mnemo.search.embedder import load_embedder
 
 DATA = Path(__file__).parent / "relation-data"
+ROUTER_DATA = DATA.with_name("router-data")
+VAULT_SIZE = 400
 COST = 2.0
 FOLDS = 5
 
@@ -59,6 +61,24 @@ def read_pairs():
     return pairs
 
 
+def read_strangers(embedder, first_line):
+    """The router's examples, each with those that share the most words with it and yet mean something else."""
+    rows = [json.loads(line) for path in sorted(ROUTER_DATA.glob("*.jsonl")) for line in path.open(encoding="utf-8")]
+    texts = [row["text"] for row in rows if row["kind"] != "noop" and len(row["text"]) < 220][::2]
+    vectors = embedder.texts(texts)
+    alike = embedder.likeness(vectors @ vectors.T)
+    pairs = []
+    for start in range(0, len(texts), VAULT_SIZE):
+        vault = range(start, min(start + VAULT_SIZE, len(texts)))
+        for new in vault:
+            nearest = sorted(vault, key=lambda old: -closeness(texts[old], texts[new]))[1:4]
+            for old in nearest:
+                overlap = closeness(texts[old], texts[new])
+                if alike[old, new] < 0.55 if is_latin(texts[old] + texts[new]) else overlap < 0.35:
+                    pairs.append(Pair(texts[old], texts[new], "related", first_line + new, "strangers", 0.5))
+    return pairs
+
+
 def fit(matrix, pairs):
     labels = [RELATIONS.index(pair.relation) for pair in pairs]
     return LogisticRegression(C=COST, max_iter=2000).fit(matrix, labels, [pair.weight for pair in pairs])
@@ -89,11 +109,12 @@ def main():
     parser.add_argument("--output", type=Path, default=Path(WEIGHTS_PATH), help="where to write the weights")
     options = parser.parse_args()
 
+    embedder = load_embedder(options.model)
     pairs = read_pairs()
+    pairs += read_strangers(embedder, first_line=len(pairs))
     signs = [differences(read_claim(pair.old), read_claim(pair.new)) for pair in pairs]
     weights = {"words_only": train("words only", pairs, signs, show_errors=False)}
 
-    embedder = load_embedder(options.model)
     texts = sorted({text for pair in pairs for text in (pair.old, pair.new)})
     vectors = dict(zip(texts, embedder.texts(texts), strict=True))
     for pair, each in zip(pairs, signs, strict=True):

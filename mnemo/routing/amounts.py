@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mnemo.routing.vocabulary import Piece
 
-_DIGITS = re.compile(r"v?\d[\d.,:-]{0,40}")
+_DIGITS = re.compile(r"[v-]?\d[\d.,:-]{0,40}")
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
 
@@ -34,11 +34,11 @@ def read_amount(pieces: list[Piece], at: int) -> Amount | None:
             hour = hour % 12 + int(factor)
         said = "" if int(clock[2] or 0) else str(hour % 12 or 12)
         return Amount("clock", str(hour * 60 + int(clock[2] or 0)), said, end + (measure == "clock"))
-    if measure and re.fullmatch(r"\d+(?:\.\d+)?", figure):
+    if measure and re.fullmatch(r"-?\d+(?:\.\d+)?", figure):
         return Amount(measure, _shown(float(figure) * factor), figure, end + 1)
     if end < len(pieces) and pieces[end].text in _ORDINAL_ENDINGS:
         end += 1
-    return Amount("date" if "-" in figure else "number", figure, figure, end)
+    return Amount("date" if "-" in figure[1:] else "number", figure, figure, end)
 
 
 def _figure(pieces: list[Piece], at: int) -> tuple[str, int]:

@@ -14,6 +14,7 @@ Sort = Literal["word", "name", "amount", "label", "choice", "scope"]
 _BREAKS = frozenset(",;:.!?()—。\n")
 _SUBJECT_PIECES = 10
 _SILENT = frozenset(("not", "instead", "change", "break", "reason", "aux", "skip", "every"))
+_PRESENT = ("is", "are", "must", "should", "get", "gets")
 _ARTICLES = ("the", "a", "an", "our")
 
 
@@ -34,6 +35,7 @@ class Claim(NamedTuple):
     terms: tuple[Term, ...]
     words: tuple[str, ...]  # every stem, in order
     tells_of_change: bool  # "now", "no longer", "moved"
+    is_hedged: bool  # "might", "sometimes", "wrong"
     is_event: bool
     is_personal: bool  # its subject is one name, as in "Ana plays chess"
 
@@ -50,11 +52,12 @@ def read_claim(text: str) -> Claim:
     subject = [term for term in terms if term.in_subject]
     changed = any("change" in piece.roles or ("instead" in piece.roles and " " in piece.text) for piece in found)
     tense = found[verb].text if verb < len(found) else ""
-    is_past = any("past" in piece.roles for piece in found) or tense.endswith("ed")
+    is_past = tense not in _PRESENT and (tense.endswith("ed") or any("past" in piece.roles for piece in found))
     return Claim(
         tuple(terms),
         tuple(piece.stem for piece in found if piece.text not in _BREAKS and piece.stem not in _ARTICLES),
         changed,
+        any("hedge" in piece.roles for piece in found),
         is_past and not changed and all(term.key != "choose" for term in terms),
         len(subject) == 1 and subject[0].sort == "name" and found[subject[0].at].text.istitle(),
     )
@@ -67,13 +70,14 @@ def _main_verb(found: list[Piece]) -> int:
         return 0
     verbs = []
     for at, piece in enumerate(opening):
-        before = opening[at - 1] if at else None
+        # "Plan A costs" has no article.
+        follows_a_noun = at > 0 and (opening[at - 1].stem not in _ARTICLES or _is_spelled_as_name(found, at - 1))
         if piece.text in _BREAKS or piece.roles & {"break", "reason"}:
             if verbs:
                 break
         elif "aux" in piece.roles or (" " in piece.text and piece.text.startswith(("is ", "are ", "has ", "have "))):
             return at
-        elif before and before.stem not in _ARTICLES and ("verb" in piece.roles or piece.text.endswith("ed")):
+        elif follows_a_noun and ("verb" in piece.roles or piece.text.endswith("ed")):
             verbs.append(at)
     # In "the build cache expires", the verb is the one that agrees with a singular.
     agreeing = [at for at in verbs if found[at].text.endswith(("s", "ed"))]
@@ -100,7 +104,8 @@ def _clause_terms(found: list[Piece], start: int, end: int, verb: int) -> list[T
         piece = found[at]
         term, following = _term(found, at, verb)
         is_choice = is_choice or piece.meaning in ("choose", "like") or "change" in piece.roles
-        sets_aside = is_choice and piece.stem in ("over", "from")
+        is_second_best = piece.stem == "to" and any(each.stem == "prefer" for each in found[max(at - 4, 0) : at - 1])
+        sets_aside = is_choice and (piece.stem in ("over", "from") or is_second_best)
         if "instead" in piece.roles or sets_aside or ("not" in piece.roles and found[at - 1].stem == "with"):
             rejecting = 3
         elif "not" in piece.roles or piece.meaning.startswith("!"):

@@ -5,6 +5,8 @@ from itertools import product
 
 from mnemo.routing.claims import Claim, Term
 
+_HOLDS_MANY = ("support", "include", "accept", "speak", "play")  # to support JSON is not to refuse XML
+_TIMES = ("=day", "=month", "=daytime")
 _PREFIX = 5  # words that agree this far are taken as forms of one word
 _SWAPPED_WORDS = range(1, 4)
 _JOINERS = frozenset(("and", "or", "und", "oder", "y", "o", "и", "ил", "和", "is", "are"))
@@ -20,6 +22,8 @@ def differences(old: Claim, new: Claim) -> dict[str, float]:
         **_denials(old, new),
         "swapped_roles": _swaps_roles(old.words, new.words),
         "tells_of_change": new.tells_of_change and not old.tells_of_change,
+        "one_hedges": old.is_hedged != new.is_hedged,
+        "holds_many": all(any(term.key in _HOLDS_MANY for term in claim.terms) for claim in (old, new)),
         "both_events": old.is_event and new.is_event,
         "one_event": old.is_event != new.is_event,
         "both_personal": old.is_personal and new.is_personal,
@@ -77,6 +81,9 @@ def _wording(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dic
         "most_kept": max(kept),
         "shared": min(max(shared, 0) / 6, 1),
         "shares_little": shared < 2,
+        "mostly_apart": max(kept) < 0.5,
+        "lopsided": min(kept) < 0.25,
+        "long": min(max(len(old.terms), len(new.terms)) / 16, 1),
         "only_adds": not lost or not added,
         "same_words": min(odd_words) == 0,
         "fewest_odd_words": min(min(odd_words) / 4, 1),
@@ -119,6 +126,12 @@ def _topic(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dict[
         "other_qualifier": bool(heads[0].keys() & heads[1].keys()),
         "other_subject_qualifier": any(heads[0][key] and heads[1][key] for key in heads[0].keys() & heads[1].keys()),
         "other_setting": all(settings),
+        "no_subject": not any(term.in_subject for term in old.terms + new.terms),
+        "subjects_apart": other_subject
+        and all(
+            len({term.key for term in claim.terms if term.in_subject}) == len(odd)
+            for claim, odd in zip((old, new), subjects, strict=True)
+        ),
     }
 
 
@@ -161,6 +174,13 @@ def _values(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dict
         "same_name": any(term.sort == "name" and not term.in_subject for term in shared),
         "other_value": other_value,
         "other_value_and_subject": other_value and other_subject,
+        "own_values": all(any(term.sort != "word" for term in odd) for odd in (lost, added)),
+        # "60 fps on PS5" and "30 fps on Switch".
+        "value_for_other_case": all(
+            any(t.in_setting and t.sort != "amount" and t.group not in _TIMES for t in odd)
+            and any(not t.in_setting and t.sort != "word" for t in odd)
+            for odd in (lost, added)
+        ),
         "other_date": bool({"date", "=day", "=month"} & (amounts | choices)),
     }
 

@@ -32,8 +32,8 @@ _SAME_SENTENCE_FROM = 0.6
 _SAME_TEXT_FROM = 0.7
 _JUDGED_BONUS = 0.3  # of what the score lacks, so that a duplicate or conflict comes before a look-alike
 
-_ABOUT_OTHER_THINGS = ("other_label", "other_scope")
-_SAYS_OTHERWISE = ("other_amount", "other_choice", "other_name", "other_holder", "other_name_as_subject", "crossed")
+_ABOUT_OTHER_THINGS = ("other_label", "other_scope", "value_for_other_case")
+_SAYS_OTHERWISE = ("other_amount", "other_choice", "own_values", "other_holder", "other_name_as_subject", "crossed")
 
 
 def judge(old: str, new: str, likeness: float | None = None) -> tuple[Relation, float]:
@@ -57,12 +57,18 @@ def closeness(old: str, new: str, likeness: float | None = None) -> float:
 def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Relation:
     if any(signs[name] for name in _ABOUT_OTHER_THINGS) or (signs["both_events"] and signs["other_date"]):
         return "related"
+    if signs["shares_little"] and not (signs["same_frame"] or signs["least_kept"] == 1):
+        return "related"
     if signs["swapped_roles"]:
         return "related" if signs["both_events"] or (signs["both_personal"] and not signs["crossed"]) else "conflict"
+    if signs["only_holder_differs"] or (signs["only_denial_differs"] and signs["least_kept"] == 1):
+        return "conflict"
     disagrees = any(signs[name] for name in _SAYS_OTHERWISE) or (signs["flipped"] and signs["share_flipped"] >= 0.5)
     # One word for another in the same sentence is more often a new value or subject than a synonym.
-    if chances["duplicate"] >= _SURE_DUPLICATE and not disagrees and not signs["same_frame"]:
+    if chances["duplicate"] >= _SURE_DUPLICATE and not disagrees and not (signs["same_frame"] or signs["one_hedges"]):
         return "duplicate"
+    if signs["holds_many"] and not (signs["other_amount"] or signs["flipped"] or signs["tells_of_change"]):
+        return "related"
     has_a_cause = disagrees or not signs["only_adds"] or signs["flipped"]
     return "conflict" if chances["conflict"] >= _SURE_CONFLICT and has_a_cause else "related"
 

@@ -20,14 +20,14 @@ from typing import NamedTuple
 from mnemo.routing import lexicon
 from mnemo.routing.stemming import is_cyrillic, stemmer
 
-ROLES = lexicon.word_set("not instead change break reason unless every scoping aux skip past verb numbered")
+ROLES = lexicon.word_set("not instead change break reason unless hedge every scoping aux skip past verb numbered")
 
 _STEMMERS = {"en": "english", "zh": "english", "ru": "russian", "de": "german", "es": "spanish"}
 _LONGEST_PHRASE = 4
 _HAN = "\u3400-\u9fff"
 # A number, a Chinese character, a word or identifier with its inner punctuation, or a mark that matters.
 _PIECE = re.compile(
-    rf"v?\d+(?:[.,:]\d+|-\d\d-\d\d)*|[{_HAN}]|[^\W{_HAN}]+(?:[./'@][^\W{_HAN}]+|-(?=[\w-]{{0,24}}\d)[^\W{_HAN}]+)*|[%#,;:.!?()—。\n]"
+    rf"(?i:c\+\+|[cf]#)|(?:(?<![^\s(=])-|v)?\d+(?:[.,:]\d+|-\d\d-\d\d)*|[{_HAN}]|[^\W{_HAN}]+(?:[./'@][^\W{_HAN}]+|-(?=[\w-]{{0,24}}\d)[^\W{_HAN}]+)*|[<>%#,;:.!?()—。\n]"
 )
 
 
@@ -64,7 +64,8 @@ def pieces(text: str) -> list[Piece]:
         roles = vocabulary.roles.get(stem, frozenset()) | vocabulary.roles.get(exact, frozenset())
         by_stem = "" if exact[1:] in lexicon.ENGLISH else vocabulary.meanings.get(stem, "")  # "even" is no evening
         is_capitalised = not written.islower() and (language != "de" or at == 0 or not written.istitle())
-        found.append(Piece(written, stem, vocabulary.meanings.get(exact, by_stem), roles, is_capitalised))
+        meaning = vocabulary.meanings.get(f"={written}") or vocabulary.meanings.get(exact, by_stem)
+        found.append(Piece(written, stem, meaning, roles, is_capitalised))
         at += size
     return found
 
@@ -92,7 +93,9 @@ def _stems(words: list[str], language: str) -> list[str]:
 
 @cache
 def _vocabulary(language: str) -> _Vocabulary:
-    listed = [entry for name in dict.fromkeys(("en", language)) for entry in _entries(name)]
+    listed = _entries("en")
+    if language != "en":  # "die" is no failure in German
+        listed = [entry for entry in listed if entry[1][0] not in lexicon.GERMAN] + _entries(language)
     words = list({word for _, form in listed for word in form})
     stem_of = dict(zip(words, _stems(words, language), strict=True))
     vocabulary = _Vocabulary({}, {}, set())

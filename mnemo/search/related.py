@@ -1,9 +1,11 @@
 """The notes that a text about to be saved repeats, contradicts or resembles, and the MOC that it belongs under."""
 
 import json
+import sqlite3
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from mnemo.errors import MnemoError
 from mnemo.memory import Memory, Relation
 from mnemo.routing.keywords import content_words
 from mnemo.routing.relation import COMPARED_CHARS, closeness, judge
@@ -65,9 +67,12 @@ def _with_title(entry: Entry, text: str) -> str:
 def _likeness(index: Index, text: str) -> "Likeness | None":
     from mnemo.search.vectors import vectors_for
 
-    vectors = vectors_for(index)
-    vectors.update(index, _CATCH_UP_SECONDS)
-    return vectors.likeness(index, text)
+    try:
+        vectors = vectors_for(index)
+        vectors.update(index, _CATCH_UP_SECONDS)
+        return vectors.likeness(index, text)
+    except (MnemoError, sqlite3.OperationalError):  # a broken model or a busy cache must not cost the save
+        return None
 
 
 def best_moc(index: Index, memory: Memory, related: Sequence[Match]) -> str | None:

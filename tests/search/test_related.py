@@ -1,0 +1,77 @@
+import runpy
+import subprocess
+import sys
+
+import pytest
+
+import mnemo
+from mnemo.cascade.workspace import Workspace
+from mnemo.search.related import find_related
+from tests.support.model import sentence_model
+from tests.support.world import CHECKOUT, note_of, write_files
+
+LEASE = "The lock lease lasts 30 seconds."
+LONGER_LEASE = "The lock lease lasts 90 seconds."
+MEASURE = runpy.run_path(str(CHECKOUT / "scripts/measure-relations.py"))
+
+
+def related(text, **options):
+    return [(match.entry.path, match.relation) for match in find_related(Workspace().index(), text, **options)]
+
+
+def test_the_conflict_comes_first_among_look_alikes(world):
+    world.make_vault({f"Service {n}.md": f"Service {n} listens on port {8000 + n}." for n in range(40)})
+    found = related("Service 12 listens on port 9000.")
+    assert found[0] == ("Service 12.md", "conflict")
+    assert [relation for _, relation in found[1:]] == ["related"] * 4
+
+
+def test_a_title_can_name_the_subject(world):
+    world.make_vault({"Staging.md": "Keeps logs for 3 days.", "Production.md": "Keeps logs for 30 days."})
+    assert dict(related("Production keeps logs for 90 days.")) == {"Production.md": "conflict", "Staging.md": "related"}
+
+
+def test_an_agent_is_not_shown_private_notes(world):
+    world.make_vault({"Lease.md": f"---\nprivate: true\n---\n{LEASE}"})
+    assert related(LONGER_LEASE) == [("Lease.md", "conflict")]
+    assert related(LONGER_LEASE, for_agent=True) == []
+
+
+def test_superseded_notes_are_left_out(world):
+    note = note_of(mnemo.save(LEASE, kind="fact"))
+    assert related(LONGER_LEASE) == [(note.name, "conflict")]
+    note.write_text(note.read_text().replace("---\n", "---\nsuperseded_by: another\n", 1))
+    assert related(LONGER_LEASE) == []
+
+
+def test_history_is_not_compared(world):
+    world.make_vault({"Lease.md": f"{LEASE}\n\n## History\n- 2027-02-01 validated by tests\n"})
+    assert related("The lock lease lasts half a minute.") == [("Lease.md", "duplicate")]
+
+
+def test_deep_finds_a_note_with_no_word_in_common(world):
+    world.make_vault({"Cars.md": "Cars must be parked behind the building."}, semantic={"model": str(sentence_model())})
+    text = "Leave your vehicle at the rear lot."
+    assert related(text) == []
+    assert [path for path, _ in related(text, deep=True)] == ["Cars.md"]
+
+
+def test_deep_with_a_broken_model_goes_by_words(world):
+    broken = write_files(world.base / "model", {"tokenizer.json": "{", "model.onnx": "x"})
+    world.make_vault({"Lease.md": LEASE}, semantic={"model": str(broken)})
+    assert related(LONGER_LEASE, deep=True) == [("Lease.md", "conflict")]
+
+
+def test_a_plain_save_loads_no_model(world):
+    world.make_vault({"Lease.md": LEASE}, semantic={"model": str(sentence_model())})
+    save = f"mnemo.save({LONGER_LEASE!r}, kind='fact')"
+    code = f"import sys, mnemo; print({save}.related[0].relation, 'numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["conflict", "False"]
+
+
+@pytest.mark.parametrize(("deep", "found"), [(False, 0.8), (True, 0.9)])
+def test_held_out_pairs(deep, found):
+    figures = MEASURE["measure_pairs"](sentence_model(), deep)
+    assert figures["in_top_three"] >= found
+    assert figures["right"] >= 0.7
+    assert figures["merged"] == 0
