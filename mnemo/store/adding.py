@@ -111,10 +111,8 @@ def _free_path(tree: Tree, entry: Entry) -> tuple[str, str | None]:
 def _log(tree: Tree, entry: Entry) -> Placed:
     path = layout.entry_path("daily", entry.date)
     if not _holds(tree, path, entry.id):
-        for heading, text in entries.sections(entry).items():
-            several = heading != "Events" and all(line.startswith("- ") for line in text.split("\n"))
-            for part in [line[2:] for line in text.split("\n")] if several else [text]:
-                _append(tree, path, f"## {heading}", Item(part, entry.id), entry.saved, entry.date)
+        for heading, text in entries.log_items(entry):
+            _append(tree, path, f"## {heading}", Item(text, entry.id), entry.saved, entry.date)
         _record_consent(tree, path, entry)
     _list(tree, path, tree.read(path) or "", entry.saved)
     return Placed(path)
@@ -165,7 +163,7 @@ def _amend(tree: Tree, path: str, entry: Entry, what: str, target: str) -> Place
 
 def _append(tree: Tree, path: str, heading: str, item: Item, date: str, created: str | None = None) -> None:
     start = layout.skeleton(path, created or date)
-    tree.edit(path, lambda text: layout.touched(append_to_section(text, heading, item.render()), date), start)
+    tree.edit(path, lambda text: layout.touched(layout.with_item(text, heading, item), date), start)
 
 
 def _record_consent(tree: Tree, path: str, entry: Entry) -> None:

@@ -36,12 +36,8 @@ _SECTIONS = {
         "Takeaway": ("takeaway", "lesson"),
         "What was done": ("action", "fix", "done", "what was done"),
     },
-    "daily": {
-        "Focus": ("focus",),
-        "*Events": ("events", "done", "decisions"),
-        "Still open": ("open", "still open", "next"),
-    },
 }
+_LOG_SECTIONS = {"focus": "Focus", "done": "Events", "decisions": "Decisions", "open": "Still open"}
 # Words of the text that fill a section when no field does.
 _CLAUSE = r"((?:[^.;\n]|\.(?=\S)){3,300})"
 _CUES = {
@@ -118,6 +114,21 @@ def sections(entry: Entry) -> dict[str, str]:
     for name, value in fields.items():
         found[name.capitalize() or "Details"] = _as_text(value)
     return found
+
+
+def log_items(entry: Entry) -> list[tuple[str, str]]:
+    """A session's lines in the day's log, each with its heading."""
+    fields = {key: [value] if isinstance(value, str) else list(value) for key, value in entry.details.items()}
+    text = f"\n{entry.text}"
+    for key in ("open", "decisions", "done"):  # a session's text ends with these fields, under their own names
+        if any(fields.get(key, ())) and (at := text.rfind(f"\n## {key.capitalize()}\n")) >= 0:
+            text = text[:at]
+    if text.split() != " ".join(fields.get("focus", ())).split():
+        fields["done"] = [text, *fields.get("done", ())]
+    headings = {**{key: " ".join(key.split()).capitalize() for key in fields}, **_LOG_SECTIONS}
+    return [
+        (headings[key], item) for key in {**_LOG_SECTIONS, **fields} for item in fields.get(key, ()) if item.strip()
+    ]
 
 
 def _from_text(entry: Entry, heading: str, names: Sequence[str]) -> list[str]:

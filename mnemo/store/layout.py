@@ -70,6 +70,16 @@ def without(text: str, unwanted: Sequence[Item]) -> str:
     return text
 
 
+def with_item(text: str, heading: str, item: Item) -> str:
+    """With `item` ending a section. Only an unindented heading counts, since an item may hold headings of its own."""
+    start = f"\n{text}\n".rfind(f"\n{heading}\n")
+    if start < 0:
+        return "\n\n".join([text.rstrip("\n"), heading, item.render()]).lstrip("\n") + "\n"
+    following = re.compile(r"\n(?=##? )").search(text, start)
+    end = following.start() if following else len(text)
+    return with_row(text[:end], item.render()) + text[end:]
+
+
 def is_store_path(path: str) -> bool:
     """Whether mnemo may write this file. A server's word for a path is checked too."""
     parts = path.split("/")
@@ -179,5 +189,5 @@ def pointer(path: str, text: str) -> str:
 
 def with_row(listing: str, row: str) -> str:
     body = listing.rstrip("\n")
-    gap = "\n" if body.rpartition("\n")[2].startswith(("- ", "* ")) else "\n\n"
+    gap = "\n" if body.rpartition("\n")[2].startswith(("- ", "* ", "  ")) else "\n\n"
     return f"{body}{gap}{row}\n" if body else f"{row}\n"

@@ -59,8 +59,9 @@ class MongoStorage:
         def run() -> T:
             if self._collection is None:
                 with warnings.catch_warnings(action="ignore"):  # they quote parts of the URI
+                    # Without `journal`, a server that crashes loses writes that it has acknowledged.
                     client: Any = pymongo.MongoClient(
-                        self._uri, appname="mnemo", readPreference="primary", server_monitoring_mode="poll"
+                        self._uri, appname="mnemo", journal=True, readPreference="primary", serverMonitoringMode="poll"
                     )
                 self._collection = client[self._names[0]][self._names[1]]
             with pymongo.timeout(self.timeout * 0.95):

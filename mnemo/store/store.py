@@ -103,9 +103,10 @@ class Store:
         taken: Applied | None = None
         with self._session(_PATIENT_WAIT / 4 if patiently else _SAVE_WAIT) as ledger:
             trial = Tree(self.local)
-            planner(trial)
+            kept = planner(trial)
             self._queue_hand_edits(ledger, [*trial.seen, *(edit.path for edit in trial.edits)])
-            self._cancel(ledger, operation.get("cancels"))
+            if "cancels" in operation and not kept:
+                self._cancel(ledger, operation["cancels"], "id" if operation["op"] == "forget" else "change")
             numbers = []
             for storage in self.remotes:
                 if taken and not everywhere:
@@ -141,7 +142,8 @@ class Store:
                 return transact(self.local, planner, message)
         preferred = self.remotes[0]
         with self._session(_PATIENT_WAIT) as ledger:
-            self._queue_hand_edits(ledger, [INDEX, *self.local.paths()])
+            lost = [] if (self.root / INDEX).exists() else ledger.copies()
+            self._queue_hand_edits(ledger, [*lost, *self.local.paths()])
             if failure := self._try(preferred, partial(self._deliver, ledger, preferred, {}, fresh=True)):
                 raise UnavailableError(f"{preferred.name} cannot be used ({failure}); try again when it is back")
             outcome = transact(preferred, planner, message)
@@ -244,11 +246,11 @@ class Store:
         paths = needed if isinstance(preferred, Checkout) else [*self.local.paths(), *ledger.copies()]
         mirror.queue_hand_edits(self.local, ledger, preferred, dict.fromkeys(paths))
 
-    def _cancel(self, ledger: Ledger, unwanted: str | None) -> None:
+    def _cancel(self, ledger: Ledger, unwanted: str, key: str) -> None:
         """A save that is taken back before it was sent is never sent."""
-        for storage in self.remotes if unwanted else ():
+        for storage in self.remotes:
             for number, operation in ledger.owed(storage.name):
-                if operation["op"] == "add" and unwanted in (operation["entry"]["change"], operation["entry"]["id"]):
+                if operation["op"] == "add" and operation["entry"][key] == unwanted:
                     ledger.settle(number)
 
     def _waiting(self, ledger: Ledger) -> int:
