@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from mnemo.routing.secrets import mask
@@ -12,6 +13,7 @@ PAGE_CHARS = 10_000
 
 # Tried in turn, as (characters of a text, items of a list or keys of a nested object), until the result fits.
 _LIMITS = ((PAGE_CHARS, 100), (PAGE_CHARS, 40), (PAGE_CHARS, 20), (2000, 20), (1000, 10), (300, 5), (100, 1))
+_WORD_CHARS = 20
 _FEWEST_KEYS = 40  # more than any of mnemo's own records has, so only a note's properties lose keys
 
 
@@ -36,6 +38,9 @@ def safe_text(text: str) -> str:
     return mask(text.encode("utf-8", "replace").decode())[0]
 
 
+_safe_word = lru_cache(1024)(safe_text)  # kinds, layers and dates recur in every result
+
+
 def _safe(value: Any) -> Any:
     if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
         return value
@@ -43,7 +48,8 @@ def _safe(value: Any) -> Any:
         return {str(key).encode("utf-8", "replace").decode(): _safe(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_safe(item) for item in value]
-    return safe_text(str(value))
+    text = str(value)
+    return _safe_word(text) if len(text) <= _WORD_CHARS else safe_text(text)
 
 
 def _cut(value: Any, chars: int, items: int) -> Any:

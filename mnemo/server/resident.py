@@ -15,6 +15,7 @@ from mnemo.search import model
 from mnemo.search.index import Index
 from mnemo.search.watch import Watcher
 from mnemo.server.bounds import bounded
+from mnemo.server.project_cache import ProjectCache
 from mnemo.server.tool import Call, Json, Tool
 from mnemo.vault.location import vault_root
 
@@ -36,7 +37,7 @@ class Resident:
     """Calls run one at a time and in order, since an index's connection is not for concurrent use."""
 
     def __init__(self, vault: str | None, cwd: Path | None) -> None:
-        self._vault, self._cwd = vault, cwd
+        self._vault, self._projects = vault, ProjectCache(cwd)
         self._indexes: dict[Path, Index] = {}
         self._worker = ThreadPoolExecutor(1, "mnemo")
         self._watch: _Watch | None = None
@@ -59,7 +60,10 @@ class Resident:
 
     def _workspace(self) -> Workspace:
         """A new one each time, so that a change of config, branch or commit shows at the next call."""
-        return Workspace(self._vault, origin="mcp", cwd=self._cwd, indexes=self._indexes)
+        project = self._projects.current()
+        workspace = Workspace(self._vault, origin="mcp", cwd=project.cwd, indexes=self._indexes)
+        workspace.project = project
+        return workspace
 
     def _answer(self, tool: Tool, given: Mapping[str, Any], answer: Future[Json]) -> None:
         try:

@@ -8,12 +8,14 @@ import pytest
 
 import mnemo
 from mnemo.cascade.workspace import Workspace
+from mnemo.projects import find_project
 from mnemo.search.handshake import beacon
 from mnemo.search.standing import standing_of
+from mnemo.server.project_cache import ProjectCache
 from tests.support.mcp_client import connected
 from tests.support.model import sentence_model
 from tests.support.waiting import eventually
-from tests.support.world import MNEMO, snapshot, write_files
+from tests.support.world import MNEMO, git, snapshot, write_files
 
 KEEP = {"on_duplicate": "create", "on_conflict": "keep"}
 
@@ -44,6 +46,26 @@ def test_the_default_vault_is_made_by_the_first_save_and_no_sooner(world, repo, 
         eventually(beacon(world.vault).exists)
     assert not beacon(world.vault).exists()
     assert not [name for name in snapshot(world.vault) if name.startswith(".mnemo")]
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_new_commit_branch_or_remote_shows_at_once(world, repo, linked):
+    folder = world.base / "linked" if linked else repo
+    if linked:
+        git(repo, "worktree", "add", "-q", str(folder))
+    cache = ProjectCache(folder / "src")
+    for command in (
+        "commit -q --allow-empty -m Two",
+        "checkout -q -b feature/x",
+        "pack-refs --all",
+        "commit -q --allow-empty -m Three",
+        "remote add origin git@example.com:acme/shop.git",
+        "checkout -q --detach HEAD~1",
+        "init -q src",
+    ):
+        assert cache.current() is cache.current()
+        git(folder, *command.split())
+        assert cache.current() == find_project(folder / "src")
 
 
 def test_a_save_is_held_while_the_vault_is_away(world, repo):
