@@ -2,8 +2,9 @@
 
     python scripts/measure-recall.py --model DIR [--locomo FILE]
 
-Paraphrases: the recall memories of tests/routing/held-out.jsonl go into one vault, and a question counts if its memory is
-among the top 5. LoCoMo: one vault for each conversation; a question scores the share of its evidence in the top 10.
+Paraphrases: the recall memories of tests/routing/held-out.jsonl go into one vault, first alone and then with its rules
+as further notes; a question counts if its memory is among the top 5.
+LoCoMo: one vault for each conversation; a question scores the share of its evidence in the top 10.
 """
 
 import argparse
@@ -53,9 +54,9 @@ class Trial:
         return [{number for number, each in enumerate(self.ids) if each in ids} for ids in found]
 
 
-def paraphrases(model: Path) -> None:
+def paraphrases(model: Path, routes: tuple[str, ...]) -> None:
     examples = read_lines(SCRIPTS.parent / "tests/routing/held-out.jsonl")
-    lines = [number for number, example in enumerate(examples, 1) if example["route"] == "recall"]
+    lines = [number for number, example in enumerate(examples, 1) if example["route"] in routes]
     questions = read_lines(SCRIPTS / "recall-data/paraphrases.jsonl")
     with tempfile.TemporaryDirectory() as home:
         trial = Trial(home, model, [examples[line - 1]["text"] for line in lines])
@@ -86,6 +87,7 @@ if __name__ == "__main__":
     parser.add_argument("--model", type=Path, required=True, help="a folder with the sentence model")
     parser.add_argument("--locomo", type=Path, help="JSON Lines of {memories, questions}")
     options = parser.parse_args()
-    paraphrases(options.model)
+    paraphrases(options.model, ("recall",))
+    paraphrases(options.model, ("recall", "rule"))
     if options.locomo:
         locomo(options.model, options.locomo)

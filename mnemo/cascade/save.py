@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Any
 
-from mnemo import projects
+from mnemo import projects, state
 from mnemo.backends.note_text import without_phantom_links
 from mnemo.backends.registry import BACKENDS
 from mnemo.cascade import outbox, recasting
@@ -64,7 +64,11 @@ class Saver:
 
         related: list[Match] = []
         if index and not self._same_text(index, memory):
-            related = find_related(index, memory.text, deep=options.get("deep", False), for_agent=self._for_agent)
+            try:
+                related = find_related(index, memory.text, deep=options.get("deep", False), for_agent=self._for_agent)
+            except Exception as error:  # a comparison that fails must not cost the save
+                state.log_exception()
+                receipt = _warned(receipt, f"not compared with other notes ({describe(error)})")
         if options.get("deep") and not model.is_ready(self._workspace.config):
             receipt = _warned(receipt, f"compared by word only; {model.how_to_get(self._workspace.config)}")
         listed = tuple(Related(match.entry.path, match.relation, match.score) for match in related)

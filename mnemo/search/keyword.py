@@ -127,9 +127,12 @@ def _newest(index: Index, query: str, value: str, allowed: Condition, limit: int
 
 def _presence(index: Index, term: Term, rows: set[int]) -> dict[int, float]:
     """For a common term, whether and where a row has it is all that is worth finding out."""
-    query = "SELECT rowid FROM words WHERE words MATCH ? AND rowid IN (SELECT value FROM json_each(?))"
-    anywhere = [row for (row,) in index.rows(query, quoted(term.text), json.dumps(sorted(rows)))]
-    in_title = [row for (row,) in index.rows(query, f"title: {quoted(term.text)}", json.dumps(anywhere))]
+    # The `+` makes it one pass over the term's notes; a separate search for each row is a hundred times slower.
+    query = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?"
+    query += " AND +rowid IN (SELECT value FROM json_each(?))"
+    among = (min(rows, default=0), max(rows, default=0), json.dumps(list(rows)))
+    anywhere = [row for (row,) in index.rows(query, quoted(term.text), *among)]
+    in_title = [row for (row,) in index.rows(query, f"title: {quoted(term.text)}", *among)]
     return dict.fromkeys(anywhere, 1.0) | dict.fromkeys(in_title, _TITLE_MENTION)
 
 

@@ -6,7 +6,7 @@ and to the query, by the functions here: parts of camelCase words, Russian stems
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from mnemo.routing.keywords import STOP_WORDS
 from mnemo.routing.stemming import foreign_forms, is_cyrillic, stemmer
@@ -14,7 +14,9 @@ from mnemo.routing.stemming import foreign_forms, is_cyrillic, stemmer
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
 _WORD = re.compile(r"[^\W_]+")
-_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]{2}))")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ONLY_WORDS = bytes(code if bytes([code]).isalnum() else 32 for code in range(256))
+_LONGEST_NAME = 48  # longer words are hashes and base64
 _SYMBOL_NAMES = {"c++": "cplusplus", "c#": "csharp", "f#": "fsharp"}
 
 
@@ -65,17 +67,15 @@ def storable(text: str) -> str:
 
 
 def _camel_parts(text: str) -> list[str]:
-    """`getUserById` gives `get user by id`."""
-    found, position = [], 0
-    while hump := _HUMP.search(text, position):
-        start = hump.start()
-        while start > position and text[start - 1].isalnum():
-            start -= 1
-        word = _WORD.match(text, start)
-        position = word.end() if word else hump.end()
-        if position - start <= 48:  # longer ones are hashes and base64
-            found.append(_HUMP.sub(r" \g<0>", text[start:position]).lower())
-    return found
+    """`getUserById` gives `get user by id`. Splitting bytes is quicker than a regex over the text."""
+    words = dict.fromkeys(text.encode("ascii", "replace").translate(_ONLY_WORDS).split())
+    mixed = [word for word in words if not word.islower() and not word[1:].islower() and not word.isupper()]
+    return [parts for word in mixed if len(word) <= _LONGEST_NAME and " " in (parts := _split_humps(word))]
+
+
+@lru_cache(maxsize=8192)
+def _split_humps(word: bytes) -> str:
+    return " ".join(_HUMP.split(word.decode())).lower()
 
 
 def _symbol_names(text: str) -> list[str]:
