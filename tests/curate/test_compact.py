@@ -2,7 +2,7 @@ import datetime
 import os
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import mnemo
@@ -170,6 +170,7 @@ def test_any_memory_index_keeps_its_facts_and_settles_in_one_run(index):
 
 @settings(max_examples=150)
 @given(INDEXES)
+@example("- [Day](memory/daily/2020-01-02.md) was busy\n" + "".join(f"- {c * 250}\n" for c in "abc"))
 def test_any_store_index_keeps_its_facts_and_settles_in_one_run(index):
     def compacted(files):
         return store.compact(files, lambda text: len(text.encode()) + 900, datetime.date(2026, 1, 1), "2025-07-01")

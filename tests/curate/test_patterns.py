@@ -72,7 +72,8 @@ def test_a_dismissed_pattern_stays_quiet(world):
 
 def test_repeated_saves_count_and_accepting_promotes_their_note(repo):
     text = "I like short answers with no closing summary."
-    note = note_of([mnemo.save(text, kind="preference") for _ in range(4)][0])
+    for _ in range(4):
+        note = note_of(mnemo.save(text, kind="preference"))
     (found,) = listed()
     assert (found.status, found.sources, found.category) == ("surfaced", {"save": 4}, "communication_style")
     assert patterns.accept(Workspace(), found.id)[1].status == "updated"

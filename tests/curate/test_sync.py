@@ -112,6 +112,29 @@ def test_namesakes_both_survive_with_their_own_links(pair):
     assert desk.read("shop.md") == "See [[MOC — shop]].\n"
 
 
+def test_undoing_a_renamed_save_spares_its_namesake(world, pair):
+    laptop, desk = pair
+    laptop.save("Deploys run on Tuesdays.", "--title", "Deploy")
+    receipt = desk.save("A deploy needs two approvals.", "--title", "Deploy")
+    settle(*pair)
+    world.run("undo", receipt["id"], env=desk.env)
+    assert [name for name in desk.files() if name.startswith("Atom")] == ["Atom — Deploy.md"]
+    assert listed(desk.read(MOC)) == ["Atom — Deploy"]
+
+
+def test_handoff_lines_merge_even_when_all_older_ones_were_pushed_out(world, pair):
+    def log(machine, numbers):
+        rows = ({"text": f"Session {n} on the {machine.top.name}.", "kind": "session"} for n in numbers)
+        world.run("save", "--batch", "-", stdin="\n".join(map(json.dumps, rows)), env=machine.env)
+
+    log(pair[0], [99])
+    settle(*pair)
+    for machine in pair:
+        log(machine, range(31))
+    settle(*pair)
+    assert [pair[0].read(HANDOFF).count(name) for name in ("laptop", "desk")] == [30, 30]
+
+
 def test_names_that_differ_only_in_case_are_parted(pair):
     pair[0].write({"Plan.md": "one\n", "MOC — Shop.md": "- [[a]]\n"})
     pair[1].write({"plan.md": "two\n", MOC: "- [[b]]\n"})
@@ -268,7 +291,8 @@ def dying(function, counts):
                 os._exit(9)
         return function(*args, **options)
     return call
-git.run = dying(git.run, lambda args: args[1] in ("add", "commit", "fetch", "checkout-index", "update-index", "update-ref", "push"))
+writing = ("add", "commit", "fetch", "checkout-index", "update-index", "update-ref", "push")
+git.run = dying(git.run, lambda args: args[1] in writing)
 os.replace = dying(os.replace, lambda args: os.environ["MNEMO_VAULT"] in str(args[1]))
 main()
 """

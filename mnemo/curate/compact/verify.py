@@ -43,10 +43,9 @@ def verify(draft: Draft, roots: Iterable[str], row_target: RowTarget) -> int:
     seen = set(reached)
     for path in reached:
         for line in after[path].split("\n"):
-            target = row_target(path, line)
-            rows[target or ""].append(line)
-            for found in (target, *_links(line, path)):
-                if found and found in after and found not in seen:
+            for found in filter(None, (row_target(path, line), *_links(line, path))):
+                rows[found].append(line)
+                if found in after and found not in seen:
                     seen.add(found)
                     reached.append(found)
     lines = {_key(line, path) for path in reached for line in after[path].split("\n")}

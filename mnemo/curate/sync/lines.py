@@ -10,6 +10,7 @@ from mnemo.errors import MnemoError
 from mnemo.vault import frontmatter, history
 
 _LIST_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]")
+_LOGGED = re.compile(r"- \d{4}-\d\d-\d\d · ")  # a session's line in the handoff note, which newer ones push out
 _HEADING = re.compile(r"(#{1,6})[ \t]")
 # What mnemo adds to any note: a line of history, with its continuation, or a link.
 _BOOKKEEPING = re.compile(rf"[-*] \d{{4}}-\d\d-\d\d |[-*] \[\[[^\[\]]*\]\]$|  |$|{history.HEADING}$")
@@ -93,7 +94,8 @@ def _rearranged(old: list[str], mine: list[str], theirs: list[str]) -> list[str]
     """Both sides' removals and additions; None if both rewrote a line, and differently."""
     before, ours, others = set(old), set(mine), set(theirs)
     ours_new, others_new = ours - before, others - before
-    if before - ours - others and not (ours_new <= others_new or others_new <= ours_new):
+    rewritten = [line for line in before - ours - others if not _LOGGED.match(line)]
+    if rewritten and not (ours_new <= others_new or others_new <= ours_new):
         return None
     removed = before - (ours & others)
     return _union([line for line in theirs if line not in removed], [line for line in mine if line in ours_new])

@@ -9,11 +9,12 @@ from urllib.parse import quote
 from mnemo.changes import hunks
 from mnemo.config import Config
 from mnemo.curate.sync.lines import ConflictError, merge_note, merge_text
+from mnemo.curate.sync.renames import with_new_title
 from mnemo.curate.sync.repository import Blob, Repository, Tree, differing, split
 from mnemo.memory import today
 from mnemo.textfile import decode
 from mnemo.vault.markdown import Link, replace_links
-from mnemo.vault.names import fold
+from mnemo.vault.names import fold, safe_name
 from mnemo.vault.note import Note, parse_note, stem
 from mnemo.vault.resolve import choose, link_key
 
@@ -30,7 +31,8 @@ class Merge:
         self._base, self._mine, self._theirs = map(repo.tree, (base, mine, theirs))
         self._names = {fold(posixpath.basename(path)) for path in (*self._mine, *self._theirs)}
         self.conflicts: list[str] = []
-        self.renamed: dict[str, str] = {}
+        self.renamed: dict[str, str] = {}  # this machine's files whose name the other has taken
+        self.copies: dict[str, str] = {}  # this machine's side of each conflict, when both are kept
         if base:
             self._follow_renames(base, mine, self._mine, self._theirs)
             self._follow_renames(base, theirs, self._theirs, self._mine)
@@ -101,7 +103,7 @@ class Merge:
 
         after = replace_links(before, follow)
         if path in self.renamed:
-            after = f"\n{after}".replace(f"\n# {stem(path)}\n", f"\n# {stem(self.renamed[path])}\n", 1)[1:]
+            after = with_new_title(after, path, self.renamed[path])
         return blob if after == before else self._stored(blob, after)
 
     def _merge_path(self, path: str) -> None:
@@ -126,8 +128,8 @@ class Merge:
             if not (mine and theirs):
                 return mine or theirs
             marks = (f"(conflicted copy {today()}{f' {n}' * (n > 1)})" for n in itertools.count(1))
-            self.renamed[path] = self._free_name(path, marks)
-            self.tree[self.renamed[path]] = mine
+            self.copies[path] = self._free_name(path, marks)
+            self.tree[self.copies[path]] = mine
         side = "mine" if self._keep == "mine" else "theirs"
         try:
             return self._merge_file(path, base, mine, theirs, side)
@@ -178,10 +180,10 @@ class Merge:
         return note.scalar("id") if note and note.curated else None
 
     def _is_list(self, path: str, blob: Blob) -> bool:
-        """A MOC, a hub, or the handoff note and its archives."""
+        """A MOC, a hub, or the handoff note."""
         note = self._note(path, blob)
-        handoff = fold(stem(self._config["handoff_note"]))
-        return bool(note and (note.role != "note" or fold(stem(path)).startswith(handoff)))
+        handoff = stem(self._config["handoff_note"])
+        return bool(note and (note.role != "note" or fold(stem(path)) in (fold(handoff), fold(safe_name(handoff)))))
 
     def _text(self, blob: Blob) -> str:
         return decode(self._repo.read(blob)).text

@@ -169,8 +169,10 @@ class Repository:
         self._busy.touch()
         try:
             yield
-        finally:
+        except MnemoError:  # not an interrupt, which kills git too
             self._busy.unlink(missing_ok=True)
+            raise
+        self._busy.unlink(missing_ok=True)
 
     def clear_own_locks(self) -> None:
         if not self._busy.exists():

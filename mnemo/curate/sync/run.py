@@ -12,6 +12,7 @@ from mnemo.changes.locks import lock, write_lock
 from mnemo.config import Config
 from mnemo.curate.sync import checkout, remote
 from mnemo.curate.sync.merge import Merge
+from mnemo.curate.sync.renames import follow_renames
 from mnemo.curate.sync.repository import Repository, differing
 from mnemo.errors import UnavailableError
 from mnemo.vault.location import vault_root
@@ -81,7 +82,9 @@ def _bring_in(repo: Repository, config: Config, tip: str | None, keep: str | Non
                     report.status, report.theirs = "conflict", theirs
                     report.conflicts = [_shown(repo, path) for path in merge.conflicts]
                     return False
-                report.renamed |= {_shown(repo, old): _shown(repo, new) for old, new in merge.renamed.items()}
+                moved = merge.renamed | merge.copies
+                report.renamed |= {_shown(repo, old): _shown(repo, new) for old, new in moved.items()}
+                follow_renames(repo.vault, {_shown(repo, old): _shown(repo, new) for old, new in merge.renamed.items()})
                 target = repo.commit_tree(head, merge.tree, [head, theirs], "Merge the notes of another machine")
             if checkout.check_out(repo, head, target):
                 report.pulled += len(differing(repo.tree(head), repo.tree(target)))
