@@ -17,12 +17,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import vaults
+from bench import agent, health, scenarios, vaults
 from bench.process import BenchmarkError
 from bench.report import report
-from bench.scenarios import GROUPS, PEERS, Bench, Row, floors
+from bench.scenarios import PEERS, Bench, Row, floors
 
 import mnemo
+
+GROUPS = {**scenarios.GROUPS, **health.GROUPS, **agent.GROUPS}
 
 
 def positive(text: str) -> int:

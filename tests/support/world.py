@@ -84,10 +84,10 @@ class World:
         git(path, "commit", "-q", "-m", "Start")
         return path
 
-    def run(self, *args, stdin="", cwd=None, env=None, code=0):
+    def run(self, *args, stdin="", cwd=None, env=None, code=0, command=MNEMO):
         """Run the installed command, and check its exit code."""
         result = subprocess.run(
-            [MNEMO, *map(str, args)],
+            [command, *map(str, args)],
             input=stdin.encode() if isinstance(stdin, str) else stdin,
             cwd=cwd,
             env={**os.environ, **(env or {})},
