@@ -14,10 +14,10 @@ from mnemo.projects import Project
 from mnemo.store import layout, policy
 from mnemo.store.adding import Placed
 from mnemo.store.entries import Entry
-from mnemo.store.finding import is_entry, mentioning
+from mnemo.store.finding import mentioning
 from mnemo.store.layout import INDEX
 from mnemo.store.operations import plan_operation
-from mnemo.store.removing import body_digest
+from mnemo.store.removing import created_by
 from mnemo.store.store import Applied, CatchUp, Store, open_store, transact
 from mnemo.store.tree import Tree
 from mnemo.textfile import read_text
@@ -47,13 +47,8 @@ def deliver(delivery: Delivery) -> Outcome:
     applied = Applied(placed, edits, "", {})
     if not dry_run:
         # Journalled first, as a crash may come between a server's answer and the next line here.
-        created = {
-            layout.property_of(edit.after, "doc-id"): body_digest(edit.after)
-            for edit in edits
-            if edit.before is None and edit.after and is_entry(edit.path)
-        }
         if edits:
-            handle = {"op": "retract", "cancels": entry.change, "digest": created, "near": [placed.path]}
+            handle = {"op": "retract", "cancels": entry.change, "digest": created_by(edits), "near": [placed.path]}
             delivery.change.record_remote(NAME, {**handle, "message": f"Undo {entry.change}", "root": str(store.root)})
         applied = store.submit(operation)
     delivery.warnings += policy.contradictions(store.root, entry.text)
@@ -83,9 +78,10 @@ def forget(config: Config, memory_id: str, text: str, *, dry_run: bool = False) 
     store = open_store(config)
     if not store.root.is_dir():
         return Forgotten([], [f"the agent store, since {store.root} is missing"])
-    memory_id = memory_id or fingerprint(text)
-    operation = {"op": "forget", "message": f"Forget {memory_id}", "cancels": memory_id, "digest": fingerprint(text)}
-    forgetting = {**operation, "near": mentioning(store.local, memory_id, text)}
+    digest = fingerprint(text) if text.strip() else None
+    memory_id = memory_id or f"text {digest}"
+    operation = {"op": "forget", "message": f"Forget {memory_id}", "cancels": memory_id, "digest": digest}
+    forgetting = {**operation, "near": mentioning(store.local, memory_id, max(text.split("\n"), key=len))}
     edits, left = store.preview(partial(plan_operation, operation=forgetting))[1], []
     if not dry_run:
         applied = store.submit(forgetting, everywhere=True)
@@ -170,10 +166,10 @@ def _require_index(root: Path) -> None:
 def _entry(delivery: Delivery) -> Entry:
     memory = delivery.memory
     amendment = target = None
-    if memory.existing_note:
+    if supersedes := memory.properties.get("supersedes"):
+        amendment, target = layout.CORRECTED, str(supersedes)
+    elif memory.existing_note:
         amendment, target = layout.ADDED if memory.amends else layout.CONFIRMED, memory.id
-    elif supersedes := memory.properties.get("supersedes"):
-        amendment, target = layout.CORRECTED, str(supersedes[0] if isinstance(supersedes, list | tuple) else supersedes)
     return Entry(
         change=delivery.change.id,
         id=memory.id,

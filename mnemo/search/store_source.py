@@ -22,7 +22,7 @@ def _documents(root: Path, file: Path, text: str) -> Iterator[Document]:
     from mnemo.dates import parse_date
     from mnemo.routing.titles import one_line
     from mnemo.store import layout
-    from mnemo.store.finding import is_entry
+    from mnemo.store.finding import is_entry, words_of
     from mnemo.vault import frontmatter
 
     path, parts = file.relative_to(root).as_posix(), frontmatter.split(text)
@@ -34,12 +34,8 @@ def _documents(root: Path, file: Path, text: str) -> Iterator[Document]:
 
     created = parse_date(named("created"))
     date, items = created.isoformat() if created else None, list(layout.items(parts.body))
-    rest = layout.without(parts.body, items)
     if is_entry(path) and named("category") != "archive":
-        # The newest word comes first, so that a snippet shows the correction before what it corrects.
-        amendments = [item.text for item in reversed(items) if item.what != layout.CONFIRMED]
-        own = (line for line in rest.split("\n") if not line.startswith(("# ", "## ", f"Date: {date}")))
-        body = "\n\n".join([*amendments, "\n".join(own).strip()])
+        body = words_of(text)
         tags = " ".join(frontmatter.as_list(frontmatter.get(parts.properties, "tags")))
         title = layout.label(text) or (file.parent.name if file.name == "README.md" else file.stem)
         yield Document(title, body, named("doc-id"), named("kind") or named("category"), date, named("project"), tags)
@@ -52,6 +48,6 @@ def _documents(root: Path, file: Path, text: str) -> Iterator[Document]:
     for memory_id, group in by_id.items():
         body = "\n".join(item.text for item in group)
         yield Document(one_line(group[0].text, 100), body, memory_id, kind, group[0].date or date)
-    for line in rest.split("\n"):  # what a person or an agent wrote there
+    for line in layout.without(parts.body, items).split("\n"):  # what a person or an agent wrote there
         if (words := line.lstrip("-* \t")) and not line.startswith("#") and not layout.linked(line, path):
             yield Document(one_line(words, 100), words, kind=kind, date=date)

@@ -147,6 +147,8 @@ def _replace_line(tree: Tree, entry: Entry, found: Sequence[tuple[str, Item]]) -
         _append(tree, ENVIRONMENT, AMENDMENTS, record, entry.saved)
     for path, text in tree.existing([ENVIRONMENT, INDEX]).items():
         tree.write(path, layout.without(text, [i for i in layout.items(text) if i.id == old.id and not i.what]))
+    if entry.id != entry.change:  # what replaces it was saved before, and has its own place
+        return Placed(ENVIRONMENT)
     return _add_file(tree, entry) if entry.retention else _add_line(tree, entry._replace(kind="fact"))
 
 

@@ -1,11 +1,13 @@
 """Where a memory is in the store."""
 
+import re
 from collections.abc import Sequence
 
 from mnemo.store import layout
 from mnemo.store.local import LocalStorage
 from mnemo.store.tree import Tree
 from mnemo.textfile import decode
+from mnemo.vault import frontmatter
 
 _SHARED = (layout.ENVIRONMENT, layout.INDEX, *map(layout.listing_path, layout.STORES))
 
@@ -33,3 +35,12 @@ def files_about(tree: Tree, memory_id: str, near: Sequence[str]) -> dict[str, st
 def is_entry(path: str) -> bool:
     """Whether the file is one memory's own."""
     return layout.store_of(path) not in (None, "daily") and not layout.is_listing(path)
+
+
+def words_of(entry: str) -> str:
+    """What an entry says. The newest comes first, so that a snippet shows a correction before what it corrects."""
+    body = frontmatter.split(entry).body
+    items = list(layout.items(body))
+    amendments = [item.text for item in reversed(items) if item.what != layout.CONFIRMED]
+    own = re.sub(r"(?m)^(?:##? .*|Date: \d{4}-\d\d-\d\d)$\n*", "", layout.without(body, items))
+    return "\n\n".join([*amendments, own.strip()])

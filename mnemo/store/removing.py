@@ -9,18 +9,25 @@ from mnemo.errors import MnemoError
 from mnemo.memory import fingerprint, today
 from mnemo.store import layout
 from mnemo.store.adding import put_fact, relabel
-from mnemo.store.finding import files_about, is_entry
+from mnemo.store.finding import files_about, is_entry, words_of
 from mnemo.store.layout import INDEX, Item
-from mnemo.store.tree import Tree
+from mnemo.store.tree import Edit, Tree
 from mnemo.vault import frontmatter
 
 
-def body_digest(text: str) -> str:
-    return fingerprint(frontmatter.split(text).body)
+def created_by(edits: Sequence[Edit]) -> dict[str, str]:
+    """The ids that these edits bring into the store; for an entry, with its body's digest."""
+    created: dict[str, str] = {}
+    for edit in edits:
+        if edit.before is None and edit.after and is_entry(edit.path):
+            return {layout.property_of(edit.after, "doc-id"): _body_digest(edit.after)}
+        new = (item for item in layout.items(edit.after or "") if not item.what and item.id not in (edit.before or ""))
+        created |= {item.id: "" for item in new if not layout.is_listing(edit.path)}
+    return created
 
 
 def retract(tree: Tree, change: str, created: Mapping[str, str], near: Sequence[str]) -> list[str]:
-    """`created` has the id and body digest of the entry that the change made. Returns entries kept as edited since."""
+    """`created` is what `created_by` gave for the change. Returns entries kept as edited since."""
     texts, kept = files_about(tree, next(iter(created), change), near), []
     replaced = [
         item
@@ -42,14 +49,14 @@ def retract(tree: Tree, change: str, created: Mapping[str, str], near: Sequence[
     _remove_items(tree, list(texts), is_ours)
     for path, text in texts.items():
         if is_entry(path) and (digest := created.get(layout.property_of(text, "doc-id"))):
-            if body_digest(text) == digest:
+            if _body_digest(text) == digest:
                 _remove_file(tree, path)
             else:
                 kept.append(path)
     return kept
 
 
-def forget(tree: Tree, memory_id: str, digest: str, near: Sequence[str]) -> None:
+def forget(tree: Tree, memory_id: str, digest: str | None, near: Sequence[str]) -> None:
     """`digest` is its text's fingerprint, which finds copies under another id or none."""
     texts = files_about(tree, memory_id, near)
 
@@ -58,12 +65,18 @@ def forget(tree: Tree, memory_id: str, digest: str, near: Sequence[str]) -> None
         return item.id == memory_id or about_it or fingerprint(item.text) == digest
 
     for path, text in texts.items():
-        if is_entry(path) and layout.property_of(text, "doc-id") == memory_id:
+        if is_entry(path) and (
+            layout.property_of(text, "doc-id") == memory_id or fingerprint(words_of(text)) == digest
+        ):
             _remove_file(tree, path)
     _remove_items(tree, list(texts), is_it)
     for path, text in tree.existing([INDEX, layout.ENVIRONMENT]).items():
         lines = text.split("\n")
         tree.write(path, "\n".join(line for line in lines if fingerprint(line.lstrip("-* ")) != digest))
+
+
+def _body_digest(text: str) -> str:
+    return fingerprint(frontmatter.split(text).body)
 
 
 def _remove_items(tree: Tree, paths: Sequence[str], is_unwanted: Callable[[Item], bool]) -> None:

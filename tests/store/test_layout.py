@@ -2,7 +2,6 @@
 
 import datetime
 import uuid
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -183,9 +182,34 @@ def test_a_corrected_fact_leaves_the_index_and_comes_back_on_undo(machine):
 
 
 def test_a_correction_of_nothing_in_the_store_is_a_new_file(machine):
-    unknown = replace(machine.receipt(KESTREL, "fact"), id=str(uuid.uuid4()))
+    unknown = machine.receipt("Refunds take a day.", "fact", skip=["agent_store"])
     assert properties_of(path_of(machine.correct(unknown, "Refunds take five days.")))["origin"] == "correction"
     assert properties_of(machine.entry("No, the port is 5433.", "correction"))["origin"] == "correction"
+
+
+@pytest.mark.parametrize("kind", ["fact", "decision"])
+def test_a_repeat_of_what_the_store_lacks_is_stored_and_can_be_undone(machine, kind):
+    before = machine.files()
+    machine.save(POSTGRES, kind, skip=["agent_store"])
+    assert POSTGRES in machine.entry(POSTGRES, kind).read_text()
+    machine.json("undo")
+    assert machine.files() == before
+
+
+@pytest.mark.parametrize("kind", ["fact", "decision", "session"])
+def test_the_forget_command_covers_the_store(machine, kind):
+    before = machine.files()
+    machine.json("forget", machine.receipt(POSTGRES, kind).id, "--yes")
+    assert machine.files() == before
+
+
+def test_an_entry_without_an_id_is_forgotten_by_its_text(machine):
+    before = machine.files()
+    write_files(machine.root, {"memory/lessons/cron.md": "# Cron\n\nIt runs in UTC.\n\n## Fix\n\nSet the zone.\n"})
+    machine.call(agent_store.forget, "", "")
+    assert len(machine.files()) == len(before) + 1
+    machine.call(agent_store.forget, "", "It runs in UTC.\n\nSet the zone.")
+    assert machine.files() == before
 
 
 def test_undo_keeps_an_entry_that_was_edited_since(machine):

@@ -9,6 +9,7 @@ from unittest.mock import patch
 import mnemo
 from mnemo.backends import agent_store
 from mnemo.config import load_config
+from mnemo.memory import Outcome, Receipt
 from tests.support.world import MNEMO, outcome, snapshot, write_files
 
 OTHERS_OFF = {name: {"enabled": False} for name in ("memory_dir", "project_rules")}
@@ -48,7 +49,8 @@ class Machine:
         return Path(self.save(text, kind, **options).path)
 
     def correct(self, receipt, text):
-        return self.receipt(f"---\nsupersedes: {receipt.id}\n---\n{text}", "correction")
+        made = self.json("contradict", receipt.id, text)
+        return Receipt(status=made["status"], id=made["id"], backends=[Outcome(**each) for each in made["backends"]])
 
     def json(self, *arguments, **options):
         return self.world.json(*arguments, env=self.env, **options)
