@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
 from mnemo.routing.claims import read_claim
-from mnemo.routing.differences import differences
+from mnemo.routing.differences import differences, likeness_signs
 from mnemo.routing.relation import RELATIONS, WEIGHTS_PATH, closeness, decide, is_latin
 from mnemo.search.embedder import load_embedder
 
@@ -44,10 +44,12 @@ def read_lines(name):
 
 def read_pairs():
     pairs = []
-    rows = read_lines("english.txt") + read_lines("other-languages.txt")
+    reworded = read_lines("reworded.txt")
+    rows = reworded + read_lines("english.txt") + read_lines("other-languages.txt")
     for line, (old, duplicate, conflict, distinct) in enumerate(rows):
         news = zip((duplicate, conflict, distinct), RELATIONS, strict=True)
-        pairs += [Pair(old, new, relation, line, "written") for new, relation in news]
+        source, weight = ("reworded", 3.0) if line < len(reworded) else ("written", 1.0)
+        pairs += [Pair(old, new, relation, line, source, weight) for new, relation in news]
         pairs += [
             Pair(duplicate, old, "duplicate", line, "derived", 0.5),
             Pair(duplicate, conflict, "conflict", line, "derived", 0.5),
@@ -118,7 +120,7 @@ def main():
     texts = sorted({text for pair in pairs for text in (pair.old, pair.new)})
     vectors = dict(zip(texts, embedder.texts(texts), strict=True))
     for pair, each in zip(pairs, signs, strict=True):
-        each["likeness"] = float(embedder.likeness(vectors[pair.old] @ vectors[pair.new]))
+        each |= likeness_signs(each, float(embedder.likeness(vectors[pair.old] @ vectors[pair.new])))
     latin = [at for at, pair in enumerate(pairs) if is_latin(pair.old + pair.new)]
     pairs, signs = [pairs[at] for at in latin], [signs[at] for at in latin]
     weights["with_likeness"] = train("with likeness", pairs, signs, options.errors)

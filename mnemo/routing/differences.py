@@ -1,7 +1,7 @@
 """What two claims share and where they part, as numbers for `relation.judge` to weigh."""
 
 from collections.abc import Iterable, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 from mnemo.routing.claims import Claim, Term
 
@@ -20,6 +20,7 @@ def differences(old: Claim, new: Claim) -> dict[str, float]:
         **_topic(old, new, lost, added),
         **_values(old, new, lost, added),
         **_denials(old, new),
+        **_phrasing(old, new, replaces=bool(lost and added)),
         "swapped_roles": _swaps_roles(old.words, new.words),
         "tells_of_change": new.tells_of_change and not old.tells_of_change,
         "one_hedges": old.is_hedged != new.is_hedged,
@@ -91,6 +92,29 @@ def _wording(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dic
         "predicate_kept": _mass(term for term in said if term.key not in missing) / (_mass(said) or 1),
         "one_word_replaced": len(lost) == len(added) == 1 and lost[0].sort == added[0].sort == "word",
         "same_frame": frame == _frame(new, added) and frame.count("") == 1,
+    }
+
+
+def _phrasing(old: Claim, new: Claim, *, replaces: bool) -> dict[str, float]:
+    """Other words in the same phrasing say something else; in another phrasing they may say the same."""
+    pairs = [set(pairwise(claim.words)) for claim in (old, new)]
+    keys = [dict.fromkeys(term.key for term in claim.terms) for claim in (old, new)]
+    orders = [[key for key in ours if key in theirs] for ours, theirs in (keys, keys[::-1])]
+    return {
+        "replaced_in_phrase": replaces * len(pairs[0] & pairs[1]) / (min(map(len, pairs)) or 1),
+        "replaced_after_opening": replaces and old.words[:2] == new.words[:2],
+        "same_first_word": old.words[:1] == new.words[:1],
+        "reordered": orders[0] != orders[1],
+        "same_length": replaces and abs(len(old.words) - len(new.words)) <= 1,
+    }
+
+
+def likeness_signs(signs: dict[str, float], likeness: float) -> dict[str, float]:
+    """What a sentence model adds: most of all, that two texts are closer in meaning than in words."""
+    return {
+        "likeness": likeness,
+        "alike": min(max(likeness - 0.4, 0) * 4, 1),
+        "reworded": min(max(likeness - signs["most_kept"], 0) * 2, 1),
     }
 
 
@@ -207,6 +231,7 @@ def _denials(old: Claim, new: Claim) -> dict[str, float]:
         "value_flipped": bool(flipped & named) and not both,
         "crossed": bool(held[0] & denied[1] and denied[0] & held[1]),
         "both_deny": bool(both),
+        "one_denies": bool(denied[0]) != bool(denied[1]),
     }
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from mnemo.memory import Relation
 from mnemo.routing.claims import read_claim
-from mnemo.routing.differences import differences
+from mnemo.routing.differences import differences, likeness_signs
 from mnemo.routing.keywords import content_words
 from mnemo.routing.stemming import stems
 
@@ -23,8 +23,8 @@ WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "relation-weights.json")
 COMPARED_CHARS = 3000
 
 # Probabilities, chosen on the cross-validation that scripts/train-relations.py prints.
-_SURE_DUPLICATE = 0.55
-_SURE_CONFLICT = 0.55
+_SURE_DUPLICATE = 0.45
+_SURE_CONFLICT = 0.5
 
 _CLAIM_WORDS = 28  # a text with more distinct words is compared a sentence at a time
 _MAX_SENTENCES = 40
@@ -57,13 +57,13 @@ def closeness(old: str, new: str, likeness: float | None = None) -> float:
 def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Relation:
     if any(signs[name] for name in _ABOUT_OTHER_THINGS) or (signs["both_events"] and signs["other_date"]):
         return "related"
-    if signs["shares_little"] and not (signs["same_frame"] or signs["least_kept"] == 1):
+    if signs["shares_little"] and not (signs["same_frame"] or signs["least_kept"] == 1 or signs.get("alike", 0) > 0.4):
         return "related"
     if signs["swapped_roles"]:
         return "related" if signs["both_events"] or (signs["both_personal"] and not signs["crossed"]) else "conflict"
     if signs["only_holder_differs"] or (signs["only_denial_differs"] and signs["least_kept"] == 1):
         return "conflict"
-    disagrees = any(signs[name] for name in _SAYS_OTHERWISE) or (signs["flipped"] and signs["share_flipped"] >= 0.5)
+    disagrees = any(signs[name] for name in _SAYS_OTHERWISE) or (signs["flipped"] and signs["least_kept"] >= 0.6)
     # One word for another in the same sentence is more often a new value or subject than a synonym.
     if chances["duplicate"] >= _SURE_DUPLICATE and not disagrees and not (signs["same_frame"] or signs["one_hedges"]):
         return "duplicate"
@@ -80,7 +80,7 @@ def _judge_claims(old: str, new: str, likeness: float | None) -> Relation:
     signs = differences(old_claim, new_claim)
     # The default model reads only English well; in other scripts it finds any two texts alike.
     if likeness is not None and is_latin(old + new):
-        signs["likeness"] = likeness
+        signs |= likeness_signs(signs, likeness)
     return decide(signs, _chances(signs))
 
 
