@@ -1,5 +1,6 @@
 """An S3 bucket: an object for each file, written only if its ETag is still the one that was read."""
 
+import time
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
@@ -69,13 +70,16 @@ class S3Storage:
         return self._call(lambda client: getattr(client, method)(**request))
 
     def _call(self, call: Callable[[Any], T]) -> T:
+        started = time.monotonic()
         try:
             from botocore.exceptions import BotoCoreError, ClientError
         except ImportError:
             raise missing_extra("s3", "keeping the agent store in S3") from None
         try:
             client = self._client
-            return within(self.timeout, lambda: call(client), self.address)
+            # Loading boto3 is slow enough to count towards the wait, as long as a distant server still has a chance.
+            left = max(self.timeout - (time.monotonic() - started), self.timeout * 0.6)
+            return within(left, lambda: call(client), self.address)
         except ClientError as error:
             code = error.response.get("Error", {}).get("Code")
             if code in _OUT_OF_DATE:
