@@ -47,7 +47,8 @@ class GitRemote:
             self._away.rename(self.folder)
 
     def stop(self):
-        self.folder.rename(self._away)
+        if self.folder.exists():
+            self.folder.rename(self._away)
 
     def new_place(self):
         name = next(_names)
