@@ -61,7 +61,7 @@ def scan(vault: str | None, as_json: bool) -> int:
     return _print_all(patterns.scan(_workspace(vault)), as_json, "No habit stands out in this repository yet.")
 
 
-@command.command()
+@command.command(epilog=example('mnemo patterns accept "Asks for early returns" --paths "*.py"'))
 @click.argument("ref", metavar="ID")
 @click.option("--rule", "as_rule", is_flag=True, help="Make it a rule, not a preference.")
 @click.option("--paths", multiple=True, metavar="GLOB", help="The code that the rule governs; implies --rule.")
@@ -77,7 +77,7 @@ def accept(ref: str, as_rule: bool, paths: tuple[str, ...], text: str | None, va
     return print_receipt(receipt, _wants_json(as_json))
 
 
-@command.command()
+@command.command(epilog=example('mnemo patterns dismiss "Asks for early returns"'))
 @click.argument("ref", metavar="ID")
 @vault_option
 @json_option

@@ -97,7 +97,7 @@ class Vectors:
     def _update(self, index: Index, seconds: float | None) -> int:
         if self._generation != index.generation:
             self._forget_loaded(index.generation)
-        query = "SELECT row FROM notes WHERE row > ? AND role IN ('note', 'moc')"
+        query = "SELECT row FROM notes WHERE row > ? AND role = 'note'"  # a MOC's bare title is near too much
         wanted = {row for (row,) in index.rows(query, self._complete_to)}
         done = self._connection.execute(
             "SELECT row FROM parts WHERE generation = ? AND row > ?", (index.generation, self._complete_to)

@@ -1,0 +1,92 @@
+"""The manual says what the product does: its examples run, its links lead somewhere, and its reference is current."""
+
+import re
+import subprocess
+import sys
+
+import click
+import pytest
+
+import mnemo
+from mnemo.cli.main import group
+from mnemo.config import DEFAULTS
+from tests.support.world import CHECKOUT, git
+
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "references").glob("*.md"))]
+
+
+def commands(command=group, name="mnemo"):
+    for each in command.list_commands(click.Context(command)) if isinstance(command, click.Group) else ():
+        child = command.get_command(click.Context(command), each)
+        yield f"{name} {each}", child
+        yield from commands(child, f"{name} {each}")
+
+
+def examples(page):
+    """The blocks that use only mnemo. Installing and measuring have tests and scripts of their own."""
+    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", page.read_text(encoding="utf-8"))
+    return "".join(block for block in blocks if block.startswith(("mnemo ", "echo ")))
+
+
+def run(script):
+    result = subprocess.run(
+        ["bash", "-eo", "pipefail", "-c", script], stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    assert result.returncode == 0, f"{script}\n{result.stdout}{result.stderr}"
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_a_pages_examples_run_in_a_new_home(repo, page):
+    run(examples(page))
+
+
+@pytest.mark.parametrize(("name", "command"), list(commands()), ids=[name for name, _ in commands()])
+def test_each_commands_help_has_an_example_that_runs(world, repo, name, command):
+    script = command.epilog.partition("Example:\n")[2]
+    assert name in script
+    if name == "mnemo watch":  # it would not end, and has its own tests
+        return
+    (world.home / "Notes").mkdir()
+    mnemo.save("The staging database is reset every Sunday night.", kind="fact")
+    if name == "mnemo sync":
+        git(world.base, "init", "-q", "--bare", "remote.git")
+        git(world.vault, "init", "-q")
+        git(world.vault, "remote", "add", "origin", str(world.base / "remote.git"))
+    elif name.startswith("mnemo patterns "):
+        run('for place in a b c d; do mnemo patterns observe "Asks for early returns" --evidence $place; done')
+    run(script)
+
+
+def test_the_command_reference_is_current():
+    subprocess.run([sys.executable, CHECKOUT / "scripts/generate-commands.py", "--check"], check=True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_heading(page):
+    prose = re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", page.read_text(encoding="utf-8"))
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_lists_every_page_and_the_manual_every_setting():
+    readme, manual = PAGES[0].read_text(encoding="utf-8"), "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert [page.name for page in PAGES[1:] if f"(references/{page.name})" not in readme] == []
+    assert [key for key in DEFAULTS if key.rpartition(".")[2] not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("mnemo rec", ["recall", "recover"]), ("mnemo save --kind go", ["gotcha"]), ("mnemo rules m", ["match"])],
+)
+def test_completion_in_bash(typed, offered):
+    script = f"""
+        eval "$(_MNEMO_COMPLETE=bash_source mnemo)"
+        COMP_WORDS=({typed}) COMP_CWORD={len(typed.split()) - 1}
+        _mnemo_completion mnemo
+        echo "${{COMPREPLY[@]}}"
+    """
+    assert subprocess.check_output(["bash", "-c", script], text=True).split() == offered
