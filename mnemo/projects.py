@@ -80,7 +80,13 @@ def _registry_path() -> Path:
 
 
 def _registry() -> dict[str, dict[str, str]]:
-    return dict(state.read_state(_registry_path()).get("projects", {}))
+    """Without whatever is damaged: the next save in that project puts it right."""
+    known = state.read_state(_registry_path()).get("projects")
+    return {
+        identity: entry
+        for identity, entry in (known.items() if isinstance(known, dict) else ())
+        if isinstance(entry, dict) and all(isinstance(entry.get(key), str) for key in ("name", "path"))
+    }
 
 
 def _is_checkout(folder: Path) -> bool:

@@ -9,9 +9,10 @@ from mnemo.backends.base import Delivery, Diagnosis
 from mnemo.backends.provenance import note_name
 from mnemo.config import Config
 from mnemo.errors import MnemoError, UnavailableError
-from mnemo.hosts.claude_mem import Worker, project_name, worker_url
+from mnemo.hosts.claude_mem import PATIENCE_SECONDS, Worker, project_name, worker_url
 from mnemo.memory import Outcome
 from mnemo.projects import Project
+from mnemo.store import allowance
 
 NAME = "claude_mem"
 
@@ -57,7 +58,7 @@ def diagnose(config: Config, project: Project, vault: str) -> Diagnosis:
 
 
 def _worker(config: Config) -> Worker:
-    return Worker(worker_url(config[f"cascade.{NAME}.url"]))
+    return Worker(worker_url(config[f"cascade.{NAME}.url"]), allowance.cap(PATIENCE_SECONDS))
 
 
 def _request(delivery: Delivery, version: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The vault: a note, its line in a MOC, and hub notes for the short names that it links to."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import partial, reduce
 from pathlib import Path
@@ -90,19 +91,28 @@ def _plan_new(memory: Memory, vault: VaultLookup, config: Config, plan: Plan) ->
     path = vault.path_of(memory.id) or _free_path(memory, vault, note_type, moc, plan)
     handoff_path = _handoff_path(vault, config) if memory.kind == "session" else None
     note = plan.read(vault.root / path)
+    is_listed = note is not None and _is_listed(plan, vault, note, link_name(vault, path))
     if note is None:
         names = [link_name(vault, moc), *memory.links, *(() if memory.links_block else _ghosts(memory, stem(path)))]
         names += [stem(handoff_path)] if handoff_path else []
         links = list({fold(link): link for link in map(link_to, reversed(names))}.values())[::-1]
         note = render_note(memory, stem(path), note_type, links, config)
         plan.write(vault.root / path, reduce(history.add_event, opening_events(memory, vault), note))
-    skeleton = render_moc(stem(moc), moc_type, memory, config, for_project=for_project)
-    plan.edit(vault.root / moc, lambda text: list_in_moc(text, link_name(vault, path), config), skeleton=skeleton)
+    if not is_listed:
+        skeleton = render_moc(stem(moc), moc_type, memory, config, for_project=for_project)
+        plan.edit(vault.root / moc, lambda text: list_in_moc(text, link_name(vault, path), config), skeleton=skeleton)
     if handoff_path:
         pointing = partial(handoff.with_pointer, memory=memory, session_name=link_name(vault, path))
         plan.edit(vault.root / handoff_path, pointing, skeleton=handoff.skeleton(stem(handoff_path)))
     _plan_hubs(plan, vault, note, moc, moc_type)
     return path
+
+
+def _is_listed(plan: Plan, vault: VaultLookup, note: str, name: str) -> bool:
+    """By an earlier attempt, in a MOC that may no longer be the one chosen: it may have filled up, for one."""
+    linked = (path for link in scan(note).links for path in vault.named(link.target) if path.lower().endswith(".md"))
+    row = re.compile(rf"(?m)^[ \t]*(?:[-*+]|\d+[.)]) \[\[{re.escape(name)}\]\]")
+    return any(row.search(plan.read(vault.root / path) or "") for path in linked)
 
 
 def _handoff_path(vault: VaultLookup, config: Config) -> str:

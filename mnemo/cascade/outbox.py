@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mnemo import state
-from mnemo.changes.locks import LockBusyError, lock
+from mnemo.changes.locks import LockBusyError, lock, write_lock
 from mnemo.errors import MnemoError
 from mnemo.memory import Memory, Outcome, fingerprint
 
@@ -22,6 +22,7 @@ class Parcel:
     pending: list[str]
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     frozen: dict[str, Any] = field(default_factory=dict)
+    neighbours: dict[str, float] = field(default_factory=dict)  # how alike these notes are, for choosing its MOC
 
     @property
     def path(self) -> Path:
@@ -41,13 +42,24 @@ def remove(parcel: Parcel) -> None:
     parcel.path.unlink(missing_ok=True)
 
 
-def files() -> list[Path]:
+def files(limit: int | None = None) -> list[Path]:
     """Oldest first."""
-    return [_folder() / name for name in sorted(_names())]
+    folder = _folder()
+    return [folder / name for name in sorted(_names())[:limit]]
 
 
-def is_full() -> bool:
-    return len(_names()) > MAX_HELD
+def has_room_for(parcel: Parcel) -> bool:
+    """One that was accepted while there was room keeps its place."""
+    names, own = _names(), parcel.path.name
+    return len(names) < MAX_HELD or sum(name < own for name in names) < MAX_HELD
+
+
+def sweep() -> None:
+    """Remove what killed processes had half written, which would otherwise pile up, with their texts in it."""
+    for name in _names(".tmp"):
+        with suppress(OSError, LockBusyError), claim(name[1:].partition(".")[0]) as claimed, write_lock(0):
+            if claimed:
+                (_folder() / name).unlink()
 
 
 def load(path: Path) -> Parcel | None:
@@ -56,7 +68,8 @@ def load(path: Path) -> Parcel | None:
         record = state.load_record(path.read_bytes(), path)
         outcomes = {outcome[0]: Outcome(*outcome) for outcome in record["outcomes"]}
         memory = Memory.from_json(record["memory"])
-        return Parcel(record["change_id"], memory, record["pending"], outcomes, record["frozen"])
+        neighbours = dict(record.get("neighbours", {}))
+        return Parcel(record["change_id"], memory, record["pending"], outcomes, record["frozen"], neighbours)
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError):
@@ -84,8 +97,10 @@ def cancel(ids: Collection[str], *, whole_memory: bool = True, dry_run: bool = F
 
 def holding(memory: Memory) -> Parcel | None:
     """A held save of the same text, for the same project and vault."""
-    ending = f".{_key(memory)}.json"
-    return next((load(_folder() / name) for name in _names() if name.endswith(ending)), None)
+    for name in _names(f".{_key(memory)}.json"):
+        with suppress(MnemoError):  # a damaged one must not stand in the way of saving its text again
+            return load(_folder() / name)
+    return None
 
 
 @contextmanager
@@ -104,9 +119,9 @@ def _folder() -> Path:
     return state.home() / "outbox"
 
 
-def _names() -> list[str]:
+def _names(ending: str = ".json") -> list[str]:
     try:
-        return [name for name in os.listdir(_folder()) if name.endswith(".json")]
+        return [name for name in os.listdir(_folder()) if name.endswith(ending)]
     except FileNotFoundError:
         return []
 

@@ -15,7 +15,7 @@ from mnemo.cascade.options import SaveOptions
 from mnemo.cascade.outbox import Parcel
 from mnemo.cascade.prepare import Request, Routing, build_memory, read_request, route
 from mnemo.cascade.workspace import Workspace
-from mnemo.changes.locks import write_lock
+from mnemo.changes.locks import LockBusyError, write_lock
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.memory import KINDS, Memory, Outcome, Receipt, Related, Status, fingerprint, new_id, route_of
 from mnemo.search import model
@@ -24,6 +24,7 @@ from mnemo.search.related import Match, find_related
 from mnemo.search.standing import lifecycle
 
 NOOP_ADVICE = "nothing here seems worth keeping; add --force to save it anyway"
+_LOCK_SECONDS = 20.0  # then the save is held: the lock's holder may be stopped, as by Ctrl-Z
 _HOW_TO_CHOOSE = {
     "duplicate": "it is close to {}; save it again with on_duplicate update, create or skip",
     "conflict": "it disagrees with {}; save it again with on_conflict supersede, keep or auto",
@@ -142,11 +143,17 @@ class Saver:
         self, memory: Memory, options: SaveOptions, index: Index | None, related: Sequence[Match], receipt: Receipt
     ) -> Receipt:
         dry_run, change_id = receipt.dry_run, new_id() if memory.existing_note else memory.id
+        blocked = None
         with ExitStack() as claims:
             with ExitStack() as writing:
-                if not dry_run:
-                    claims.enter_context(outbox.claim(change_id))
-                    writing.enter_context(write_lock())
+                try:
+                    if not dry_run:
+                        claims.enter_context(outbox.claim(change_id))
+                        writing.enter_context(write_lock(_LOCK_SECONDS))
+                except LockBusyError as error:
+                    blocked = str(error)
+                except OSError as error:
+                    raise _not_journalled(error) from None
                 # Under the lock, since another process may have just saved the same text.
                 if same := self._same_text(index, memory) if index else None:
                     memory = recasting.as_part_of(same, memory)
@@ -155,20 +162,29 @@ class Saver:
                         return _superseded_receipt(receipt, same)
                 elif not memory.replaces and (held := outbox.holding(memory)):
                     return _receipt(receipt, held, options, "duplicate" if held.has_a_home else "held")
-                parcel = Parcel(change_id, memory, _destinations(memory, options))
+                neighbours = {match.entry.path: match.score for match in related}
+                parcel = Parcel(change_id, memory, _destinations(memory, options), neighbours=neighbours)
                 if not dry_run:
                     _accept(parcel)
-                delivery = self._courier.start(parcel, related, dry_run=dry_run)
+                if blocked:
+                    self._courier.hold(parcel, blocked)
+                    return _receipt(receipt, parcel, options, "held")
+                delivery = self._courier.start(parcel, dry_run=dry_run)
             self._courier.finish(parcel, delivery)
         receipt = _warned(replace(receipt, paths=tuple(delivery.scope)), *delivery.warnings)
         return _receipt(receipt, parcel, options, _status(parcel))
+
+
+def _not_journalled(error: OSError) -> UnavailableError:
+    remedy = "allow writing there" if isinstance(error, PermissionError) else "free some room"
+    return UnavailableError(f"not saved, as it cannot be journalled ({describe(error)}); {remedy}")
 
 
 def _accept(parcel: Parcel) -> None:
     try:
         outbox.put(parcel)
     except OSError as error:
-        raise UnavailableError(f"not saved, as it cannot be journalled ({describe(error)}); free some room") from None
+        raise _not_journalled(error) from None
     if parcel.memory.replaces:  # what is now known to be wrong must not arrive anywhere later
         outbox.cancel(parcel.memory.replaces)
     projects.remember(parcel.memory.project)
@@ -207,6 +223,8 @@ def _receipt(receipt: Receipt, parcel: Parcel, options: SaveOptions, status: Sta
     memory = parcel.memory
 
     def left_out(name: str) -> Outcome:
+        if name in parcel.pending:
+            return Outcome(name, "held", reason="an earlier save of this text has yet to be delivered")
         reason = "left out of this save" if name in options.get("skip", ()) else f"not a home for kind {memory.kind}"
         return Outcome(name, "skipped", reason=reason)
 

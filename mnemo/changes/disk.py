@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from mnemo.changes import leases
 from mnemo.changes.locks import folder_lock
 from mnemo.changes.plan import Move, Step, Write
 from mnemo.errors import UnavailableError
@@ -21,7 +22,7 @@ class StalePlanError(Exception):
 
 def perform(step: Step) -> None:
     if step.root and not step.root.is_dir():
-        raise UnavailableError(f"{step.root} is gone; bring it back and try again")
+        raise _gone(step.root)
     if isinstance(step, Move):
         _move(step)
     elif step.data is None:
@@ -36,13 +37,13 @@ def _move(step: Move) -> None:
     taken = os.path.lexists(step.to) and not (step.to.exists() and step.to.samefile(step.path))
     if taken or not os.path.lexists(step.path):
         raise StalePlanError(step.path)
-    step.to.parent.mkdir(parents=True, exist_ok=True)
+    _make_folder(step.to.parent, step.root)
     os.rename(step.path, step.to)
 
 
 def _write(step: Write, data: bytes) -> None:
     target = Path(os.path.realpath(step.path))  # a symlink stays one
-    target.parent.mkdir(parents=True, exist_ok=True)
+    _make_folder(target.parent, step.root)
     with folder_lock(target.parent) as alone:
         # With the folder to ourselves, one name will do, and the next write clears what a crash left.
         temporary = target.with_name(".mnemo.tmp" if alone else f".mnemo-{os.getpid()}.tmp")
@@ -59,6 +60,20 @@ def _write(step: Write, data: bytes) -> None:
         finally:
             with suppress(OSError):
                 temporary.unlink()
+
+
+def _make_folder(folder: Path, root: Path | None) -> None:
+    """Never `root` itself, which may have vanished this very moment."""
+    if not folder.is_dir():
+        if root and os.path.realpath(folder) == os.path.realpath(root):
+            raise _gone(root)
+        if folder != folder.parent:
+            _make_folder(folder.parent, root)
+        folder.mkdir(exist_ok=True)
+
+
+def _gone(root: Path) -> UnavailableError:
+    return UnavailableError(f"{root} is gone; bring it back and try again")
 
 
 def _writable_status(target: Path) -> os.stat_result:
@@ -92,16 +107,19 @@ def _create(temporary: Path, target: Path) -> None:
 
 
 def _replace(temporary: Path, target: Path, expected: bytes, data: bytes) -> None:
-    _expect(target, expected)
     swap = _atomic_swap()
-    if not (swap and swap(temporary, target)):
-        _rename_over(temporary, target)
-        return
-    if temporary.read_bytes() == expected:
-        return
-    # An editor saved between the check and the swap: put its version back, unless it has saved yet again.
-    if swap(temporary, target) and temporary.read_bytes() != data:
-        swap(temporary, target)
+    with suppress(FileNotFoundError), leases.watching(target, temporary) as is_being_written:
+        _expect(target, expected)
+        if is_being_written():
+            raise StalePlanError(target)
+        if not (swap and swap(temporary, target)):
+            _rename_over(temporary, target)
+            return
+        if temporary.read_bytes() == expected and not is_being_written():
+            return
+        # An editor came between the check and the swap: put its file back, unless it has saved yet again.
+        if swap(temporary, target) and temporary.read_bytes() != data:
+            swap(temporary, target)
     raise StalePlanError(target)
 
 

@@ -13,6 +13,7 @@ from mnemo.changes.locks import write_lock
 from mnemo.changes.plan import Move, Plan, Step
 from mnemo.errors import UnavailableError
 from mnemo.memory import new_id
+from mnemo.textfile import decode
 
 T = TypeVar("T")
 
@@ -63,7 +64,7 @@ class Change:
                     time.sleep(0.003 * attempt)
                 else:
                     return result
-        raise UnavailableError(f"another program keeps changing {busy}; try again when it has finished")
+        raise UnavailableError(f"another program keeps changing {busy}, or has it open; try again when it is done")
 
     def record_remote(self, backend: str, handle: Mapping[str, Any]) -> None:
         """Note something done outside the file system; `handle` is what that backend needs to take it back."""
@@ -101,7 +102,8 @@ def _describe(step: Step) -> tuple[str, dict[str, Any]]:
     if isinstance(step, Move):
         return "move", {**place, "to": str(step.to)}
     if step.after is None:
-        return "remove", {**place, "text": step.before}
+        original = decode(step.found or b"")
+        return "remove", {**place, "text": original.raw, "encoding": original.encoding, "bom": original.bom.hex()}
     if step.whole:
         return "create", {**place, "after": digest(step.after)}
     return "edit", {

@@ -23,9 +23,9 @@ class LockBusyError(UnavailableError):
     pass
 
 
-def write_lock() -> AbstractContextManager[None]:
+def write_lock(wait: float = WAIT_SECONDS) -> AbstractContextManager[None]:
     """Held while anything is planned, written or journalled."""
-    return lock("write")
+    return lock("write", wait)
 
 
 @contextmanager

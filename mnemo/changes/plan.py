@@ -1,6 +1,7 @@
 """Changes to files, as data. Making a plan reads files and writes none."""
 
 import os
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from mnemo.textfile import Decoded, decode, read_bytes
 
 # Indexes and logs that mnemo appends to may outgrow the limit for reading a note.
 _MAX_EDITED_BYTES = 64 * 1024 * 1024
+_REFILL_SECONDS = 0.25
 
 
 class Write(NamedTuple):
@@ -84,6 +86,11 @@ class Plan:
         else:
             self._writes.pop(path, None)
 
+    def restore(self, path: Path, original: Decoded) -> None:
+        """Bring back a removed file, byte for byte."""
+        data = _encode(path, original, original.text, original.text)
+        self._writes[path] = Write(path, None, "", original.text, data, self.root, None, whole=True)
+
     def move(self, path: Path, to: Path) -> None:
         """Never replaces a file."""
         self._moves.append(Move(path, to, self.root))
@@ -91,11 +98,22 @@ class Plan:
     def _load(self, path: Path) -> tuple[bytes, Decoded] | None:
         if path not in self._found:
             try:
-                data = read_bytes(path, _MAX_EDITED_BYTES)
+                data = _read_settled(path)
                 self._found[path] = data, decode(data)
             except FileNotFoundError:
                 self._found[path] = None
         return self._found[path]
+
+
+def _read_settled(path: Path) -> bytes:
+    """An editor that saves in place first empties the file, so one that was emptied just now gets time to fill."""
+    deadline = time.monotonic() + _REFILL_SECONDS
+    while not (data := read_bytes(path, _MAX_EDITED_BYTES)) and time.monotonic() < deadline:
+        status = path.stat()
+        if not status.st_size and abs(time.time() - status.st_mtime) > _REFILL_SECONDS:
+            break
+        time.sleep(0.005)
+    return data
 
 
 def _encode(path: Path, original: Decoded, before: str, after: str) -> bytes:

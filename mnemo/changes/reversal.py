@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from mnemo.changes import hunks
 from mnemo.changes.executor import digest
 from mnemo.changes.plan import Plan, free_name
+from mnemo.textfile import Decoded
 
 
 class Reversal(NamedTuple):
@@ -29,7 +30,7 @@ def plan_reversal(plan: Plan, step: Mapping[str, Any]) -> Reversal:
     if step["event"] == "remove":
         if current is not None:
             return Reversal(str(path), "unchanged")
-        plan.write(path, step["text"])
+        plan.restore(path, Decoded(step["text"], step.get("encoding", "utf-8"), bytes.fromhex(step.get("bom", ""))))
         return Reversal(str(path), "restored")
     if current is None:
         return Reversal(str(path), "unchanged")

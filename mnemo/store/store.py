@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 from mnemo.changes.locks import lock
 from mnemo.config import Config
 from mnemo.errors import MnemoError, UnavailableError, describe
-from mnemo.store import mirror
+from mnemo.store import allowance, mirror
 from mnemo.store.layout import INDEX
 from mnemo.store.ledger import Ledger, ledger_path, open_ledger
 from mnemo.store.local import LocalStorage
@@ -101,7 +101,7 @@ class Store:
         preferred, patiently = self.remotes[0], patiently or everywhere
         failures: dict[str, str] = {}
         taken: Applied | None = None
-        with self._session(_PATIENT_WAIT / 4 if patiently else _SAVE_WAIT) as ledger:
+        with self._session(_PATIENT_WAIT / 4 if patiently else allowance.cap(_SAVE_WAIT)) as ledger:
             trial = Tree(self.local)
             kept = planner(trial)
             self._queue_hand_edits(ledger, [*trial.seen, *(edit.path for edit in trial.edits)])
@@ -154,7 +154,7 @@ class Store:
         """Deliver all that is owed, and bring the local copy up to date."""
         if not self.remotes:
             return CatchUp(0, 0)
-        with self._session(_PATIENT_WAIT if patiently else _SAVE_WAIT) as ledger:
+        with self._session(_PATIENT_WAIT if patiently else allowance.cap(_SAVE_WAIT)) as ledger:
             self._queue_hand_edits(ledger, [] if (self.root / INDEX).exists() else [INDEX])
             before, files, problems = self._waiting(ledger), self.local.versions(), []
             for storage in self.remotes:
