@@ -127,7 +127,7 @@ def test_private_notes_are_never_matched_or_named(agent, world):
         agent("connect", ref="Staging"),
         agent("health"),
         agent("save", text=RESET.replace("cleanup", "nightly cleanup"), kind="fact", dry_run=True),
-        agent("save", text=RESET, kind="fact"),
+        agent("save", text=RESET, kind="fact", on_conflict="keep"),
     ]
     assert results[0]["results"] and results[-1]["status"] == "saved"
     assert "Hidden" not in json.dumps(results)
