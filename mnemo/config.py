@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -111,7 +112,7 @@ class Config:
         """What this vault calls one of mnemo's frontmatter keys."""
         return str(self._values.get(f"properties.{name}") or name)
 
-    @property
+    @cached_property
     def renamed_properties(self) -> dict[str, str]:
         return {key[11:]: name for key, name in self._values.items() if key.startswith("properties.") and name}
 
@@ -164,6 +165,8 @@ def load_config() -> Config:
             raise MnemoError(f"{path} must hold a JSON object, {{…}}; fix it, or delete it and run `mnemo init`")
         return Config(raw)
     except FileNotFoundError:
+        if path.is_symlink():  # with the defaults, saves would go to another vault
+            raise MnemoError(f"{path} links to a file that is missing; restore that file, or delete the link") from None
         return Config()
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"

@@ -15,6 +15,7 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_MARKS = tuple(mark for mark, _ in _BOMS)
 
 
 class Decoded(NamedTuple):
@@ -33,7 +34,9 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes) -> Decoded:
     """Never fails: bytes that are no Unicode encoding are read as Windows-1252 or Latin-1."""
-    bom, encoding = next((pair for pair in _BOMS if data.startswith(pair[0])), (b"", _unmarked_encoding(data)))
+    bom, encoding = b"", _unmarked_encoding(data)
+    if data.startswith(_MARKS):
+        bom, encoding = next(pair for pair in _BOMS if data.startswith(pair[0]))
     for candidate in (encoding, "cp1252"):
         try:
             return Decoded(data[len(bom) :].decode(candidate), candidate, bom)

@@ -41,8 +41,8 @@ def fill(shape, rng):
     return re.sub(r"<([abdhluw])(\d+)>", draw, shape).replace("⏎", "\n")
 
 
-def read(name):
-    return (DATA / name).read_text(encoding="utf-8").splitlines()
+def read(folder, name):
+    return (folder / name).read_text(encoding="utf-8").splitlines()
 
 
 def leaks(secret, text):
@@ -74,19 +74,21 @@ def measure_speed(harmless, rng):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    rng = random.Random(parser.parse_args().seed)
+    parser.add_argument("--tuned", action="store_true", help="use the set that the masker was fitted to")
+    options = parser.parse_args()
+    rng, folder = random.Random(options.seed), DATA if options.tuned else DATA / "held-out"
 
-    shapes = read("tokens.txt")
+    shapes = read(folder, "tokens.txt")
     tokens = [(shape, fill(shape, rng), context) for shape in shapes for context in TOKEN_CONTEXTS]
     missed = [shape for shape, token, context in tokens if leaks(token, context.format(token))]
     report(f"Tokens missed, of {len(shapes)} formats", missed, len(tokens))
 
-    shapes = read("in-context.txt")
+    shapes = read(folder, "in-context.txt")
     texts = [(shape, re.split("[«»]", fill(shape, rng))) for shape in shapes for _ in range(DRAWS)]
     missed = [shape for shape, parts in texts if leaks(parts[1], "".join(parts))]
     report(f"Secrets missed, in {len(shapes)} contexts", missed, len(texts))
 
-    harmless = [fill(shape, rng) for shape in read("harmless.txt")]
+    harmless = [fill(shape, rng) for shape in read(folder, "harmless.txt")]
     report("Harmless texts changed", [repr(mask(text)[0]) for text in harmless if find_secrets(text)], len(harmless))
     measure_speed(harmless, rng)
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mnemo.cascade.workspace import Question, Workspace
 
 _MAX_LINE_BYTES = 1024 * 1024
+_MAX_UNBROKEN_BYTES = 32 * _MAX_LINE_BYTES  # more may be a stream that never ends
 
 vault_option = click.option("--vault", metavar="PATH|NAME", help="Use this vault, not the configured one.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON only.")
@@ -85,16 +86,27 @@ def _lines(file: BinaryIO) -> Iterator[str | None]:
     """Read one at a time, so that a program can wait for each answer. None stands for an overlong line."""
     line = file.readline(_MAX_LINE_BYTES)
     if b"\0" in line[:4] and decode(line[: len(line) // 4 * 4]).encoding.startswith(("utf-16", "utf-32")):
-        yield from decode(line + file.read()).text.split("\n")
+        data = line + file.read(_MAX_UNBROKEN_BYTES)
+        if len(data) > _MAX_UNBROKEN_BYTES:
+            limit = size_label(_MAX_UNBROKEN_BYTES)
+            raise MnemoError(f"the batch is over the limit of {limit} for UTF-16 and UTF-32; save it as UTF-8")
+        yield from decode(data).text.split("\n")
         return
     while line:
         if len(line) == _MAX_LINE_BYTES and not line.endswith(b"\n"):
             yield None
-            while line and not line.endswith(b"\n"):
-                line = file.readline(_MAX_LINE_BYTES)
+            _skip_line(file)
         else:
             yield from decode(line).text.removesuffix("\n").split("\n")
         line = file.readline(_MAX_LINE_BYTES)
+
+
+def _skip_line(file: BinaryIO) -> None:
+    for _ in range(_MAX_UNBROKEN_BYTES // _MAX_LINE_BYTES):
+        if file.readline(_MAX_LINE_BYTES)[-1:] in (b"", b"\n"):
+            return
+    limit = size_label(_MAX_UNBROKEN_BYTES)
+    raise MnemoError(f"the batch has no line end within the limit of {limit}; give one JSON object a line")
 
 
 def _json_object(line: str, number: int) -> dict[str, Any] | MnemoError:

@@ -10,15 +10,20 @@ from typing import Any, TextIO
 
 import click
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 def plain(text: object) -> str:
     return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
+def plain_line(text: object) -> str:
+    """For a name, in which a line end could pass for a line of mnemo's own."""
+    return plain(text).replace("\n", "\\n")
+
+
 def styled(text: object, **style: Any) -> str:
-    return click.style(plain(text), **style) if style and _has_colour(sys.stdout) else plain(text)
+    return click.style(plain_line(text), **style) if style and _has_colour(sys.stdout) else plain_line(text)
 
 
 def hyperlink(shown: str, url: str) -> str:
@@ -41,7 +46,7 @@ def complain(message: str) -> None:
 
 def short_path(path: str | Path) -> str:
     home = os.path.join(Path.home(), "")
-    return f"~{os.sep}{str(path)[len(home) :]}" if str(path).startswith(home) else str(path)
+    return plain_line(f"~{os.sep}{str(path)[len(home) :]}" if str(path).startswith(home) else path)
 
 
 def count(number: int, noun: str) -> str:

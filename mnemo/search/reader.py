@@ -32,7 +32,9 @@ _BOOKKEEPING |= {
     "conflicts_with",
     "parents",
     "branch",
+    "aliases",  # indexed with the title
     "weighed",
+    "reviewed_commit",
 }
 _MOC_FILLER = {"moc", "map", "content", "index"}
 
@@ -57,7 +59,7 @@ class Reader:
     def _read(self, path: str) -> Record | None:
         status = files.file_status(self._root + path)
         if status is None:
-            return None
+            return _unreadable_name(path) if files.has_unreadable_name(self._root + path) else None
         if not path.lower().endswith(files.READ_SUFFIXES):
             return Record(path, files.ATTACHMENT, link_key(path))
         is_canvas = not path.lower().endswith(".md")
@@ -126,6 +128,14 @@ class Reader:
         return record._replace(note=row, words=_words(note, aliases), tags=note.tags, links=links, marks=marks)
 
 
+def _unreadable_name(path: str) -> Record:
+    if not path.lower().endswith(".md"):
+        return Record(path, files.ATTACHMENT, link_key(path))
+    problem = "its name is not UTF-8, so it must be renamed"
+    row = NoteRow(home="vault", role="note", title=stem(path), modified="0001-01-01", private=True, problem=problem)
+    return Record(path, files.UNSETTLED, link_key(path), row)
+
+
 def _words(note: Note, aliases: list[str]) -> Words:
     body, lists = "\n\n".join([note.text, *note.amendments]), note.links_block or ""
     if "]]" in body and not note.curated:
@@ -133,8 +143,8 @@ def _words(note: Note, aliases: list[str]) -> Words:
         body = _LINK_LINE.sub("", "\n" + body)[1:]
     if note.role == "moc":
         lists = ""  # or it would turn up beside every note that it lists
-    skipped = _BOOKKEEPING | {"aliases"}
-    values = [value for key, value in note.properties.items() if key not in skipped and not _is_stamp(note, key, value)]
+    properties = note.properties.items()
+    values = [value for key, value in properties if key not in _BOOKKEEPING and not _is_stamp(note, key, value)]
     texts = [
         item for value in values for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
     ]

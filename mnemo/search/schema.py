@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mnemo.search.terms import TOKENIZER
 
 # Raise this with any change to the tables or to what is read into them: an index of another version is rebuilt.
-VERSION = 5
+VERSION = 6
 
 TABLES = f"""
 CREATE TABLE meta(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;

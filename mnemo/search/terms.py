@@ -15,7 +15,12 @@ TOKENIZER = "porter unicode61 remove_diacritics 2"
 
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_ONLY_WORDS = bytes(code if bytes([code]).isalnum() else 32 for code in range(256))
+# Each byte's class: a for a small letter, A for a capital, 0 for a digit, and a space for the rest.
+_SHAPES = b"".join(
+    b"a" if byte.islower() else b"A" if byte.isupper() else b"0" if byte.isdigit() else b" "
+    for byte in (bytes([code]) for code in range(256))
+)
+_HUMP_SHAPE = re.compile(rb"A(?:(?<=[a0]A)|(?<=AA)aa)")
 _LONGEST_NAME = 48  # longer words are hashes and base64
 _SYMBOL_NAMES = {"c++": "cplusplus", "c#": "csharp", "f#": "fsharp"}
 
@@ -28,11 +33,8 @@ def extra_terms(text: str) -> str:
     if not text.isascii() and re.search("[ß\u0300-\u052f\u3040-\ud7af\uf900-\uffef]", text):
         for word in _WORD.findall(unicodedata.normalize("NFKC", text)):
             if not word.isascii():
-                terms += [
-                    term
-                    for term in foreign_forms(word, for_index=True)
-                    if term != word.lower() or not is_cyrillic(word)
-                ]
+                forms = foreign_forms(word, for_index=True)
+                terms += [] if is_cyrillic(word) and forms == [word.lower()] else forms
     return " ".join(terms)
 
 
@@ -67,15 +69,19 @@ def storable(text: str) -> str:
 
 
 def _camel_parts(text: str) -> list[str]:
-    """`getUserById` gives `get user by id`. Splitting bytes is quicker than a regex over the text."""
-    words = dict.fromkeys(text.encode("ascii", "replace").translate(_ONLY_WORDS).split())
-    mixed = [word for word in words if not word.islower() and not word[1:].islower() and not word.isupper()]
-    return [parts for word in mixed if len(word) <= _LONGEST_NAME and " " in (parts := _split_humps(word))]
+    """`getUserById` gives `get user by id`. A search of the text's shape stops only at capitals, which is quick."""
+    shape = text.encode("ascii", "replace").translate(_SHAPES) + b" "
+    words, end = {}, 0
+    while hump := _HUMP_SHAPE.search(shape, end):
+        start, end = shape.rfind(b" ", 0, hump.start()) + 1, shape.find(b" ", hump.end())
+        if end - start <= _LONGEST_NAME and not (word := text[start:end]).isupper():
+            words[word] = _split_humps(word)
+    return list(words.values())
 
 
 @lru_cache(maxsize=8192)
-def _split_humps(word: bytes) -> str:
-    return " ".join(_HUMP.split(word.decode())).lower()
+def _split_humps(word: str) -> str:
+    return " ".join(_HUMP.split(word)).lower()
 
 
 def _symbol_names(text: str) -> list[str]:

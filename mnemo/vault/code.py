@@ -57,9 +57,23 @@ class _Scanner:
             if nearest < position:
                 index = upcoming.index(nearest)
                 upcoming[index] = self._find(marks[index], position)
+            elif after := self._read_comment_lines(nearest, position):
+                position = after
             else:
                 position = self._read_lines(self._fresh_line_before(nearest, position))
         return CodeBlocks(self.spans, self.closer)
+
+    def _read_comment_lines(self, start: int, earliest: int) -> int:
+        """A short cut for unnested comments on lines of their own. Gives the offset after them, or else 0."""
+        text, after = self.text, 0
+        if start == earliest or text[start - 1] == "\n":
+            while text.startswith("<!--", start):
+                stop = text.find("-->", start) + 3
+                if stop < 3 or not text.startswith("\n", stop):
+                    break
+                self.spans.append((start, stop))
+                after = start = stop + 1 + text.startswith("\n", stop + 1)
+        return after
 
     def _find(self, mark: str, position: int) -> int:
         # Looking for one character is many times quicker than for several, and often settles it.
@@ -93,6 +107,8 @@ class _Scanner:
         while True:
             end = text.find("\n", position)
             position = self._read_line(position, end if end >= 0 else size) + 1
+            if self.paragraph < 0 and not self.containers:
+                return position  # nothing is open
             if position >= size or self._is_fresh(position):
                 break
         self._end_block(min(position - 1, size))

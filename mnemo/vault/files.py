@@ -50,6 +50,16 @@ def walk(root: Path, symlinks: list[str] | None = None) -> dict[str, int]:
     return stamps
 
 
+def has_unreadable_name(path: str) -> bool:
+    """Whether this is how `walk` spelled a path that is not UTF-8."""
+    if "?" not in path:
+        return False
+    import glob
+
+    found = glob.iglob(glob.escape(path).replace("[?]", "?"))
+    return any(each != path and each.encode("utf-8", "replace").decode() == path for each in found)
+
+
 def _enters_new_ground(link: str, entered: list[str]) -> bool:
     target = os.path.join(os.path.realpath(link), "")
     if any(target.startswith(known) or known.startswith(target) for known in entered):

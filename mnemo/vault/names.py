@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 MAX_NAME_BYTES = 200
@@ -36,6 +37,7 @@ TAG_ENDERS = (
 )
 
 
+@lru_cache(maxsize=256)
 def fold(name: str) -> str:
     """The form in which two names are equal if Obsidian takes them for the same."""
     if name.isascii():
@@ -133,6 +135,7 @@ def clean_tags(values: str | Iterable[object]) -> list[str]:
     return [tag for tag in tags if tag and not tag.isdigit()]
 
 
+@lru_cache(maxsize=1024)
 def _clean_tag(spelling: str) -> str:
     tag = unicodedata.normalize("NFC", spelling.lower())
     if tag.isalnum():

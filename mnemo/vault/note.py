@@ -1,6 +1,7 @@
 """What any note says about itself, whoever wrote it."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -86,7 +87,9 @@ def parse_note(path: str, source: str, config: Config) -> Note:
 
 def without_prefix(name: str, note_type: NoteType) -> str:
     if note_type.prefix and fold(name).startswith(fold(note_type.prefix)):
-        return name[len(note_type.prefix) :] or name
+        # macOS may spell an accent as a character of its own, in the name or in the prefix.
+        composed, prefix = (unicodedata.normalize("NFC", text) for text in (name, note_type.prefix))
+        return composed[len(prefix) :] or name
     return name
 
 
@@ -94,11 +97,14 @@ def _note_type(path: str, name: str, properties: dict[str, Any], config: Config)
     declared = properties.get("type")
     if isinstance(declared, str) and declared.lower() in config.taxonomy:
         return config.taxonomy[declared.lower()]
-    folded = fold(name)
-    types = config.taxonomy.values()
-    by_prefix = next((each for each in types if each.prefix and folded.startswith(fold(each.prefix))), None)
-    in_folder = (each for each in types if each.folder and not each.prefix and path.startswith(f"{each.folder}/"))
-    return by_prefix or next(in_folder, None)
+    folded, by_folder = fold(name), None
+    for each in config.taxonomy.values():
+        if each.prefix:
+            if folded.startswith(fold(each.prefix)):
+                return each
+        elif each.folder and not by_folder and fold(path).startswith(fold(f"{each.folder}/")):
+            by_folder = each
+    return by_folder
 
 
 def _without_title(body: str, name: str, curated: bool) -> str:

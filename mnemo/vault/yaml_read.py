@@ -69,7 +69,7 @@ def _plain_value(text: str, *, in_list: bool) -> Any:
 
 
 def read_flat(raw: str) -> dict[str, Any] | None:
-    """Properties made only of one-line scalars and lists of them; None for anything else."""
+    """Properties made only of one-line scalars, and lists or mappings of them; None for anything else."""
     properties: dict[str, Any] = {}
     open_key = None
     item_indent = -1
@@ -80,22 +80,34 @@ def read_flat(raw: str) -> dict[str, Any] | None:
             content = line.strip(" ")
             if not content or content[0] == "#":
                 continue
-            if content[:2] in ("- ", "-"):
-                if open_key is None or item_indent not in (-1, line.index("-")):
-                    return None
-                if item_indent == -1:
-                    properties[open_key], item_indent = [], line.index("-")
-                properties[open_key].append(_flat_scalar(content[2:].lstrip(" "), in_list=True))
+            is_item = content[:2] in ("- ", "-")
+            if not is_item and line[0] != " ":
+                key, value = _flat_pair(content)
+                properties[key] = _flat_value(value)
+                open_key, item_indent = None if value else key, -1
                 continue
-            key, colon, value = (content + " ").partition(": ")
-            if not colon or not (line[0].isalnum() or line[0] == "_") or "#" in key or len(key) > 200:
+            indent = line.index(content[0])
+            if open_key is None or item_indent not in (-1, indent):
                 return None
-            key, value = key.rstrip(" "), value.strip(" ")
-            properties[key] = _flat_value(value)
-            open_key, item_indent = None if value else key, -1
+            if item_indent == -1:
+                properties[open_key], item_indent = [] if is_item else {}, indent
+            if is_item != isinstance(properties[open_key], list):
+                return None
+            if is_item:
+                properties[open_key].append(_flat_scalar(content[2:].lstrip(" "), in_list=True))
+            else:
+                key, value = _flat_pair(content)
+                properties[open_key][key] = _flat_value(value)
     except _NotFlatError:
         return None
     return properties
+
+
+def _flat_pair(content: str) -> tuple[str, str]:
+    key, colon, value = (content + " ").partition(": ")
+    if not colon or not (content[0].isalnum() or content[0] == "_") or "#" in key or len(key) > 200:
+        raise _NotFlatError
+    return key.rstrip(" "), value.strip(" ")
 
 
 def _flat_value(text: str) -> Any:
