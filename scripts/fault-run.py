@@ -47,7 +47,10 @@ def main() -> int:
             problems = figures.pop("problems")
             failed |= bool(problems)
             took = round(time.monotonic() - started)
-            print(json.dumps({part: name, **figures, "problems": len(problems), "took": took}), flush=True)
+            print(
+                json.dumps({"part": part, "trial": name, **figures, "problems": len(problems), "took": took}),
+                flush=True,
+            )
             for problem in problems[:5]:
                 print(f"  {problem}", file=sys.stderr)
     return int(failed)

@@ -151,7 +151,7 @@ class Scene(World):
 
 _LINES = {
     "moc": re.compile(rb"- \[\[[^\]]+\]\]\r?\n"),
-    "row": re.compile(rb"(- \[\w+\]\(\w+\.md\).*|\| \[\w+\]\(\w+\.md\) \|.*\|)\n"),
+    "row": re.compile(rb"(- \[[\w ]+\]\(\w+\.md\).*|\| \[[\w ]+\]\(\w+\.md\) \|.*\|)\n"),
     "rule": re.compile(rb"- zq\d{6} .*\.\n"),
 }
 _FILES = {

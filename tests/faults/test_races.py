@@ -122,3 +122,14 @@ def test_a_slow_service_leaves_the_next_one_less_time(scene, monkeypatch):
         monkeypatch.setattr(f"mnemo.backends.{name}.deliver", hang)
     mnemo.save(scene.new_save().text, kind="fact")
     assert allowed == [1.4, 0.5]
+
+
+def test_what_a_stale_buffer_cost_can_be_brought_back(scene):
+    saves = [scene.new_save("gotcha"), scene.new_save("rule")]
+    scene.heard(saves, batch(saves).wait().receipts)
+    for path in (scene.index, scene.rules):
+        path.write_bytes(scene.written[path])
+    assert scene.audit() == ["lost: zq000001 from row", "lost: zq000002 from rule"]
+    run("health", "--fix")
+    run(*saves[1].arguments)
+    assert scene.audit() == []
