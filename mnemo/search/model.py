@@ -13,6 +13,7 @@ from mnemo.errors import MnemoError, UnavailableError, describe, missing_extra
 _NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
+_NOT_OFFERED = (403, 404)  # some mirrors refuse what they do not hold
 
 
 def has_extra() -> bool:
@@ -28,7 +29,7 @@ def network_file(folder: Path) -> Path | None:
     """None unless the folder holds a whole model."""
     if not (folder / TOKENIZER).is_file():
         return None
-    candidates = (*(folder / name for name in _NETWORKS), *sorted(folder.glob("*.onnx")))
+    candidates = (*(folder / name for name in _NETWORKS), *sorted(folder.glob("[!.]*.onnx")))
     return next((path for path in candidates if path.is_file()), None)
 
 
@@ -54,27 +55,32 @@ def ensure_model(config: Config) -> None:
             f"`semantic.model`: {folder} needs {TOKENIZER} and model.onnx; or give a hub name, owner/model"
         )
     state.private_dir(folder)
-    failure = _download(name, TOKENIZER, folder)
-    if not failure:
+    if _download(name, TOKENIZER, folder):
         _download(name, POOLING, folder)  # most models do without it
-        if any(_download(name, network, folder) is None for network in _NETWORKS):
+        if any(_download(name, network, folder) for network in _NETWORKS):
             return
-    cause = failure or "it has no ONNX form"
-    raise UnavailableError(
-        f"cannot download {name} ({cause}); check the network and `semantic.model`, or name a folder"
-    )
+    raise _cannot_download(name, f"found no ONNX form with a {TOKENIZER}")
 
 
 def _is_hub_name(name: str) -> bool:
     return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)) and not (state.home() / name).is_dir()
 
 
-def _download(name: str, file: str, folder: Path) -> str | None:
-    """Returns why not, if it failed."""
+def _download(name: str, file: str, folder: Path) -> bool:
+    """False if the hub does not offer it. Any other failure stops all, or a model could pass for whole without it."""
     from huggingface_hub import hf_hub_download
 
     try:
         hf_hub_download(name, file, local_dir=folder)
     except Exception as error:  # the client's errors have no common base across its HTTP libraries
-        return describe(error)[:160]
-    return None
+        responses = (getattr(each, "response", None) for each in (error, error.__cause__))
+        if any(getattr(response, "status_code", None) in _NOT_OFFERED for response in responses):
+            return False
+        raise _cannot_download(name, describe(error)[:160]) from None
+    return True
+
+
+def _cannot_download(name: str, cause: str) -> UnavailableError:
+    return UnavailableError(
+        f"cannot download {name} ({cause}); check the network and `semantic.model`, or name a folder"
+    )
