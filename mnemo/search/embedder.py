@@ -1,6 +1,5 @@
 """A local ONNX sentence model. Slow to import, so imported only where it is about to be used."""
 
-import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from mnemo.errors import MnemoError, describe
 from mnemo.search.model import POOLING, TOKENIZER, network_file
+from mnemo.search.parallel import usable_cores
 from mnemo.vault.settings import read_json_object
 
 Floats = NDArray[np.float32]
@@ -48,7 +48,7 @@ class Embedder:
         self._query_prefix, self._text_prefix = ("query: ", "passage: ") if "e5-" in name else ("", "")
 
     def texts(self, texts: Sequence[str]) -> Floats:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(usable_cores()) as pool:
             return np.stack(list(pool.map(self._embed, (self._text_prefix + text for text in texts))))
 
     def query(self, text: str, emphasis: Mapping[str, float] | None = None) -> Floats:

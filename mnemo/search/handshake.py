@@ -42,12 +42,12 @@ def watcher_is_caught_up(root: Path, generation: str, patience: float) -> bool:
         return False
     try:
         deadline = time.monotonic() + patience
-        while question.exists() and time.monotonic() < deadline:
+        while os.path.exists(question) and time.monotonic() < deadline:
             time.sleep(0.0005)
     finally:
         try:
             question.unlink()
             answered = False
-        except FileNotFoundError:
-            answered = True
+        except OSError as error:  # Windows refuses while a virus scanner has it open, or while it is being deleted
+            answered = isinstance(error, FileNotFoundError)
     return answered

@@ -17,8 +17,7 @@ _MAX_WORKERS = 6  # more cannot be used: one process writes all that they read
 
 def in_order(work: Callable[[In], Out], batches: Sequence[In]) -> Iterator[Out]:
     """`map`, in worker processes where that pays and is safe. Only a few results are held at a time."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    method = _start_method()
+    cores, method = usable_cores(), _start_method()
     done = 0
     if method and cores > 1 and len(batches) >= _WORTH_A_POOL:
         import multiprocessing
@@ -36,6 +35,12 @@ def in_order(work: Callable[[In], Out], batches: Sequence[In]) -> Iterator[Out]:
         except (OSError, NotImplementedError, BrokenExecutor):
             pass  # a sandbox without semaphores, or a worker killed: the rest is read here
     yield from map(work, batches[done:])
+
+
+def usable_cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _start_method() -> str | None:

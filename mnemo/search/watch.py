@@ -18,6 +18,7 @@ from mnemo.config import Config, load_config
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.search import handshake, model
 from mnemo.search.index import Index, Progress
+from mnemo.vault.names import fold
 
 _CHANGES: list[type[events.FileSystemEvent]] = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileAttribEvent),
@@ -107,6 +108,7 @@ class Watcher(events.FileSystemEventHandler):
         paths, folders_changed = self._changed_paths(gathered)
         is_alive = self._observer and all(emitter.is_alive() for emitter in self._observer.emitters)
         try:
+            folders_changed = folders_changed or any(_was_a_folder(index, path) for path in paths)
             if folders_changed or not is_alive or time.monotonic() - self._scanned_at > _RESCAN_SECONDS:
                 self._start_over(index)
             elif index.reconnect_if_outdated() or (index.has_symlinks and gathered):
@@ -133,8 +135,8 @@ class Watcher(events.FileSystemEventHandler):
                 if isinstance(event, events.EventsLostEvent) or path == absolute:
                     needs_scan = True
                 elif not (path.startswith(".") or "/." in path):
-                    # A file that changes only in letter case is still found under its old name on some disks.
-                    respelled = os.fsdecode(event.dest_path).lower() == os.fsdecode(event.src_path).lower()
+                    # A file that changes only in case or accent form is still found under its old name on some disks.
+                    respelled = fold(os.fsdecode(event.dest_path)) == fold(os.fsdecode(event.src_path))
                     odd = event.is_directory or respelled or os.path.islink(absolute) or not path.isprintable()
                     needs_scan = needs_scan or odd
                     paths.add(path)
@@ -178,6 +180,12 @@ class Watcher(events.FileSystemEventHandler):
                         self._to_embed.set()
                 except MnemoError as error:
                     self._report(str(error))
+
+
+def _was_a_folder(index: Index, path: str) -> bool:
+    """Windows reports a folder that went to the recycle bin as one deleted file."""
+    inside = "SELECT 1 FROM files WHERE source = '' AND path > ? AND path < ? LIMIT 1"
+    return path.isprintable() and bool(index.rows(inside, f"{path}/", f"{path}0"))  # "0" sorts right after "/"
 
 
 def _is_question(event: events.FileSystemEvent) -> bool:

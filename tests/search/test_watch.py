@@ -7,9 +7,11 @@ import time
 from contextlib import closing, contextmanager
 
 import pytest
+from watchdog.events import FileDeletedEvent
 
 from mnemo.config import load_config
 from mnemo.search.index import Index
+from mnemo.search.watch import Watcher
 from tests.support.indexes import contents, rebuilt
 from tests.support.model import sentence_model
 from tests.support.world import MNEMO, git, snapshot, write_files
@@ -63,6 +65,17 @@ def test_edits_renames_folders_and_a_large_pull(world):
             step()
             assert caught_up(root) == rebuilt(root)
     assert process.returncode == 0
+
+
+def test_a_folder_whose_removal_is_reported_as_a_files_as_on_windows(world):
+    root = world.make_vault({"a.md": "one", "old/b.md": "two"})
+    watcher = Watcher(root, load_config())
+    with closing(Index(root, load_config())) as index:
+        watcher._start_over(index)
+        (root / "old").rename(world.base / "recycled")
+        watcher._take_in(index, [FileDeletedEvent(str(root.resolve() / "old"))])
+        watcher._stop_observer()
+        assert [entry.path for entry in index.entries()] == ["a.md"]
 
 
 @pytest.mark.parametrize("trouble", [signal.SIGSTOP, signal.SIGKILL])
