@@ -19,6 +19,7 @@ from mnemo.routing.keywords import triggers
 from mnemo.routing.secrets import mask
 from mnemo.routing.titles import make_title
 from mnemo.textfile import Decoded, decode, read_bytes, read_text, size_label
+from mnemo.vault.names import fold
 
 NAME = "memory_index"
 
@@ -90,8 +91,9 @@ def _prose(folder: Path, text: str) -> Iterator[Finding]:
 def _rows_and_files(subject: Subject, folder: Path, texts: dict[str, str], worktree: Path | None) -> Iterator[Finding]:
     files = [path.relative_to(folder).as_posix() for path in topics.files(folder)]
     rows = [(name, row) for name, text in texts.items() for row in memory_index.rows(text)]
-    listed = {os.path.normpath(row.file) for _, row in rows}
-    unlisted = [file for file in files if os.path.normpath(file) not in listed]
+    # The disk decides, since some take another letter case or accent form for the same name.
+    listed = {_identity(folder / row.file) for _, row in rows}
+    unlisted = [file for file in files if _identity(folder / file) not in listed]
     for name, row in rows:
         if _exists(subject, row, folder, worktree):
             continue
@@ -104,6 +106,14 @@ def _rows_and_files(subject: Subject, folder: Path, texts: dict[str, str], workt
         reachable = [*texts.values(), *(_topic_text(folder / file) for file in set(files) - set(unlisted))]
         mentions = "\n".join(reachable)
         yield from (_file_with_no_row(folder, file) for file in unlisted if not _is_mentioned(file, mentions))
+
+
+def _identity(path: Path) -> tuple[str, int | None]:
+    try:
+        number = path.lstat().st_ino
+    except (OSError, ValueError):
+        number = None
+    return fold(os.path.normpath(path)), number
 
 
 def _exists(subject: Subject, row: Row, folder: Path, worktree: Path | None) -> bool:

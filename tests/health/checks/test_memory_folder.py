@@ -69,6 +69,14 @@ def test_rows_and_files_are_brought_to_agree(world, folder, monkeypatch):
     assert (index.count("\n"), found_by(memory_folder)) == (5, [])
 
 
+def test_a_row_may_spell_its_file_in_another_case_where_the_disk_allows(folder):
+    write_files(folder, {"MEMORY.md": "- [Cache](Cache.md) — hook\n", "cache.md": "Text"})
+    if not (folder / "Cache.md").exists():
+        assert found_by(memory_folder)
+        (folder / "Cache.md").hardlink_to(folder / "cache.md")
+    assert found_by(memory_folder) == []
+
+
 def test_an_index_that_cannot_be_read_is_a_finding(folder):
     (folder / "MEMORY.md").mkdir(parents=True)
     assert [finding.severity for finding in found_by(memory_folder)] == ["error"]
