@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Fit the relation model on scripts/relation-data/, print its cross-validation and write its weights.
+It also rebuilds meanings/en.json from the English word lists.
 
 Needs the `train` and `semantic` extras.
 """
@@ -19,12 +20,15 @@ from sklearn.model_selection import GroupKFold
 from mnemo.routing.claims import read_claim
 from mnemo.routing.differences import differences, likeness_signs
 from mnemo.routing.relation import RELATIONS, WEIGHTS_PATH, closeness, decide, is_latin
+from mnemo.routing.vocabulary import ENGLISH_PATH, build_vocabulary
 from mnemo.search.embedder import load_embedder
 
 DATA = Path(__file__).parent / "relation-data"
 ROUTER_DATA = DATA.with_name("router-data")
+WEIGHTS = {"loose": 2.0, "reworded": 2.0, "team-facts": 1.5, "english": 1.0, "other-languages": 1.0}
+DETAILS = ("in Dublin", "at Acme", "as agreed", "under the 2024 policy", "for simplicity", "as a rule")
 VAULT_SIZE = 400
-COST = 2.0
+COST = 1.0
 FOLDS = 5
 
 
@@ -44,19 +48,23 @@ def read_lines(name):
 
 def read_pairs():
     pairs = []
-    reworded = read_lines("reworded.txt")
-    rows = reworded + read_lines("english.txt") + read_lines("other-languages.txt")
-    for line, (old, duplicate, conflict, distinct) in enumerate(rows):
+    rows = [(source, *row) for source in WEIGHTS for row in read_lines(f"{source}.txt")]
+    for line, (source, old, duplicate, conflict, distinct) in enumerate(rows):
         news = zip((duplicate, conflict, distinct), RELATIONS, strict=True)
-        source, weight = ("reworded", 3.0) if line < len(reworded) else ("written", 1.0)
-        pairs += [Pair(old, new, relation, line, source, weight) for new, relation in news]
+        pairs += [Pair(old, new, relation, line, source, WEIGHTS[source]) for new, relation in news]
         pairs += [
-            Pair(duplicate, old, "duplicate", line, "derived", 0.5),
-            Pair(duplicate, conflict, "conflict", line, "derived", 0.5),
+            Pair(duplicate, old, "duplicate", line, "derived", 0.4),
+            Pair(conflict, old, "conflict", line, "derived", 0.4),
+            Pair(distinct, old, "related", line, "derived", 0.4),
+            Pair(duplicate, conflict, "conflict", line, "derived", 0.3),
             Pair(duplicate, distinct, "related", line, "derived", 0.3),
         ]
+        if line % 4 == 0:
+            detailed = f"{old.rstrip('.')} {DETAILS[line // 4 % len(DETAILS)]}." if old.isascii() else old
+            pairs += [Pair(*texts, "duplicate", line, "detailed", 0.5) for texts in ((old, detailed), (detailed, old))]
         # What a save mostly meets: the nearest note about something else.
-        others = (row[0] for row in rows if row[0] != old)
+        # The closest are left out, since two lines may by chance repeat or contradict each other.
+        others = (row[1] for row in rows if closeness(row[1], old) < 0.4)
         pairs.append(Pair(max(others, key=lambda text: closeness(text, old)), old, "related", line, "nearest", 0.5))
     for line, texts in enumerate(read_lines("neighbours.txt"), len(rows)):
         pairs += [Pair(old, new, "related", line, "neighbours", 0.5) for old, new in combinations(texts, 2)]
@@ -111,6 +119,8 @@ def main():
     parser.add_argument("--output", type=Path, default=Path(WEIGHTS_PATH), help="where to write the weights")
     options = parser.parse_args()
 
+    english = json.dumps(build_vocabulary("en"), indent=0, separators=(",", ":"))
+    Path(ENGLISH_PATH).write_text(english + "\n", encoding="utf-8")
     embedder = load_embedder(options.model)
     pairs = read_pairs()
     pairs += read_strangers(embedder, first_line=len(pairs))

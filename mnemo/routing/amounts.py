@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mnemo.routing.vocabulary import Piece
 
-_DIGITS = re.compile(r"[v-]?\d[\d.,:-]{0,40}")
+_LONGEST_FIGURE = 40
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 
 
@@ -28,13 +28,13 @@ def read_amount(pieces: list[Piece], at: int) -> Amount | None:
     if not figure:
         return None
     measure, factor = _unit(pieces, end)
-    if clock := re.fullmatch(r"(\d\d?)(?:[:.](\d\d))?", figure if measure == "clock" or ":" in figure else ""):
+    if (measure == "clock" or ":" in figure) and (clock := re.fullmatch(r"(\d\d?)(?:[:.](\d\d))?", figure)):
         hour = int(clock[1])
         if measure == "clock" and (factor or pieces[end].stem in ("am", "a.m")):
             hour = hour % 12 + int(factor)
         said = "" if int(clock[2] or 0) else str(hour % 12 or 12)
         return Amount("clock", str(hour * 60 + int(clock[2] or 0)), said, end + (measure == "clock"))
-    if measure and re.fullmatch(r"-?\d+(?:\.\d+)?", figure):
+    if measure and _is_decimal(figure.removeprefix("-")):
         return Amount(measure, _shown(float(figure) * factor), figure, end + 1)
     if end < len(pieces) and pieces[end].text in _ORDINAL_ENDINGS:
         end += 1
@@ -44,10 +44,12 @@ def read_amount(pieces: list[Piece], at: int) -> Amount | None:
 def _figure(pieces: list[Piece], at: int) -> tuple[str, int]:
     """In digits, or empty if no number starts here. A version stays as it is written: 3.10 is not 3.1."""
     written, end = "", at
-    if _DIGITS.fullmatch(pieces[at].text):
-        written = re.sub(r",(?=\d{3}(?!\d))", "", pieces[at].text.removeprefix("v")).replace(",", ".")
+    if _is_figure(pieces[at].text):
+        written = pieces[at].text.removeprefix("v")
+        if "," in written:
+            written = re.sub(r",(?=\d{3}(?!\d))", "", written).replace(",", ".")
         end += 1
-        if not re.fullmatch(r"\d+(?:\.\d+)?", written):
+        if not _is_decimal(written):
             return written, end
     total, group, last = 0.0, 0.0, float(written or 0)
     while end < min(len(pieces), at + 8):
@@ -67,6 +69,16 @@ def _figure(pieces: list[Piece], at: int) -> tuple[str, int]:
     if written and end == at + 1:
         return (written if "." in written else written.lstrip("0") or "0"), end
     return _shown(total + group + last) if end > at else "", end
+
+
+def _is_figure(text: str) -> bool:
+    digits = text[1:] if text[0] in "v-" else text
+    is_short = len(digits) <= _LONGEST_FIGURE
+    return is_short and digits[:1].isdecimal() and all(char.isdecimal() or char in ".,:-" for char in digits)
+
+
+def _is_decimal(text: str) -> bool:
+    return text.replace(".", "", 1).isdecimal()
 
 
 def _unit(pieces: list[Piece], at: int) -> tuple[str, float]:

@@ -15,6 +15,7 @@ _BREAKS = frozenset(",;:.!?()—。\n")
 _SUBJECT_PIECES = 10
 _SILENT = frozenset(("not", "instead", "change", "break", "reason", "aux", "skip", "every"))
 _PRESENT = ("is", "are", "must", "should", "get", "gets")
+_CONCLUSIONS = ("so", "hence", "therefore", "thus", "why")
 _ARTICLES = ("the", "a", "an", "our")
 
 
@@ -38,6 +39,8 @@ class Claim(NamedTuple):
     is_hedged: bool  # "might", "sometimes", "wrong"
     is_event: bool
     is_personal: bool  # its subject is one name, as in "Ana plays chess"
+    roles: frozenset[str]  # of all its words
+    clauses: int
 
 
 @lru_cache(maxsize=256)
@@ -49,7 +52,9 @@ def read_claim(text: str) -> Claim:
     for start, end in _clauses(found):
         aside = aside or "reason" in found[start].roles or (start > verb and len(terms) > 3)
         terms += (term._replace(aside=aside) for term in _clause_terms(found, start, end, verb))
-    subject = [term for term in terms if term.in_subject]
+    if verb and not any(term.sort == "amount" for term in terms):
+        terms = [_as_place(term, found) for term in terms]
+    terms = _reject_losers(terms, found)
     changed = any("change" in piece.roles or ("instead" in piece.roles and " " in piece.text) for piece in found)
     tense = found[verb].text if verb < len(found) else ""
     is_past = tense not in _PRESENT and (tense.endswith("ed") or any("past" in piece.roles for piece in found))
@@ -59,8 +64,44 @@ def read_claim(text: str) -> Claim:
         changed,
         any("hedge" in piece.roles for piece in found),
         is_past and not changed and all(term.key != "choose" for term in terms),
-        len(subject) == 1 and subject[0].sort == "name" and found[subject[0].at].text.istitle(),
+        _opens_with_a_person(text, found),
+        frozenset(role for piece in found for role in piece.roles),
+        sum(end - start > 1 for start, end in _clauses(found)),
     )
+
+
+def _reject_losers(terms: list[Term], found: list[Piece]) -> list[Term]:
+    """In "Maven was too slow, so we use Gradle", Maven is named only to turn it down."""
+    turn = next((at for at, piece in enumerate(found) if piece.text in _CONCLUSIONS), len(found))
+    winners = {term.group: term.key for term in terms if term.at > turn and term.sort == "choice" and not term.denied}
+    return [
+        term._replace(denied=True) if term.at < turn and winners.get(term.group, term.key) != term.key else term
+        for term in terms
+    ]
+
+
+def _as_place(term: Term, found: list[Piece]) -> Term:
+    """In "the printer is on floor 3" the number is what is claimed, and not what the claim is about."""
+    if term.sort == "label" and not term.in_subject and "place" in found[term.at - 1].roles:
+        return term._replace(key=f"number:{term.figure}", sort="amount", group="number")
+    return term
+
+
+def _opens_with_a_person(text: str, found: list[Piece]) -> bool:
+    if (
+        len(found) < 3
+        or not (found[0].text.istitle() and found[0].text.isalpha())
+        or found[0].meaning
+        or found[0].roles
+    ):
+        return False
+    name, following = found[0].text.lower(), found[1]
+    if any(name in words for words in (lexicon.STOP_WORDS, lexicon.TOPICS, lexicon.PRODUCTS)):
+        return False
+    if name.endswith(("ing", "ion", "ment", "ed")) or following.text in ("are", "were", "have"):
+        return False
+    is_owner = text.startswith(("'s ", "’s "), len(name))
+    return is_owner or following.text.endswith(("s", "ed", "ly")) or bool(following.roles & {"past", "feeling"})
 
 
 def _main_verb(found: list[Piece]) -> int:
@@ -68,7 +109,7 @@ def _main_verb(found: list[Piece]) -> int:
     opening = found[:_SUBJECT_PIECES]
     if not opening or opening[0].roles & {"not", "skip"} or opening[0].stem in ("we", "i", "you", "use", "prefer"):
         return 0
-    verbs = []
+    verbs: list[int] = []
     for at, piece in enumerate(opening):
         # "Plan A costs" has no article.
         follows_a_noun = at > 0 and (opening[at - 1].stem not in _ARTICLES or _is_spelled_as_name(found, at - 1))
@@ -106,7 +147,9 @@ def _clause_terms(found: list[Piece], start: int, end: int, verb: int) -> list[T
         is_choice = is_choice or piece.meaning in ("choose", "like") or "change" in piece.roles
         is_second_best = piece.stem == "to" and any(each.stem == "prefer" for each in found[max(at - 4, 0) : at - 1])
         sets_aside = is_choice and (piece.stem in ("over", "from") or is_second_best)
-        if "instead" in piece.roles or sets_aside or ("not" in piece.roles and found[at - 1].stem == "with"):
+        if denials and piece.stem == "without":  # "no merge without a review" asks for both
+            denials -= 1
+        elif "instead" in piece.roles or sets_aside or ("not" in piece.roles and found[at - 1].stem == "with"):
             rejecting = 3
         elif "not" in piece.roles or piece.meaning.startswith("!"):
             denials += 1
@@ -135,6 +178,8 @@ def _term(found: list[Piece], at: int, verb: int) -> tuple[Term | None, int]:
     if meaning.startswith(("=", "~")):
         sort: Sort = "choice" if meaning[0] == "=" else "scope"
         return Term(meaning, sort, meaning.partition(":")[0]), at + 1
+    if meaning.startswith(("size*", "length*", "mass*")):  # "weights are in grams"
+        return Term(meaning, "choice", meaning.partition("*")[0]), at + 1
     if meaning and "*" not in meaning and ("change" not in piece.roles or meaning == "own"):
         return Term(meaning.removeprefix("!"), "word"), at + 1
     is_filler = piece.roles & _SILENT or lower in lexicon.STOP_WORDS

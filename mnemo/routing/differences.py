@@ -1,14 +1,30 @@
 """What two claims share and where they part, as numbers for `relation.judge` to weigh."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise, product
+from itertools import pairwise, product, takewhile
+from operator import eq
 
 from mnemo.routing.claims import Claim, Term
+from mnemo.routing.lexicon import ENGLISH
 
 _HOLDS_MANY = ("support", "include", "accept", "speak", "play")  # to support JSON is not to refuse XML
 _TIMES = ("=day", "=month", "=daytime")
 _PREFIX = 5  # words that agree this far are taken as forms of one word
 _SWAPPED_WORDS = range(1, 4)
+_OPPOSITES = frozenset(
+    frozenset(pair.split("/"))
+    for pair in [
+        "store/delete",
+        "fail/work",
+        "fail/allow",
+        "hide/show",
+        "hide/include",
+        "create/delete",
+        "add/delete",
+        "delete/send",
+    ]
+)
+_LINKS = frozenset(("in", "on", "at", "to", "by", "for", "from", "with", "as", "within", "after", "against"))
 _JOINERS = frozenset(("and", "or", "und", "oder", "y", "o", "и", "ил", "和", "is", "are"))
 
 
@@ -21,6 +37,8 @@ def differences(old: Claim, new: Claim) -> dict[str, float]:
         **_values(old, new, lost, added),
         **_denials(old, new),
         **_phrasing(old, new, replaces=bool(lost and added)),
+        **_alignment(old, new, lost, added),
+        **_manner(old, new),
         "swapped_roles": _swaps_roles(old.words, new.words),
         "tells_of_change": new.tells_of_change and not old.tells_of_change,
         "one_hedges": old.is_hedged != new.is_hedged,
@@ -28,6 +46,7 @@ def differences(old: Claim, new: Claim) -> dict[str, float]:
         "both_events": old.is_event and new.is_event,
         "one_event": old.is_event != new.is_event,
         "both_personal": old.is_personal and new.is_personal,
+        "other_person": old.is_personal and new.is_personal and old.words[0] != new.words[0],
     }
     return signs | _together(signs)
 
@@ -43,6 +62,18 @@ def _together(signs: dict[str, float]) -> dict[str, float]:
         "value_and_agreement": signs["other_value"] * signs["most_kept"],
         "denial_and_agreement": signs["flipped"] * signs["most_kept"],
         "change_and_agreement": signs["tells_of_change"] * signs["most_kept"],
+        "plain_addition": signs["only_adds"]
+        and not (signs["flipped"] or signs["tells_of_change"] or signs["lopsided"]),
+        "same_attribute_other_value": same_topic
+        and signs["old_attribute_kept"]
+        and signs["new_attribute_kept"]
+        and not (signs["old_value_kept"] or signs["new_value_kept"] or signs["other_link"]),
+        "other_kind_of_value": signs["one_amount"]
+        and all(any(signs[f"{side}_own_{sort}"] for sort in ("amount", "choice", "name")) for side in ("old", "new")),
+        "other_attribute_and_amount": signs["same_subject_then_apart"] and signs["other_amount"],
+        "amount_dropped": signs["old_own_amount"] and not (signs["new_own_amount"] or signs["only_adds"]),
+        "denial_in_passing": signs["flipped"] and (signs["more_clauses"] or signs["sets_aside"]),
+        "denial_with_other_words": signs["flipped"] and signs["least_kept"] < 0.6 and not signs["more_clauses"],
         "nothing_differs": same_topic and not (signs["other_value"] or signs["flipped"] or signs["same_frame"]),
     }
 
@@ -106,6 +137,61 @@ def _phrasing(old: Claim, new: Claim, *, replaces: bool) -> dict[str, float]:
         "same_first_word": old.words[:1] == new.words[:1],
         "reordered": orders[0] != orders[1],
         "same_length": replaces and abs(len(old.words) - len(new.words)) <= 1,
+    }
+
+
+def _alignment(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dict[str, float]:
+    """Which of subject, attribute and value each text finds again in the other, and where the two part."""
+    signs: dict[str, float] = {}
+    lead_ins = []
+    for side, claim, odd in (("old", old, lost), ("new", new, added)):
+        missing = {term.key for term in odd}
+        subject = [term.key not in missing for term in claim.terms if term.in_subject]
+        said = [term.key not in missing for term in claim.terms if not term.in_subject and not term.aside]
+        signs |= {
+            f"{side}_kept": 1 - len(missing) / (len(claim.terms) or 1),
+            f"{side}_subject_kept": sum(subject) / len(subject) if subject else 0.5,
+            f"{side}_opening_kept": bool(claim.terms) and claim.terms[0].key not in missing,
+            f"{side}_attribute_kept": any(said[:1]),
+            f"{side}_value_kept": any(said[-1:]),
+            f"{side}_says_all_anew": not any(said),
+            f"{side}_own_amount": any(term.sort == "amount" for term in odd),
+            f"{side}_own_choice": any(term.sort == "choice" and not term.denied for term in odd),
+            f"{side}_own_name": any(term.sort == "name" and not term.denied for term in odd),
+            f"{side}_denies_shared": any(term.denied and term.key not in missing for term in claim.terms),
+            f"{side}_denies_own": any(term.denied for term in odd),
+        }
+        lead_ins.append({before for before, word in pairwise(claim.words) if word in missing})
+    shortest = min(len(old.words), len(new.words)) or 1
+    opening, ending = _agreeing(old.words, new.words), _agreeing(old.words[::-1], new.words[::-1])
+    small = [[word for word in claim.words if word in ENGLISH] for claim in (old, new)]
+    links = [_LINKS.intersection(claim.words) for claim in (old, new)]
+    return signs | {
+        "same_opening": opening / shortest,
+        "same_ending": ending / shortest,
+        "same_subject_then_apart": opening >= 2 and not (signs["old_attribute_kept"] or signs["new_attribute_kept"]),
+        "parallel": sum(map(eq, old.words, new.words)) / shortest,
+        "parallel_after_subject": not opening and old.words[1:3] == new.words[1:3],
+        "same_small_words": bool(small[0]) and small[0] == small[1],
+        "same_lead_in": bool(lead_ins[0] & lead_ins[1]),
+        "other_link": bool(opening and links[0] - links[1] and links[1] - links[0]),
+        "grown": min(max(len(new.words) / (len(old.words) or 1) - 1, 0), 1),
+    }
+
+
+def _agreeing(old: Sequence[str], new: Sequence[str]) -> int:
+    return sum(takewhile(bool, map(eq, old, new)))
+
+
+def _manner(old: Claim, new: Claim) -> dict[str, float]:
+    return {
+        "only_against_any": any("only" in a.roles - b.roles and "any" in b.roles for a, b in ((old, new), (new, old))),
+        "one_says_only": "only" in old.roles ^ new.roles,
+        "sets_aside": "instead" in new.roles - old.roles,
+        "both_give_reasons": "reason" in old.roles & new.roles,
+        "one_gives_a_reason": "reason" in old.roles ^ new.roles,
+        "more_clauses": new.clauses > old.clauses,
+        "tells_of_feelings": any(claim.is_personal and "feeling" in claim.roles for claim in (old, new)),
     }
 
 
@@ -205,6 +291,7 @@ def _values(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dict
             and any(not t.in_setting and t.sort != "word" for t in odd)
             for odd in (lost, added)
         ),
+        "opposed": any(frozenset((a.key, b.key)) in _OPPOSITES for a in lost for b in added if a.denied == b.denied),
         "other_date": bool({"date", "=day", "=month"} & (amounts | choices)),
     }
 

@@ -13,8 +13,6 @@ from operator import mul
 from typing import Any
 
 from mnemo.memory import Relation
-from mnemo.routing.claims import read_claim
-from mnemo.routing.differences import differences, likeness_signs
 from mnemo.routing.keywords import content_words
 from mnemo.routing.stemming import stems
 
@@ -23,8 +21,10 @@ WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "relation-weights.json")
 COMPARED_CHARS = 3000
 
 # Probabilities, chosen on the cross-validation that scripts/train-relations.py prints.
-_SURE_DUPLICATE = 0.45
-_SURE_CONFLICT = 0.5
+_SURE = 0.45
+_BEYOND_DOUBT = 0.65
+
+_JUDGED_FROM = 0.15  # below this closeness the word lists and weights are not even loaded
 
 _CLAIM_WORDS = 28  # a text with more distinct words is compared a sentence at a time
 _MAX_SENTENCES = 40
@@ -33,7 +33,9 @@ _SAME_TEXT_FROM = 0.7
 _JUDGED_BONUS = 0.3  # of what the score lacks, so that a duplicate or conflict comes before a look-alike
 
 _ABOUT_OTHER_THINGS = ("other_label", "other_scope", "value_for_other_case")
-_SAYS_OTHERWISE = ("other_amount", "other_choice", "own_values", "other_holder", "other_name_as_subject", "crossed")
+_SAYS_OTHERWISE = ("other_amount", "other_choice", "other_holder", "other_name_as_subject", "crossed", "opposed")
+_MAY_SAY_OTHERWISE = ("own_values", "amount_dropped", "denial_in_passing", "only_against_any")
+_SHOWS_A_CHANGE = ("flipped", "new_own_name", "new_own_choice", "new_own_amount")
 
 
 def judge(old: str, new: str, likeness: float | None = None) -> tuple[Relation, float]:
@@ -42,7 +44,7 @@ def judge(old: str, new: str, likeness: float | None = None) -> tuple[Relation, 
     if old.casefold().split() == new.casefold().split():
         return ("duplicate", 1.0) if old.strip() else ("related", 0.0)
     if _is_one_claim(old) and _is_one_claim(new):
-        relation = _judge_claims(old, new, likeness)
+        relation = _judge_claims(old, new, likeness) if score >= _JUDGED_FROM else "related"
     else:
         relation = _judge_sentences(old, new)
     return relation, score if relation == "related" else score + _JUDGED_BONUS * (1 - score)
@@ -57,23 +59,37 @@ def closeness(old: str, new: str, likeness: float | None = None) -> float:
 def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Relation:
     if any(signs[name] for name in _ABOUT_OTHER_THINGS) or (signs["both_events"] and signs["other_date"]):
         return "related"
-    if signs["shares_little"] and not (signs["same_frame"] or signs["least_kept"] == 1 or signs.get("alike", 0) > 0.4):
-        return "related"
     if signs["swapped_roles"]:
         return "related" if signs["both_events"] or (signs["both_personal"] and not signs["crossed"]) else "conflict"
-    if signs["only_holder_differs"] or (signs["only_denial_differs"] and signs["least_kept"] == 1):
+    shares_little = signs["shares_little"] and not (signs["same_frame"] or signs["least_kept"] == 1)
+    is_plain_denial = signs["only_denial_differs"] and signs["least_kept"] == 1
+    is_plain_opposite = signs["opposed"] and signs["one_word_replaced"] and not signs["both_events"]
+    if is_plain_denial or is_plain_opposite or (signs["only_holder_differs"] and not shares_little):
         return "conflict"
-    disagrees = any(signs[name] for name in _SAYS_OTHERWISE) or (signs["flipped"] and signs["least_kept"] >= 0.6)
+    # Much is true of one person at once, in much the same words.
+    is_personal = signs["both_personal"] or signs["tells_of_feelings"]
+    is_doubtful = signs["lopsided"] or (is_personal and signs["least_kept"] < 0.75)
+    is_a_change = signs["tells_of_change"] and any(signs[name] for name in _SHOWS_A_CHANGE)
+    disagrees = any(signs[name] for name in _SAYS_OTHERWISE) or (signs["flipped"] and signs["least_kept"] >= 0.75)
     # One word for another in the same sentence is more often a new value or subject than a synonym.
-    if chances["duplicate"] >= _SURE_DUPLICATE and not disagrees and not (signs["same_frame"] or signs["one_hedges"]):
-        return "duplicate"
+    is_swap = signs["same_frame"] and signs["parallel"] >= 0.5
+    if not (disagrees or is_a_change or is_swap or signs["one_hedges"] or signs["other_person"]):
+        may_differ = is_doubtful or any(signs[name] for name in _MAY_SAY_OTHERWISE)
+        is_repeated = signs["plain_addition"] and signs["least_kept"] >= 0.6 and signs["parallel"] == 1
+        if is_repeated or chances["duplicate"] >= (_BEYOND_DOUBT if may_differ else _SURE):
+            return "duplicate"
     if signs["holds_many"] and not (signs["other_amount"] or signs["flipped"] or signs["tells_of_change"]):
         return "related"
     has_a_cause = disagrees or not signs["only_adds"] or signs["flipped"]
-    return "conflict" if chances["conflict"] >= _SURE_CONFLICT and has_a_cause else "related"
+    # Two texts that are surely about one thing, and no duplicates, more likely conflict.
+    chance = chances["conflict"] + (chances["duplicate"] if is_a_change or signs["opposed"] else 0)
+    return "conflict" if has_a_cause and chance >= (_BEYOND_DOUBT if is_doubtful else _SURE) else "related"
 
 
 def _judge_claims(old: str, new: str, likeness: float | None) -> Relation:
+    from mnemo.routing.claims import read_claim
+    from mnemo.routing.differences import differences, likeness_signs
+
     old_claim, new_claim = read_claim(old), read_claim(new)
     if not old_claim.terms or not new_claim.terms:
         return "related"

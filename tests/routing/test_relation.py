@@ -1,9 +1,16 @@
+import json
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mnemo.routing.claims import read_claim
 from mnemo.routing.relation import RELATIONS, judge
+from mnemo.routing.vocabulary import ENGLISH_PATH, build_vocabulary
 
 RUNBOOK = """Ledger runbook
 The ledger service books every payment twice, once for each account. It runs in two regions behind one gateway.
@@ -19,6 +26,7 @@ DUPLICATES = [
     ("The ledger runs on Postgres.", "The ledger runs on Postgres 16 in Frankfurt."),
     ("Editing the lock file is forbidden.", "Never edit the lock file."),
     ("We indent with tabs.", "We indent with tabs, not spaces."),
+    ("CI runs on Buildkite", "ci runs on buildkite."),
     ("Кэш живёт 10 минут.", "Кэш живёт десять минут."),
     ("Der Cache gilt 10 Minuten.", "Der Cache gilt zehn Minuten."),
     ("La caché dura 10 minutos.", "La caché dura diez minutos."),
@@ -31,6 +39,9 @@ CONFLICTS = [
     ("The digest is sent at 9 am.", "The digest is sent at 9 pm."),
     ("The digest is sent on Mondays.", "The digest is sent on Thursdays."),
     ("Service 12 listens on port 8012.", "Service 12 listens on port 8013."),
+    ("The printer is on floor 3.", "The printer is on floor 4."),
+    ("Weights are stored in grams.", "Weights are stored in kilograms."),
+    ("Old branches are deleted after a merge.", "Old branches are kept after a merge."),
     ("The exporter supports streaming.", "The exporter doesn’t support streaming."),
     ("The exporter supports streaming.", "The exporter does NOT support streaming."),
     ("Compression is enabled for exports.", "Compression is disabled for exports."),
@@ -50,6 +61,9 @@ CONFLICTS = [
 ]
 DISTINCT = [
     ("Service 12 listens on port 8012.", "Service 13 listens on port 8013."),
+    ("The freezer in room 3 holds 20 samples.", "The freezer in room 4 holds 30 samples."),
+    ("Viktor is working on ticket 12.", "Viktor is working on ticket 13."),
+    ("Marisol admires Viktor's patience.", "Viktor admires Marisol for her patience."),
     ("Shard 1 holds archived orders.", "Shard 2 holds archived orders."),
     ("node-a1 has 8 GB of memory.", "node-b2 has 16 GB of memory."),
     ("Staging keeps logs for 3 days.", "Production keeps logs for 30 days."),
@@ -104,6 +118,29 @@ def test_likeness_alone_makes_no_duplicate(old, new):
 )
 def test_amounts(text, amount):
     assert [term.key for term in read_claim(text).terms] == [amount]
+
+
+def test_study_pairs_by_words():
+    lines = Path(__file__).with_name("study-pairs.txt").read_text(encoding="utf-8").splitlines()[1:]
+    verdicts = Counter(
+        (relation, judge(old, new)[0])
+        for old, *news in (line.split(" | ") for line in lines)
+        for new, relation in zip(news, RELATIONS, strict=True)
+    )
+    assert sum(verdicts[relation, relation] for relation in RELATIONS) / verdicts.total() >= 0.85
+    assert verdicts["conflict", "duplicate"] + verdicts["related", "duplicate"] == 0
+
+
+def test_the_ready_english_lists_match_their_source():
+    ready = json.loads(Path(ENGLISH_PATH).read_text(encoding="utf-8"))
+    assert ready == list(build_vocabulary("en")), "run scripts/train-relations.py"
+
+
+@pytest.mark.parametrize(("new", "loads"), [("Lunch is at noon.", False), ("The lease lasts an hour.", True)])
+def test_claims_are_read_only_for_close_texts(new, loads):
+    code = f"from mnemo.routing.relation import judge; judge('The lease lasts a minute.', {new!r})"
+    code += "; import sys; print('mnemo.routing.claims' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == str(loads)
 
 
 WORDS = "not no a every 5 -5 1.2.3 9:99 1,2 ٣ ² half hundred pm # , . prefer to with is Ana 不 十 点 не der 😀 \n -"
