@@ -1,5 +1,6 @@
 """A local ONNX sentence model. Slow to import, so imported only where it is about to be used."""
 
+import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from mnemo.errors import MnemoError, describe
 from mnemo.search.model import POOLING, TOKENIZER, network_file
 from mnemo.search.parallel import usable_cores
+from mnemo.vault.names import fold
 from mnemo.vault.settings import read_json_object
 
 Floats = NDArray[np.float32]
@@ -53,7 +55,10 @@ class Embedder:
 
     def query(self, text: str, emphasis: Mapping[str, float] | None = None) -> Floats:
         """`emphasis` weighs words from 0 to 1, so that a name that is in every note does not drown the question."""
-        weights = {token: weight for word, weight in (emphasis or {}).items() for token in self._pieces(word)}
+        words = dict(emphasis or {})
+        # Some models have other tokens for "Data" than for "data".
+        words |= {typed: words[fold(typed)] for typed in re.findall(r"\w+", text) if fold(typed) in words}
+        weights = {token: weight for word, weight in words.items() for token in self._pieces(word)}
         return self._embed(self._query_prefix + text, weights)
 
     def likeness(self, cosines: Floats) -> Floats:
@@ -62,7 +67,14 @@ class Embedder:
 
     def is_gibberish(self, text: str) -> bool:
         """Words that the model must spell out piece by piece land near anything else that it had to."""
-        return text.isascii() and len(self._pieces(text)) > 2.4 * len(text.split())
+        pieces, words = len(self._pieces(text)), text.split()
+        # A compound such as "Rechnungsnummern" has many pieces too, but long ones, which such a model understands.
+        is_compound = self._is_multilingual and sum(map(len, words)) >= 2.5 * pieces
+        return text.isascii() and pieces > 2.4 * len(words) and not is_compound
+
+    @cached_property
+    def _is_multilingual(self) -> bool:
+        return all(len(self._pieces(word)) == 1 for word in ("nicht", "aussi", "porque"))
 
     def _pieces(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False, padding=None).ids
