@@ -11,19 +11,7 @@ _HOLDS_MANY = ("support", "include", "accept", "speak", "play")  # to support JS
 _TIMES = ("=day", "=month", "=daytime")
 _PREFIX = 5  # words that agree this far are taken as forms of one word
 _SWAPPED_WORDS = range(1, 4)
-_OPPOSITES = frozenset(
-    frozenset(pair.split("/"))
-    for pair in [
-        "store/delete",
-        "fail/work",
-        "fail/allow",
-        "hide/show",
-        "hide/include",
-        "create/delete",
-        "add/delete",
-        "delete/send",
-    ]
-)
+_OPPOSITES = {"delete": ("store", "create", "add", "send"), "fail": ("work", "allow"), "hide": ("show", "include")}
 _LINKS = frozenset(("in", "on", "at", "to", "by", "for", "from", "with", "as", "within", "after", "against"))
 _JOINERS = frozenset(("and", "or", "und", "oder", "y", "o", "и", "ил", "和", "is", "are"))
 
@@ -291,9 +279,13 @@ def _values(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dict
             and any(not t.in_setting and t.sort != "word" for t in odd)
             for odd in (lost, added)
         ),
-        "opposed": any(frozenset((a.key, b.key)) in _OPPOSITES for a in lost for b in added if a.denied == b.denied),
+        "opposed": any(_are_opposed(a, b) or _are_opposed(b, a) for a in lost for b in added),
         "other_date": bool({"date", "=day", "=month"} & (amounts | choices)),
     }
+
+
+def _are_opposed(one: Term, other: Term) -> bool:
+    return other.key in _OPPOSITES.get(one.key, ()) and one.denied == other.denied
 
 
 def _neighbours(claim: Claim, odd: list[Term]) -> set[str]:

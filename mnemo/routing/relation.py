@@ -21,8 +21,9 @@ WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "relation-weights.json")
 COMPARED_CHARS = 3000
 
 # Probabilities, chosen on the cross-validation that scripts/train-relations.py prints.
-_SURE = 0.45
-_BEYOND_DOUBT = 0.65
+# The second of each is for a pair that gives cause for doubt.
+_SURE_DUPLICATE = (0.4, 0.57)
+_SURE_CONFLICT = (0.48, 0.65)
 
 _JUDGED_FROM = 0.15  # below this closeness the word lists and weights are not even loaded
 
@@ -76,14 +77,14 @@ def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Rel
     if not (disagrees or is_a_change or is_swap or signs["one_hedges"] or signs["other_person"]):
         may_differ = is_doubtful or any(signs[name] for name in _MAY_SAY_OTHERWISE)
         is_repeated = signs["plain_addition"] and signs["least_kept"] >= 0.6 and signs["parallel"] == 1
-        if is_repeated or chances["duplicate"] >= (_BEYOND_DOUBT if may_differ else _SURE):
+        if is_repeated or chances["duplicate"] >= _SURE_DUPLICATE[bool(may_differ)]:
             return "duplicate"
     if signs["holds_many"] and not (signs["other_amount"] or signs["flipped"] or signs["tells_of_change"]):
         return "related"
     has_a_cause = disagrees or not signs["only_adds"] or signs["flipped"]
     # Two texts that are surely about one thing, and no duplicates, more likely conflict.
     chance = chances["conflict"] + (chances["duplicate"] if is_a_change or signs["opposed"] else 0)
-    return "conflict" if has_a_cause and chance >= (_BEYOND_DOUBT if is_doubtful else _SURE) else "related"
+    return "conflict" if has_a_cause and chance >= _SURE_CONFLICT[bool(is_doubtful)] else "related"
 
 
 def _judge_claims(old: str, new: str, likeness: float | None) -> Relation:
