@@ -81,11 +81,9 @@ def test_held_out_pairs_are_found_and_never_merged(deep):
     assert held_out(deep)["merged"] == 0
 
 
-@pytest.mark.parametrize(("deep", "floor"), [(False, 0.63), (True, 0.66)])
-def test_held_out_relations_get_no_worse(deep, floor):
+# The figures of references/relations.md, less a little: the sentence model's last digits vary with the processor.
+@pytest.mark.parametrize(("deep", "floor", "false_duplicates"), [(False, 0.73, 3), (True, 0.77, 5)])
+def test_held_out_relations(deep, floor, false_duplicates):
+    verdicts = held_out(deep)["verdicts"]
     assert held_out(deep)["right"] >= floor
-
-
-@pytest.mark.xfail(strict=True, reason="the target is not met; references/relations.md has the figure")
-def test_held_out_relations_meet_the_target():
-    assert held_out(True)["right"] >= 0.7
+    assert verdicts["conflict"]["duplicate"] + verdicts["distinct"]["duplicate"] <= false_duplicates
