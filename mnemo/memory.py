@@ -84,6 +84,7 @@ class Memory:
     amends: bool = False  # the text is an addition to that memory, not a repeat of it
     # What a correction or a merger takes the place of: each id, with its note or its absolute topic file.
     replaces: Mapping[str, str] = field(default_factory=dict)
+    replaced_texts: tuple[str, ...] = ()  # for the homes that keep no id
     reason: str | None = None  # why this one prevails
     replaces_rule: tuple[str, ...] = ()  # the rule file, and the old item's text
 

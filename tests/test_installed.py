@@ -6,12 +6,11 @@ import shutil
 import socket
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from tests.support.model import sentence_model
-from tests.support.world import CHECKOUT, OUTER_ENVIRONMENT, clean_environment, network_environment
+from tests.support.world import CHECKOUT, clean_environment, network_environment
 
 UV = [sys.executable, "-m", "uv", "--quiet"]
 STORAGES = {
@@ -31,13 +30,7 @@ def uv(*args, base):
 
 
 def find_python(version):
-    pyenv = Path(OUTER_ENVIRONMENT.get("PYENV_ROOT", "/none")).glob(f"versions/{version}.*/bin/python")
-    candidates = (
-        sys.executable,
-        shutil.which(f"python{version}"),
-        *pyenv,
-        CHECKOUT / f".tools/python{version}/env/bin/python",
-    )
+    candidates = (CHECKOUT / f".tools/python{version}/env/bin/python", sys.executable, shutil.which(f"python{version}"))
     for candidate in filter(os.path.exists, filter(None, candidates)):
         if subprocess.run([candidate, "-V"], capture_output=True, text=True).stdout.startswith(f"Python {version}."):
             return candidate

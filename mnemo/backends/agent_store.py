@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mnemo.backends.base import Delivery, Diagnosis
+from mnemo.changes.reversal import Reversal
 from mnemo.config import Config
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.memory import Outcome, fingerprint, today
@@ -55,7 +56,7 @@ def deliver(delivery: Delivery) -> Outcome:
     return _outcome(delivery, store, applied)
 
 
-def take_back(config: Config, handle: Mapping[str, Any]) -> str:
+def take_back(config: Config, handle: Mapping[str, Any]) -> Reversal:
     store = open_store(config)
     if handle.get("root", str(store.root)) != str(store.root):
         raise MnemoError(f"this was saved in {handle['root']}; set `cascade.{NAME}.root` to that and undo again")
@@ -67,8 +68,9 @@ def take_back(config: Config, handle: Mapping[str, Any]) -> str:
         applied = store.submit({**handle, "near": near}, everywhere=True)
         place = str(store.root / handle["near"][0])
         if applied.result:
-            return f"{place} (kept, as it was edited or amended since)"
-    return f"{place} ({', '.join(applied.failures)} will follow when back)" if applied.failures else place
+            return Reversal(place, "kept", "it was edited or amended since")
+    owed = f"{', '.join(applied.failures)} will follow when back" if applied.failures else None
+    return Reversal(place, "removed", owed)
 
 
 def forget(config: Config, memory_id: str, text: str, *, dry_run: bool = False) -> Forgotten:

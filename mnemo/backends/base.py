@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
+from mnemo.changes.reversal import Reversal
 from mnemo.config import Config
 from mnemo.memory import Memory, Outcome
 from mnemo.projects import Project
@@ -83,5 +84,5 @@ class Backend(Protocol):
 class RemoteBackend(Backend, Protocol):
     """Reached over a network, so it runs outside the write lock and must itself send nothing in a dry run."""
 
-    def take_back(self, config: Config, handle: Mapping[str, Any]) -> str:
-        """Undo what `Change.record_remote` noted, and return where it was. Doing so twice is harmless."""
+    def take_back(self, config: Config, handle: Mapping[str, Any]) -> Reversal:
+        """Undo what `Change.record_remote` noted. Doing so twice is harmless."""

@@ -1,5 +1,7 @@
 """A marked section of CLAUDE.md, or of AGENTS.md for Codex: gotchas, and rules that have no rule file to go to."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from mnemo.backends.base import Delivery, Diagnosis
@@ -7,7 +9,7 @@ from mnemo.changes.plan import Plan, Write
 from mnemo.config import Config
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.hosts import claude, codex, globs, instructions, marked, rules
-from mnemo.memory import Memory, Outcome
+from mnemo.memory import KINDS, Outcome
 from mnemo.projects import Project
 from mnemo.routing import scopes
 from mnemo.routing.titles import one_line
@@ -21,6 +23,10 @@ _LINE_LIMIT = 300
 def deliver(delivery: Delivery) -> Outcome:
     memory, project = delivery.memory, delivery.memory.project
     is_rule = memory.kind == "rule"
+    if memory.replaces and (outcome := _follow_correction(delivery)):
+        return outcome
+    if memory.properties.get("private"):
+        return Outcome(NAME, "skipped", reason="the memory is private")
     user_level = memory.user_level or (is_rule and scopes.holds_everywhere(memory.text))
     if not user_level and not project.worktree.is_dir():
         raise UnavailableError(f"{project.worktree} is gone; bring it back and run `mnemo retry`")
@@ -34,7 +40,7 @@ def deliver(delivery: Delivery) -> Outcome:
 
     scope = scopes.rule_scope("", memory.paths, project, user_level=user_level) if is_rule else scopes.Scope(())
     only_for = (*scope.globs, *scope.outside)
-    text = memory.text if is_rule else _as_line(memory)
+    text = memory.text if is_rule else _as_line(memory.text)
     is_limited = memory.runtime == "codex" and not user_level
     room = codex.AGENTS_LIMIT - codex.size_below(project.worktree, project.cwd) if is_limited else None
     try:
@@ -76,8 +82,47 @@ def _instructions_file(project: Project, runtime: str, *, user_level: bool) -> P
     return tucked_away if project.in_git and tucked_away.is_file() and not usual.exists() else usual
 
 
-def _as_line(memory: Memory) -> str:
-    text = one_line(memory.text, _LINE_LIMIT)
+def _follow_correction(delivery: Delivery) -> Outcome | None:
+    """Put the new claim where the old one stood. None if there was no such line, and this memory gets one anyway."""
+    memory = delivery.memory
+    successor = None if memory.properties.get("private") else memory.text
+    for path in instruction_files(memory.project):
+        if delivery.apply(partial(plan_replacement, path=path, texts=memory.replaced_texts, successor=successor))[1]:
+            return Outcome(NAME, "written", str(path))
+    if NAME in (*KINDS[memory.kind].backends, *memory.also):
+        return None
+    return Outcome(NAME, "skipped", reason="what it replaces had no line here")
+
+
+def instruction_files(project: Project) -> list[Path]:
+    files = (
+        _instructions_file(project, runtime, user_level=level)
+        for runtime in ("claude", "codex")
+        for level in (False, True)
+    )
+    return [path for path in files if path.is_file()]
+
+
+def plan_replacement(plan: Plan, path: Path, texts: Sequence[str], successor: str | None) -> None:
+    """Take the lines for these texts out of the marked section; the first gives its place to `successor`."""
+    whole = plan.read(path) or ""
+    section = marked.find_section(whole, _SECTION)
+    if not section:
+        return
+    content = whole[section[0] : section[1]]
+    for text in texts:
+        items = instructions.items(content)
+        if item := instructions.find_item(items, _as_line(text)):
+            others = [each for each in items if each != item]
+            if successor and not instructions.find_item(others, _as_line(successor)):
+                content = instructions.replace_item(content, item, _as_line(successor))
+            else:
+                content = instructions.remove_item(content, item)
+    plan.write(path, marked.with_section(whole, _SECTION, content))
+
+
+def _as_line(text: str) -> str:
+    text = one_line(text, _LINE_LIMIT)
     # On one line, a fence's backticks would open a block.
     return text.replace("```", "`").replace("~~~", "`")
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from mnemo.backends.base import Delivery, Diagnosis
 from mnemo.backends.provenance import note_name
+from mnemo.changes.reversal import Reversal
 from mnemo.config import Config
 from mnemo.errors import MnemoError, UnavailableError
 from mnemo.hosts.claude_mem import PATIENCE_SECONDS, Worker, project_name, worker_url
@@ -36,13 +37,13 @@ def deliver(delivery: Delivery) -> Outcome:
     return Outcome(NAME, "written", worker.observation_url(number))
 
 
-def take_back(config: Config, handle: Mapping[str, Any]) -> str:
+def take_back(config: Config, handle: Mapping[str, Any]) -> Reversal:
     worker = Worker(handle["url"])
     observation = worker.observation(handle["id"])
     # A database that was started afresh gives the same number to something else.
     if observation and observation.get("title") == handle["title"]:
         worker.delete(handle["id"])
-    return worker.observation_url(handle["id"])
+    return Reversal(worker.observation_url(handle["id"]), "removed")
 
 
 def diagnose(config: Config, project: Project, vault: str) -> Diagnosis:

@@ -32,16 +32,18 @@ _RESERVED = ("memory", "memory-archive-index", "claude", "agents")
 
 def deliver(delivery: Delivery) -> Outcome:
     memory = delivery.memory
-    outdated = topic_files(memory.project, memory.replaces, memory.replaces.values()) if memory.replaces else []
+    replaced = (memory.replaces, memory.replaced_texts, memory.replaces.values())
+    outdated = topic_files(memory.project, *replaced) if memory.replaces else []
+    outdated = [(folder, path) for folder, path in outdated if not _holds(path, memory.id)]
     reason = _why_not(memory, is_successor=bool(outdated))
-    folder = outdated[0][0] if outdated else folder_for(memory)
-    # The successor comes first, so that a retry after a crash in between still finds which folder it belongs in.
-    saved = None if reason else delivery.apply(lambda plan: _plan_save(plan, folder, delivery))
-    for each in outdated:
-        delivery.apply(partial(plan_retirement, folder=each[0], topic=each[1]))
-    if saved is None:
+    folders = [] if reason else list(dict.fromkeys(folder for folder, _ in outdated)) or [folder_for(memory)]
+    # The successor comes first, so that a retry after a crash in between still finds which folders it belongs in.
+    saves = [delivery.apply(partial(_plan_save, folder=folder, delivery=delivery)) for folder in folders]
+    for folder, path in outdated:
+        delivery.apply(partial(plan_retirement, folder=folder, topic=path))
+    if not saves:
         return Outcome(NAME, "skipped", reason=reason)
-    (topic, warnings), changed = saved
+    folder, ((topic, warnings), changed) = folders[0], saves[0]
     changed = changed or bool(outdated)
     if changed and (memory.runtime == "codex" or memory.user_level):
         host, file = ("Codex", "AGENTS.md") if memory.runtime == "codex" else ("Claude Code", "CLAUDE.md")
@@ -96,6 +98,11 @@ def refit_after_undo(plan: Plan, step: Mapping[str, Any]) -> None:
             _plan_index(plan, index.parent, fitted)
 
 
+def _holds(topic: Path, memory_id: str) -> bool:
+    mark = topics.read_mark(topic)
+    return bool(mark and mark.id == memory_id)
+
+
 def _why_not(memory: Memory, *, is_successor: bool) -> str | None:
     if memory.properties.get("private"):
         return "the memory is private"
@@ -144,7 +151,8 @@ def _topic_path(folder: Path, memory: Memory) -> Path:
     paths = [folder / f"{stem}.md" for stem in stems]
     for path in paths:
         mark = topics.read_mark(path)
-        if mark and (mark.id == memory.id or mark.fingerprint == text_hash):
+        # A file with the same words may be the very one that this memory replaces.
+        if mark and (mark.id == memory.id or (mark.fingerprint == text_hash and not memory.replaces)):
             return path
     if memory.existing_note and (renamed := topics.find(folder, memory.id)):
         return renamed

@@ -29,6 +29,7 @@ def without_phantom_links(text: str) -> str:
 def link_to(name: str) -> str:
     """A link from a name or a link, as a caller gave it."""
     inner = " ".join(name.split()).removeprefix("[[").removesuffix("]]")
+    inner = safe_name(inner) if inner.endswith("#") else inner  # `[[C#]]` would lead to C
     target = re.split(r"[|#]", inner)[0]
     return f"`{target}`" if is_phantom(target) else "[[" + re.sub(r"[\[\]]", "", inner) + "]]"
 

@@ -16,6 +16,8 @@ from mnemo.hosts.rules import RuleFile
 from mnemo.memory import Memory, Outcome
 from mnemo.projects import Project
 from mnemo.routing import scopes
+from mnemo.routing.keywords import content_words
+from mnemo.routing.titles import one_line
 from mnemo.vault import frontmatter
 
 NAME = "project_rules"
@@ -37,6 +39,8 @@ def is_user_level(memory: Memory) -> bool:
 
 def deliver(delivery: Delivery) -> Outcome:
     memory = delivery.memory
+    if memory.properties.get("private"):
+        return Outcome(NAME, "skipped", reason="the memory is private, and a rule file is for the agent to read")
     top = memory.project.worktree
     base = None if is_user_level(memory) or _corrects_user_rule(memory) else top
     if memory.runtime == "codex" and not memory.replaces_rule and not (base and agents_section.exists(top)):
@@ -61,6 +65,7 @@ def deliver(delivery: Delivery) -> Outcome:
         return Outcome(NAME, "unchanged", str(rule.path), "the rule is already there")
     delivery.warnings += [beyond] if scope.outside else []
     delivery.warnings += [] if placed.in_place else _warnings(placed, scope.globs, memory)
+    delivery.warnings += _clashes(rule, memory.text)
     return Outcome(NAME, "written", str(rule.path))
 
 
@@ -100,6 +105,22 @@ def _obstacle(folder: Path, base: Path | None) -> str | None:
         return f"{folder} is a symlink to outside the project, so Claude Code does not load it; make it a real folder"
     taken = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
     return None if taken.is_dir() else f"{taken} is not a folder; move it away"
+
+
+def _clashes(rule: RuleFile, text: str) -> list[str]:
+    """The agent loads a file whole, so it would be given both. Similarity only suggests: neither is touched."""
+    words, key = set(content_words(text)), instructions.item_key(text)
+    others = (item.text for item in rule.items if instructions.item_key(item.text) != key)
+    shared = sorted(((len(words.intersection(content_words(other))), other) for other in others), reverse=True)
+    close = [other for count, other in shared[:3] if count > 1 and 2 * count >= len(words)]
+    if not close:
+        return []
+    from mnemo.routing.relation import judge
+
+    verbs = {"conflict": "disagrees with", "duplicate": "repeats"}
+    verdicts = ((verbs.get(judge(other, text)[0]), one_line(other, 100)) for other in close)
+    remedy = "to replace that rule, run `mnemo undo`, then `mnemo contradict` with its text and the new one"
+    return [f"it {verb} “{other}” in {rule.path.name}; {remedy}" for verb, other in verdicts if verb][:1]
 
 
 def _corrects_user_rule(memory: Memory) -> bool:

@@ -11,18 +11,22 @@ from mnemo.projects import Project
 SET_ASIDE = ".superseded"
 
 
-def memory_folders(project: Project) -> list[Path]:
-    return list(dict.fromkeys([claude.memory_dir(project), claude.global_memory_dir(), codex.memory_dir()]))
-
-
-def topic_files(project: Project, ids: Collection[str], paths: Collection[str] = ()) -> list[tuple[Path, Path]]:
-    """The folder and topic file of each of these memories."""
+def topic_files(
+    project: Project, ids: Collection[str], texts: Collection[str], paths: Collection[str], *, set_aside: bool = False
+) -> list[tuple[Path, Path]]:
+    """The folder and file of every copy of these memories, in any project; this project's first."""
+    others = sorted((claude.config_dir() / "projects").glob("*/memory"))
+    folders = dict.fromkeys([claude.memory_dir(project), claude.global_memory_dir(), codex.memory_dir(), *others])
+    digests = set(map(fingerprint, texts))
 
     def is_wanted(path: Path) -> bool:
         mark = topics.read_mark(path)
-        return str(path) in paths or bool(mark and mark.id in ids)
+        return str(path) in paths or bool(mark and (mark.id in ids or mark.fingerprint in digests))
 
-    return [(folder, path) for folder in memory_folders(project) for path in topics.files(folder) if is_wanted(path)]
+    def files_in(folder: Path) -> list[Path]:
+        return topics.files(folder) + (topics.files(folder / SET_ASIDE) if set_aside else [])
+
+    return [(folder, path) for folder in folders for path in files_in(folder) if is_wanted(path)]
 
 
 def plan_retirement(plan: Plan, folder: Path, topic: Path, *, spare_edits: bool = True) -> None:

@@ -7,6 +7,7 @@ from mnemo import aging
 from mnemo.cascade.options import SaveOptions
 from mnemo.cascade.workspace import Ask, Question
 from mnemo.memory import Memory, age_in_days
+from mnemo.routing.keywords import content_words
 from mnemo.search.index import Index
 from mnemo.search.related import Match
 from mnemo.search.standing import standing_of
@@ -15,6 +16,7 @@ Action = Literal["create", "update", "skip", "supersede", "lose", "flag", "ask"]
 
 _TARGET_FROM = 0.5  # how alike a note must be for a stated correction to take it as its target
 _TARGET_LEAD = 0.1  # and how far ahead of the next
+_LOST_WORDS = 6
 
 
 class Choice(NamedTuple):
@@ -49,12 +51,14 @@ def _correction_target(
     memory: Memory, related: Sequence[Match], options: SaveOptions, ask: Ask | None
 ) -> Choice | None:
     found = next((match for match in related if match.relation == "conflict"), None)
+    related = [match for match in related if match.entry.project in (None, memory.project.name)]
     if not found and related and "kind" in options and related[0].entry.kind != "correction":
         runner_up = related[1].score if related[1:] else 0.0
         found = related[0] if related[0].score >= max(_TARGET_FROM, runner_up + _TARGET_LEAD) else None
     if found:
-        # A person's own note is changed only on request.
-        goes_ahead = found.entry.curated and not memory.unsure and "on_conflict" not in options
+        # A person's own note is superseded only on request, as is one that says much that the correction does not.
+        says_more = len(set(content_words(found.text)) - set(content_words(memory.text))) > _LOST_WORDS
+        goes_ahead = found.entry.curated and not says_more and not memory.unsure and "on_conflict" not in options
         return Choice("supersede" if goes_ahead else "flag", found)
     for match in related[:3] if ask else ():
         if ask and ask(_question("Does it correct this note?", ("no", "yes"), match, memory)) == "yes":

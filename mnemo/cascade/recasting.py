@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mnemo import aging
-from mnemo.memory import KINDS, Memory, new_id, route_of
+from mnemo.memory import KINDS, MAX_TEXT_BYTES, Memory, new_id, route_of
 from mnemo.projects import Project, find_project, known_project
-from mnemo.search.index import Entry
+from mnemo.search.index import Entry, Index
 from mnemo.vault.lifecycle import check_can_curate
 
 
@@ -24,7 +24,7 @@ def as_part_of(entry: Entry, memory: Memory, *, amends: bool = False) -> Memory:
     )
 
 
-def superseding(old: Entry, memory: Memory, reason: str | None = None) -> Memory:
+def superseding(index: Index, old: Entry, memory: Memory, reason: str | None = None) -> Memory:
     """It follows the old one into that one's project, where the topic file to retire is."""
     old_id = lasting_id(old)
     weight = aging.clamp(aging.START_WEIGHT + aging.CORRECTION_GAIN)
@@ -33,24 +33,27 @@ def superseding(old: Entry, memory: Memory, reason: str | None = None) -> Memory
         memory,
         project=project_of(old, memory.project),
         replaces={old_id: old.path},
+        replaced_texts=(index.text(old)[:MAX_TEXT_BYTES],),
         reason=reason,
         properties={**properties, "weight": weight, "supersedes": old_id, **_privacy([old])},
     )
 
 
-def merging(parents: Sequence[Entry], memory: Memory) -> Memory:
+def merging(index: Index, parents: Sequence[Entry], memory: Memory) -> Memory:
     replaces = {lasting_id(parent): parent.path for parent in parents}
     return replace(
         memory,
         project=project_of(parents[0], memory.project),
         replaces=replaces,
+        replaced_texts=tuple(index.text(parent)[:MAX_TEXT_BYTES] for parent in parents),
         properties={**memory.properties, "parents": list(replaces), **_privacy(parents)},
     )
 
 
-def in_conflict_with(old: Entry, memory: Memory) -> Memory:
+def in_conflict_with(others: Sequence[Entry], memory: Memory) -> Memory:
     """Only the new note says so, and the index shows it on both: an ordinary save changes no other note."""
-    return replace(memory, properties={**memory.properties, "conflicts_with": [old.reference]})
+    flags = {"conflicts_with": [other.reference for other in others]} if others else {}
+    return replace(memory, properties={**memory.properties, **flags})
 
 
 def yielding_to(winner: Entry, memory: Memory, reason: str | None) -> Memory:

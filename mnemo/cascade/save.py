@@ -25,6 +25,7 @@ from mnemo.search.standing import lifecycle
 
 NOOP_ADVICE = "nothing here seems worth keeping; add --force to save it anyway"
 _LOCK_SECONDS = 20.0  # then the save is held: the lock's holder may be stopped, as by Ctrl-Z
+_DISPUTED = "it disagrees with {}; both are kept until `mnemo resolve`"
 _HOW_TO_CHOOSE = {
     "duplicate": "it is close to {}; save it again with on_duplicate update, create or skip",
     "conflict": "it disagrees with {}; save it again with on_conflict supersede, keep or auto",
@@ -66,7 +67,8 @@ class Saver:
         related: list[Match] = []
         if index and not self._same_text(index, memory):
             try:
-                related = find_related(index, memory.text, deep=options.get("deep", False), for_agent=self._for_agent)
+                deep = options.get("deep", False)
+                related = find_related(index, memory.text, memory.project, deep=deep, for_agent=self._for_agent)
             except Exception as error:  # a comparison that fails must not cost the save
                 state.log_exception()
                 receipt = _warned(receipt, f"not compared with other notes ({describe(error)})")
@@ -84,7 +86,9 @@ class Saver:
         memory = build_memory(request, Routing("correction"), workspace, None)
         memory = replace(recasting.as_part_of(winner, memory), id=recasting.lasting_id(winner))
         receipt = Receipt(status="updated", route="recall", certainty=1.0, dry_run=dry_run)
-        return self._deliver(recasting.superseding(loser, memory, reason), options, None, (), receipt)
+        return self._deliver(
+            recasting.superseding(workspace.index(), loser, memory, reason), options, None, (), receipt
+        )
 
     def _carry_out(
         self,
@@ -104,18 +108,21 @@ class Saver:
         if choice.action == "skip":
             outcomes = [Outcome(name, "skipped", reason=f"{other.path} stands") for name in BACKENDS]
             return replace(receipt, status="duplicate", id=other.id, backends=tuple(outcomes))
+        disputed = [match.entry for match in related if match.relation == "conflict" and match.entry != other]
         if choice.action == "update":
             memory = recasting.as_part_of(other, memory, amends=True)
         elif choice.action == "supersede":
-            memory = recasting.superseding(other, memory, choice.reason)
+            memory = recasting.superseding(self._workspace.index(), other, memory, choice.reason)
             receipt = _warned(receipt, f"it supersedes {other.path}; `mnemo undo` takes that back")
         elif choice.action == "flag":
-            memory = recasting.in_conflict_with(other, memory)
-            receipt = _warned(receipt, f"it disagrees with {other.path}; both are kept until `mnemo resolve`")
+            disputed.insert(0, other)
         else:
             memory = recasting.yielding_to(other, memory, choice.reason)
             options = {**options, "skip": [name for name in BACKENDS if name != "obsidian"]}
             receipt = _warned(receipt, f"{other.path} stands ({choice.reason}), so this is kept only as history")
+        if choice.action in ("supersede", "flag"):
+            memory = recasting.in_conflict_with(disputed, memory)
+            receipt = _warned(receipt, *(_DISPUTED.format(each.path) for each in disputed))
         return self._deliver(memory, options, index, related, receipt)
 
     def _catch_up(self, dry_run: bool) -> str | None:
@@ -192,7 +199,7 @@ def _accept(parcel: Parcel) -> None:
 
 def _destinations(memory: Memory, options: SaveOptions) -> list[str]:
     # Whichever homes the old memory had must hear that it is replaced.
-    following = KINDS["correction"].backends if memory.replaces else ()
+    following = (*KINDS["correction"].backends, "claude_md") if memory.replaces else ()
     wanted = dict.fromkeys([*KINDS[memory.kind].backends, *following, *memory.also])
     names = [name for name in wanted if name in BACKENDS and name not in options.get("skip", ())]
     if not names:
@@ -228,8 +235,12 @@ def _receipt(receipt: Receipt, parcel: Parcel, options: SaveOptions, status: Sta
         reason = "left out of this save" if name in options.get("skip", ()) else f"not a home for kind {memory.kind}"
         return Outcome(name, "skipped", reason=reason)
 
+    outcomes = tuple(parcel.outcomes.get(name) or left_out(name) for name in BACKENDS)
     if parcel.pending and not receipt.dry_run:
-        receipt = _warned(receipt, f"held for {', '.join(parcel.pending)}; a later save or `mnemo retry` delivers it")
+        held = ", ".join(each.name for each in outcomes if each.status == "held") or "a backend that is switched on"
+        receipt = _warned(receipt, f"held for {held}; a later save or `mnemo retry` delivers it")
+    if status == "duplicate" and memory.existing_note and options.get("kind", memory.kind) != memory.kind:
+        receipt = _warned(receipt, f"it stays a {memory.kind}; to change that, `mnemo undo {memory.id[-8:]}` first")
     # A repeat that no note answers for, such as a rule's, has stored nothing under its new id.
     stored = status != "duplicate" or memory.existing_note or parcel.pending
     return replace(
@@ -238,5 +249,5 @@ def _receipt(receipt: Receipt, parcel: Parcel, options: SaveOptions, status: Sta
         id=memory.id if stored else None,
         title=memory.title,
         kind=memory.kind,
-        backends=tuple(parcel.outcomes.get(name) or left_out(name) for name in BACKENDS),
+        backends=outcomes,
     )

@@ -18,6 +18,7 @@ from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.projects import known_roots
 
 _DELIVERY_SECONDS = 30
+_SUPERSEDING = ("contradict", "resolve", "consolidate")
 
 
 class Undone(NamedTuple):
@@ -43,6 +44,7 @@ def project_changes(workspace: Workspace) -> list[journal.Entry]:
 def undo(workspace: Workspace, ref: str | None = None, *, dry_run: bool = False) -> Undone:
     """`ref` is a change's id, or a memory's for its last change; without one, the project's last change."""
     found = _find(workspace, ref)
+    _refuse_if_built_upon(found)
     with outbox.claim(found.id, _DELIVERY_SECONDS):
         steps = [Reversal(name, "cancelled") for name in outbox.cancel({found.id}, whole_memory=False, dry_run=dry_run)]
         entry = next(entry for entry in journal.entries() if entry.id == found.id)  # a delivery may have just ended
@@ -66,12 +68,24 @@ def undo(workspace: Workspace, ref: str | None = None, *, dry_run: bool = False)
     return Undone(entry.id, entry.action, entry.summary, steps[::-1], complete, dry_run)
 
 
+def _refuse_if_built_upon(change: journal.Entry) -> None:
+    """Undoing the correction afterwards would bring the undone memory back."""
+    made = {step["path"] for step in change.steps if step["event"] == "create"}
+    for later in journal.entries():
+        touches = any(step["event"] == "edit" and step["path"] in made for step in later.steps)
+        if touches and later.id > change.id and not later.undone and later.action in _SUPERSEDING:
+            raise MnemoError(f"“{later.summary}” has replaced it since; run `mnemo undo {later.id[-8:]}` first")
+
+
 def reverse_step(workspace: Workspace, change: Change, step: Mapping[str, Any]) -> Reversal:
     if step["event"] == "remote":
         remote = backend(step["backend"])
         assert isinstance(remote, RemoteBackend)
-        place = step["backend"] if change.dry_run else remote.take_back(workspace.config, step["handle"])
-        return Reversal(place, "removed")
+        return (
+            Reversal(step["backend"], "removed")
+            if change.dry_run
+            else remote.take_back(workspace.config, step["handle"])
+        )
     root = Path(step["root"]) if step["root"] else None
     if root and not root.is_dir():
         raise UnavailableError(f"{root} is missing; bring it back and undo again")

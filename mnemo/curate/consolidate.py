@@ -9,10 +9,12 @@ from mnemo.cascade.save import Saver
 from mnemo.cascade.workspace import Workspace
 from mnemo.memory import KINDS, Receipt, route_of
 from mnemo.routing.keywords import content_words
+from mnemo.search.conflicts import open_conflicts
 from mnemo.search.index import Entry, Index
 from mnemo.search.related import find_related
 from mnemo.search.standing import lifecycle, standings
 
+ALSO_PUT_AS = "Also put as: "
 _PROGRESS_FROM = 200  # notes
 
 
@@ -26,7 +28,9 @@ class Group(NamedTuple):
 
 def find_groups(index: Index, *, deep: bool = False) -> list[Group]:
     """Each member repeats the group's first note itself: a chain of near matches would drift."""
-    notes = [note for note in index.entries("home = 'vault' AND curated AND role = 'note'") if _may_merge(note)]
+    disputed = {note.row for conflict in open_conflicts(index) for note in conflict}
+    curated = index.entries("home = 'vault' AND curated AND role = 'note'")
+    notes = [note for note in curated if _may_merge(note) and note.row not in disputed]
     texts = {note.row: index.text(note) for note in notes}
     waiting = {note.row: note for note in sorted(notes, key=lambda note: (-len(texts[note.row]), note.path))}
     groups = []
@@ -65,12 +69,11 @@ def consolidate(workspace: Workspace, group: Group, *, dry_run: bool = False) ->
     }
     request = read_request(group.text, options)
     request.properties.update({key: value for key, value in inherited.items() if value is not None})
-    return Saver(workspace).save_request(request, partial(merging, group.notes))
+    return Saver(workspace).save_request(request, partial(merging, index, group.notes))
 
 
 def _may_merge(note: Entry) -> bool:
-    state = lifecycle(note)
-    return bool(note.digest) and note.kind != "session" and not (state.superseded_by or state.conflicts_with)
+    return bool(note.digest) and note.kind != "session" and not lifecycle(note).superseded_by
 
 
 def _merged_text(texts: list[str]) -> str:
@@ -78,6 +81,6 @@ def _merged_text(texts: list[str]) -> str:
     kept, said = [texts[0]], set(content_words(texts[0]))
     for text in texts[1:]:
         if not said.issuperset(content_words(text)):
-            kept.append(f"Also put as: {text}")
+            kept.append(ALSO_PUT_AS + text)
             said.update(content_words(text))
     return "\n\n".join(kept)

@@ -37,14 +37,16 @@ def contradict(
     if for_agent and old.private:
         raise MnemoError("that memory has been superseded by a private one; correct it at a terminal")
     memory_type = standing_of(index, old).memory_type
+    # A tag that only the old note has was taken from its words, which are now wrong.
+    tags = [tag for tag, uses in index.tag_counts(index.tags_of(old)).items() if uses > 1]
     inherited = {
-        "tags": index.tags_of(old),
+        "tags": tags,
         "memory_type": memory_type if memory_type != aging.type_of_kind("correction") else None,
     }
     request = read_request(text, {"kind": "correction", **inherited, **{k: v for k, v in options.items() if v}})
     if fingerprint(request.text) == old.digest:
         raise MnemoError("that is what the memory already says; to confirm it, use `mnemo validate`")
-    return saver.save_request(request, partial(superseding, old))
+    return saver.save_request(request, partial(superseding, index, old))
 
 
 def _meant_rule(searcher: Searcher, found: Entry, ref: str, text: str) -> Entry:

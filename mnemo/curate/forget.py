@@ -1,5 +1,6 @@
 """Erasing a memory for privacy. This is the one destructive command: it leaves nothing to undo."""
 
+import json
 import os
 import re
 from contextlib import suppress
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mnemo import state
-from mnemo.backends import agent_store, project_rules, retirement
+from mnemo.backends import agent_store, claude_md, project_rules, retirement
 from mnemo.cascade import outbox
 from mnemo.cascade.recasting import project_of
 from mnemo.cascade.undo import reverse_step
@@ -18,8 +19,8 @@ from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.curate import drafts, patterns
 from mnemo.curate.compile import store_path
+from mnemo.curate.consolidate import ALSO_PUT_AS
 from mnemo.errors import MnemoError, UnavailableError, describe
-from mnemo.hosts import topics
 from mnemo.memory import fingerprint
 from mnemo.search import database, model
 from mnemo.search.index import Entry
@@ -28,11 +29,11 @@ from mnemo.search.show import backlinks
 from mnemo.search.standing import lifecycle
 from mnemo.search.uses import forget_uses
 from mnemo.textfile import read_text
+from mnemo.vault.lifecycle import without_references
 from mnemo.vault.markdown import replace_links, scan
 from mnemo.vault.note import parse_note, stem
 from mnemo.vault.resolve import link_key
 
-_INSTRUCTION_FILES = ("CLAUDE.md", "AGENTS.md")
 _TELLING_CHARS = 12  # a shorter line would match other memories' records
 
 
@@ -62,7 +63,7 @@ def find_target(workspace: Workspace, ref: str) -> Target:
         return Target(changes[0].subject, changes[0].summary, next(held, ""), None)
     if entry.home == "rule" and ref.lower().endswith(".md") and len(searcher.find("path = ?", entry.path)) > 1:
         raise MnemoError(f"{entry.path} has several rules; give the text of the one to forget")
-    if "row_for" in entry.properties or Path(entry.path).name.startswith("MEMORY"):
+    if "row_for" in entry.properties or (entry.home == "memory" and Path(entry.path).name.startswith("MEMORY")):
         raise MnemoError(f"that is a line of {entry.path}; delete it there")
     return Target(entry.id, entry.title, searcher.index.text(entry), entry)
 
@@ -88,10 +89,19 @@ def forget(workspace: Workspace, target: Target) -> Forgotten:
 
 
 def _concerns(change: journal.Entry, target: Target) -> bool:
-    if (target.id and change.subject == target.id) or (change.undone and change.summary == target.title):
+    if (target.id and change.subject == target.id) or (
+        change.summary == target.title and _left_no_note(change, target)
+    ):
         return True
     is_rule = target.entry and target.entry.home == "rule"
     return bool(is_rule) and any(" ".join(target.text.split()) in journal.added_text(step) for step in change.steps)
+
+
+def _left_no_note(change: journal.Entry, target: Target) -> bool:
+    """An earlier save of the same claim, whose note was undone or deleted."""
+    made = [step["path"] for step in change.steps if step["event"] == "create" and step["root"]]
+    is_reused = any(target.entry and Path(path).as_posix().endswith(f"/{target.entry.path}") for path in made)
+    return change.undone or is_reused or any(not os.path.lexists(path) for path in made[:1])
 
 
 def _from_services(
@@ -116,24 +126,17 @@ def _from_services(
 def _from_agent_files(
     workspace: Workspace, change: Change, target: Target, recorded: list[journal.Entry], result: Forgotten
 ) -> None:
-    entry, steps = target.entry, [step for each in recorded for step in each.steps if "path" in step]
+    entry = target.entry
     project = project_of(entry, workspace.project) if entry else workspace.project
     if entry and entry.home == "rule":
         change.apply(partial(project_rules.plan_removal, path=Path(entry.path), text=target.text))
         result.out_of_reach.append(f"the git history of {entry.path}, if it was committed")
-    for step in steps:
-        if Path(step["path"]).name in _INSTRUCTION_FILES:
-            reverse_step(workspace, change, step)
-    # The journal knows the folders of other projects that were given a copy.
-    folders = {
-        *retirement.memory_folders(project),
-        *(Path(s["path"]).parent for s in steps if s["path"].endswith("MEMORY.md")),
-    }
-    for folder in sorted(folders):
-        for topic in (*topics.files(folder), *topics.files(folder / retirement.SET_ASIDE)):
-            mark = topics.read_mark(topic)
-            if (mark and mark.id == target.id) or (entry and entry.path == str(topic)):
-                change.apply(partial(retirement.plan_retirement, folder=folder, topic=topic, spare_edits=False))
+    texts = [target.text, target.text.partition("\n\n")[0]]  # with and without later amendments
+    for path in claude_md.instruction_files(project):
+        change.apply(partial(claude_md.plan_replacement, path=path, texts=texts, successor=None))
+    known = ([target.id or ""], texts, [entry.path] if entry else [])
+    for folder, topic in retirement.topic_files(project, *known, set_aside=True):
+        change.apply(partial(retirement.plan_retirement, folder=folder, topic=topic, spare_edits=False))
 
 
 def _from_vault(
@@ -142,11 +145,17 @@ def _from_vault(
     searcher, entry = workspace.searcher(), target.entry
     root = searcher.index.root
     if entry and entry.home == "vault":
-        for path in backlinks(searcher, entry):
-            linking = searcher.index.entry(path)
-            unlink = partial(_plan_unlinking, root / path, link_key(entry.path), bool(linking and linking.curated))
-            if not change.apply(unlink, root):
-                result.out_of_reach.append(f"your own words in {path}, which name it")
+        # If it was renamed outside Obsidian, lists still have its first name.
+        made = (step["path"] for each in recorded for step in each.steps if step["event"] == "create" and step["root"])
+        first_names = {link_key(Path(path).name) for path in made if not os.path.lexists(path)}
+        keys = {link_key(entry.path), *(key for key in first_names if not searcher.index.named(key))}
+        dangling = "row IN (SELECT row FROM links WHERE key IN (SELECT value FROM json_each(?)))"
+        paths = {each.path for each in searcher.find(dangling, json.dumps([*keys - {link_key(entry.path)}]))}
+        for linking in filter(None, map(searcher.index.entry, sorted(paths.union(backlinks(searcher, entry))))):
+            if not change.apply(partial(_plan_unlinking, workspace, linking, keys, entry.reference), root):
+                result.out_of_reach.append(f"your own words in {linking.path}, which name it")
+            if target.text and fingerprint(target.text) in map(fingerprint, _wordings(searcher.index.text(linking))):
+                result.out_of_reach.append(f"{linking.path}, which says the same; forget that too")
         change.apply(lambda plan: plan.remove(Path(os.path.realpath(root / entry.path))), root)
         (root / entry.path).unlink(missing_ok=True)  # it may have been a symlink
         forget_uses(root, entry)
@@ -161,17 +170,23 @@ def _from_vault(
         result.out_of_reach.append("git history, wherever a copy was committed")
 
 
-def _plan_unlinking(path: Path, key: str, is_mnemos: bool, plan: Plan) -> bool:
+def _wordings(text: str) -> list[str]:
+    return [text, *text.split(f"\n\n{ALSO_PUT_AS}")]
+
+
+def _plan_unlinking(workspace: Workspace, note: Entry, keys: set[str], reference: str, plan: Plan) -> bool:
     """A name states its claim, so the lines that list it go too. Returns whether no link to it is left."""
+    path = workspace.index().root / note.path
     text = plan.read(path) or ""
-    numbers = {link.line for link in scan(text).links if link_key(link.target) == key}
+    numbers = {link.line for link in scan(text).links if link_key(link.target) in keys}
     listing = r"\s*(?:[-*+]|\d+[.)])\s+(?:\d{4}-\d\d-\d\d · [^\[]* · )?\[\[[^\[\]]*\]\](?: · \d+ open)?\s*"
     lines = text.split("\n")
     text = "\n".join(line for at, line in enumerate(lines, 1) if not (at in numbers and re.fullmatch(listing, line)))
-    if is_mnemos:
-        text = replace_links(text, lambda link: "a forgotten note" if link_key(link.target) == key else None)
+    if note.curated:
+        text = replace_links(text, lambda link: "a forgotten note" if link_key(link.target) in keys else None)
+        text = without_references(text, workspace.config, reference)
     plan.write(path, text)
-    return all(link_key(link.target) != key for link in scan(text).links)
+    return all(link_key(link.target) not in keys for link in scan(text).links)
 
 
 def _from_own_state(

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import struct
 from functools import cache
 from typing import NamedTuple
@@ -24,6 +25,8 @@ SURE_RULE = 0.65
 SURE_RECALL = 0.7
 SURE_KIND = 0.5
 
+_LEARNED = r"\s*(?:TIL|til:|[Tt]oday I learned)[:,]? (?:that )?(?=\S)"
+
 
 class Verdict(NamedTuple):
     route: str  # recall, rule or noop
@@ -37,6 +40,10 @@ def classify(text: str) -> Verdict:
     """Where `text` belongs. A doubtful noop comes back as unsure recall, since dropping a memory is the worst error."""
     if not any(map(str.isalnum, text)):
         return Verdict("noop", "noop", 1.0, False, "fact")
+    if lead_in := re.match(_LEARNED, text):
+        # Its writer has said what it is: something learned, so neither noise nor an instruction.
+        verdict = decide(_scores(text[lead_in.end() :]))
+        return verdict if verdict.route == "recall" else Verdict("recall", "fact", SURE_KIND, False, "fact")
     return decide(_scores(text))
 
 

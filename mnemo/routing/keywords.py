@@ -75,7 +75,7 @@ def triggers(text: str, title: str) -> list[str]:
         repeats = any(term.casefold() in other.casefold() for other in found)
         if term and len(term) <= 48 and "REDACTED" not in term and not repeats:
             found.append(term)
-    return found[:_MAX_TRIGGERS]
+    return found[:_MAX_TRIGGERS] or list(dict.fromkeys(content_words(text)))[:3]
 
 
 def _prose(text: str) -> str:

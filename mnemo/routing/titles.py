@@ -14,7 +14,7 @@ _PUNCTUATION = " ,;:.!?—–-，；：。！？、"
 
 _LEAD_IN = re.compile(
     r"(?:(?:please |just )?(?:remember|note|keep in mind|don'?t forget|запомни(?:те)?|merke?(?: dir)?|recuerda)"
-    r",? (?:that|to|что|dass|que) |(?:it )?turns out,? (?:that )?|(?:today i learned|til|fyi|btw) (?:that )?"
+    r",? (?:that|to(?! self\b)|что|dass|que) |(?:it )?turns out,? (?:that )?|(?:today i learned|til|fyi|btw) (?:that )?"
     r"|(?:(?:please )?remember(?: this)?|note(?: to self)?|save this|for the record|for future reference|heads[ -]up"
     r"|til|fyi|btw|psa|nb|tl;dr|ok(?:ay)?|important|reminder|fact|insight|decision|gotcha|rule|lesson(?: learned)?"
     r"|source|preference|correction|запомни(?:те)?|важно|заметка|решение|правило|кстати|merke|wichtig|hinweis|notiz"

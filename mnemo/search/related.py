@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mnemo.errors import MnemoError
 from mnemo.memory import Memory, Relation
+from mnemo.projects import Project
 from mnemo.routing.keywords import content_words
 from mnemo.routing.relation import COMPARED_CHARS, closeness, judge
 from mnemo.search import model
@@ -36,8 +37,13 @@ class Match(NamedTuple):
     score: float
 
 
-def find_related(index: Index, text: str, *, deep: bool = False, for_agent: bool = False) -> list[Match]:
-    """Best first. `deep` also looks by meaning, if the sentence model is there."""
+def find_related(
+    index: Index, text: str, project: Project | None = None, *, deep: bool = False, for_agent: bool = False
+) -> list[Match]:
+    """Best first. `deep` also looks by meaning, if the sentence model is there.
+
+    Two repositories may rightly differ, so a note from another than `project` is at most related.
+    """
     opening = text[:COMPARED_CHARS]
     rows = set(likely_neighbours(index, query_terms(opening), _CANDIDATES))
     likeness = _likeness(index, opening) if deep and model.is_ready(index.config) else None
@@ -53,9 +59,16 @@ def find_related(index: Index, text: str, *, deep: bool = False, for_agent: bool
     matches = []
     for _, entry, old, alike in sorted(candidates, key=lambda each: (-each[0], each[1].path))[:_JUDGED]:
         relation, score = judge(_with_title(entry, old), text, alike)
+        if project and _is_from_another(entry, project):
+            relation = "related"
         if score >= _RELATED_FROM:
             matches.append(Match(entry, old, relation, round(score, 2)))
     return sorted(matches, key=lambda match: (-match.score, match.entry.path))[:_LISTED]
+
+
+def _is_from_another(entry: Entry, project: Project) -> bool:
+    theirs = entry.properties.get("repo") if entry.curated else None
+    return bool(theirs) and project.in_git and theirs != project.identity and entry.project != project.name
 
 
 def _with_title(entry: Entry, text: str) -> str:

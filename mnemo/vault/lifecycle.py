@@ -71,6 +71,16 @@ def revise(note: str, config: Config, memory_id: str, changes: Mapping[str, obje
     return history.add_event(frontmatter.set_properties(note, vault_names({**adopted, **changes}, config)), event)
 
 
+def without_references(note: str, config: Config, reference: str) -> str:
+    """The note with no lifecycle key that names another, which is gone."""
+    state = lifecycle_of(note, config)._asdict()
+    changes: dict[str, object] = {key: None for key in ("supersedes", "superseded_by") if state[key] == reference}
+    for key in ("parents", "conflicts_with"):
+        if reference in state[key]:
+            changes[key] = [other for other in state[key] if other != reference] or None
+    return frontmatter.set_properties(note, vault_names(changes, config)) if changes else note
+
+
 def weighed(weight: float, date: datetime.date) -> dict[str, object]:
     """The properties of a weight that holds as of this day, and decays from it."""
     return {"weight": aging.clamp(weight), "weighed": date}

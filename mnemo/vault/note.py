@@ -72,11 +72,18 @@ def parse_note(path: str, source: str, config: Config) -> Note:
     curated = is_curated(properties)
 
     body, links_block, amendments = _without_title(parts.body, name, curated), None, []
+    # A saved text may have such headings itself; the note's own start at its last links heading.
+    start = max(body.rfind(f"\n{config.links_section}\n"), 0) if note_type or curated else 0
+    said, rest = body[:start], body[start:]
     if note_type or curated:
-        body, links_block = _split_links(body, config.links_section)
-    if f"\n{history.HEADING}" in body or (curated and history.HEADING in source):
-        amendments = [event.text for event in history.read_history(source) if event.what == history.AMENDED]
-        body = without_section(body, history.HEADING) if history.read_history(body) else body
+        links_block = section(rest, config.links_section)
+        rest = rest if links_block is None else without_section(rest, config.links_section)
+    if not curated:
+        said, rest = "", said + rest
+    if history.HEADING in rest and (events := history.read_history(rest)):
+        amendments = [event.text for event in events if event.what == history.AMENDED]
+        rest = without_section(rest, history.HEADING)
+    body = said + rest
     role = _role(name, note_type, tags, found.links, body.strip(), config)
     text = body.strip("\n")
     return Note(
@@ -110,13 +117,6 @@ def _note_type(path: str, name: str, properties: dict[str, Any], config: Config)
 def _without_title(body: str, name: str, curated: bool) -> str:
     first, _, rest = body.lstrip("\n").partition("\n")
     return rest if first.startswith("# ") and (curated or fold(first[2:].strip()) == fold(name)) else body
-
-
-def _split_links(body: str, heading: str) -> tuple[str, str | None]:
-    """A saved text may itself have such a heading; the note's own is the last."""
-    start = max(body.rfind(f"\n{heading}\n"), 0)
-    block = section(body[start:], heading)
-    return (body, None) if block is None else (body[:start] + without_section(body[start:], heading), block)
 
 
 def _role(name: str, note_type: NoteType | None, tags: list[str], links: list[Link], text: str, config: Config) -> str:

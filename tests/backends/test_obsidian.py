@@ -145,7 +145,7 @@ def test_any_title_gives_valid_yaml_and_a_portable_name(world, title):
         "---\nplain words\n---\nmore",
         "one\n---\ntwo",
         "Run:\n```sh\nmake",
-        "a\n\n## Links\n- b\n\n## History\nc",
+        "a\n\n## Links\n- b\n\n## History\n- 2020-01-01 founded: c\n\n## More\nd",
     ],
 )
 def test_text_stays_body_text(world, text):

@@ -85,7 +85,9 @@ def test_the_same_text_again_creates_nothing(world, repo):
 
 
 @settings(max_examples=60)
-@given(st.lists(st.sampled_from([*RESET.split(), *string.ascii_letters, *string.punctuation, *"\n\n缓й😀"]), max_size=40))
+@given(
+    st.lists(st.sampled_from([*RESET.split(), *string.ascii_letters, *string.punctuation, *"\n\n缓й😀"]), max_size=40)
+)
 def test_any_text_is_saved_once(world, words):
     text = "Note " + " ".join(words)
     assert outcome(mnemo.save(text, kind="fact"), "obsidian").status in ("written", "unchanged")
@@ -206,3 +208,26 @@ def test_only_the_owner_can_read_the_state(world, repo):
     made = [path for path in world.mnemo_home.rglob("*") if path.name != "config.json"]
     assert {"journal", "outbox", "index"} <= {path.name for path in made}
     assert not [path for path in made if stat.S_IMODE(path.stat().st_mode) & 0o077]
+
+
+@pytest.mark.parametrize("kind", ["gotcha", "rule"])
+def test_a_private_memory_goes_only_to_the_vault(world, repo, kind):
+    world.configure({"cascade": {"claude_md": {"enabled": True}}})
+    receipt = mnemo.save("---\nPrivate: true\n---\nNever mention the acquisition", kind=kind)
+    assert [each.name for each in receipt.backends if each.status != "skipped"] == ["obsidian"]
+
+
+@pytest.mark.parametrize("text", ["TIL git worktree lets you check out two branches", "TIL you can pass -x to pytest"])
+def test_something_said_to_be_learned_is_knowledge(world, text):
+    assert mnemo.save(text).route == "recall"
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("Timeout is 2.5 seconds", "Timeout is 2·5 seconds"),
+        ("Note to self: the VPN drops at noon", "The VPN drops at noon"),
+    ],
+)
+def test_a_title_keeps_the_claim(world, text, title):
+    assert mnemo.save(text, kind="fact").title.lower() == title.lower()

@@ -184,3 +184,59 @@ def test_three_years_survive_the_loss_of_the_cache(world, repo, monkeypatch):
         assert [(v.entry.id, v.standing.stored.validations) for v in versions] == [
             (i, validations.get(i, 0)) for i in ids[::-1]
         ]
+
+
+def test_a_merger_with_a_parents_very_words_still_reaches_the_agent(world, repo):
+    text = "The staging database is fully reset every Sunday night."
+    for each in (text.replace("fully ", ""), text):
+        mnemo.save(each, kind="decision")
+    merged = world.json("consolidate", "--yes")["merged"][0]
+    (topic,) = (path for path in world.claude_dir.rglob("*.md") if path.name != "MEMORY.md")
+    assert merged["id"] in topic.read_text()
+    assert topic.name in told_to_the_agent(world)
+
+
+def test_another_repositorys_note_is_no_conflict(world, repo):
+    old = mnemo.save(OLD, kind="decision")
+    blog = world.make_repo("blog", {"a": "b"})
+    new = mnemo.save(NEW, kind="correction", cwd=blog)
+    assert [each.relation for each in new.related] == ["related"]
+    assert properties_of(note_of(new))["project"] == "blog"
+    assert "superseded_by" not in properties_of(note_of(old))
+
+
+def test_a_correction_follows_into_every_project_that_has_a_copy_and_into_claude_md(world, repo):
+    world.configure({"cascade": {"claude_md": {"enabled": True}}})
+    old = mnemo.save(OLD, kind="gotcha")
+    mnemo.save(OLD, kind="gotcha", cwd=world.make_repo("blog", {"a": "b"}), skip=["claude_md"])
+    world.run("contradict", old.id, NEW)
+    assert ("14 days" in told_to_the_agent(world), told_to_the_agent(world).count(f"\n{NEW}\n")) == (False, 2)
+    assert f"\n\n- {NEW}\n<!--" in (repo / "CLAUDE.md").read_text()
+
+
+def test_every_conflict_is_flagged_not_just_the_first(world):
+    for days in ("14", "30"):
+        mnemo.save(OLD.replace("14", days), kind="fact")
+    mnemo.save(OLD.replace("14", "90"), kind="fact", on_conflict="supersede")
+    assert len(world.json("resolve", code=3)["conflicts"]) == 1
+
+
+def test_a_short_correction_does_not_hide_a_note_that_says_more(world):
+    old = mnemo.save(f"{OLD} Alerts go to the pager. The signing bucket is in eu-west-1, owned by ops.", kind="fact")
+    mnemo.save(NEW, kind="correction")
+    assert "superseded_by" not in properties_of(note_of(old))
+
+
+def test_a_rule_that_disagrees_with_its_file_is_pointed_out(world, repo):
+    mnemo.save("Always use double quotes in Python files", kind="rule")
+    warnings = mnemo.save("Never use double quotes in Python files", kind="rule").warnings
+    assert any("disagrees with “Always use double quotes" in warning for warning in warnings)
+
+
+def test_a_corrected_save_is_undone_only_after_its_correction(world, repo):
+    old = mnemo.save(OLD, kind="decision")
+    new = world.json("contradict", old.id, NEW)["id"]
+    assert f"mnemo undo {new[-8:]}" in world.run("undo", old.id, code=2).stderr
+    for each in (new, old.id):
+        world.run("undo", each)
+    assert (world.notes(), told_to_the_agent(world)) == ([], "")

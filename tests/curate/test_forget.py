@@ -1,6 +1,6 @@
 import mnemo
 from tests.support.model import sentence_model
-from tests.support.world import snapshot, write_files
+from tests.support.world import note_of, snapshot, write_files
 
 SECRET = "The Zanzibar clinic appointment moved after the biopsy"
 
@@ -37,7 +37,7 @@ def test_a_corrected_memory_is_erased_from_its_successors_history(world, repo):
     world.run("contradict", old.id, "There is no appointment", "--title", "None")
     write_files(world.vault, {"Diary.md": f"I wrote about [[Atom — {SECRET}]] today.\n"})
     assert "your own words in Diary.md, which name it" in world.json("forget", old.id, "--yes")["out_of_reach"]
-    assert [name for name in traces(world) if not name.endswith("Diary.md") and "None" not in name] == []
+    assert [name for name in traces(world) if not name.endswith("Diary.md")] == []
 
 
 def test_a_rule_and_a_held_save(world, repo):
@@ -48,3 +48,26 @@ def test_a_rule_and_a_held_save(world, repo):
         world.run("forget", receipt.id, "--yes")
     assert traces(world) == []
     assert b"Keep functions short" in snapshot(repo)[".claude/rules/python.md"]
+
+
+def test_a_note_that_was_deleted_saved_again_and_renamed(world, repo):
+    note_of(mnemo.save(SECRET, kind="decision")).unlink()
+    again = mnemo.save(SECRET, kind="decision")
+    note_of(again).rename(world.vault / "Renamed.md")
+    world.run("forget", again.id, "--yes")
+    assert traces(world) == []
+
+
+def test_forgetting_a_correction_leaves_the_old_note_standing(world):
+    old = mnemo.save("The appointment is on Monday", kind="fact")
+    world.run("forget", world.json("contradict", old.id, SECRET)["id"], "--yes")
+    assert (traces(world), world.json("show", old.id)["superseded_by"]) == ([], None)
+
+
+def test_a_merged_note_that_says_the_same_is_named(world):
+    parent = mnemo.save(SECRET, kind="fact")
+    mnemo.save(f"{SECRET} too", kind="fact")
+    world.run("consolidate", "--yes")
+    first = world.json("show", parent.id)["superseded_by"]
+    fullest = world.json("show", first)["properties"]["parents"][0]
+    assert any("says the same" in each for each in world.json("forget", fullest, "--yes")["out_of_reach"])

@@ -14,7 +14,7 @@ AWKWARD_TEXT = st.text('aC1 .:/\\|#^[]*?"<>%`-=\n\u202e\u200de\u0301缓') | st.t
 @pytest.mark.parametrize(
     ("title", "name"),
     [
-        ("Node 20.1", "Node 20-1"),
+        ("Node 20.1", "Node 20·1"),
         ("C# and F# on .NET", "C sharp and F sharp on dotNET"),
         ("Redis: eviction", "Redis - eviction"),
         ("The key is [REDACTED].", "The key is REDACTED"),
