@@ -51,6 +51,16 @@ class Entry(NamedTuple):
     def properties(self) -> dict[str, Any]:
         return dict(json.loads(self.properties_json))
 
+    def to_json(self) -> dict[str, Any]:
+        """How every result names a note."""
+        return {
+            "id": self.id,
+            "path": self.path,
+            "title": self.title,
+            "kind": self.kind,
+            "date": self.date or self.modified,
+        }
+
     @property
     def reference(self) -> str:
         """How another note's properties name this one."""

@@ -44,11 +44,7 @@ class Hit(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         entry, standing = self.entry, self.standing
         return {
-            "id": entry.id,
-            "path": entry.path,
-            "title": entry.title,
-            "kind": entry.kind,
-            "date": entry.date or entry.modified,
+            **entry.to_json(),
             "score": round(self.score, 3),
             "weight": standing.weight,
             "layer": standing.layer,

@@ -22,11 +22,7 @@ class Shown(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         entry, standing = self.entry, self.standing
         return {
-            "id": entry.id,
-            "path": entry.path,
-            "title": entry.title,
-            "kind": entry.kind,
-            "date": entry.date or entry.modified,
+            **entry.to_json(),
             "home": entry.home,
             "text": self.text,
             "properties": self.properties,

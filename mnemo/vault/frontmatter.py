@@ -17,11 +17,10 @@ _COMMENT_GUESSES = 8
 
 
 class Parts(NamedTuple):
-    """A note taken apart. `raw` is the text between the `---` lines; `body_line` is 1-based."""
+    """A note taken apart. `raw` is the text between the `---` lines."""
 
     properties: dict[str, Any]
     body: str
-    body_line: int
     raw: str
     problem: Problem | None
 
@@ -43,10 +42,10 @@ def split(text: str) -> Parts:
     start, end, body = _bounds(text)
     if not body:
         unclosed = text.startswith("---") and re.match(r"---[ \t]*\n[\w-]+:\s", text)
-        return Parts({}, text, 1, "", Problem(1, "the frontmatter has no closing --- line") if unclosed else None)
+        return Parts({}, text, "", Problem(1, "the frontmatter has no closing --- line") if unclosed else None)
     raw = text[start:end]
     properties, problem = read_properties(raw)
-    return Parts(properties, text[body:], raw.count("\n") + 3, raw, problem)
+    return Parts(properties, text[body:], raw, problem)
 
 
 def get(properties: Mapping[str, Any], key: str) -> Any:

@@ -1,7 +1,7 @@
 """Which file a link leads to, by Obsidian's rules. Paths are relative to the vault, with `/`."""
 
 import posixpath
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from mnemo.vault.names import fold
 
@@ -45,19 +45,6 @@ def _best_matches(wanted: str, folder: str, candidates: list[tuple[str, str]]) -
     by_suffix = [(key, path) for key, path in candidates if key.endswith("/" + from_root)]
     below_source = [path for key, path in by_suffix if key.startswith(folder + "/")]
     return below_source or [path for _, path in by_suffix]
-
-
-class Resolver:
-    """Resolves links against a fixed set of files."""
-
-    def __init__(self, paths: Iterable[str]) -> None:
-        self._paths_by_key: dict[str, list[str]] = {}
-        for path in paths:
-            self._paths_by_key.setdefault(link_key(path), []).append(path)
-
-    def resolve(self, target: str, source_path: str) -> str | None:
-        candidates = self._paths_by_key.get(link_key(target))
-        return choose(target, source_path, candidates) if candidates else None
 
 
 def is_phantom(target: str) -> bool:

@@ -14,7 +14,6 @@ class Settings(NamedTuple):
     """Folders are relative to the vault, with `/`; an empty one is the root, or unset."""
 
     new_note_folder: str = ""
-    templates_folder: str = ""
     template_prefixes: tuple[str, ...] = ()
     ignored_prefixes: tuple[str, ...] = ()
     ignored_patterns: tuple[re.Pattern[str], ...] = ()
@@ -43,7 +42,6 @@ def read_settings(vault: Path) -> Settings:
     in_folder = app.get("newFileLocation") == "folder"
     return Settings(
         new_note_folder=_folder_in_vault(app.get("newFileFolderPath")) if in_folder else "",
-        templates_folder=template_folders[0] if template_folders else "",
         template_prefixes=tuple(fold(folder) + "/" for folder in template_folders),
         ignored_prefixes=prefixes,
         ignored_patterns=patterns,

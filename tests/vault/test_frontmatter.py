@@ -32,7 +32,7 @@ def test_split_gives_json_safe_properties_and_the_body():
         "at": "2027-01-09T08:00:00",
         "m": {"a": [1.5, True]},
     }
-    assert (parts.body, parts.body_line, parts.problem) == ("body\n", 8, None)
+    assert (parts.body, parts.problem) == ("body\n", None)
 
 
 def test_text_that_yaml_1_1_garbles_stays_text():

@@ -1,6 +1,6 @@
 import pytest
 
-from mnemo.vault.resolve import Resolver, is_phantom, link_key
+from mnemo.vault.resolve import choose, is_phantom, link_key
 
 FILES = [
     *["N.md", "a/N.md", "a/M.md", "b/c/M.md", "b/c/d/M.md", "Ops/Node 20.1.md", "Cafe\u0301.md"],
@@ -27,7 +27,7 @@ FILES = [
     ],
 )
 def test_resolves_as_obsidian_does(target, source, path):
-    assert Resolver(FILES).resolve(target, source) == path
+    assert choose(target, source, [file for file in FILES if link_key(file) == link_key(target)]) == path
 
 
 def test_a_link_and_its_file_share_a_key():

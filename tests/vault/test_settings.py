@@ -41,8 +41,8 @@ def test_ignore_filters_are_prefixes_or_patterns(tmp_path):
 
 def test_both_template_plugins_count(tmp_path):
     write(tmp_path, "plugins/templater-obsidian/data.json", {"templates_folder": "Meta/Templater"})
-    assert read_settings(tmp_path).templates_folder == "Meta/Templater"
+    assert read_settings(tmp_path).is_template("Meta/Templater/b.md")
     write(tmp_path, "templates.json", {"folder": "Templates"})
     settings = read_settings(tmp_path)
     paths = ["templates/a.md", "Meta/Templater/b.md", "Templates.md"]
-    assert (settings.templates_folder, list(filter(settings.is_template, paths))) == ("Templates", paths[:2])
+    assert list(filter(settings.is_template, paths)) == paths[:2]
