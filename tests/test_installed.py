@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from tests.support.model import sentence_model
+from tests.support.plugin import export
 from tests.support.world import CHECKOUT, clean_environment, network_environment
 
 UV = [sys.executable, "-m", "uv", "--quiet"]
@@ -40,11 +41,7 @@ def find_python(version):
 @pytest.fixture(scope="session")
 def sources(tmp_path_factory):
     base = tmp_path_factory.mktemp("sources")
-    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    for name in subprocess.check_output(listing, cwd=CHECKOUT, text=True).split("\0"):
-        if (CHECKOUT / name).is_file():
-            (base / "clone" / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, base / "clone" / name)
+    export(base / "clone")
     for args in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Release"]):
         subprocess.run(["git", *args], cwd=base / "clone", env=clean_environment(base), check=True)
     uv("build", "--wheel", "--out-dir", base, base / "clone", base=base)

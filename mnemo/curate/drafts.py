@@ -42,7 +42,7 @@ def pending(workspace: "Workspace") -> list[Draft]:
     return draft_file.waiting(draft_file.read(draft_file.location(workspace.config)).drafts, workspace.project)
 
 
-def promote(workspace: "Workspace", draft: Draft) -> Receipt:
+def promote(workspace: "Workspace", draft: Draft, *, for_agent: bool = False) -> Receipt:
     """Save it as a decision. The draft goes only once the save is safe in a home or in the outbox."""
     from mnemo.cascade.prepare import read_request
     from mnemo.cascade.save import Saver
@@ -50,7 +50,7 @@ def promote(workspace: "Workspace", draft: Draft) -> Receipt:
     source = f"{draft.author}, conversation {draft.conversation_id}" if draft.conversation_id else draft.author
     request = read_request(draft.text, {"kind": "decision", "date": draft.date, "source": source})
     properties = {**request.properties, "weight": aging.CAPTURED_WEIGHT, "origin": "captured"}
-    receipt = Saver(workspace).save_request(request._replace(properties=properties))
+    receipt = Saver(workspace, for_agent=for_agent).save_request(request._replace(properties=properties))
     if receipt.status in ("saved", "updated", "duplicate", "held"):
         with draft_file.editing():
             draft_file.settle(draft)

@@ -11,11 +11,14 @@ _MAX_CHUNKS = 200
 
 def prose(text: str) -> str:
     """Without comments, addresses and link marks, which carry no meaning."""
-    for opener, closer in (("%%", "%%"), ("<!--", "-->")):
-        text = _without_spans(text, opener, closer)
+    text = without_comments(text)
     text = re.sub(r"!\[[^\[\]\n]*+\](?=\()", "]", text)  # a picture's label
     text = re.sub(r"\]\([^()\s]*+\)|https?://\S+|</?[a-z][^<>\n]{0,200}+>", " ", text)
     return re.sub(r"!?\[\[(?:[^\[\]|\n]*+\|)?|\]\]|^#+ |[\[\]*]", "", text, flags=re.MULTILINE)
+
+
+def without_comments(text: str) -> str:
+    return _without_spans(_without_spans(text, "%%", "%%"), "<!--", "-->")
 
 
 def chunks(title: str, text: str) -> list[str]:

@@ -9,9 +9,10 @@ from mnemo.errors import MnemoError
 from mnemo.projects import Project
 from mnemo.search import keyword, model
 from mnemo.search.filters import Condition, Filters, condition
+from mnemo.search.handshake import beacon
 from mnemo.search.index import MARKED, Entry, Index
 from mnemo.search.outside import refresh_outside
-from mnemo.search.snippets import snippet
+from mnemo.search.snippets import passage, snippet
 from mnemo.search.standing import Standing, latest_version, standings
 from mnemo.search.terms import query_terms, storable
 from mnemo.search.uses import count_uses
@@ -27,9 +28,10 @@ _KEYWORD_SHARE = 0.25  # beside a likeness of 0 to 1
 _MIN_COVERAGE = 0.12  # one telling word of eight
 _SURE_COVERAGE = 0.5  # enough by itself, whatever the model thinks
 _BESIDE_A_MATCH = 0.7
-_ROLE_FACTORS = {"moc": 0.5, "hub": 0.3}
+_ROLE_FACTORS = {"moc": 0.3, "hub": 0.2}
 _NAMED = 1.3  # the query is the note's title
 _CATCH_UP_SECONDS = 2.0
+_WATCHED_CATCH_UP_SECONDS = 0.05
 
 
 class Hit(NamedTuple):
@@ -143,7 +145,9 @@ class Searcher:
 
         try:
             vectors = vectors_for(self.index)
-            if left := vectors.update(self.index, _CATCH_UP_SECONDS):
+            # A watcher is working through any backlog already.
+            seconds = _WATCHED_CATCH_UP_SECONDS if beacon(self.index.root).exists() else _CATCH_UP_SECONDS
+            if left := vectors.update(self.index, seconds):
                 warnings.append(f"{left:,} notes are not yet searchable by meaning; run `mnemo index --semantic`")
             if not any(term.notes for term in counted) and vectors.embedder.is_gibberish(query):
                 return None
@@ -191,7 +195,9 @@ class Searcher:
             standing_by_row = standings(self.index, [entry for _, entry, _ in found])
             for candidate, entry, replaces in found:
                 standing = standing_by_row[entry.row]
-                factor = _ROLE_FACTORS.get(entry.role, 1.0) * (1.0 if everything else standing.rank_factor)
+                factor = 1.0 if everything else standing.rank_factor
+                if entry.role in _ROLE_FACTORS:  # being short, it matches strongly; that must not count
+                    factor *= _ROLE_FACTORS[entry.role] / max(candidate.relevance, 1)
                 hit = Hit(entry, candidate.relevance * factor, standing, "", (), candidate.coverage, replaces)
                 if standing.weight >= min_weight and (
                     _identity(entry) not in best or hit.score > best[_identity(entry)].score
@@ -233,7 +239,7 @@ class Searcher:
         copies = self.find(MARKED, f"id:{entry.id.lower()}") if entry.id else []
         homes = tuple(dict.fromkeys([entry.home, *(copy.home for copy in copies)]))
         # Masked before it is cut, since half a secret is not recognised.
-        excerpt = snippet(self.shown(self.index.text(entry)), terms)
+        excerpt = snippet(self.shown(passage(self.index.text(entry), terms)), terms)
         return hit._replace(entry=entry._replace(title=self.shown(entry.title)), snippet=excerpt, homes=homes)
 
 

@@ -2,29 +2,53 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
-from mnemo.search.chunks import prose
+from mnemo.search.chunks import prose, without_comments
 
 _LENGTH = 240
 _LEAD = 50
 _SEARCHED_CHARS = 100_000
+_MARGIN = 1000
+
+
+def passage(text: str, terms: Sequence[str]) -> str:
+    """The whole lines of a long text that a snippet should come from, so that only they need masking.
+
+    A secret spans lines only as an indented value, which keeps its name, or as a private key, whose text is not cut.
+    """
+    if len(text) <= 4 * _MARGIN or "PRIVATE KEY" in text or "Private-Lines" in text:
+        return text
+    text = without_comments(text)
+    best = _densest(text[:_SEARCHED_CHARS], terms)
+    begin, end = text.rfind("\n", 0, max(best - _MARGIN, 0)), text.find("\n", best + _MARGIN)
+    while begin > 0 and text[begin + 1 : begin + 2] == " ":
+        begin = text.rfind("\n", 0, begin)
+    return text[max(begin, 0) : end if end >= 0 else None]
 
 
 def snippet(text: str, terms: Sequence[str]) -> str:
     text = " ".join(text.split()) if len(text) <= _LENGTH else " ".join(prose(text[:_SEARCHED_CHARS]).split())
     if len(text) <= _LENGTH:
         return text
-    lowered = text.lower()
-    # A word's start stands in for its stem.
-    starts = {word[: max(4, len(word) - 3)] for term in terms for word in term.split()}
-    places = [(match.start(), start) for start in starts for match in list(re.finditer(re.escape(start), lowered))[:20]]
-
-    def terms_near(place: int) -> int:
-        return len({start for other, start in places if place <= other < place + _LENGTH - _LEAD})
-
-    best = max(sorted(place for place, _ in places), key=terms_near, default=0)
+    best = _densest(text, terms)
     begin = 0 if best < _LENGTH - 2 * _LEAD else text.find(" ", best - _LEAD, best) + 1 or best
     end = begin + _LENGTH
     if end < len(text):
         end = max(text.rfind(" ", begin, end), end - _LEAD)
     return f"{'…' * (begin > 0)}{text[begin:end]}{'…' * (end < len(text))}"
+
+
+def _densest(text: str, terms: Sequence[str]) -> int:
+    """Where the most terms stand together."""
+    lowered = text.lower()
+    # A word's start stands in for its stem.
+    starts = {word[: max(4, len(word) - 3)] for term in terms for word in term.split()}
+    places = [
+        (match.start(), start) for start in starts for match in islice(re.finditer(re.escape(start), lowered), 20)
+    ]
+
+    def terms_near(place: int) -> int:
+        return len({start for other, start in places if place <= other < place + _LENGTH - _LEAD})
+
+    return max(sorted(place for place, _ in places), key=terms_near, default=0)

@@ -86,9 +86,7 @@ def review(call: Call, arguments: ReviewArguments) -> Json:
     if draft is None:
         raise MnemoError(f"no draft of this project has the id “{arguments.ref[:40]}”; action `list` shows them")
     if action == "promote":
-        # The rest of this receipt could name a private note that the draft repeats or resembles.
-        receipt = drafts.promote(workspace, draft)
-        return {"status": receipt.status, "id": receipt.id if receipt.status in ("saved", "held") else None}
+        return drafts.promote(workspace, draft, for_agent=True).to_json()
     drafts.dismiss(workspace, draft)
     return {"status": "dismissed"}
 

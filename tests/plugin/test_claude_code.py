@@ -9,8 +9,8 @@ import yaml
 
 import mnemo
 from mnemo.server.serve import TOOLS
-from tests.support.claude_code import Call, run_claude
-from tests.support.plugin import plugin_command, slow_set_up, update
+from tests.support.claude_code import Call, plugin_command, run_claude
+from tests.support.plugin import slow_set_up, update
 from tests.support.waiting import eventually
 from tests.support.world import CHECKOUT, git
 

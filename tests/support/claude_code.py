@@ -56,14 +56,18 @@ def run_claude(world, cwd, steps=(), *, prompt="hi", args=(), env=None, allowed_
     if allowed_tools is None:
         allowed_tools = sorted({"Read", *(step.name for step in steps if isinstance(step, Call))})
     with _scripted_api(steps) as api:
-        address = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{api.server_port}"}
         arguments = ["-p", prompt, *args, "--allowedTools", ",".join(allowed_tools)]
-        result = claude_command(world, *arguments, cwd=cwd, env={**address, **(env or {})}, code=code)
+        result = _run(world, api, arguments, cwd, env, code)
     return Session(api.requests, api.side_requests, result.stdout, result.stderr)
 
 
-def claude_command(world, *args, cwd=None, env=None, code=0):
-    """Run a command that needs no model, such as `plugin validate`, and check its exit code."""
+def plugin_command(world, *args):
+    """`claude plugin …` needs no model, but calls the API as it starts, so it too gets the one on loopback."""
+    with _scripted_api([]) as api:
+        return _run(world, api, ["plugin", *args], None, None, 0)
+
+
+def _run(world, api, args, cwd, env, code):
     environment = {
         **{name: os.environ[name] for name in ("PATH", "LANG", "SYSTEMROOT", "TMPDIR") if name in os.environ},
         "HOME": str(world.home),
@@ -71,6 +75,7 @@ def claude_command(world, *args, cwd=None, env=None, code=0):
         "CLAUDE_CONFIG_DIR": str(world.claude_dir),
         "MNEMO_HOME": str(world.mnemo_home),
         "ANTHROPIC_API_KEY": "made-up-key",
+        "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{api.server_port}",
         **dict.fromkeys(_QUIET, "1"),
         **(env or {}),
     }

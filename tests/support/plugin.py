@@ -6,7 +6,6 @@ import shutil
 import sys
 from contextlib import contextmanager
 
-from tests.support.claude_code import _scripted_api, claude_command
 from tests.support.world import CHECKOUT, OUTER_ENVIRONMENT, git, network_environment
 
 _LAUNCHER_NEEDS = ("sh", "bash", "cat", "cmp", "dirname", "readlink", "git")
@@ -19,12 +18,6 @@ def export(folder):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(CHECKOUT / name, folder / name)
     return folder
-
-
-def plugin_command(world, *args):
-    """`claude plugin …` needs no model, but calls the API as it starts, so it too gets the one on loopback."""
-    with _scripted_api([]) as api:
-        return claude_command(world, "plugin", *args, env={"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{api.server_port}"})
 
 
 def launcher_variables(base):

@@ -42,7 +42,7 @@ def test_text_that_yaml_1_1_garbles_stays_text():
 
 @pytest.mark.parametrize("text", ["", "text\n---\na: 1\n---\n", "--- a --- b", "---\njust a rule above"])
 def test_no_frontmatter(text):
-    assert split(text) == ({}, text, 1, "", None)
+    assert split(text) == ({}, text, "", None)
 
 
 def test_broken_frontmatter_is_read_line_by_line():
