@@ -73,4 +73,5 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> str:
 
 
 def size_label(size: int) -> str:
-    return f"{size / 2**20:.3g} MB" if size >= 2**20 else f"{size / 1024:.3g} KB"
+    amount, unit = (size / 2**20, "MB") if size >= 2**20 else (size / 1024, "KB")
+    return f"{amount:.3g} {unit}" if amount < 100 else f"{amount:,.0f} {unit}"

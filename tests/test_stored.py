@@ -20,7 +20,8 @@ def sample(request, world, monkeypatch):
 def test_notes_with_their_lineage_uses_and_other_homes(world):
     assert world.json("doctor")["unknown_keys"] == []
     (result,) = world.json("recall", "cookies")["results"]
-    assert (result["weight"], sorted(result["homes"])) == (0.7, ["agent_store", "memory", "vault"])
+    assert (result["weight"], sorted(result["homes"])) == (0.7, ["memory", "vault"])
+    assert sorted(world.json("recall", "proxy")["results"][0]["homes"]) == ["agent_store", "memory", "vault"]
     old = world.json("lineage", result["id"])["lineage"][1]
     assert [event["what"] for event in old["history"]] == ["validated by tests", "superseded by"]
     assert world.json("weight", "Mine")["uses"] == 1

@@ -70,7 +70,7 @@ def take_back(config: Config, handle: Mapping[str, Any]) -> Reversal:
         if applied.result:
             return Reversal(place, "kept", "it was edited or amended since")
     owed = f"{', '.join(applied.failures)} will follow when back" if applied.failures else None
-    return Reversal(place, "removed", owed)
+    return Reversal(place, "removed" if handle.get("digest") else "restored", owed)
 
 
 def forget(config: Config, memory_id: str, text: str, *, dry_run: bool = False) -> Forgotten:

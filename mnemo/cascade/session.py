@@ -19,7 +19,8 @@ def session_text(text: str, details: Details) -> str:
 
 
 def session_focus(text: str, details: Details) -> str:
-    return " ".join(_items(details, "focus")) or make_title(re.sub(r"(?m)^## (?:Done|Decisions|Open)$", "", text))
+    story = re.sub(r"(?m)^(?:## (?:Done|Decisions|Open)| *[-*] \[[ xX]\] .*)$", "", text)
+    return " ".join(_items(details, "focus")) or make_title(story if story.strip() else text)
 
 
 def _items(details: Details, key: str) -> list[str]:

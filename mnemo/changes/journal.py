@@ -88,10 +88,15 @@ def added_text(step: Mapping[str, Any]) -> str:
 def erase(change_ids: Collection[str], traces: Collection[str]) -> None:
     """Remove these changes, and from the others any line that holds one of `traces`."""
 
+    def has_trace(value: Any) -> bool:
+        if isinstance(value, dict | list):
+            return any(map(has_trace, value.values() if isinstance(value, dict) else value))
+        return isinstance(value, str) and any(trace in value for trace in traces)
+
     def scrubbed(value: Any) -> Any:
         if isinstance(value, list):
             return [scrubbed(item) for item in value]
-        return "" if isinstance(value, str) and any(trace in value for trace in traces) else value
+        return "" if isinstance(value, str) and has_trace(value) else value
 
     with write_lock():
         for path in filter(Path.exists, _files()):
@@ -100,7 +105,9 @@ def erase(change_ids: Collection[str], traces: Collection[str]) -> None:
                 if record["id"] not in change_ids:
                     clean = {key: scrubbed(value) for key, value in record.items()}
                     # A step that has lost its file or its text keeps its place, so that the others keep their numbers.
-                    if any(clean.get(key) != record.get(key) for key in ("path", "to", "text")):
+                    is_changed = any(clean.get(key) != record.get(key) for key in ("path", "to", "text"))
+                    # Only the agent store's handles hold other memories' texts and names.
+                    if is_changed or (record.get("backend") == "agent_store" and has_trace(record["handle"])):
                         clean = {"id": record["id"], "event": "erased", "reversed": True}
                     kept.append(state.dump_record(clean))
             state.write_private(path, b"".join(kept))

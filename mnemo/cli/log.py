@@ -4,7 +4,7 @@ from mnemo.cascade import outbox
 from mnemo.cascade.undo import project_changes
 from mnemo.changes import journal
 from mnemo.cli.common import example, json_option, open_workspace, vault_option
-from mnemo.cli.output import plain, print_json, say, styled
+from mnemo.cli.output import plain_line, print_json, say, styled
 
 
 @click.command("log", epilog=example("mnemo log --limit 5"))
@@ -38,6 +38,6 @@ def command(limit: int, everywhere: bool, vault: str | None, as_json: bool) -> N
     for entry, change in zip(entries, changes, strict=True):
         status = styled(f"({change['status']})", fg="yellow") if change["status"] != "done" else ""
         when = entry.at[:16].replace("T", " ")
-        say(styled(f"{entry.id[-8:]}  {when} ", dim=True), f"{entry.action:<11}", plain(entry.summary), status)
+        say(styled(f"{entry.id[-8:]}  {when} ", dim=True), f"{entry.action:<11}", plain_line(entry.summary), status)
     if not entries:
         say("No changes yet." if everywhere else "No changes in this project; `mnemo log --all` lists the others.")

@@ -58,6 +58,9 @@ def group() -> None:
 
 
 def main() -> NoReturn:
+    if sys.getfilesystemencoding() != "utf-8" and "utf8" not in sys._xoptions:
+        # A vault's names are UTF-8 whatever the locale says, and Python settles their encoding as it starts.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Pipes get UTF-8 whatever the locale says; a console shows what it can.

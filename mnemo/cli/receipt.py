@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mnemo.cli.output import complain, count, plain, print_json, say, short_path, styled
+from mnemo.cli.output import complain, count, plain, plain_line, print_json, say, short_path, styled
 from mnemo.memory import Outcome, Receipt
 
 EXIT_CODES = {"held": 1, "error": 2, "needs_choice": 3}
@@ -53,4 +53,4 @@ def _print_text(receipt: Receipt) -> None:
     if receipt.paths:
         say(f"  {'applies to':<13}", plain(", ".join(receipt.paths)))
     for related in receipt.related:
-        say(f"  {related.relation:<13}", f"{related.score:<9.2f}", plain(related.path))
+        say(f"  {related.relation:<13}", f"{related.score:<9.2f}", plain_line(related.path))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mnemo.cli.common import dry_run_option, example, json_option, vault_option
-from mnemo.cli.output import complain, count, plain, print_json, say, short_path, styled
+from mnemo.cli.output import complain, count, plain, plain_line, print_json, say, short_path, styled
 from mnemo.errors import MnemoError
 from mnemo.projects import Project, find_project
 
@@ -118,7 +118,7 @@ def sync(only_check: bool, dry_run: bool, vault: str | None, as_json: bool) -> i
     change = Change("rules sync", "Rules for Codex", project.identity, dry_run=dry_run or only_check)
     synced = change.apply(lambda plan: agents_section.plan_sync(plan, project.worktree))
     for warning in agents_section.warnings(synced):
-        complain(warning)
+        complain(plain_line(warning))
     status = "unchanged" if not synced.changed else "stale" if only_check else "planned" if dry_run else "written"
     if as_json:
         print_json({"status": status, "path": str(synced.path), "rules": len(synced.rules), "bytes": synced.size})

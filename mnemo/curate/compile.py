@@ -25,11 +25,13 @@ from mnemo.memory import today
 from mnemo.routing.secrets import masked
 from mnemo.search import database, schema
 from mnemo.search.parallel import in_order
+from mnemo.search.privacy import without_names
 from mnemo.search.reader import Reader
 from mnemo.search.standing import expiry
 from mnemo.vault import files
 from mnemo.vault.frontmatter import as_list
 from mnemo.vault.location import vault_root
+from mnemo.vault.resolve import link_key
 from mnemo.vault.settings import read_settings
 
 CONTENT_CHARS = 2000
@@ -84,11 +86,20 @@ def compile_vault(workspace: Workspace, *, quick: bool = False, output: Path | N
             chosen, left_out = _choose(seen)
             if not (unread := [path for path in chosen if path not in entries]):
                 break
-        kept = [{**entries[path], "confidence": confidence} for path, confidence in chosen.items()]
+        private = {link_key(path) for path, line in seen.items() if line.left_out in ("private", "unreadable")}
+        kept = [{**_discreet(entries[path], private), "confidence": confidence} for path, confidence in chosen.items()]
         state.write_state(target, {"compiled": today().isoformat(), "entries": kept})
         state.write_state(ledger_path, {"signature": signature, "notes": seen})
     types = Counter(entry["type"] for entry in kept)
     return Compiled(target, len(seen), read, dict(types.most_common()), dict(left_out.most_common()))
+
+
+def _discreet(entry: StoreEntry, private: set[str]) -> StoreEntry:
+    """Without the names of private notes. That breaks its seal, so a quick run reads it afresh."""
+    links = [link for link in entry["links"] if link_key(link) not in private]
+    if links == entry["links"]:
+        return entry
+    return {**entry, "links": links, "content": without_names(entry["content"], private)[: len(entry["content"])]}
 
 
 def _checked(output: Path) -> Path:

@@ -22,6 +22,7 @@ from mnemo.curate.compile import store_path
 from mnemo.curate.consolidate import ALSO_PUT_AS
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.memory import fingerprint
+from mnemo.routing.titles import slugify
 from mnemo.search import database, model
 from mnemo.search.index import Entry
 from mnemo.search.refs import UnknownRefError, find_note
@@ -34,6 +35,7 @@ from mnemo.vault.markdown import replace_links, scan
 from mnemo.vault.note import parse_note, stem
 from mnemo.vault.resolve import link_key
 
+_SLUG_CHARS = 30  # every file name made from a title starts with this much of it
 _TELLING_CHARS = 12  # a shorter line would match other memories' records
 
 
@@ -192,7 +194,7 @@ def _plan_unlinking(workspace: Workspace, note: Entry, keys: set[str], reference
 def _from_own_state(
     workspace: Workspace, target: Target, ids: set[str], recorded: list[journal.Entry], names: set[str]
 ) -> None:
-    lines = [target.title, *names, *target.text.split("\n")]
+    lines = [target.title, slugify(target.title, _SLUG_CHARS), *names, *target.text.split("\n")]
     journal.erase({entry.id for entry in recorded}, {line.strip() for line in lines if len(line) >= _TELLING_CHARS})
     drafts.erase(workspace.config, ids | {fingerprint(target.text)})
     for trace in (*ids, target.text):

@@ -74,11 +74,20 @@ def _open_items(index: Index, sessions: list[Entry]) -> Iterator[str]:
     seen = set()
     sessions.sort(key=lambda entry: (entry.date or entry.modified, entry.id or "", entry.path), reverse=True)
     for entry in sessions[:_RECENT_SESSIONS]:
-        for box, item in islice(_TASK.findall(_without_code(index.text(entry))), 200):
+        for box, item in islice(_TASK.findall(_without_code(_text(index, entry))), 200):
             if (key := fingerprint(item)) not in seen:
                 seen.add(key)
                 if box == " ":
                     yield f"- [ ] {quoted(item, _LINE_CHARS)} ({entry.date or entry.modified})"
+
+
+def _text(index: Index, entry: Entry) -> str:
+    text = index.text(entry)
+    if "]]" in text or "](" in text:
+        from mnemo.search.privacy import without_private_names
+
+        return without_private_names(index, text)
+    return text
 
 
 def _without_code(text: str) -> str:
@@ -96,7 +105,7 @@ def _key_memories(index: Index, notes: list[Entry], project: Project) -> list[st
     sure = [entry for entry in curated if not standing[entry.row].draft]
     sure.sort(key=lambda entry: (_importance(standing[entry.row]), entry.id or ""), reverse=True)
     return [
-        memory_line(entry, standing[entry.row], index.text(entry), _LINE_CHARS, entry.project or project.name)
+        memory_line(entry, standing[entry.row], _text(index, entry), _LINE_CHARS, entry.project or project.name)
         for entry in sure[: _MAX_MEMORIES + 1]
     ]
 

@@ -86,7 +86,13 @@ def masked(value: Any) -> tuple[Any, int]:
         return [item for item, _ in items], sum(count for _, count in items)
     if isinstance(value, Mapping):
         pairs, count = masked(list(value.items()))
-        return dict(pairs), count
+        result = dict(pairs)
+        for name, item in result.items():
+            if isinstance(item, str):  # some secrets are known only by their name
+                line, more = mask(f"{name}: {item}")
+                if more:
+                    result[name], count = line.removeprefix(f"{name}: "), count + more
+        return result, count
     return value, 0
 
 

@@ -11,6 +11,10 @@ from mnemo.errors import MnemoError
 from mnemo.memory import today
 from mnemo.vault.names import clean_tags
 
+# A copy outside the vault is as private as its note.
+_NOT_PRIVATE = """NOT private AND (home IN ('vault', 'rule') OR NOT EXISTS (
+    SELECT 1 FROM marks JOIN notes AS own USING (row)
+    WHERE mark IN ('id:' || lower(notes.id), 'text:' || notes.digest) AND own.private))"""
 _UNIT_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
@@ -34,7 +38,7 @@ def condition(filters: Filters, sources: Sequence[str], *, for_agent: bool) -> C
     outside = "(SELECT source FROM files WHERE files.row = notes.row) IN (SELECT value FROM json_each(?))"
     parts = [Condition(f"(home = 'vault' OR {outside})", (json.dumps(sources),))]
     if for_agent:
-        parts.append(Condition("NOT private"))
+        parts.append(Condition(_NOT_PRIVATE))
     if filters.kinds:
         kinds = json.dumps([kind.strip().lower() for given in filters.kinds for kind in given.split(",")])
         parts.append(Condition("EXISTS (SELECT 1 FROM json_each(?) WHERE value IN (notes.kind, notes.type))", (kinds,)))

@@ -132,10 +132,15 @@ class Searcher:
         return self.index.entries(f"({where}) AND {self.visible.sql}", *parameters, *self.visible.parameters)
 
     def shown(self, text: str) -> str:
+        """Stored text as this searcher's caller may see it."""
         if not self.for_agent:
             return text
         from mnemo.routing.secrets import mask
 
+        if "]" in text:
+            from mnemo.search.privacy import without_private_names
+
+            text = without_private_names(self.index, text)
         return mask(text)[0]
 
     def _likeness(self, query: str, counted: list[keyword.Term], warnings: list[str]) -> "Likeness | None":
@@ -161,7 +166,7 @@ class Searcher:
         self, matches: dict[int, keyword.KeywordHit], likeness: "Likeness", allowed: Condition, wanted: int
     ) -> list[_Candidate]:
         # The more notes there are, the nearer the nearest of the unrelated ones comes.
-        convincing = 0.12 + 0.05 * math.log10(max(self.index.size(), 10))
+        convincing = 0.12 + 0.05 * math.log10(max(self.index.size(), 100))
         # Once something is convincing the query is about this vault, and weaker matches are worth a look too.
         lowest = convincing * (_BESIDE_A_MATCH if any(likeness.nearest(convincing, 1)) else 1)
         rows = {row for row, hit in matches.items() if hit.coverage >= _MIN_COVERAGE}

@@ -23,6 +23,7 @@ def find_note(searcher: Searcher, ref: str) -> Entry:
     """`ref` is an id, a unique start or end of one, a title or a path. A vault note goes before its copies."""
     wanted = storable(ref).replace("\0", "").strip().removeprefix("[[").removesuffix("]]")
     for found in _readings(searcher, wanted) if wanted else ():
+        found = [entry for entry in found if not (searcher.for_agent and searcher.main_home(entry).private)]
         found = [entry for entry in found if entry.home == "vault"] or found
         notes = [entry for entry in found if entry.role != "hub"] or found
         paths = sorted({entry.path for entry in notes})

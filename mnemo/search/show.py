@@ -4,11 +4,11 @@ import json
 from typing import Any, NamedTuple
 
 from mnemo.search.index import Entry
+from mnemo.search.privacy import STAND_IN
 from mnemo.search.recall import Searcher
 from mnemo.search.refs import file_of
-from mnemo.search.standing import Standing, standing_of
+from mnemo.search.standing import Standing, lifecycle, standing_of
 from mnemo.textfile import read_text
-from mnemo.vault.markdown import replace_links
 from mnemo.vault.resolve import choose, link_key
 
 
@@ -50,21 +50,22 @@ def show(searcher: Searcher, entry: Entry) -> Shown:
     if searcher.for_agent:
         from mnemo.routing.secrets import masked
 
-        text, properties = _without_private_names(searcher, entry, text), masked(properties)[0]
-        properties.pop("conflicts_with", None)  # it may hold a private note's path
+        properties = {key: _shown(searcher, value) for key, value in masked(properties)[0].items()}
+        # A note with no id is referred to by its path, which may be a private one's.
+        for reference in (*lifecycle(entry).conflicts_with, lifecycle(entry).superseded_by or ""):
+            if (other := searcher.index.entry(reference)) and other.private:
+                text = text.replace(reference, STAND_IN)
+                properties = {key: value for key, value in properties.items() if reference not in str(value)}
     standing, linking = standing_of(searcher.index, entry), backlinks(searcher, entry)
     return Shown(entry._replace(title=searcher.shown(entry.title)), searcher.shown(text), standing, linking, properties)
 
 
-def _without_private_names(searcher: Searcher, entry: Entry, text: str) -> str:
-    """A note's name states its claim, so even a MOC's list would give a private one away."""
-    index = searcher.index
-    linked = index.entries("private AND key IN (SELECT key FROM links WHERE row = ?)", entry.row)
-    keys = {link_key(each.path) for each in linked}
-    text = replace_links(text, lambda link: "[private]" if link_key(link.target) in keys else None) if keys else text
-    for each in linked:
-        text = text.replace(each.path, "[private]")
-    return text
+def _shown(searcher: Searcher, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _shown(searcher, item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_shown(searcher, item) for item in value]
+    return searcher.shown(value) if isinstance(value, str) else value
 
 
 def backlinks(searcher: Searcher, entry: Entry) -> list[str]:

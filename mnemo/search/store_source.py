@@ -15,7 +15,7 @@ def sources(config: Config, project: Project) -> list[Source]:
     from mnemo.store.settings import store_root
 
     root = store_root(config)
-    return [Source("store", root / name, partial(_documents, root)) for name in ("MEMORY.md", "memory")]
+    return [Source("agent_store", root / name, partial(_documents, root)) for name in ("MEMORY.md", "memory")]
 
 
 def _documents(root: Path, file: Path, text: str) -> Iterator[Document]:

@@ -69,6 +69,9 @@ def forget(tree: Tree, memory_id: str, digest: str | None, near: Sequence[str]) 
             layout.property_of(text, "doc-id") == memory_id or fingerprint(words_of(text)) == digest
         ):
             _remove_file(tree, path)
+            # Its latest correction stands, and had no other place here.
+            for item in [item for item in layout.items(text) if item.what == layout.CORRECTED and not is_it(item)][-1:]:
+                put_fact(tree, Item(item.text, item.id, item.date), str(today()))
     _remove_items(tree, list(texts), is_it)
     for path, text in tree.existing([INDEX, layout.ENVIRONMENT]).items():
         lines = text.split("\n")

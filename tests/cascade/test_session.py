@@ -25,3 +25,10 @@ def test_the_handoff_stays_small_and_keeps_what_a_person_wrote(world, repo):
     assert handoff.startswith("# Mine\n- [[Reading list]]\n")
     assert [note for note in notes if f"[[{note.stem}]]" in handoff] == notes[5:]
     assert (world.vault / "MOC — shop.md").read_text().count("[[") == len(notes)
+
+
+def test_open_items_in_a_text_stay_out_of_its_title(world):
+    assert (
+        mnemo.save("Fixed export\n- [ ] add tests", kind="session", date="2027-01-09").title
+        == "2027-01-09 Fixed export"
+    )

@@ -93,7 +93,8 @@ def test_an_editor_that_saves_at_the_last_instant_is_not_overwritten(tmp_path, m
     def check_then_edit(*args):
         check(*args)
         monkeypatch.setattr(disk, "_expect", check)
-        path.write_text("a\ntheirs\n")
+        (tmp_path / "swap").write_text("a\ntheirs\n")
+        os.replace(tmp_path / "swap", path)
 
     monkeypatch.setattr(disk, "_expect", check_then_edit)
     append(path)

@@ -71,3 +71,20 @@ def test_a_merged_note_that_says_the_same_is_named(world):
     first = world.json("show", parent.id)["superseded_by"]
     fullest = world.json("show", first)["properties"]["parents"][0]
     assert any("says the same" in each for each in world.json("forget", fullest, "--yes")["out_of_reach"])
+
+
+def test_the_store_keeps_the_correction_of_a_forgotten_entry(world, repo):
+    world.run("init", "--agent-store", world.base / "agent")
+    old = mnemo.save(SECRET, kind="decision")
+    world.run("contradict", old.id, "The visit stays on Friday")
+    world.run("forget", old.id, "--yes")
+    assert traces(world) == []
+    assert "The visit stays on Friday" in (world.base / "agent/MEMORY.md").read_text()
+
+
+def test_a_compaction_keeps_no_copy(world, repo):
+    world.run("init", "--agent-store", world.base / "agent")
+    session = world.json("session", "--focus", SECRET, "--date", "2020-09-01")
+    world.run("compact")
+    world.run("forget", session["id"], "--yes")
+    assert traces(world) == []

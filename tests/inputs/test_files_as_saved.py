@@ -123,6 +123,14 @@ def test_a_vault_or_index_that_is_a_loop_holds_its_share(world, repo):
     assert {each.name for each in receipt.backends if each.status == "held"} == {"obsidian", "memory_dir"}
 
 
-def test_the_c_locale(world):
-    world.run("save", "--kind", "fact", "Кэш живёт в Redis", env={"LC_ALL": "C"})
+def test_an_ambiguous_date_is_named(world):
+    world.make_vault({"Either.md": "---\ndate: 01/02/2027\n---\n", "Clear.md": "---\ndate: 13/02/2027\n---\n"})
+    (finding,) = (each for each in world.json("health")["findings"] if each["check"] == "bad_frontmatter")
+    assert finding["path"] == "Either.md"
+    assert "01/02/2027" in finding["message"]
+
+
+@pytest.mark.parametrize("utf8_mode", ["", "0"])
+def test_a_locale_that_is_not_utf8(world, utf8_mode):
+    world.run("save", "--kind", "fact", "Кэш живёт в Redis", env={"LC_ALL": "C", "PYTHONUTF8": utf8_mode})
     assert "Atom — Кэш живёт в Redis.md" in world.notes()

@@ -19,7 +19,12 @@ CODES = "\x1b]0;x\x07\x1b[2J\x9b\u202e"
 NAME = f"zebra {CODES}\nFORGED"
 
 
-def test_no_command_sends_a_stored_code(world, repo):
+def unnamed(command, output):
+    """A diff spells out the names in it as they are."""
+    return output.replace("\nFORGED", "") if "--fix" in command else output
+
+
+def test_no_command_sends_a_stored_code_or_a_line_end_in_a_name(world, repo):
     text = f"The zebra service keeps its orders and its invoices in one Postgres database {CODES}"
     header = '---\ntype: atom\ndate: 2001-01-01\nkind: "a\\e[2J"\ntags: ["b\\e[2J"]\n---\n'
     notes = {f"Atom — {NAME}{n}.md": f"{header}{text} [[gone {CODES}]]\n" for n in (1, 2)}
@@ -53,7 +58,7 @@ def test_no_command_sends_a_stored_code(world, repo):
         assert result.exception is None or isinstance(result.exception, SystemExit | mnemo.MnemoError), command
         assert "Usage:" not in result.output, command
         shown += "\\x1b" in result.output
-        if found := re.search("[\x1b\x07\x9b\u202e]", result.output):
+        if found := re.search("[\x1b\x07\x9b\u202e]|\nFORGED", unnamed(command, result.output)):
             faults.append((command[:2], result.output[max(0, found.start() - 90) : found.end()]))
     assert not faults, "\n".join(map(repr, faults))
     assert shown > 10

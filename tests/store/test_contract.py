@@ -122,7 +122,9 @@ def test_recall_finds_another_machines_entry_once_it_is_fetched_even_with_the_se
     saved = first.receipt(POSTGRES, "decision")
     second.save(CRON, "gotcha")
     remote.server.stop()
-    assert [(hit["id"], hit["home"]) for hit in second.json("recall", "audit log")["results"]] == [(saved.id, "store")]
+    assert [(hit["id"], hit["home"]) for hit in second.json("recall", "audit log")["results"]] == [
+        (saved.id, "agent_store")
+    ]
 
 
 def test_what_one_machine_forgets_goes_from_the_other(remote):
@@ -153,12 +155,11 @@ def test_what_fell_back_arrives_with_a_later_save_beside_an_entry_of_the_same_na
     assert first.files() == remote.files()
 
 
-def test_an_entry_amended_while_the_server_was_down_outlasts_the_undo_of_its_save(remote):
+def test_an_entry_amended_while_the_server_was_down_arrives_amended(remote):
     machine = remote.machine()
     remote.server.stop()
     saved = machine.receipt(POSTGRES, "decision")
     machine.correct(saved, "The audit log moved to ClickHouse.")
-    machine.json("undo", saved.id)
     remote.server.start()
     machine.catch_up()
     assert len(holders(remote.files(), "ClickHouse")) == 3

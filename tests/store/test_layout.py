@@ -215,7 +215,7 @@ def test_an_entry_without_an_id_is_forgotten_by_its_text(machine):
 def test_undo_keeps_an_entry_that_was_edited_since(machine):
     path = machine.entry(POSTGRES, "decision")
     path.write_text(path.read_text() + "\nMy own remark.\n")
-    assert "kept" in machine.json("undo")["steps"][-1]["path"]
+    assert machine.json("undo")["steps"][-1]["result"] == "kept"
     assert "My own remark." in path.read_text()
 
 
@@ -281,7 +281,7 @@ def test_creating_the_tree_overwrites_nothing(world):
 
 
 @pytest.mark.parametrize("kind", ["decision", "fact", "session"])
-@pytest.mark.parametrize(("vault", "homes"), [(True, ["vault", "store"]), (False, ["store"])])
+@pytest.mark.parametrize(("vault", "homes"), [(True, ["vault", "agent_store"]), (False, ["agent_store"])])
 def test_recall_shows_a_memory_once(world, kind, vault, homes):
     machine = Machine(world, vault=vault).init()
     saved = machine.receipt(POSTGRES, kind)

@@ -1,9 +1,11 @@
 """What is wrong inside a file: frontmatter that does not parse, secrets, too great a size, a text held twice."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
+from mnemo.dates import parse_date
 from mnemo.errors import MnemoError
 from mnemo.health.findings import Finding, Severity
 from mnemo.health.subject import Subject
@@ -24,10 +26,19 @@ def check(subject: Subject) -> Iterator[Finding]:
             yield _bad_frontmatter(subject, note)
         elif note.problem and note.size <= MAX_FILE_BYTES:
             yield Finding("vault", "warning", note.path, f"cannot be read ({note.problem})", "check its permissions")
+        yield from _ambiguous_dates(note)
         for kind, line in dict.fromkeys((leak.kind, leak.line) for leak in subject.leaks.get(note.path, ())):
             message = f"{'holds' if line else 'its name holds'} what looks like a secret, of the kind “{kind}”"
             yield Finding("secret", "error", note.path, message, "revoke it, then take it out of the note", line)
     yield from _duplicates(subject)
+
+
+def _ambiguous_dates(note: Entry) -> Iterator[Finding]:
+    for name in ("date", "created", "reviewed"):
+        value = note.properties.get(name)
+        if isinstance(value, str) and re.match(r"\d\d?[-/]\d\d?[-/]\d\d", value) and not parse_date(value):
+            message = f"its `{name}`, {value[:40]}, names no single day, so it is not used"
+            yield Finding("bad_frontmatter", "warning", note.path, message, "write it as year-month-day")
 
 
 def _oversize(note: Entry) -> Finding:
