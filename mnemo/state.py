@@ -2,6 +2,8 @@
 
 import json
 import os
+import sys
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -38,11 +40,20 @@ def write_private(path: Path, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(temporary, path)
+        rename_over(temporary, path)
     except BaseException:
         with suppress(OSError):
             temporary.unlink()
         raise
+
+
+def rename_over(temporary: Path, target: Path) -> None:
+    # Windows refuses while an indexer or a sync tool has the file open, usually for a moment.
+    for pause in (0.02, 0.05, 0.1, 0.3) if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            return os.replace(temporary, target)
+        time.sleep(pause)
+    return os.replace(temporary, target)
 
 
 def dump_record(record: Mapping[str, Any]) -> bytes:

@@ -4,12 +4,12 @@ import errno
 import os
 import stat
 import sys
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from mnemo import state
 from mnemo.changes import leases
 from mnemo.changes.locks import folder_lock
 from mnemo.changes.plan import Move, Step, Write
@@ -89,9 +89,10 @@ def _writable_status(target: Path) -> os.stat_result:
 def _fill(temporary: Path, data: bytes, like: os.stat_result | None) -> None:
     with open(temporary, "xb") as file:
         if like:
-            with suppress(OSError, AttributeError):  # not every disk has modes and owners
+            with suppress(OSError):  # not every disk has modes and owners
                 os.chmod(temporary, stat.S_IMODE(like.st_mode))
-                os.chown(temporary, like.st_uid, like.st_gid)
+                if sys.platform != "win32":
+                    os.chown(temporary, like.st_uid, like.st_gid)
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
@@ -113,7 +114,7 @@ def _replace(temporary: Path, target: Path, expected: bytes, data: bytes) -> Non
         if is_being_written():
             raise StalePlanError(target)
         if not (swap and swap(temporary, target)):
-            _rename_over(temporary, target)
+            state.rename_over(temporary, target)
             return
         if temporary.read_bytes() == expected and not is_being_written():
             return
@@ -121,15 +122,6 @@ def _replace(temporary: Path, target: Path, expected: bytes, data: bytes) -> Non
         if swap(temporary, target) and temporary.read_bytes() != data:
             swap(temporary, target)
     raise StalePlanError(target)
-
-
-def _rename_over(temporary: Path, target: Path) -> None:
-    # Windows refuses while an indexer or a sync tool has the file open, usually for a moment.
-    for pause in (0.02, 0.05, 0.1, 0.3) if sys.platform == "win32" else ():
-        with suppress(PermissionError):
-            return os.replace(temporary, target)
-        time.sleep(pause)
-    return os.replace(temporary, target)
 
 
 def _expect(path: Path, expected: bytes | None) -> None:

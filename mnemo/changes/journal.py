@@ -49,7 +49,7 @@ def append(change_id: str, event: str, details: Mapping[str, Any]) -> None:
     with write_lock():
         # Only between changes, so that one change's steps stay together.
         if event == "begin" and current.exists() and current.stat().st_size > ROTATE_BYTES:
-            os.replace(current, previous)
+            state.rename_over(current, previous)
         with open(state.open_private(current, os.O_RDWR | os.O_APPEND), "a+b") as file:
             if file.tell():
                 file.seek(-1, os.SEEK_END)

@@ -1,5 +1,6 @@
 """Printing. Stored text is never trusted with the terminal: its control codes are shown, not sent."""
 
+import errno
 import json
 import os
 import re
@@ -60,7 +61,9 @@ def _has_colour(stream: TextIO) -> bool:
 def _write(stream: TextIO, line: str) -> None:
     try:
         click.echo(line, stream)
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is how Windows says it
+            raise
         # The reader has left, but the work goes on: the rest of a batch must still be saved.
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -84,7 +84,7 @@ def forget(workspace: Workspace, target: Target) -> Forgotten:
             result.out_of_reach.append(describe(error))
     result.removed.extend(dict.fromkeys(str(step.path) for step in change.steps))
     names = {stem(step.path.name) for step in change.steps if getattr(step, "after", "") is None}
-    _from_own_state(workspace, target, ids, recorded, names)
+    _from_own_state(workspace, target, ids, recorded, names, result)
     result.removed.append("the index and the journal")
     result.out_of_reach.append("backups, sync services, other machines, and conversations that were shown it")
     return result
@@ -192,7 +192,12 @@ def _plan_unlinking(workspace: Workspace, note: Entry, keys: set[str], reference
 
 
 def _from_own_state(
-    workspace: Workspace, target: Target, ids: set[str], recorded: list[journal.Entry], names: set[str]
+    workspace: Workspace,
+    target: Target,
+    ids: set[str],
+    recorded: list[journal.Entry],
+    names: set[str],
+    result: Forgotten,
 ) -> None:
     lines = [target.title, slugify(target.title, _SLUG_CHARS), *names, *target.text.split("\n")]
     journal.erase({entry.id for entry in recorded}, {line.strip() for line in lines if len(line) >= _TELLING_CHARS})
@@ -216,4 +221,7 @@ def _from_own_state(
     workspace.close()
     for cache in (state.home() / "index").glob("*.*"):
         if not cache.suffix.startswith((".vectors", ".watched")):
-            cache.unlink(missing_ok=True)
+            try:
+                cache.unlink(missing_ok=True)
+            except PermissionError:  # Windows, while another process has it open
+                result.out_of_reach.append(f"{cache}; end `mnemo watch` and `mnemo mcp`, then delete it")

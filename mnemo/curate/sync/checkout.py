@@ -136,7 +136,7 @@ def _place(source: Path, target: Path) -> None:
         # Git knows only the executable bit; a note that was private stays so.
         mode = target.stat().st_mode & 0o666
         source.chmod(mode | ((mode & 0o444) >> 2 if source.stat().st_mode & 0o100 else 0))
-    os.replace(source, target)
+    state.rename_over(source, target)
 
 
 def _remove(repo: Repository, path: str) -> None:
