@@ -127,9 +127,9 @@ def test_a_slow_service_leaves_the_next_one_less_time(scene, monkeypatch):
 def test_what_a_stale_buffer_cost_can_be_brought_back(scene):
     saves = [scene.new_save("gotcha"), scene.new_save("rule")]
     scene.heard(saves, batch(saves).wait().receipts)
-    for path in (scene.index, scene.rules):
+    for path in scene.shared:
         path.write_bytes(scene.written[path])
-    assert scene.audit() == ["lost: zq000001 from row", "lost: zq000002 from rule"]
+    assert scene.audit() == ["lost: zq000001 from moc", "lost: zq000001 from row", "lost: zq000002 from rule"]
     run("health", "--fix")
     run(*saves[1].arguments)
     assert scene.audit() == []

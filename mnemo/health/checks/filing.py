@@ -20,8 +20,7 @@ def check(subject: Subject) -> Iterator[Finding]:
     for note in subject.current:
         is_typed = bool(note.type) and note.role == "note"
         if note.path not in subject.graph.incoming:
-            fix = "link to it from a MOC or a related note; `mnemo connect REF` suggests some"
-            yield Finding("orphan", "warning" if is_typed else "info", note.path, "no note links to it", fix)
+            yield _orphan(subject, note, is_typed)
         if not is_typed:
             continue
         moc = _moc_of(subject, note)
@@ -34,6 +33,15 @@ def check(subject: Subject) -> Iterator[Finding]:
             repair = _filing(subject, note, moc, list_it=False)
             fix = "`mnemo health --fix` adds one, with its MOC" if repair else "add one, with its MOC and related notes"
             yield Finding("no_links_section", "info", note.path, f"has no “{heading}” section", fix, repair=repair)
+
+
+def _orphan(subject: Subject, note: Entry, is_typed: bool) -> Finding:
+    """A saved note names its MOC, so a line that an editor saved over can be put back."""
+    moc = _moc_of(subject, note) if is_typed and note.curated and not note.private else None
+    repair = _filing(subject, note, moc, list_it=True)
+    fix = "link to it from a MOC or a related note; `mnemo connect REF` suggests some"
+    fix = f"`mnemo health --fix` lists it in {stem(moc.path)}" if moc and repair else fix
+    return Finding("orphan", "warning" if is_typed else "info", note.path, "no note links to it", fix, repair=repair)
 
 
 def _moc_of(subject: Subject, note: Entry) -> Entry | None:
