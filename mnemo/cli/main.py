@@ -1,5 +1,6 @@
 """The `mnemo` command: loads only the subcommand that runs, and turns every error into one line."""
 
+import gc
 import io
 import os
 import sys
@@ -65,7 +66,11 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             # Pipes get UTF-8 whatever the locale says; a console shows what it can.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace", newline="\n")
-    sys.exit(_run())
+    # mnemo makes few reference cycles, and looking for them at Python's usual pace costs up to a tenth of a run.
+    gc.set_threshold(100_000)
+    code = _run()
+    gc.freeze()
+    sys.exit(code)
 
 
 def _run() -> int:

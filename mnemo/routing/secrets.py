@@ -18,7 +18,12 @@ _MAX_ROUNDS = 4
 _SHORTEST_TOKEN = b"x" * 16
 _TOKEN_BYTES = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_-./:+~%" else " ") for byte in range(256))
 _SLUG_BYTES = b"abcdefghijklmnopqrstuvwxyz_-./:"
-_PREFIXES = tuple((prefix, form) for form in FORMATS for prefix in form.prefixes)
+_ALNUM_BYTES = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
+_PREFIXES = tuple(
+    (prefix.encode().translate(_ALNUM_BYTES).split()[0][:2], prefix, form)
+    for form in FORMATS
+    for prefix in form.prefixes
+)
 
 _NAME_WORDS = ("pass", "pw", "secret", "token", "key", "auth", "credential", "sig", "kennwort", "contrase", "clave")
 _OTHER_SCRIPT_WORDS = ("ароль", "АРОЛЬ", "окен", "люч", "密码", "密钥", "口令", "令牌")
@@ -147,8 +152,12 @@ def _tokens(text: str, ascii_text: bytes) -> Iterator[Secret]:
     long_words = _long_words(text, ascii_text)
     if not long_words:
         return
-    for prefix, form in _PREFIXES:
-        if prefix not in long_words:
+    # Looking for each of 160 prefixes would be most of a scan; how the words start rules out nearly all.
+    words = long_words.encode("ascii", "replace").translate(_ALNUM_BYTES).split()
+    skipped = [0, *[1] * ("\\" in text), *[2] * ("%" in long_words)]
+    heads = {word[at : at + 2] for at in skipped for word in words}
+    for head, prefix, form in _PREFIXES:
+        if head not in heads or prefix not in long_words:
             continue
         # A token starts a word; an escaped line end or a percent code before it does not count as a letter.
         start = rf"(?a)(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{{2}})){re.escape(prefix)}"

@@ -21,6 +21,7 @@ from mnemo.vault.location import vault_root
 
 _REWATCH_SECONDS = 60  # after a watcher has failed
 _STOP_SECONDS = 2
+_IDLE_SECONDS = 0.25
 _WARM_UP_TEXT = "We chose one tool over another because it is simpler."
 
 _log = logging.getLogger("mnemo")
@@ -41,6 +42,7 @@ class Resident:
         self._indexes: dict[Path, Index] = {}
         self._worker = ThreadPoolExecutor(1, "mnemo")
         self._watch: _Watch | None = None
+        self._when_idle: threading.Timer | None = None
 
     def warm_up(self) -> None:
         self._later(self._open_vault)
@@ -66,6 +68,8 @@ class Resident:
         return workspace
 
     def _answer(self, tool: Tool, given: Mapping[str, Any], answer: Future[Json]) -> None:
+        if self._when_idle:
+            self._when_idle.cancel()
         try:
             call = Call(self._workspace())
             answer.set_result(bounded(tool.run(call, tool.parse(given))))
@@ -76,6 +80,14 @@ class Resident:
             for work in call.afterwards:
                 work()
             self._follow(call.workspace)
+            if tool.effect != "reads" and model.is_ready(call.workspace.config):
+                # The next recall should not have to embed what was just written, nor the next save wait for that.
+                self._when_idle = threading.Timer(_IDLE_SECONDS, self._later, [self._practise_recall])
+                self._when_idle.daemon = True
+                self._when_idle.start()
+
+    def _practise_recall(self) -> None:
+        self._workspace().searcher(for_agent=True).recall(_WARM_UP_TEXT, limit=1)
 
     def _later(self, work: Callable[[], object]) -> None:
         with suppress(RuntimeError):  # the server is closing
@@ -97,7 +109,7 @@ class Resident:
         from mnemo.search.embedder import load_embedder
 
         load_embedder(folder)
-        self._later(lambda: self._workspace().searcher(for_agent=True).recall(_WARM_UP_TEXT, limit=1))
+        self._later(self._practise_recall)
 
     def _follow(self, workspace: Workspace) -> None:
         """Watch the vault in use: the default one exists only after a first save, and the config may name another."""

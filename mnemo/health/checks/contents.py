@@ -16,6 +16,7 @@ from mnemo.vault import frontmatter
 _LARGE_BYTES = 256 * 1024  # twice the size at which mnemo starts another MOC
 _SHORTEST_DUPLICATE_WORDS = 4
 _DIFFER_IN_COPIES = {"id", "date", "created", "modified", "updated", "reviewed", "tags", "aliases", "title", "source"}
+_DAY_FIRST = re.compile(r'": "\d\d?[-/]\d')
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -34,8 +35,10 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 
 def _ambiguous_dates(note: Entry) -> Iterator[Finding]:
+    # Decoding every note's properties would be a fifth of a report's time.
+    properties = note.properties if _DAY_FIRST.search(note.properties_json) else {}
     for name in ("date", "created", "reviewed"):
-        value = note.properties.get(name)
+        value = properties.get(name)
         if isinstance(value, str) and re.match(r"\d\d?[-/]\d\d?[-/]\d\d", value) and not parse_date(value):
             message = f"its `{name}`, {value[:40]}, names no single day, so it is not used"
             yield Finding("bad_frontmatter", "warning", note.path, message, "write it as year-month-day")
