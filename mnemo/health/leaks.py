@@ -61,9 +61,10 @@ def find_leaks(index: Index, entries: list[Entry]) -> dict[str, list[Leak]]:
 def _scan(root: Path, paths: list[str]) -> dict[str, list[Leak]]:
     """A note that cannot be read gets an empty list, so that it is tried again."""
     found = {}
+    has_named_leak = bool(find_secrets("\n\n".join(map(stem, paths))))  # one pass is quicker than one for each
     for path in paths:
-        name = stem(path)
-        leaks = [Leak(secret.kind, None, name[secret.start : secret.end]) for secret in find_secrets(name)]
+        name = stem(path) if has_named_leak else ""
+        leaks = [Leak(each.kind, None, name[each.start : each.end]) for each in find_secrets(name)] if name else []
         try:
             text = read_text(f"{root}/{path}")
         except (OSError, MnemoError):

@@ -18,12 +18,7 @@ _MAX_ROUNDS = 4
 _SHORTEST_TOKEN = b"x" * 16
 _TOKEN_BYTES = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_-./:+~%" else " ") for byte in range(256))
 _SLUG_BYTES = b"abcdefghijklmnopqrstuvwxyz_-./:"
-_ALNUM_BYTES = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
-_PREFIXES = tuple(
-    (prefix.encode().translate(_ALNUM_BYTES).split()[0][:2], prefix, form)
-    for form in FORMATS
-    for prefix in form.prefixes
-)
+_PREFIXES = tuple((prefix, form) for form in FORMATS for prefix in form.prefixes)
 
 _NAME_WORDS = ("pass", "pw", "secret", "token", "key", "auth", "credential", "sig", "kennwort", "contrase", "clave")
 _OTHER_SCRIPT_WORDS = ("ароль", "АРОЛЬ", "окен", "люч", "密码", "密钥", "口令", "令牌")
@@ -152,12 +147,8 @@ def _tokens(text: str, ascii_text: bytes) -> Iterator[Secret]:
     long_words = _long_words(text, ascii_text)
     if not long_words:
         return
-    # Looking for each of 160 prefixes would be most of a scan; how the words start rules out nearly all.
-    words = long_words.encode("ascii", "replace").translate(_ALNUM_BYTES).split()
-    skipped = [0, *[1] * ("\\" in text), *[2] * ("%" in long_words)]
-    heads = {word[at : at + 2] for at in skipped for word in words}
-    for head, prefix, form in _PREFIXES:
-        if head not in heads or prefix not in long_words:
+    for prefix, form in _PREFIXES:
+        if prefix not in long_words:
             continue
         # A token starts a word; an escaped line end or a percent code before it does not count as a letter.
         start = rf"(?a)(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{{2}})){re.escape(prefix)}"
@@ -178,14 +169,18 @@ def _long_words(text: str, ascii_text: bytes) -> str:
         if len(ascii_text[start:end].translate(None, _SLUG_BYTES)) > 2:
             words.append(text[start:end])
         start = shape.find(_SHORTEST_TOKEN, end)
-    return " ".join(words)
+    return " ".join(dict.fromkeys(words))
 
 
 def _in_context(text: str, lower: str) -> Iterator[Secret]:
     for kind, literal, pattern in _IN_CONTEXT:
         if literal not in lower or (kind == "url-password" and "@" not in text):
             continue
-        for match in _matches(text, lower, literal, f"(?i){pattern}"):
+        # Addresses are too common to visit one by one, and their patterns start with a literal that is quickly found.
+        is_address = literal == "://"
+        for match in (
+            _compiled(pattern).finditer(text) if is_address else _matches(text, lower, literal, f"(?i){pattern}")
+        ):
             value = match[1].rstrip(".") if kind == "auth-header" else match[1]
             may_be_prose = kind in ("auth-header", "cookie")
             if not values.is_placeholder(value) and (not may_be_prose or values.is_opaque(value)):
