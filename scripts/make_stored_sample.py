@@ -9,13 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from mnemo.config import update_config
 from mnemo.state import FORMAT_VERSION
 from tests.support import stored
-from tests.support.world import World, clean_environment, write_files
+from tests.support.world import World, clean_environment
 
 
 def use_everything(world: World) -> None:
-    project = write_files(world.base / "shop", {"src/sign.py": ""})
+    project = stored.make_project(world.base)
     world.make_vault({"Mine.md": "A note of my own, about lighthouses.\n"}, cascade={"claude_md": {"enabled": True}})
     os.chdir(project)
 
@@ -30,17 +31,22 @@ def use_everything(world: World) -> None:
     save("fact", "The export runs on 8 workers.")
     save("rule", "Never log the signing key.", "--paths", "*.py")
     world.run("session", "--focus", "Invoice export", "--open", "Add a load test")
+    # With its remote not there yet, the store owes it this entry.
+    update_config(
+        {"cascade.agent_store.git.enabled": True, "cascade.agent_store.git.remote": str(world.base / "remote.git")}
+    )
     save("gotcha", "The proxy strips long headers.")
     world.run("show", "Mine")
     world.run("compile")
     for place in "abcd":
         world.run("patterns", "observe", "Asks for early returns", "--evidence", place)
-    message = {
-        "session_id": "s",
-        "cwd": str(project),
-        "last_assistant_message": "I'll use Zod rather than Joi, since it infers types.",
-    }
-    world.run("hook", "Stop", stdin=json.dumps(message))
+    for decision in (
+        "I'll use Dayjs rather than Moment, since it is smaller.",
+        "I'll use Zod rather than Joi, since it infers types.",
+    ):
+        message = {"session_id": "s", "cwd": str(project), "last_assistant_message": decision}
+        world.run("hook", "Stop", stdin=json.dumps(message))
+    world.run("review", world.json("recall", "Dayjs")["results"][0]["id"], "--dismiss")
     save("person", "The night shift lead prefers calls.", "--vault", str(world.base / "Drive"), code=1)
 
 
