@@ -19,6 +19,8 @@ _SHORTEST_TOKEN = b"x" * 16
 _TOKEN_BYTES = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_-./:+~%" else " ") for byte in range(256))
 _SLUG_BYTES = b"abcdefghijklmnopqrstuvwxyz_-./:"
 _PREFIXES = tuple((prefix, form) for form in FORMATS for prefix in form.prefixes)
+# Over half of them have an underscore, and most texts' long words have none.
+_PLAIN_PREFIXES = tuple(pair for pair in _PREFIXES if "_" not in pair[0])
 
 _NAME_WORDS = ("pass", "pw", "secret", "token", "key", "auth", "credential", "sig", "kennwort", "contrase", "clave")
 _OTHER_SCRIPT_WORDS = ("ароль", "АРОЛЬ", "окен", "люч", "密码", "密钥", "口令", "令牌")
@@ -147,7 +149,7 @@ def _tokens(text: str, ascii_text: bytes) -> Iterator[Secret]:
     long_words = _long_words(text, ascii_text)
     if not long_words:
         return
-    for prefix, form in _PREFIXES:
+    for prefix, form in _PREFIXES if "_" in long_words else _PLAIN_PREFIXES:
         if prefix not in long_words:
             continue
         # A token starts a word; an escaped line end or a percent code before it does not count as a letter.
