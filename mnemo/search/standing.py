@@ -25,6 +25,7 @@ class Standing(NamedTuple):
     uses: int
     stale: bool
     conflicts: Sequence[str] = ()  # the ids of the notes that it is in open conflict with
+    is_challenged: bool = False  # by a later one of those
 
     @property
     def layer(self) -> str:
@@ -49,7 +50,8 @@ class Standing(NamedTuple):
 
     @property
     def rank_factor(self) -> float:
-        return aging.rank_factor(self.weight, self.age_days, self.stored.anchored, self.contradicted)
+        outdated = self.is_challenged or bool(self.stored.superseded_by)
+        return aging.rank_factor(self.weight, self.age_days, self.stored.anchored, outdated)
 
     @property
     def evidence(self) -> dict[str, float]:
@@ -73,6 +75,8 @@ def standings(index: Index, entries: Sequence[Entry]) -> dict[int, Standing]:
         for one, other in (conflict, conflict[::-1]):
             if one.row in found:
                 found[one.row] = found[one.row]._replace(conflicts=(*found[one.row].conflicts, other.id or "a note"))
+        if conflict.old.row in found:
+            found[conflict.old.row] = found[conflict.old.row]._replace(is_challenged=True)
     return found
 
 

@@ -99,7 +99,9 @@ def test_a_conflict_is_kept_and_flagged_without_touching_the_old_note(world):
     before = note_of(old).read_bytes()
     new = mnemo.save(NEW, kind="fact", on_duplicate="update")
     assert (new.status, new.related[0].relation, note_of(old).read_bytes()) == ("saved", "conflict", before)
-    assert [each["contradicted"] for each in world.json("recall", "cookies")["results"]] == [True, True]
+    results = world.json("recall", "cookies")["results"]
+    assert [(each["id"], each["contradicted"]) for each in results] == [(new.id, True), (old.id, True)]
+    assert results[1]["score"] < 0.9 * results[0]["score"]
     assert [each["check"] for each in world.json("health")["findings"]].count("conflict") >= 1
     assert len(world.json("resolve", code=3)["conflicts"]) == 1
     world.run("resolve", "--both", old.id)
