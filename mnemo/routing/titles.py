@@ -125,6 +125,8 @@ def _without_markup(line: str) -> str:
     if "://" in line:
         rest = re.sub(r"[(<]?https?://\S+", "", line)
         has_words = _size(rest) >= _CLAIM_WORDS
+        if has_words:  # an address in brackets is an aside
+            line = re.sub(r" \(https?://[^\s()]*+\)", "", line)
         line = re.sub(r"[(<]?https?://(?:www\.)?([^\s/)>]*)(\S*)", r"\1" if has_words else r"\1\2", line)
     if "*" in line or "_" in line:
         line = re.sub(r"(?<![\w*/`])(\*{1,3}|_)(?=[^\W_]|`)([^*_]+)\1(?![\w*/])", r"\2", line)

@@ -13,6 +13,7 @@ from mnemo.vault.names import safe_name
         ("Redis. Eviction is off in prod.", "Redis — Eviction is off in prod"),
         ("Remember that the cache is per tenant. It was shared once.", "The cache is per tenant"),
         ("TIL: `git stash` leaves untracked files", "git stash leaves untracked files"),
+        ("The essay (https://example.com/a/) argues for small teams.", "The essay argues for small teams"),
         ("# Redis\r\n\r\n- **Eviction** is off in [prod](https://example.com).", "Eviction is off in prod"),
         ("```sh\nmake all\n```\nThe build needs [[Tools|GNU make]] #ci", "The build needs GNU make"),
         ("The importer skips rows\nwith no date. It logs them.", "The importer skips rows with no date"),
