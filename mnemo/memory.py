@@ -79,6 +79,7 @@ class Memory:
     also: tuple[str, ...] = ()
     properties: Mapping[str, Any] = field(default_factory=dict)  # further frontmatter for its note
     details: Mapping[str, Any] = field(default_factory=dict)  # structured parts that a caller passed
+    group: str = ""  # shared by the items of a list that was split, which are undone as one
     # When set, `id` and `title` are those of the memory that this vault note already holds.
     existing_note: str | None = None
     amends: bool = False  # the text is an addition to that memory, not a repeat of it
@@ -103,6 +104,10 @@ class Memory:
         return cls(**{**values, "project": Project(**{**data["project"], **folders})})
 
 
+class RoutineReason(str):
+    """Why a backend was skipped as a matter of course. The text receipt leaves these out."""
+
+
 class Outcome(NamedTuple):
     """One backend's share of a save."""
 
@@ -116,6 +121,14 @@ class Related(NamedTuple):
     path: str  # relative to the vault
     relation: Relation
     score: float
+
+
+class ScopeChoice(NamedTuple):
+    """Files that a rule may govern."""
+
+    paths: tuple[str, ...]  # globs; none for always on
+    files: int
+    why: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,15 +146,22 @@ class Receipt:
     backends: tuple[Outcome, ...] = ()
     dry_run: bool = False
     error: str | None = None
+    scope_choices: tuple[ScopeChoice, ...] | None = None  # of a rule saved without paths, best first
+    items: tuple["Receipt", ...] = ()  # of a list that was split
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        values = {
             **{item.name: getattr(self, item.name) for item in fields(self)},
             "paths": list(self.paths),
             "warnings": list(self.warnings),
             "related": [related._asdict() for related in self.related],
             "backends": [outcome._asdict() for outcome in self.backends],
         }
+        if (choices := values.pop("scope_choices")) is not None:
+            values["scope_choices"] = [{**choice._asdict(), "paths": list(choice.paths)} for choice in choices]
+        if items := values.pop("items"):
+            values["items"] = [item.to_json() for item in items]
+        return values
 
 
 def new_id() -> str:

@@ -9,7 +9,7 @@ from mnemo.changes.plan import Plan, Write
 from mnemo.config import Config
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.hosts import claude, codex, globs, instructions, marked, rules
-from mnemo.memory import KINDS, Outcome
+from mnemo.memory import KINDS, Outcome, RoutineReason
 from mnemo.projects import Project
 from mnemo.routing import scopes
 from mnemo.routing.titles import one_line
@@ -91,7 +91,7 @@ def _follow_correction(delivery: Delivery) -> Outcome | None:
             return Outcome(NAME, "written", str(path))
     if NAME in (*KINDS[memory.kind].backends, *memory.also):
         return None
-    return Outcome(NAME, "skipped", reason="what it replaces had no line here")
+    return Outcome(NAME, "skipped", reason=RoutineReason("what it replaces had no line here"))
 
 
 def instruction_files(project: Project) -> list[Path]:

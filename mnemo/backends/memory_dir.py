@@ -16,7 +16,7 @@ from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.hosts import claude, codex, memory_index, rollover, topics
 from mnemo.hosts.index_rows import Entry
 from mnemo.hosts.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES
-from mnemo.memory import KINDS, Memory, Outcome, fingerprint
+from mnemo.memory import KINDS, Memory, Outcome, RoutineReason, fingerprint
 from mnemo.projects import Project
 from mnemo.routing.keywords import triggers
 from mnemo.routing.titles import one_line, slugify
@@ -109,7 +109,7 @@ def _why_not(memory: Memory, *, is_successor: bool) -> str | None:
     if is_successor:
         return None
     if memory.replaces and NAME not in (*KINDS[memory.kind].backends, *memory.also):
-        return "what it replaces had no topic file"
+        return RoutineReason("what it replaces had no topic file")
     return None if memory.runtime == "codex" else _why_unused(memory.project)
 
 

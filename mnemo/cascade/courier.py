@@ -16,7 +16,7 @@ from mnemo.changes.executor import Change
 from mnemo.changes.locks import WAIT_SECONDS, write_lock
 from mnemo.changes.plan import Step, Write
 from mnemo.errors import MnemoError, UnavailableError, describe
-from mnemo.memory import KINDS, Memory, Outcome
+from mnemo.memory import KINDS, Memory, Outcome, RoutineReason
 from mnemo.search.index import Index
 from mnemo.search.related import Match, best_moc
 from mnemo.store import allowance
@@ -65,6 +65,7 @@ class Courier:
             memory.project.identity,
             change_id=parcel.change_id,
             subject=memory.id,
+            group=memory.group,
             dry_run=dry_run,
         )
         delivery = Delivery(
@@ -148,9 +149,10 @@ class Courier:
         for name in names:
             is_rule_home = memory.kind == "rule" and name in KINDS["rule"].backends and name not in memory.also
             if not delivery.config.enabled(name):
-                outcome = Outcome(name, "skipped", reason=f"off; `cascade.{name}.enabled` turns it on")
+                reason = f"off; `cascade.{name}.enabled` turns it on"
+                outcome = Outcome(name, "skipped", reason=reason if name in memory.also else RoutineReason(reason))
             elif is_rule_home and rule_home:
-                outcome = Outcome(name, "skipped", reason=f"a rule has one home: {rule_home}")
+                outcome = Outcome(name, "skipped", reason=RoutineReason(f"a rule has one home: {rule_home}"))
             else:
                 outcome = self._attempt(name, delivery)
                 if is_rule_home and outcome.status != "skipped":

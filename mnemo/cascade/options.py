@@ -46,16 +46,18 @@ class SaveOptions(TypedDict, total=False):
     also: Sequence[str]
     deep: bool
     force: bool
+    split: bool
     dry_run: bool
     details: Mapping[str, str | Sequence[str]]
 
 
 def check_text(text: object) -> str:
-    if not isinstance(text, str) or not text.strip("\ufeff \t\r\n").strip():
-        raise MnemoError('there is no text to save; give it as in `mnemo save "…"`, or pipe it to `mnemo save -`')
-    text = _valid_unicode(text[: MAX_TEXT_BYTES + 1]).removeprefix("\ufeff")
+    text = _valid_unicode(text[: MAX_TEXT_BYTES + 1]).removeprefix("\ufeff") if isinstance(text, str) else ""
     if len(text.encode()) > MAX_TEXT_BYTES:
         raise MnemoError(f"the text is over the limit of {size_label(MAX_TEXT_BYTES)}; save a summary of it")
+    text = _without_colours(text)
+    if not text.replace("\ufeff", "").strip():
+        raise MnemoError("there is no text to save; give the thing to remember, in a sentence or more")
     controls = len(re.findall(r"[\x01-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f]", text))
     if "\0" in text or (controls > 2 and controls * 20 > len(text)):
         raise MnemoError("the text is binary data; save a description of the file instead")
@@ -78,6 +80,11 @@ def check_options(given: Mapping[str, Any]) -> SaveOptions:
     return cast(SaveOptions, options)
 
 
+def _without_colours(text: str) -> str:
+    """Output pasted from a terminal, without the codes that colour it and clear its lines."""
+    return re.sub(r"\x1b(?:\[[0-9;:]*[mKG]|\(B)", "", text) if "\x1b" in text else text
+
+
 def _valid_unicode(text: str) -> str:
     """Python hands over argument bytes that are not UTF-8 as lone surrogates."""
     try:
@@ -95,7 +102,7 @@ def _text(value: object) -> str:
         raise ValueError("text")
     if len(str(value)) > MAX_TEXT_BYTES:
         raise ValueError(f"at most {size_label(MAX_TEXT_BYTES)}")
-    return _valid_unicode(str(value)).replace("\r\n", "\n").strip()
+    return _without_colours(_valid_unicode(str(value))).replace("\r\n", "\n").strip()
 
 
 def _line(value: object) -> str:
@@ -160,7 +167,7 @@ _CHECKS: dict[str, Callable[[object], object]] = {
     "kind": _one_of(list(KINDS)),
     **dict.fromkeys(("title", "source", "moc", "project", "rule_file"), _line),
     **dict.fromkeys(("tags", "links", "cites", "paths"), _lines),
-    **dict.fromkeys(("global_", "consent", "deep", "force", "dry_run"), _flag),
+    **dict.fromkeys(("global_", "consent", "deep", "force", "split", "dry_run"), _flag),
     **dict.fromkeys(("ttl", "retention"), _days),
     **dict.fromkeys(("skip", "also"), _backends),
     "date": _date,

@@ -31,6 +31,7 @@ class Request(NamedTuple):
     options: SaveOptions
     properties: dict[str, Any]
     masked: int
+    group: str = ""  # shared by the items of a list that was split
 
 
 class Routing(NamedTuple):
@@ -67,7 +68,11 @@ def read_request(text: object, given: Mapping[str, Any]) -> Request:
 
 def route(request: Request, workspace: Workspace) -> Routing:
     options = request.options
-    given = options.get("kind") or ("rule" if "paths" in options or "rule_file" in options else None)
+    for_rules = [name for name in ("paths", "rule_file") if name in options]
+    given = options.get("kind") or ("rule" if for_rules else None)
+    if given and given not in ("rule", "noop") and for_rules:
+        unused = f"--{for_rules[0].replace('_', '-')} is only for a rule, so this {given} ignores it"
+        return Routing(given, advice=f"{unused}; leave out --kind to make it a rule")
     if given and not (given == "noop" and options.get("force")):
         return Routing(given)
     from mnemo.routing.classifier import classify
@@ -126,6 +131,7 @@ def build_memory(request: Request, routing: Routing, workspace: Workspace, index
         also=tuple(options.get("also", ())),
         properties=properties,
         details=details,
+        group=request.group,
     )
 
 

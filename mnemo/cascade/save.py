@@ -14,10 +14,12 @@ from mnemo.cascade.courier import Courier
 from mnemo.cascade.options import SaveOptions
 from mnemo.cascade.outbox import Parcel
 from mnemo.cascade.prepare import Request, Routing, build_memory, read_request, route
+from mnemo.cascade.splitting import list_receipt, split_request
 from mnemo.cascade.workspace import Workspace
 from mnemo.changes.locks import LockBusyError, write_lock
 from mnemo.errors import MnemoError, UnavailableError, describe
-from mnemo.memory import KINDS, Memory, Outcome, Receipt, Related, Status, fingerprint, new_id, route_of
+from mnemo.memory import KINDS, Memory, Outcome, Receipt, Related, RoutineReason, Status, fingerprint, new_id, route_of
+from mnemo.routing.titles import one_line
 from mnemo.search import model
 from mnemo.search.index import Entry, Index
 from mnemo.search.related import Match, find_related
@@ -42,7 +44,20 @@ class Saver:
         self._caught_up = False
 
     def save(self, text: object, options: Mapping[str, Any]) -> Receipt:
-        return self.save_request(read_request(text, options))
+        request = read_request(text, options)
+        split = split_request(request, self._workspace.ask)
+        if not split.items:
+            return _warned(self.save_request(request), split.advice)
+        group = new_id()
+        return list_receipt([self._save_item(item._replace(group=group)) for item in split.items])
+
+    def _save_item(self, item: Request) -> Receipt:
+        """An item that is not kept is named, and stops none of the others."""
+        try:
+            receipt = self.save_request(item)
+        except MnemoError as error:
+            receipt = Receipt(status="error", error=str(error))
+        return replace(receipt, title=receipt.title or one_line(item.text, 80))
 
     def save_request(self, request: Request, recast: Callable[[Memory], Memory] | None = None) -> Receipt:
         """`recast` is for a caller that knows how the text stands to other memories, and so needs no choice made."""
@@ -106,7 +121,7 @@ class Saver:
             advice = _HOW_TO_CHOOSE.get(choice.match.relation, _HOW_TO_CHOOSE["conflict"]).format(other.path)
             return _warned(replace(receipt, status="needs_choice"), advice)
         if choice.action == "skip":
-            outcomes = [Outcome(name, "skipped", reason=f"{other.path} stands") for name in BACKENDS]
+            outcomes = [Outcome(name, "skipped", reason=RoutineReason(f"{other.path} stands")) for name in BACKENDS]
             return replace(receipt, status="duplicate", id=other.id, backends=tuple(outcomes))
         disputed = [match.entry for match in related if match.relation == "conflict" and match.entry != other]
         if choice.action == "update":
@@ -221,8 +236,10 @@ def _warned(receipt: Receipt, *warnings: str | None) -> Receipt:
 
 
 def _superseded_receipt(receipt: Receipt, entry: Entry) -> Receipt:
-    outcomes = tuple(Outcome(name, "skipped", reason="it was saved before, and superseded since") for name in BACKENDS)
-    advice = f"if it is true again, run `mnemo contradict {str(lifecycle(entry).superseded_by)[-8:]}` with this text"
+    reason = RoutineReason("it was saved before, and superseded since")
+    outcomes = tuple(Outcome(name, "skipped", reason=reason) for name in BACKENDS)
+    successor = str(lifecycle(entry).superseded_by)[-8:]
+    advice = f"{reason}; if it is true again, run `mnemo contradict {successor}` with this text"
     return _warned(replace(receipt, status="duplicate", id=entry.id, title=entry.title, backends=outcomes), advice)
 
 
@@ -233,7 +250,7 @@ def _receipt(receipt: Receipt, parcel: Parcel, options: SaveOptions, status: Sta
         if name in parcel.pending:
             return Outcome(name, "held", reason="an earlier save of this text has yet to be delivered")
         reason = "left out of this save" if name in options.get("skip", ()) else f"not a home for kind {memory.kind}"
-        return Outcome(name, "skipped", reason=reason)
+        return Outcome(name, "skipped", reason=RoutineReason(reason))
 
     outcomes = tuple(parcel.outcomes.get(name) or left_out(name) for name in BACKENDS)
     if parcel.pending and not receipt.dry_run:

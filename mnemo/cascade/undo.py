@@ -42,9 +42,24 @@ def project_changes(workspace: Workspace) -> list[journal.Entry]:
 
 
 def undo(workspace: Workspace, ref: str | None = None, *, dry_run: bool = False) -> Undone:
-    """`ref` is a change's id, or a memory's for its last change; without one, the project's last change."""
+    """`ref` is a change's id, or a memory's for its last change; without one, the project's last change.
+
+    The items of a list that was split go together.
+    """
     found = _find(workspace, ref)
-    _refuse_if_built_upon(found)
+    together = [found]
+    if found.group:
+        together = [each for each in journal.entries() if each.group == found.group and not each.undone]
+    for entry in together:
+        _refuse_if_built_upon(entry)
+    undone = [_undo_one(workspace, entry, dry_run=dry_run) for entry in reversed(together)][::-1]
+    # An item that could not be reached is the one to name in the next try.
+    named = next((each for each in undone if not each.complete), next(each for each in undone if each.id == found.id))
+    summary = named.summary + (f", and {len(undone) - 1} more from its list" if undone[1:] else "")
+    return named._replace(summary=summary, steps=[step for each in undone for step in each.steps])
+
+
+def _undo_one(workspace: Workspace, found: journal.Entry, *, dry_run: bool) -> Undone:
     with outbox.claim(found.id, _DELIVERY_SECONDS):
         steps = [Reversal(name, "cancelled") for name in outbox.cancel({found.id}, whole_memory=False, dry_run=dry_run)]
         entry = next(entry for entry in journal.entries() if entry.id == found.id)  # a delivery may have just ended

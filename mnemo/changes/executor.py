@@ -31,6 +31,7 @@ class Change:
         *,
         change_id: str | None = None,
         subject: str = "",
+        group: str = "",
         dry_run: bool = False,
         journalled: bool = True,
     ) -> None:
@@ -38,6 +39,7 @@ class Change:
         self.dry_run = dry_run
         self.steps: list[Step] = []
         self._header = {"action": action, "summary": summary, "project": project, "subject": subject}
+        self._header |= {"group": group} if group else {}
         self._journalled = journalled and not dry_run
         self._begun = False
 

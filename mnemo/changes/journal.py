@@ -9,7 +9,7 @@ from mnemo import state
 from mnemo.changes.locks import write_lock
 
 ROTATE_BYTES = 8 * 1024 * 1024
-_HEADER = ("action", "at", "summary", "project", "subject")
+_HEADER = ("action", "at", "summary", "project", "subject", "group")
 
 
 class Entry(NamedTuple):
@@ -23,6 +23,7 @@ class Entry(NamedTuple):
     subject: str  # the id of the memory that it concerns
     steps: list[dict[str, Any]]
     undone: bool = False
+    group: str = ""  # changes that share one are undone together
 
     def is_called(self, ref: str) -> str | None:
         """Its own id or its memory's, if `ref` is the start or the end of one."""

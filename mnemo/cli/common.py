@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
@@ -23,6 +24,25 @@ _MAX_UNBROKEN_BYTES = 32 * _MAX_LINE_BYTES  # more may be a stream that never en
 vault_option = click.option("--vault", metavar="PATH|NAME", help="Use this vault, not the configured one.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON only.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would happen, and change nothing.")
+
+
+class TextCommand(click.Command):
+    """A command whose text may start with a dash, as a list does. An option's name never holds a space."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        names = {name for parameter in self.params for name in parameter.opts}
+        takes_value = {name for each in self.params if not getattr(each, "is_flag", True) for name in each.opts}
+
+        def is_text(previous: str, word: str) -> bool:
+            has_space = len(word.split()) > 1
+            return word[:1] == "-" and has_space and word.partition("=")[0] not in names and previous not in takes_value
+
+        # No argument can hold a NUL, so one in front hides the dash from click.
+        rest = super().parse_args(ctx, ["\0" * is_text(*pair) + pair[1] for pair in pairwise(["", *args])])
+        ctx.params["words"] = tuple(word.removeprefix("\0") for word in ctx.params["words"])
+        if "ref" in ctx.params:
+            ctx.params["ref"] = ctx.params["ref"].removeprefix("\0")
+        return rest
 
 
 def example(*lines: str) -> str:

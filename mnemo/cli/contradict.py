@@ -2,13 +2,22 @@ from typing import Any
 
 import click
 
-from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, text_argument, vault_option
+from mnemo.cli.common import (
+    TextCommand,
+    dry_run_option,
+    example,
+    json_option,
+    open_workspace,
+    text_argument,
+    vault_option,
+)
 from mnemo.cli.receipt import print_receipt
 from mnemo.curate.contradict import contradict
 
 
 @click.command(
     "contradict",
+    cls=TextCommand,
     epilog=example(
         'mnemo contradict "The staging database is reset every Sunday night" "Staging is reset on Mondays."'
     ),

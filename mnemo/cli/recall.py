@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mnemo import state
-from mnemo.cli.common import example, json_lines, json_option, open_workspace, vault_option
+from mnemo.cli.common import TextCommand, example, json_lines, json_option, open_workspace, vault_option
 from mnemo.cli.output import complain, print_json, say
 from mnemo.cli.results import print_hits
 from mnemo.config import Config
@@ -36,7 +36,9 @@ def search_options(function: Callable[..., int]) -> Callable[..., int]:
 
 
 @click.command(
-    "recall", epilog=example('mnemo recall "why is the audit log in Postgres?"', "mnemo recall ADR-007 --keyword")
+    "recall",
+    cls=TextCommand,
+    epilog=example('mnemo recall "why is the audit log in Postgres?"', "mnemo recall ADR-007 --keyword"),
 )
 @search_options
 def command(**options: Any) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from mnemo.cli.output import complain, count, plain, plain_line, print_json, say, short_path, styled
-from mnemo.memory import Outcome, Receipt
+from mnemo.memory import Outcome, Receipt, RoutineReason
 
 EXIT_CODES = {"held": 1, "error": 2, "needs_choice": 3}
 
@@ -17,15 +17,23 @@ _HEADLINES = {
 _COLOURS = {"written": "green", "planned": "cyan", "held": "yellow"}
 
 
-def print_receipt(receipt: Receipt, as_json: bool) -> int:
+def print_receipt(receipt: Receipt, as_json: bool, *, verbose: bool = False) -> int:
     """Returns the exit code."""
+    if receipt.items:
+        code = max(print_receipt(item, as_json, verbose=verbose) for item in receipt.items)
+        if receipt.id and not (as_json or receipt.dry_run):
+            say(styled("`mnemo undo` takes the whole list back.", dim=True))
+        return code
+    named = f" “{receipt.title}”" if receipt.title else ""
     if as_json:
         print_json(receipt.to_json())
     elif receipt.status == "noop":
-        say(plain(f"Not saved: {receipt.warnings[0]}."))
+        say(plain(f"Not saved{named}: {receipt.warnings[0]}."))
         return 0
+    elif receipt.status == "error":
+        complain(f"not saved{named}: {receipt.error}")
     else:
-        _print_text(receipt)
+        _print_text(receipt, verbose=verbose)
     for warning in receipt.warnings:
         complain(warning)
     return EXIT_CODES.get(receipt.status, 0)
@@ -38,7 +46,7 @@ def print_outcomes(outcomes: Iterable[Outcome]) -> None:
         say(f"  {outcome.name:<13}", status, styled(details, dim=outcome.status == "skipped"))
 
 
-def _print_text(receipt: Receipt) -> None:
+def _print_text(receipt: Receipt, *, verbose: bool) -> None:
     headline = _HEADLINES[receipt.status]
     if receipt.dry_run:
         headline = {"saved": "Would save", "updated": "Would update", "held": "Would hold"}.get(
@@ -49,7 +57,7 @@ def _print_text(receipt: Receipt) -> None:
     facts += [f"{count(receipt.masked, 'secret')} masked"] if receipt.masked else []
     aside = styled(f"({', '.join(facts)})", dim=True) if facts else ""
     say(styled(f"{headline} {receipt.kind}:", bold=True), plain(receipt.title), aside)
-    print_outcomes(receipt.backends)
+    print_outcomes(each for each in receipt.backends if verbose or not isinstance(each.reason, RoutineReason))
     if receipt.paths:
         say(f"  {'applies to':<13}", plain(", ".join(receipt.paths)))
     for related in receipt.related:

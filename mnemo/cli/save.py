@@ -5,6 +5,7 @@ import click
 from mnemo.cascade.options import ON_CONFLICT, ON_DUPLICATE, RUNTIMES, check_options
 from mnemo.cascade.save import Saver
 from mnemo.cli.common import (
+    TextCommand,
     dry_run_option,
     example,
     json_lines,
@@ -22,6 +23,7 @@ from mnemo.routing.secrets import mask
 
 @click.command(
     "save",
+    cls=TextCommand,
     epilog=example(
         'mnemo save "We chose Postgres over DynamoDB for the audit log because we query its JSON."',
         "mnemo save --kind rule --paths 'src/billing/**' \"Amounts are integer cents, never floats.\"",
@@ -58,18 +60,22 @@ from mnemo.routing.secrets import mask
 @click.option("--also", metavar="BACKEND", multiple=True, help="Add a backend. Repeatable.")
 @click.option("--deep", is_flag=True, help="Also compare with existing notes by meaning.")
 @click.option("--force", is_flag=True, help="Save it even if it looks like noise.")
+@click.option("--split/--no-split", default=None, help="Save each item of a list on its own. A terminal asks.")
+@click.option("--verbose", is_flag=True, help="Also list the backends that were skipped as a matter of course.")
 @click.option("--batch", metavar="FILE|-", help="Save each line of a JSON Lines file; prints a JSON receipt for each.")
 @dry_run_option
 @vault_option
 @json_option
-def command(words: tuple[str, ...], batch: str | None, vault: str | None, as_json: bool, **options: Any) -> int:
+def command(
+    words: tuple[str, ...], batch: str | None, vault: str | None, as_json: bool, verbose: bool, **options: Any
+) -> int:
     """Route a text and keep it where it will be seen."""
     if batch and words:
         raise click.UsageError("give a text or --batch, not both")
     saver = Saver(open_workspace(vault, prompts=not batch))
     if batch:
         return _save_batch(saver, batch, dict(check_options(options)))
-    return print_receipt(saver.save(text_argument(words), options), as_json)
+    return print_receipt(saver.save(text_argument(words), options), as_json, verbose=verbose)
 
 
 def _save_batch(saver: Saver, name: str, flags: dict[str, Any]) -> int:
@@ -83,6 +89,7 @@ def _save_batch(saver: Saver, name: str, flags: dict[str, Any]) -> int:
             receipt = saver.save(text, {**options, "dry_run": flags["dry_run"] or options["dry_run"]})
         except MnemoError as error:
             receipt = Receipt(status="error", error=mask(str(error))[0])
-        print_json(receipt.to_json())
-        statuses.add(receipt.status)
+        for each in receipt.items or [receipt]:
+            print_json(each.to_json())
+            statuses.add(each.status)
     return max((EXIT_CODES.get(status, 0) for status in statuses), default=0)

@@ -3,12 +3,22 @@ from typing import Any
 import click
 
 from mnemo.cascade.save import Saver
-from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, text_argument, vault_option
+from mnemo.cli.common import (
+    TextCommand,
+    dry_run_option,
+    example,
+    json_option,
+    open_workspace,
+    text_argument,
+    vault_option,
+)
 from mnemo.cli.receipt import print_receipt
 
 
 @click.command(
-    "session", epilog=example('mnemo session --focus "Invoice export" --done "Streamed the CSV" --open "Add a test"')
+    "session",
+    cls=TextCommand,
+    epilog=example('mnemo session --focus "Invoice export" --done "Streamed the CSV" --open "Add a test"'),
 )
 @click.argument("words", metavar="[TEXT | -]", nargs=-1)
 @click.option("--focus", help="What the session was about.")

@@ -52,6 +52,7 @@ class SaveArguments(Arguments):
     also: Texts | None = Field(None, description="Backends to add")
     deep: bool = Field(False, description="Also compare with existing notes by meaning")
     force: bool = Field(False, description="Save it even if the router takes it for noise")
+    split: bool | None = Field(None, description="Save each item of a list as its own memory; `items` has the receipts")
     dry_run: DryRun = False
 
 
@@ -98,6 +99,12 @@ class Choice(Shape):
     existing: list[Version]
 
 
+class ScopeChoice(Shape):
+    paths: list[str]
+    files: int
+    why: str
+
+
 class Saved(Shape):
     status: Status
     id: str | None
@@ -109,6 +116,8 @@ class Saved(Shape):
     related: list[Neighbour]
     backends: list[Share]
     choice: Choice | None = None
+    scope_choices: list[ScopeChoice] | None = None
+    items: list[Json] | None = None
 
 
 class Step(Shape):
@@ -128,8 +137,11 @@ def save(call: Call, arguments: SaveArguments) -> Json:
     that it governs. Secrets are masked. On a likely duplicate or conflict nothing is written: `status` is
     `needs_choice` and `choice` has both versions, to show the user before calling again with their answer."""
     options = {"on_duplicate": "ask", "on_conflict": "ask", **{k: v for k, v in arguments.given().items() if v != ""}}
-    del options["text"]
-    return _with_choice(call, Saver(call.workspace, for_agent=True).save(arguments.text, options), arguments.text)
+    options.pop("text", None)
+    receipt = Saver(call.workspace, for_agent=True).save(arguments.text, options)
+    if receipt.items:
+        return {**receipt.to_json(), "items": [_with_choice(call, item, item.title or "") for item in receipt.items]}
+    return _with_choice(call, receipt, arguments.text)
 
 
 def session(call: Call, arguments: SessionArguments) -> Json:

@@ -104,3 +104,29 @@ def test_a_save_imports_nothing_heavy(world, repo):
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "mnemo.cascade.save" in imported
     assert not imported & {"rich", "httpx", "numpy", "asyncio", "jinja2", "mcp", "watchdog", "boto3", "pymongo"}
+
+
+@pytest.mark.parametrize("text", ["- first item of a list", "--max-old-space-size=4096 stops the crash", "-O2 is slow"])
+def test_a_text_may_start_with_a_dash(world, text):
+    world.run("save", text, "--kind=fact", "--source", "-- a signature")
+    assert text in (world.vault / world.notes()[0]).read_text(encoding="utf-8")
+    assert world.json("recall", text, "--keyword")["results"]
+    assert "No such option" in world.run("save", "--dryrun", "Some text", code=2).stderr
+
+
+def test_paths_beside_another_kind_are_said_to_be_unused(world, repo):
+    result = world.run("save", "--kind", "decision", "--paths", "src/**", "We picked Zod")
+    assert "--paths is only for a rule" in result.stderr
+
+
+def test_colour_codes_are_left_out(world):
+    receipt = world.json("save", "--kind", "gotcha", "\x1b[1;31mENOSPC\x1b[0m means the inodes ran out\x1b[K")
+    assert receipt["title"] == "ENOSPC means the inodes ran out"
+    assert "\x1b" not in (world.vault / world.notes()[0]).read_text(encoding="utf-8")
+
+
+def test_the_text_receipt_lists_routine_skips_only_when_asked(world, repo):
+    args = ("save", "--kind", "fact", "--dry-run", "Invoices are numbered per legal entity.")
+    assert [line.split()[0] for line in world.run(*args).stdout.splitlines()[1:]] == ["obsidian"]
+    assert "not a home for kind fact" in world.run(*args, "--verbose").stdout
+    assert "turns it on" in world.run(*args, "--also", "claude_md").stdout

@@ -169,6 +169,7 @@ def test_a_long_note_comes_in_pages_and_odd_properties_do_no_harm(agent, world):
 def test_bad_input_gets_one_helpful_line_and_the_server_goes_on(agent, world):
     for tool, arguments, said in (
         ("save", {"text": " "}, "no text"),
+        ("save", {"text": ""}, "no text"),
         ("save", {"text": "x" * 70_000}, "64 KB"),
         ("save", {"text": DECISION, "kind": "idea"}, "one of: fact"),
         ("save", {"text": DECISION, "dryrun": True}, "takes: text, .*dry_run"),
@@ -187,3 +188,10 @@ def test_bad_input_gets_one_helpful_line_and_the_server_goes_on(agent, world):
     assert "not valid JSON" in agent.error("recall", query="postgres")
     world.make_vault()
     assert agent("save", text=DECISION)["status"] == "saved"
+
+
+def test_a_list_is_split_and_undone_as_one(agent, world):
+    saved = agent("save", text="- The cache is per tenant\n- Staging is reset on Sundays", kind="fact", split=True)
+    assert [item["title"] for item in saved["items"]] == ["The cache is per tenant", "Staging is reset on Sundays"]
+    agent("undo", id=saved["id"])
+    assert world.notes() == []

@@ -1,0 +1,61 @@
+"""Saving a list item by item."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mnemo.cascade.prepare import Request
+from mnemo.cascade.workspace import Ask, Question
+from mnemo.errors import MnemoError
+from mnemo.memory import Receipt, Status
+
+MAX_ITEMS = 100
+
+_LIST_LINE = r"(?m)^ {0,3}(?:[-*+]|[0-9]{1,9}[.)])[ \t]"
+# A list's status is the first of these that any item has.
+_STATUSES: tuple[Status, ...] = ("needs_choice", "error", "held", "saved", "updated", "duplicate", "noop")
+
+
+class Split(NamedTuple):
+    items: tuple[Request, ...] = ()  # none if the text stays whole
+    advice: str | None = None
+
+
+def split_request(request: Request, ask: Ask | None) -> Split:
+    """Splits when told to, or when a terminal agrees to. A caller who gives a title means one memory."""
+    options, wanted = request.options, request.options.get("split")
+    is_one = "title" in options or "details" in options or options.get("kind") == "session"
+    if wanted and is_one:
+        raise MnemoError("a title, details or a session belong to one memory; leave them out, or do not split")
+    if wanted is False or is_one or not re.search(_LIST_LINE, request.text):
+        return Split()
+    from mnemo.routing.lists import list_parts
+
+    parts = list_parts(request.text)
+    count = len(parts.texts)
+    if parts.are_steps:
+        return Split(advice="it is a list of steps, so it stays whole" if wanted else None)
+    if wanted and count > MAX_ITEMS:
+        raise MnemoError(f"the list has {count:,} items, over the limit of {MAX_ITEMS}; save them with --batch")
+    if not wanted and (not parts.are_separate or count > MAX_ITEMS):
+        return Split()
+    if not wanted and not ask:
+        return Split(advice=f"this looks like {count} separate things, kept as one; --split saves each on its own")
+    if not wanted and ask and ask(Question(f"Save these {count} items separately?", ("yes", "no"))) == "no":
+        return Split()
+    # Secrets were masked and counted once, for the whole text.
+    return Split(
+        tuple(request._replace(text=text, masked=0 if at else request.masked) for at, text in enumerate(parts.texts))
+    )
+
+
+def list_receipt(items: Sequence[Receipt]) -> Receipt:
+    """One receipt for a caller that expects one. Its id is an item's, which `undo` takes for the whole list."""
+    statuses = {item.status for item in items}
+    return Receipt(
+        status=next(status for status in _STATUSES if status in statuses),
+        id=next((item.id for item in items if item.status in ("saved", "updated", "held")), None),
+        masked=sum(item.masked for item in items),
+        dry_run=any(item.dry_run for item in items),
+        items=tuple(items),
+    )
