@@ -1,8 +1,11 @@
 """The words that matter in a memory: named things, topical tags and recall triggers."""
 
+import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,6 +19,10 @@ _MAX_TAGS = 4
 _MAX_TRIGGERS = 6
 _READ_CHARS = 4000
 
+_WORD_ENDINGS = (
+    "tion", "sion", "ment", "ness", "ity", "ing", "ed", "ly", "able", "ible", "ive", "ous", "ful", "less", "ize",
+    "izer", "ator", "ical", "ional", "ance", "ency", "body", "ción",
+)  # fmt: skip
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 
 
@@ -30,6 +37,53 @@ def content_words(text: str) -> list[str]:
     words = _WORD.findall(text.replace("REDACTED", " ").replace("’", "'").casefold())
     stems = (word.removesuffix("'s") for word in words)
     return [word for word in stems if word not in STOP_WORDS]
+
+
+def telling_stems(text: str) -> frozenset[str]:
+    """The stems of the words that say what a text is about."""
+    from mnemo.routing.stemming import stems
+
+    words = {word for word in content_words(text) if not word.isdigit()}
+    return frozenset(stems([word for word in words if not is_general(word)]))
+
+
+@lru_cache(maxsize=4096)
+def is_general(word: str) -> bool:
+    """Whether a lower-case word could stand in a text on any subject."""
+    if (len(word) < 2 and word.isascii()) or word in STOP_WORDS:
+        return True
+    lists = (lexicon.NOT_TOPICS, lexicon.CODE_WORDS, lexicon.CALENDAR)
+    return word not in lexicon.TOPICS and any(form in words for form in _base_forms(word) for words in lists)
+
+
+def is_ordinary(word: str) -> bool:
+    """Whether a lower-case word belongs to the language, so that a capital does not make it a name."""
+    lists = (lexicon.TOPICS, lexicon.EVERYDAY_TOPICS, lexicon.KEYWORDS, lexicon.NOT_NAMES, _ordinary_words())
+    if is_general(word) or any(form in words for form in _base_forms(word) for words in lists):
+        return True
+    return len(word) > 6 and word.removesuffix("s").endswith(_WORD_ENDINGS)
+
+
+@cache
+def _ordinary_words() -> frozenset[str]:
+    with open(os.path.join(os.path.dirname(__file__), "ordinary-words.txt"), encoding="utf-8") as file:
+        return frozenset(file.read().split())
+
+
+def _base_forms(word: str) -> list[str]:
+    stem = word[:-2] if word.endswith(("ed", "ly")) else word[:-3] if word.endswith("ing") else ""
+    return [*number_forms(word), stem, stem + "e"] if len(stem) > 2 else number_forms(word)
+
+
+def name_key(name: str) -> str:
+    """What the spellings of one name share: `build-cache`, `Build Caches` and `BuildCache`, but not `1.2` and `12`."""
+    if not name.isascii():  # only Latin accents go: in other scripts a mark makes another word
+        name = re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", name))
+    parts = [part for part in re.split(r"[\s_.,:;!?'’`\"()/·∕—–-]+", name.casefold()) if part]
+    parts = parts[1:] if parts[1:] and parts[0] in ("the", "a", "an") else parts
+    key = "".join(f".{b}" if a[-1:].isdigit() and b[0].isdigit() else b for a, b in pairwise(["", *parts]))
+    # Enough of the ending goes for singular and plural to meet: `caches` and `cache`, `retries` and `retry`.
+    return re.sub(r"(?:ies|ie|y)$", "y", key).removesuffix("s").removesuffix("e").removesuffix("s") if key[4:] else key
 
 
 def entities(text: str) -> list[str]:
@@ -48,7 +102,7 @@ def suggest_tags(text: str, known: Callable[[Collection[str]], Mapping[str, int]
     pairs = [f"{a.text}-{b.text}" for a, b in pairwise(tokens) if a.text and b.text and b.gap == " "]
     words = [token.text for token in tokens if token.text and token.text not in lexicon.NOT_TOPICS]
     candidates = _unique([*pairs, *map(_as_tag, terms), *words, *_han_pieces(text)])
-    forms = {candidate: _number_forms(candidate) for candidate in candidates}
+    forms = {candidate: number_forms(candidate) for candidate in candidates}
     counts = known({form for group in forms.values() for form in group})
     used = [max(group, key=lambda form: counts.get(form, 0)) for group in forms.values()]
     used = sorted((tag for tag in used if tag in counts), key=lambda tag: ("-" not in tag, -counts[tag]))
@@ -149,7 +203,7 @@ def _is_lone_name(token: _Token, after: str, is_german: bool) -> bool:
     if _is_record(token.text):
         return True
     is_class = token.text.endswith(lexicon.CLASS_ENDINGS)
-    if is_class or word in lexicon.NOT_TOPICS or any(form in lexicon.TOPICS for form in _number_forms(word)):
+    if is_class or word in lexicon.NOT_TOPICS or any(form in lexicon.TOPICS for form in number_forms(word)):
         return False
     if token.opens_sentence or is_german:
         return after in lexicon.PERSON_VERBS and not word.endswith(("ing", "body", "one"))
@@ -183,7 +237,7 @@ def _terms(text: str) -> list[str]:
     nouns, before = set(_nouns(tokens)), ""
     for token in tokens:
         word = token.text.lower()
-        singular = next((form for form in _number_forms(word) if form in lexicon.TOPICS), None)
+        singular = next((form for form in number_forms(word) if form in lexicon.TOPICS), None)
         if singular and _can_be_tag(singular):
             scores[singular] += 1 if singular in scores else 5
         elif word in nouns:
@@ -212,7 +266,7 @@ def _nouns(tokens: list[_Token]) -> list[str]:
 def _may_be_noun(word: str) -> bool:
     if word in STOP_WORDS or _is_date_word(word) or word.endswith(lexicon.NOT_NOUN_ENDINGS):
         return False
-    return not any(form in lexicon.NOT_TOPICS for form in _number_forms(word))
+    return not any(form in lexicon.NOT_TOPICS for form in number_forms(word))
 
 
 def _is_date_word(word: str) -> bool:
@@ -228,7 +282,7 @@ def _can_be_tag(tag: str) -> bool:
     return plain and 2 <= len(tag) <= 30 and tag not in STOP_WORDS and not _is_date_word(tag)
 
 
-def _number_forms(word: str) -> list[str]:
+def number_forms(word: str) -> list[str]:
     """The word, then its English singular or plural."""
     if word.endswith("ies"):
         return [word, word[:-3] + "y", word[:-1]]
@@ -244,7 +298,7 @@ def _number_forms(word: str) -> list[str]:
 def _overlap(tag: str, other: str) -> bool:
     if _is_han(tag[0]):
         return tag in other or other in tag
-    return any(f"-{form}-" in f"-{b}-" for a, b in ((tag, other), (other, tag)) for form in _number_forms(a))
+    return any(f"-{form}-" in f"-{b}-" for a, b in ((tag, other), (other, tag)) for form in number_forms(a))
 
 
 def _han_pieces(text: str) -> list[str]:

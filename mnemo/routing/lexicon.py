@@ -103,6 +103,47 @@ sicherheit rechnung zahlung caché despliegue factura migración migraciones pag
 数据 团队 合同 招聘 设计 异常
 """)
 
+# Those of them that nobody would look up alone.
+VAGUE_TOPICS = word_set("""
+api architecture branch build ci cli config configuration contract customer design docs documentation html http index
+dependency email export lock mobile naming query release sdk signature sync upload validation
+json log meeting memory review search session test testing thread ui ux 文件 代码 数据 用户 服务 项目 版本 团队 设计
+""")
+# Subjects of a personal vault that mean something else in a text about code.
+EVERYDAY_TOPICS = word_set("""
+album alert archive article book branch budget category city clipping company conference container contract cookie
+daily dashboard design draft episode event family game garden genre habit health history home inbox index journal
+library log media meeting memory monthly movie music network photo pipeline podcast post product project quote
+reading recipe reference resource review search session source storage task template thread token travel tree trip
+video weekly worker writing
+""")
+# Words of any text about code, which tell no two of them apart.
+CODE_WORDS = word_set("""
+action app application available base behavior behaviour call class code command common component data define
+directory docs eg entry error etc explicit feature field file folder full function handling helper ie implement
+implementation instead internal issue item js level lib library line list logic md method mode module name object
+option output package path pattern per project proper py readme relevant repo repository root rs script separate
+shared source specific src standard step string support system tool top ts tsx type value version via
+""")
+KEYWORDS = word_set("""
+abstract assert async await bool boolean class const def else enum except export extends false final float fn func
+import impl int interface let mut new nil none null pragma private pub public raise return self static str struct
+throw true try tuple type undefined unsafe var void yield
+""")
+# Written with a capital, but no name that deserves a note.
+NOT_NAMES = word_set("""
+african american arabic asian british chinese christmas czech danish dutch easter english european finnish french
+german greek hebrew hindi indian internet irish italian japanese korean latin markdown norwegian polish portuguese
+russian spanish swedish swiss thai turkish ukrainian unicode unix vietnamese dr mr mrs ms prof fixme todo wip tbd
+asap imo tldr lgtm nb psa eod xxx hack caution danger beware forbidden unauthorized unreleased traceback fatal
+url gui rfc cleanup worktree eastern western pacific celsius fahrenheit
+""")
+# First names that are also words, or end like one.
+FIRST_NAMES = word_set("""
+amber april bill bob carol dawn drew faith frank grace grant hope iris ivy jack joy june lily mark max pat ray rob
+rich robin rose ruby sandy sue victor christian damian fabian florian gillian killian lillian maximilian sebastian
+""")
+
 _PRODUCT_NAMES = """
 Airflow Alembic Algolia Android Angular Ansible Apache ArgoCD Astro Auth0 AWS Azure Babel Bash Bazel BigQuery
 Bitbucket Bun C# C++ Caddy Cargo Cassandra Celery Chrome CircleCI Claude Claude_Code ClickHouse Cloudflare

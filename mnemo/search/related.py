@@ -1,6 +1,7 @@
 """The notes that a text about to be saved repeats, contradicts or resembles, and the MOC that it belongs under."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -8,8 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from mnemo.errors import MnemoError
 from mnemo.memory import Memory, Relation
 from mnemo.projects import Project
-from mnemo.routing.keywords import content_words
+from mnemo.routing import lexicon, products
+from mnemo.routing.keywords import content_words, is_general, name_key, number_forms, telling_stems
 from mnemo.routing.relation import COMPARED_CHARS, closeness, judge
+from mnemo.routing.tags import named_products
+from mnemo.routing.triggers import triggers
+from mnemo.routing.wording import own_words
 from mnemo.search import model
 from mnemo.search.index import Entry, Index
 from mnemo.search.keyword import likely_neighbours
@@ -26,7 +31,12 @@ _CATCH_UP_SECONDS = 2.0
 _CANDIDATES = 16
 _JUDGED = 8
 _LISTED = 5
+_MAX_NAMESAKES = 3
+_SURE_FROM = 0.7
 _RELATED_FROM = 0.25
+_SHARED_FROM = 0.25
+_ALIKE_FROM = 0.35
+_NAMESAKE_SCORE = 0.45  # short of what lets a correction take a note as its target
 _MOC_BY_NEIGHBOUR_FROM = 0.4
 
 
@@ -38,10 +48,17 @@ class Match(NamedTuple):
 
 
 def find_related(
-    index: Index, text: str, project: Project | None = None, *, deep: bool = False, for_agent: bool = False
+    index: Index,
+    text: str,
+    project: Project | None = None,
+    *,
+    title: str = "",
+    deep: bool = False,
+    for_agent: bool = False,
 ) -> list[Match]:
     """Best first. `deep` also looks by meaning, if the sentence model is there.
 
+    A note whose name is another spelling of `title` is listed whatever it says.
     Two repositories may rightly differ, so a note from another than `project` is at most related.
     """
     opening = text[:COMPARED_CHARS]
@@ -49,21 +66,52 @@ def find_related(
     likeness = _likeness(index, opening) if deep and model.is_ready(index.config) else None
     if likeness:
         rows.update(next(likeness.nearest(_RELATED_FROM, _CANDIDATES), []))
+    namesakes = _namesakes(index, title)
+    ours = telling_stems(own_words(opening))
     candidates = []
-    for entry in index.by_rows(rows).values():
+    for entry in index.by_rows(rows | namesakes).values():
         hidden = (for_agent and entry.private) or lifecycle(entry).superseded_by
         if entry.home == "vault" and entry.role == "note" and not hidden:
             old = index.text(entry)[: COMPARED_CHARS + 1].partition(f"\n{HISTORY}\n")[0]
             alike = likeness.of(entry.row) if likeness else None
             candidates.append((closeness(_with_title(entry, old), text, alike), entry, old, alike))
+    candidates.sort(key=lambda each: (each[1].row not in namesakes, -each[0], each[1].path))
     matches = []
-    for _, entry, old, alike in sorted(candidates, key=lambda each: (-each[0], each[1].path))[:_JUDGED]:
-        relation, score = judge(_with_title(entry, old), text, alike)
+    for _, entry, old, alike in candidates[:_JUDGED]:
+        makes_a_claim = _has_prose(old) or len(content_words(entry.title)) > 2
+        relation, score = judge(_with_title(entry, old), text, alike) if makes_a_claim else ("related", 0.0)
+        if entry.row in namesakes:
+            score = max(score, _NAMESAKE_SCORE)
+        elif score < _RELATED_FROM or not _shares_a_subject(ours, _with_title(entry, old), relation, score, alike):
+            continue
         if project and _is_from_another(entry, project):
             relation = "related"
-        if score >= _RELATED_FROM:
-            matches.append(Match(entry, old, relation, round(score, 2)))
-    return sorted(matches, key=lambda match: (-match.score, match.entry.path))[:_LISTED]
+        matches.append(Match(entry, old, relation, round(score, 2)))
+    matches.sort(key=lambda match: (match.entry.row not in namesakes, -match.score, match.entry.path))
+    return sorted(matches[:_LISTED], key=lambda match: (-match.score, match.entry.path))
+
+
+def _namesakes(index: Index, title: str) -> set[int]:
+    found = index.marked(f"name:{name_key(title)}") if title and title != "Untitled" else []
+    # Many notes may be called `index`; they must leave room for a conflict.
+    return {entry.row for entry in found[:_MAX_NAMESAKES]}
+
+
+def _has_prose(text: str) -> bool:
+    """A note of headings and embeds says nothing that a text could repeat or contradict."""
+    return any(map(str.isalnum, re.sub(r"(?m)!\[\[.*?\]\]|^#+ .*", "", text)))
+
+
+def _shares_a_subject(ours: frozenset[str], old: str, relation: Relation, score: float, alike: float | None) -> bool:
+    """Two short texts are close if they share "use" and "file", or a trailer, so only telling words count here."""
+    if score >= _SURE_FROM or (alike or 0) >= _ALIKE_FROM:
+        return True
+    theirs = telling_stems(own_words(old))
+    shared = len(ours & theirs)
+    share = 2 * shared / (len(ours) + len(theirs) or 1)
+    if relation != "related":
+        return shared > 0
+    return share >= (_SHARED_FROM if shared > 1 else 2 * _SHARED_FROM)
 
 
 def _is_from_another(entry: Entry, project: Project) -> bool:
@@ -90,12 +138,12 @@ def _likeness(index: Index, text: str) -> "Likeness | None":
 
 def best_moc(index: Index, memory: Memory, related: Sequence[Match]) -> str | None:
     """One that the text names; else one that a close neighbour is filed under; else none."""
-    words = set(topic_words(" ".join([memory.title, *memory.tags, memory.text[:COMPARED_CHARS]])))
+    words = set(topic_words(" ".join([memory.title, *memory.tags, own_words(memory.text)])))
     marks = json.dumps([f"moc:{word}" for word in words])
     scores: dict[str, float] = {}
     for moc in index.entries("row IN (SELECT row FROM marks WHERE mark IN (SELECT value FROM json_each(?)))", marks):
         name = set(topic_words(moc.title))
-        if name <= words and _is_topical(moc, memory):
+        if name <= words and _is_topical(moc, memory) and not _is_passing_word(moc.title, memory):
             scores[moc.path] = len(name) + len(name & set(topic_words(memory.title))) / 2
     for match in related:
         if match.score >= _MOC_BY_NEIGHBOUR_FROM:
@@ -104,6 +152,20 @@ def best_moc(index: Index, memory: Memory, related: Sequence[Match]) -> str | No
                 if _is_topical(moc, memory):
                     scores[moc.path] = scores.get(moc.path, 0) + match.score / 2
     return max(sorted(scores), key=scores.__getitem__, default=None)
+
+
+def _is_passing_word(name: str, memory: Memory) -> bool:
+    """Whether the text only happens to hold a MOC's name: "go" as a verb, or "events" in a text about code."""
+    words = [word for word in content_words(name) if word != "moc"]
+    forms = set(number_forms(words[0])) if len(words) == 1 else set()
+    if not forms or forms & set(memory.tags):
+        return False
+    if words[0] in products.ALSO_WORDS:
+        return not any(words[0] in spellings for spellings in named_products(memory.text))
+    if not (is_general(words[0]) or forms & lexicon.EVERYDAY_TOPICS):
+        return False
+    is_about_code = not forms & lexicon.TOPICS and bool(triggers(memory.text, ""))
+    return is_about_code or not forms & set(content_words(memory.title))
 
 
 def _is_topical(moc: Entry, memory: Memory) -> bool:

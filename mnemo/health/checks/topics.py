@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from mnemo.health.findings import Finding
 from mnemo.health.spelling import Speller
 from mnemo.health.subject import Subject
+from mnemo.routing.tags import is_product_tag, written_tags
 from mnemo.search.index import Entry
+from mnemo.vault.frontmatter import as_list
 from mnemo.vault.names import clean_tags
 
 _TOPIC_FROM = 5
@@ -28,7 +30,7 @@ def check(subject: Subject) -> Iterator[Finding]:
     speller = Speller((tag, tag) for tag, notes in tagged.items() if len(notes) > 1)
     prefix = subject.config.note_type("moc").prefix
     for tag, notes in sorted(tagged.items()):
-        if len(notes) == 1:
+        if len(notes) == 1 and not _is_nobodys_choice(subject, notes[0], tag):
             meant = speller.meant(tag)
             fix = f"use #{meant}, if that is what it means" if meant else "use it on other notes too, or drop it"
             yield Finding("rare_tag", "info", notes[0].path, f"only this note has #{tag}", fix, None, tag, bool(meant))
@@ -38,6 +40,16 @@ def check(subject: Subject) -> Iterator[Finding]:
                 f"start “{prefix}{tag.replace('/', ' ')}”",
             )
             yield Finding("topic_gap", "info", None, message, fix, target=tag, rank=len(notes))
+
+
+def _is_nobodys_choice(subject: Subject, note: Entry, tag: str) -> bool:
+    """In a saved note: a product that mnemo tagged, or a `#fff` or `#include` that only looks like a tag."""
+    if not (note.curated and subject.index):
+        return False
+    if tag in clean_tags(as_list(note.properties.get("tags"))):
+        return is_product_tag(tag)
+    text = subject.index.text(note)
+    return f"#{tag}" in text.lower() and tag not in written_tags(text)
 
 
 def _topic(tag: str) -> str:
