@@ -83,7 +83,9 @@ class Saver:
         if index and not self._same_text(index, memory):
             try:
                 deep = options.get("deep", False)
-                related = find_related(index, memory.text, memory.project, deep=deep, for_agent=self._for_agent)
+                related = find_related(
+                    index, memory.text, memory.project, title=memory.title, deep=deep, for_agent=self._for_agent
+                )
             except Exception as error:  # a comparison that fails must not cost the save
                 state.log_exception()
                 receipt = _warned(receipt, f"not compared with other notes ({describe(error)})")

@@ -11,8 +11,8 @@ from mnemo.hosts import memory_index, rollover, topics
 from mnemo.hosts.index_rows import LIST_ITEM, ROW_LIMIT, Entry, cells, reference, width
 from mnemo.hosts.memory_index import ARCHIVE_NAME, INDEX_NAME, Row
 from mnemo.memory import fingerprint
-from mnemo.routing.keywords import triggers
 from mnemo.routing.titles import make_title, one_line, slugify
+from mnemo.routing.triggers import triggers
 from mnemo.vault import frontmatter
 
 INDEXES = (ARCHIVE_NAME, INDEX_NAME)

@@ -15,9 +15,9 @@ from mnemo.health.subject import Subject
 from mnemo.hosts import claude, codex, memory_index, rollover, topics
 from mnemo.hosts.index_rows import Entry
 from mnemo.hosts.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES, Row
-from mnemo.routing.keywords import triggers
 from mnemo.routing.secrets import mask
 from mnemo.routing.titles import make_title
+from mnemo.routing.triggers import triggers
 from mnemo.textfile import Decoded, decode, read_bytes, read_text, size_label
 from mnemo.vault.names import fold
 
