@@ -5,6 +5,7 @@ Secrets are made from a seed at run time. In a shape, <a20> is 20 random charact
 """
 
 import argparse
+import json
 import random
 import re
 import string
@@ -62,20 +63,36 @@ def measure_speed(harmless, rng):
     lines = [line.partition('"text":')[2] for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
     notes = ["\n".join([*rng.choices(lines, k=20), rng.choice(harmless)]) for _ in range(6000)]
     seconds = []
-    for scan in (find_secrets, re.compile(r"\w+").findall):
+    for search in (find_secrets, re.compile(r"\w+").findall):
         start = time.process_time()
         for note in notes:
-            scan(note)
+            search(note)
         seconds.append(time.process_time() - start)
     size = sum(len(note.encode()) for note in notes) / 1e6
     print(f"Scanning {size:.0f} MB: {seconds[0]:.2f} s, {seconds[0] / seconds[1]:.1f} times splitting it into words")
+
+
+def scan(path):
+    """Show what is masked in text that others wrote: a folder's Python files, or the `text` of JSON lines."""
+    if path.is_dir():
+        texts = [file.read_text(encoding="utf-8", errors="replace") for file in sorted(path.rglob("*.py"))]
+    else:
+        texts = [json.loads(line)["text"] for line in read(path.parent, path.name)]
+    found = [text[max(0, start - 40) : end][:120] for text in texts for _, start, end in find_secrets(text)]
+    print(f"{len(found)} masked in {len(texts)} texts of {sum(text.count(chr(10)) + 1 for text in texts)} lines")
+    for excerpt in found:
+        print(f"    {excerpt!r}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--tuned", action="store_true", help="use the set that the masker was fitted to")
+    parser.add_argument("--scan", type=Path, metavar="PATH", help=scan.__doc__)
     options = parser.parse_args()
+    if options.scan:
+        scan(options.scan)
+        return
     rng, folder = random.Random(options.seed), DATA if options.tuned else DATA / "held-out"
 
     shapes = read(folder, "tokens.txt")

@@ -1,7 +1,7 @@
 """Tell a real credential from the placeholders, code and prose that stand in the same places."""
 
 import re
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Literal
 
 from mnemo.routing.lexicon import word_set
@@ -26,15 +26,38 @@ b64 base base64 data dev live new old prod production staging string test value
 """)
 _STAND_INS = word_set("""
 any bool boolean bytes disabled empty enabled encrypted env false hashed hidden int invalid masked missing nil no
-none null off omitted on optional pass passwd password pw pwd redacted removed required same secretstr str string
-tbd text todo token true undefined unknown unset value varchar yes
+none null off omitted on optional pass passwd password pw pwd redacted removed required same secretbytes secretstr str
+string tbd text todo token true undefined unknown unset value varchar yes
+argument fails flag flags option options prompts requires works
 """)
+_VOWELS = frozenset("aeiouy")
+# Two letters that are rarely neighbours in English.
+_ODD_PAIR = (
+    r"(?=q[^u]|[^aeiodbn]j|[^aeio][xz]|x[^aeiptc]|[iuy][uyhw]|aa|ii|[jvz][^aeiou]"
+    r"|(?![lmnrs][^hw]|[bcfgpt][lr]|[cgpstw]h|[cfhp]t|ck|dr|[st]w|[gw]n|.s|x[ptc]|(.)\1)[^aeiouy]{2})"
+)
+_SIGNS = frozenset("!@#$%^&*+=~?;|")
+# A whole value that is a variable or a template's slot.
+_VARIABLE = (
+    r"\$[A-Z_][A-Z0-9_]*|\$(?:[a-z]+_)*[a-z]+\d?|\$env:\w+|(?:[$#]?\{\{?[\w.]+(?::?[-?=][\w-]*)?\}\}?[:/_-]?)+"
+    r"|<[\w-]+>|%[A-Z_]\w{0,11}%|%[A-Z\d_]+%|%\(\w+\)s|\$\([\w.]+\)|\$\([a-z-]+|--[a-z-]{3,}(?:=.*)?"
+)
+# How a reference starts. A generated password may start so too, by chance.
 _REFERENCE = (
-    r"\$\{|\$\(|\$[A-Za-z_][A-Za-z_]*\d?(?![A-Za-z0-9!@#])|\$[A-Z_][A-Z0-9_]*$|\$\d$|<|\{|#\{|%\w+%|%[s(]|\[|\(|!(?:Ref|Sub|vault)"
+    r"\$\{|\$\(|\$[A-Za-z_][A-Za-z_]*\d?(?![A-Za-z0-9!@#])|\$\d$|<|\{|#\{|%\w+%|%[sv(]|\[|\(|=|--"
+    r"|function\(|!(?:Ref|Sub|vault)"
     r"|[A-Za-z_][\w.:]*[(\[](?:$|[\"')]|[A-Za-z_][\w.]*(?:$|[,()\[\]=])|\d+[)\]])"  # A call or a subscript.
     r"|[A-Za-z_]+(?:\??\.[A-Za-z_]+\d?)+!?$|(?:process\.env|env|secrets|var|settings|config)\.\w"
-    r"|[A-Z]+\d?(?:_[A-Z]+\d?)+$|(?:~|\.{1,2})?/[a-z._-]+(?:/|$)|[A-Z]:\\|[a-z]+://|arn:|(?:env|file|vault):"
+    r"|[A-Z]+\d?(?:_[A-Z]+\d?)+$|(?:~|\.{1,2})?/[a-z._-]+(?:/|$)|[A-Z]:\\"
     r"|(?i:(?:your|my|insert|replace|example|placeholder|dummy|fake)(?:[-_ ][a-z]+)+$)"
+)
+_LOCATION = r"[a-z]+://|arn:|(?:env|file|vault):"
+_KEY_FILE = (
+    r"(?:[\w.~/-]*/)?id_(?:rsa|dsa|ecdsa|ed25519)[\w.-]*|[\w.~/@-]+\.(?:pem|key|p8|p12|pfx|ppk|jks|gpg|asc|json|txt)"
+)
+# Words in one case or in camel case, then perhaps a number: `login`, `HTTPServer`, `Ed25519PrivateKey`.
+_NAME_PART = (
+    r"(?:[A-Z]?[a-z]++|[A-Z]++(?![a-z])|[A-Z]{2,4}(?=[A-Z][a-z]))*+(?:\d++(?:[A-Za-z]{1,2}|(?:[A-Z][a-z]++)++)?)?"
 )
 _DIGEST = r"(?:sha\d+[:-])?(?:[0-9a-f]{7,64}|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12})"
 _ALGORITHM = r"(?i:(?:argon|sha|md|aes|base|pbkdf|utf|[hre]s|rsa|ed|oauth|x)-?\d+[a-z]{0,2}(?:-\w+)*|1password|2fa)"
@@ -60,8 +83,6 @@ def name_strength(name: str, before: str) -> Strength | None:
     purpose = trailing_name(words[-2]) if len(words) > 1 else ""
     if last.endswith((*_PASSWORD_ENDINGS, "密码", "口令")):
         return "password"
-    if before.endswith("--- PASS"):  # Go's test output.
-        return None
     if last in _PASSWORD_WORDS:
         return "credential" if name.lower() == "pass" else "password"
     if purpose in _NOT_SECRET_PURPOSES:
@@ -73,13 +94,8 @@ def name_strength(name: str, before: str) -> Strength | None:
     return "weak" if last in _WEAK_WORDS else None
 
 
-def trim(value: str, *, in_markup: bool) -> str:
-    """An unquoted value without the punctuation, next parameter or closing tag that follows it."""
-    value = value.partition("</")[0] if in_markup else re.split(r"[&;,](?=[A-Za-z][\w-]{0,30}=)|\\n", value)[0]
-    value = value.rstrip(".,;:\\")
-    while value.endswith((")", "]", "}")) and sum(map(value.count, ")]}")) > sum(map(value.count, "([{")):
-        value = value[:-1].rstrip(".,;:")
-    return value
+def kind_of(strength: Strength) -> str:
+    return "password" if strength == "password" else "credential"
 
 
 def is_secret(value: str, name: str, strength: Strength, *, is_setting: bool, is_stated: bool, quoted: bool) -> bool:
@@ -94,17 +110,24 @@ def is_secret(value: str, name: str, strength: Strength, *, is_setting: bool, is
     if strength == "weak":
         is_env_name = name.isupper() and "_" in name
         is_digest = re.fullmatch(_DIGEST, value) and not is_env_name
-        return bool(is_stated and not is_digest and _is_random(value))
-    if not quoted and value.replace("_", "").isalpha() and name_strength(value, value) and not value.isalpha():
+        return bool(is_stated and not is_digest and _is_random(value) and not is_name(value))
+    if not quoted and (not name.isupper() or "(" in value or "[" in value) and is_code(value):
+        return False
+    if not quoted and "_" in value and value.replace("_", "").isalpha() and name_strength(value, value):
         return False  # password=db_password passes a variable.
+    if value.istitle() and value.lower() in _PASSWORD_ENDINGS:
+        return False  # A caption, translated.
     if any("\u3400" <= char <= "\u9fff" for char in value):
         return False
     if strength == "password":
         if is_setting:
             return value.count(" ") < 3 or "phrase" in name.lower() or "password" not in value.lower()
-        return len(value) >= (4 if is_stated else 6) and _is_unlike_prose(value) and (is_stated or not value.isdigit())
-    if " " in value or not value.isascii() or value.lower() == name.lower():
+        is_odd = _is_unlike_prose(value) or is_scrambled(value)
+        return len(value) >= (4 if is_stated else 6) and is_odd and (is_stated or not value.isdigit())
+    if " " in value or not value.isascii() or value.lower() == name.lower() or re.fullmatch(_KEY_FILE, value):
         return False
+    if name.lower().endswith(("private_key", "privatekey", "private-key")) and is_name(value):
+        return False  # Nobody makes up a private key, so this says which one.
     if is_setting and len(value) >= 6 and (name.isupper() or name.lower().endswith(("_secret", "key"))):
         return True
     return len(value) >= (8 if is_stated else 16) and is_opaque(value)
@@ -113,13 +136,78 @@ def is_secret(value: str, name: str, strength: Strength, *, is_setting: bool, is
 def is_placeholder(value: str) -> bool:
     """Whether `value` stands for a secret, or says where one is kept."""
     lower = value.lower()
-    if lower in _STAND_INS or "REDACTED" in value or value.endswith(("...", "…")) or "***" in value or "xxxx" in lower:
+    if lower in _STAND_INS or "REDACTED" in value or value.endswith(("...", "…")) or "xxxx" in lower:
         return True
-    if not lower.strip("x*•.-_|>=?#") or value.startswith("--"):
+    if not lower.strip("x*•.-_|>=?#") or re.match(_LOCATION, value):
         return True
-    if value[0] in "<{[(" and value[-1] not in ">}])" and len(value) > 7 and _is_random(value):
+    if "***" in value:  # Partly hidden, unless it is among other signs.
+        return len(set(value) & _SIGNS) < 3
+    if value[0] in "$#{<%-" and re.fullmatch(_VARIABLE, value):
+        return True
+    if not re.match(_REFERENCE, value):
         return False
-    return re.match(_REFERENCE, value) is not None
+    is_source = re.search(r"\[\^?(?:a-z|A-Z|0-9)|\\[wd]\+\)|^function\(", value) is not None
+    return is_source or is_code(re.sub(r"^[$#]?\{(.*)\}$", r"\1", value)) or not is_scrambled(value)
+
+
+def is_code(value: str) -> bool:
+    """Whether `value` is a call, a subscript or a member's name, perhaps cut short at a space."""
+    value = re.sub(r"""(?<=[(\[,=])[a-z]?(?:"[^"]*(?:"|$)|'[^']*(?:'|$))""", "s", value[:200])
+    start = re.match(r"[*&!$@(\[]{0,2}([A-Za-z_]\w*+)(?=[(\[]|\??\.[A-Za-z_]|->|::|<[A-Z]\w*[>,]|\+\+$)", value)
+    if not start or not is_name(start[1]) or re.search(r"[^\w.,:()\[\]<>=+*/&$?!-]|[)\]]\w|[+*/&$?=]{3}", value):
+        return False
+    # Signs that no expression puts side by side.
+    if re.search(r"[\w)\]][$&]|[!?]\w|[*/+.,:-][*/&]\W", value) or not all(map(is_name, re.findall(r"\w+", value))):
+        return False
+    depths = list(accumulate((char in "([") - (char in ")]") for char in value))
+    if min(depths) < 0:
+        return False
+    if re.match(r"(?:self|this|cls)\.", value) or (
+        depths[-1] == 0 and re.search(r"[)\]](?:\.[a-z_]+)*$|^\*\w+\+\+$", value)
+    ):
+        return True
+    if re.fullmatch(r"[A-Za-z]+[(\[]\d+", value):  # `Winter(2024` is a password, as `john.doe99` is.
+        return False
+    is_expression = re.search(r"[(\[<]|->|::|\..*_|_.*\.", value) is not None
+    return is_expression and (value.islower() or not is_scrambled(value))
+
+
+def is_name(value: str) -> bool:
+    """Whether `value` is words and numbers, joined as in an identifier or a path."""
+    parts = re.split(r"[_./:~\[\]-]+", value[:200])
+    if not all(re.fullmatch(_NAME_PART, part) for part in parts):
+        return False
+    # Random letters are camel case too, but with short humps that cannot be pronounced.
+    humps = re.findall(r"[A-Z][a-z]{0,2}(?=[A-Z])", re.sub(r"[A-Z]{3,}", "-", value[:200]))
+    long_parts = (part for part in parts if len(part) > 9 and not re.fullmatch(r"\d+|[a-z]{,15}", part))
+    return len(humps) < 3 and all(_word_share(part) >= 0.4 for part in long_parts)
+
+
+def is_scrambled(value: str) -> bool:
+    """Whether `value` came from a generator, which may draw on punctuation too."""
+    value = value[:200]
+    if len(value) < 8 or " " in value or not value.isascii() or sum(map(str.isalnum, value)) < len(value) * 0.3:
+        return False
+    if len(value) < 16 and value.islower() and not any(map(str.isdigit, value)) and len(set(value) & _SIGNS) < 2:
+        return False
+    if is_name(value):
+        return False
+    is_base64 = re.fullmatch(r"[A-Za-z0-9+/]{20,}=*", value) is not None
+    # The more kinds of sign, the more words it takes to pass for something written.
+    return is_base64 or _word_share(value) < 0.5 + 0.1 * max(0, len(set(value) & _SIGNS) - 2)
+
+
+def is_word(text: str) -> bool:
+    """Whether `text` can be pronounced: a long word may have one pair of letters that cannot, as a compound has."""
+    lower = text.lower()
+    has_vowel = not _VOWELS.isdisjoint(lower)
+    return has_vowel and len(text) > 2 and len(re.findall(_ODD_PAIR, lower)) <= len(text) // 7
+
+
+def _word_share(value: str) -> float:
+    runs = re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])", value)
+    # Three letters make a word by chance too often to count in full.
+    return sum(len(run) - (len(run) == 3) for run in runs if is_word(run)) / len(value)
 
 
 def is_generated(tail: str) -> bool:
@@ -136,7 +224,7 @@ def is_opaque(value: str) -> bool:
     """Whether `value` is a machine's string, not a word or words joined by dashes."""
     if value.isdigit():
         return len(value) >= 16
-    return _is_unlike_prose(value) or _is_random(value)
+    return _is_unlike_prose(value) or _is_random(value) or is_scrambled(value)
 
 
 def _is_word_or_number(part: str) -> bool:

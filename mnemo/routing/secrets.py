@@ -1,16 +1,17 @@
 """Find credentials in text and mask them.
 
-Every search starts from a literal found by `find`, and a pattern is compiled only once its literal has turned up.
-Ordinary text therefore costs a few scans at C speed.
+Every search starts from a literal found by `find`. A pattern is compiled, and a module imported, only once its literal
+has turned up. Ordinary text therefore costs a few scans at C speed.
 """
 
-import re
-from collections.abc import Iterator, Mapping
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from mnemo.routing import secret_values as values
-from mnemo.routing.token_formats import FORMATS, INFIX_FORMATS
+from mnemo.routing.secret_search import Span, compiled, matches
 
 REDACTED = "[REDACTED]"
 
@@ -18,30 +19,19 @@ _MAX_ROUNDS = 4
 _SHORTEST_TOKEN = b"x" * 16
 _TOKEN_BYTES = bytes(ord("x" if chr(byte).isalnum() or chr(byte) in "_-./:+~%" else " ") for byte in range(256))
 _SLUG_BYTES = b"abcdefghijklmnopqrstuvwxyz_-./:"
-_PREFIXES = tuple((prefix, form) for form in FORMATS for prefix in form.prefixes)
-# Over half of them have an underscore, and most texts' long words have none.
-_PLAIN_PREFIXES = tuple(pair for pair in _PREFIXES if "_" not in pair[0])
 
 _NAME_WORDS = ("pass", "pw", "secret", "token", "key", "auth", "credential", "sig", "kennwort", "contrase", "clave")
 _OTHER_SCRIPT_WORDS = ("ароль", "АРОЛЬ", "окен", "люч", "密码", "密钥", "口令", "令牌")
-_QUOTED = r"""\\?"(?P<double>(?:[^"\\\n]|\\[^"\n]|\\"(?![\s,}\]])){1,4096}+)\\?"|'(?P<single>[^'\n]{1,4096}+)'"""
-_BARE = r"""[^\s"'`”»，。；、]"""
-_JUDGED_CHARS = 200  # Of an unquoted value; reading all of each rejected one would take quadratic time.
-_VALUE = rf"""(?:{_QUOTED}|`(?P<code>[^`\n]{{1,4096}}+)`|["'“«]?(?P<bare>{_BARE}{{1,{_JUDGED_CHARS}}}))"""
-_SEPARATOR = (
-    r"""(?a:[\w-]{0,40}+)(?:ña)?(?P<name_end>)(?:\\?["'`\]*]){0,3}+"""
-    r"(?:(?P<sign>[ \t]{0,20}+(?::=|=>|=(?!=)|:[ ]?str[ ]?=|[:：](?!:)|>(?=[^<\s]{1,200}+</))"
-    r"(?:\*\*(?= ))?[ \t]{0,20}+"
-    r"""|(?<=[A-Z]["']), ?(?=["'][^"'\n]{1,200}+["']\))|\r?\n[ ]{1,20}value:[ ])"""  # define('X', 'y'); Kubernetes env
-    r"|(?P<verb>(?: (?:for|of|on|to|für|de|del|para|от|для)(?: [\w@.-]{1,40}+){1,4}?)?"
-    r"(?: (?:is|was|ist|lautet|es|это|[—–]|(?:(?:is|was) )?(?:set|changed|reset) to)(?: now| still)?:? |: )"
-    r"| ?[是为][:：]? ?)"
-    r"|(?P<space> (?:to )?)(?![^\W\d_]{1,15}+[.,:;]?[ ]|[^\W\d_]{1,15}+[.,:;]\s))"
+# The rest of a name. It turns down most prose at once: a longer word (`keyboard`), or a sentence that goes on or ends.
+_NAME_END = (
+    r"(?:word|w?d|phrase|code|wort|(?<=l)s|orization|ature|ña)?+(?![a-z])[A-Za-z0-9_-]{0,40}+"
+    r"(?!\.|,? (?!(?:is|was|set|changed|reset|for|of|on|to|ist|lautet|es|del?|para) )"
+    r"[a-z]{1,15}+[.,;]?(?: [^-]|(?<=\.)$))"
 )
+# As a terminal gets it, as a log or JSON spells it, or with the escape character lost in pasting.
+_COLOUR_CODE = r"(?:\x1b|\\(?:x1[bB]|u001[bB]|0?33|e)|\^\[|␛)\[[\d;:]{0,40}+[mK]|\[\d{1,2}(?:;\d{1,3}){0,9}+m(?!\])"
 # A literal, and the pattern that starts there. Its group is the secret.
 _IN_CONTEXT = (
-    ("url-password", "://", r"://[^\s:/@\[]{0,128}+:(?!\d{1,5}[/?#])([^\s/\"`]{1,256}|[^\s@\"`]{1,256}+)@[\w\[$<{]"),
-    ("url-password", "://", r"://([A-Za-z0-9]{32,128}+)@\w"),
     (
         "auth-header",
         "authorization",
@@ -50,13 +40,16 @@ _IN_CONTEXT = (
     ("auth-header", "bearer ", r"bearer ([\w+/=.~-]{12,})"),
     ("cookie", "cookie:", r"""cookie: ?(?:[\w.-]{1,40}=[^\s;]{0,15}; ){0,9}[\w.-]{1,40}=([^\s;"'`]{16,})"""),
     ("signed-url", "signature=", r"(?<=[?&-])signature=([\w%+/=-]{20,})"),
-    ("password", "curl ", r"""curl [^\n]{0,300}?(?<= )(?:-u ?|--user[ =])["']?[^\s:]{1,80}:([^\s"'`]+)"""),
-    ("password", "mysql", r"""mysql[^\n]{0,200}? (?-i:-p)["']?([^\s"'`]+)"""),
-    ("password", "sshpass ", r"""sshpass -p ?["']?([^\s"'`]+)"""),
-    ("password", " login ", r"""(?:(?<=docker)|(?<=podman)|(?<=az)) login [^\n]{0,200}?(?<= )-p ["']?([^\s"'`]+)"""),
-    ("password", "redis-cli ", r"""redis-cli [^\n]{0,200}?(?<= )-a ["']?([^\s"'`]+)"""),
-    ("password", "identified by ", r"identified by '([^'\n]{1,200})'"),
+    ("password", "identified ", r"identified (?:with \w{1,40} )?by '([^'\n]{1,200})'"),
 )
+_ADDRESSES = (
+    ("://", r"://[^\s:/@\[]{0,128}+:(?!\d{1,5}[/?#])([^\s/\"`]{1,256}|[^\s@\"`]{1,256}+)@[\w\[$<{]"),
+    ("://", r"://([A-Za-z0-9]{32,128}+)@\w"),
+    ("jdbc:oracle:", r"jdbc:oracle:\w{1,8}:\w{1,64}/([^\s@]{1,256}+)@"),
+)
+# Go's MySQL driver takes `user:password@tcp(host)/db` with no scheme, and with nothing in the password escaped.
+_DSN_HOST = r"@(?:(?:tcp[46]?|unix|cloudsql[\w-]{0,20})\(|\([\w.-]{1,80}:\d|(?:tcp)?/\w)"
+_DSN_USER = r"(?<![\w%])(?:[\w.-]{1,64}+|\$\{\w{1,64}\}):(?!//)"
 
 
 class Secret(NamedTuple):
@@ -94,40 +87,109 @@ def masked(value: Any) -> tuple[Any, int]:
                 line, more = mask(f"{name}: {item}")
                 if more:
                     result[name], count = line.removeprefix(f"{name}: "), count + more
-        return result, count
+        return result, count + _mask_pair(result)
     return value, 0
+
+
+def _mask_pair(record: dict[Any, Any]) -> int:
+    """Mask the value of a record such as `{"name": "DB_PASSWORD", "value": …}` in place, and count it."""
+    fields = {str(field).lower(): field for field, item in record.items() if isinstance(item, str)}
+    name = fields.get("name") or fields.get("key")
+    if not name or "value" not in fields:
+        return 0
+    label = f"{record[name]}: "
+    line, count = mask(label + record[fields["value"]])
+    record[fields["value"]] = line.removeprefix(label)
+    return count
 
 
 def find_secrets(text: str) -> list[Secret]:
     """The secrets in `text`, in order and without overlaps."""
-    ascii_text = text.encode("ascii", "replace")  # One byte to a character, so offsets carry over.
-    lower = ascii_text.lower().decode()
-    found = [*_private_keys(text), *_tokens(text, ascii_text), *_in_context(text, lower), *_named(text, lower)]
+    is_coloured = "\x1b" in text or ("[" in text and ("[0m" in text or "[m" in text or "[3" in text or "[1;" in text))
     merged: list[Secret] = []
-    for secret in sorted(found, key=lambda secret: secret.start):
-        if merged and secret.start < merged[-1].end:
-            merged[-1] = merged[-1]._replace(end=max(merged[-1].end, secret.end))
+    for kind, start, end in sorted(_scan_coloured(text) if is_coloured else _scan(text), key=lambda span: span[1]):
+        if merged and start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(merged[-1].end, end))
         else:
-            merged.append(secret)
+            merged.append(Secret(kind, start, end))
     return merged
 
 
+def _scan(text: str) -> list[Span]:
+    ascii_text = text.encode("ascii", "replace")  # One byte to a character, so offsets carry over.
+    lower = ascii_text.lower().decode()
+    found = [*_tokens(text, ascii_text), *_in_context(text, lower)]
+    if "P" in text and ("PRIVATE KEY" in text or "Private-Lines: " in text):
+        found += _private_keys(text)
+    if "@" in text:
+        found += _in_addresses(text)
+    if name_ends := _name_ends(text, lower):
+        found += _named_finder()(text, name_ends)
+    if _may_hold_command(text):
+        found += _command_finder()(text, lower)
+    return found
+
+
+def _name_ends(text: str, lower: str) -> list[int]:
+    searches = [(lower, word) for word in _NAME_WORDS if word in lower]
+    if not text.isascii():
+        searches += [(text, word) for word in _OTHER_SCRIPT_WORDS if word[-1] in text and word in text]
+    if not searches:
+        return []
+    return sorted(
+        {match.end() for where, word in searches for match in matches(text, where, word, _NAME_END, len(word))}
+    )
+
+
+def _may_hold_command(text: str) -> bool:
+    """Whether `text` has a flag, a pipe or one of the few programs that take a password by position."""
+    # One character is found many times faster than a word, so it is asked for first.
+    return (
+        ("-" in text and ("-cli " in text or (" -" in text and text.count(" -") > text.count(" - "))))
+        or ("|" in text and ("echo " in text or "printf " in text))
+        or ("<" in text and "<<<" in text)
+        or ("q" in text and ("sqlplus " in text or "rabbitmqctl " in text or "mysqladmin " in text))
+        or "vault login " in text
+        or "mc alias set " in text
+    )
+
+
+# An import statement on every call would cost as much as the scan.
 @cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
+def _named_finder() -> Callable[[str, list[int]], Iterator[Span]]:
+    from mnemo.routing.secret_names import find_named
+
+    return find_named
 
 
-def _matches(text: str, haystack: str, literal: str, pattern: str, offset: int = 0) -> Iterator[re.Match[str]]:
-    """Matches of `pattern` in `text`, tried `offset` past each place where `haystack` has `literal`."""
-    at = haystack.find(literal)
-    while at >= 0:
-        match = _compiled(pattern).match(text, at + offset)
-        if match:
-            yield match
-        at = haystack.find(literal, max(at + 1, match.end() if match else 0))
+@cache
+def _command_finder() -> Callable[[str, str], Iterator[Span]]:
+    from mnemo.routing.secret_commands import find_in_commands
+
+    return find_in_commands
 
 
-def _private_keys(text: str) -> Iterator[Secret]:
+@cache
+def _token_finder() -> Callable[[str, str], Iterator[Span]]:
+    from mnemo.routing.token_formats import find_tokens
+
+    return find_tokens
+
+
+def _scan_coloured(text: str) -> Iterator[Span]:
+    """Scan the text as a terminal shows it, and give the places in the text as it is."""
+    codes = compiled(_COLOUR_CODE)
+    pieces = codes.split(text)
+    piece_ends = list(accumulate(map(len, pieces)))
+    shifts = [0, *accumulate(map(len, codes.findall(text)))]
+    for kind, start, end in _scan("".join(pieces)):
+        yield kind, start + shifts[bisect_right(piece_ends, start)], end + shifts[bisect_right(piece_ends, end - 1)]
+    # A code may be all that parts a token from the word before it.
+    spaced = codes.sub(lambda code: " " * len(code[0]), text)
+    yield from _tokens(spaced, spaced.encode("ascii", "replace"))
+
+
+def _private_keys(text: str) -> Iterator[Span]:
     # Without its END line, a key is the headers and base64 lines that follow BEGIN.
     gap = r"(?:[\s>]|\\[nr])"
     pem = (
@@ -137,29 +199,17 @@ def _private_keys(text: str) -> Iterator[Secret]:
         r"(?P<end>(?:[^-]|-(?!---)){0,8000}+-----? ?END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5})?"
     )
     if "PRIVATE KEY" in text:
-        for match in _compiled(pem).finditer(text):
+        for match in compiled(pem).finditer(text):
             if match["body"] or "\n" in (match["end"] or ""):
-                yield Secret("private-key", *match.span())
+                yield "private-key", *match.span()
     putty = r"Private-Lines: \d{1,3}\s{1,9}([A-Za-z0-9+/=]{16,}(?:\r?\n[A-Za-z0-9+/=]++(?![^\r\n]))*)"
-    for match in _matches(text, text, "Private-Lines: ", putty):
-        yield Secret("private-key", *match.span(1))
+    for match in matches(text, text, "Private-Lines: ", putty):
+        yield "private-key", *match.span(1)
 
 
-def _tokens(text: str, ascii_text: bytes) -> Iterator[Secret]:
+def _tokens(text: str, ascii_text: bytes) -> Iterable[Span]:
     long_words = _long_words(text, ascii_text)
-    if not long_words:
-        return
-    for prefix, form in _PREFIXES if "_" in long_words else _PLAIN_PREFIXES:
-        if prefix not in long_words:
-            continue
-        # A token starts a word; an escaped line end or a percent code before it does not count as a letter.
-        start = rf"(?a)(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{{2}})){re.escape(prefix)}"
-        for match in _matches(text, text, prefix, start + form.rest):
-            if values.is_generated(text[match.start() + len(prefix) : match.end()]):
-                yield Secret(form.kind, *match.span(match.re.groups))
-    for kind, infix, pattern in INFIX_FORMATS:
-        if infix in long_words:
-            yield from (Secret(kind, *match.span()) for match in _compiled(f"(?a){pattern}").finditer(text))
+    return _token_finder()(text, long_words) if long_words else ()
 
 
 def _long_words(text: str, ascii_text: bytes) -> str:
@@ -174,68 +224,28 @@ def _long_words(text: str, ascii_text: bytes) -> str:
     return " ".join(dict.fromkeys(words))
 
 
-def _in_context(text: str, lower: str) -> Iterator[Secret]:
+def _in_context(text: str, lower: str) -> Iterator[Span]:
     for kind, literal, pattern in _IN_CONTEXT:
-        if literal not in lower or (kind == "url-password" and "@" not in text):
+        if literal not in lower:
             continue
-        # Addresses are too common to visit one by one, and their patterns start with a literal that is quickly found.
-        is_address = literal == "://"
-        for match in (
-            _compiled(pattern).finditer(text) if is_address else _matches(text, lower, literal, f"(?i){pattern}")
-        ):
+        for match in matches(text, lower, literal, f"(?i){pattern}"):
             value = match[1].rstrip(".") if kind == "auth-header" else match[1]
             may_be_prose = kind in ("auth-header", "cookie")
-            if not values.is_placeholder(value) and (not may_be_prose or values.is_opaque(value)):
-                yield Secret(kind, match.start(1), match.start(1) + len(value))
+            if value and not values.is_placeholder(value) and (not may_be_prose or values.is_opaque(value)):
+                yield kind, match.start(1), match.start(1) + len(value)
 
 
-def _named(text: str, lower: str) -> Iterator[Secret]:
-    """Values that a name such as `password` or `API_KEY` gives away."""
-    searches = [(lower, word) for word in _NAME_WORDS if word in lower]
-    if not text.isascii():
-        searches += [(text, word) for word in _OTHER_SCRIPT_WORDS if word[-1] in text and word in text]
-    for haystack, word in searches:
-        covered = 0
-        for match in _matches(text, haystack, word, _SEPARATOR, len(word)):
-            if match.start() < covered:
-                continue
-            secret = _named_value(text, match)
-            if secret:
-                covered = secret.end
-                yield secret
-
-
-def _named_value(text: str, separator: re.Match[str]) -> Secret | None:
-    name_end = separator.end("name_end")
-    before = text[max(0, name_end - 64) : name_end]
-    name = values.trailing_name(before)
-    strength = values.name_strength(name, before)
-    if strength is None:
-        return None
-    match = _compiled(_VALUE).match(text, separator.end())
-    if not match or not match.lastgroup:
-        return None
-    start, value = match.start(match.lastgroup), match[match.lastgroup]
-    quoted = match.lastgroup != "bare"
-    sign = separator["sign"] or ""
-    if not quoted:
-        value = values.trim(value, in_markup=sign == ">")
-    if separator["space"] and not name.startswith("--") and ("=" in value.rstrip("=") or "/" in value):
-        return None  # The next setting, or a path.
-    if sign.startswith(",") and values.name_strength(value, value):
-        return None  # A list of names.
-    starts_line = not before[: -len(name)].rpartition("\n")[2].strip(" \t-\"'*")
-    ends_line = text[start + len(value) : start + len(value) + 1] in ("", "\n", "\r")
-    is_setting = (
-        sign in ("=", ">")
-        or (quoted and not (separator["space"] and match.lastgroup == "code"))
-        or (bool(sign) and starts_line and ends_line)
-        or (bool(separator["space"]) and name.startswith("--") and ends_line)
-    )
-    is_stated = not separator["space"] or name.startswith("--") or name.isupper()
-    if values.is_secret(value, name, strength, is_setting=is_setting, is_stated=is_stated, quoted=quoted):
-        end = start + len(value)
-        if len(value) > _JUDGED_CHARS // 2 and not quoted and (rest := _compiled(r"[\w+/=.~%-]+").match(text, end)):
-            end += len(rest[0].rstrip("."))
-        return Secret("password" if strength == "password" else "credential", start, end)
-    return None
+def _in_addresses(text: str) -> Iterator[Span]:
+    for literal, pattern in _ADDRESSES:
+        if literal in text:
+            for match in compiled(pattern).finditer(text):
+                if not values.is_placeholder(match[1]):
+                    yield "url-password", *match.span(1)
+    if any(hint in text for hint in ("@tcp", "@unix(", "@cloudsql", "@(", "@/")):
+        for host in compiled(_DSN_HOST).finditer(text):
+            word = text[max(0, host.start() - 320) : host.start() + 1].rsplit(None, 1)[-1][:-1]
+            user = compiled(_DSN_USER).search(word)
+            password = word[user.end() :] if user else ""
+            is_import_alias = host[0][1] == "/" and password.endswith(("'", '"'))  # {path:"@/pages"}
+            if password and not is_import_alias and not values.is_placeholder(password):
+                yield "url-password", host.start() - len(password), host.start()

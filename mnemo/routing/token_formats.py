@@ -1,6 +1,11 @@
 """Credentials that can be told by their shape alone."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
+
+from mnemo.routing.secret_search import Span, compiled, matches
+from mnemo.routing.secret_values import is_generated
 
 
 class TokenFormat(NamedTuple):
@@ -114,3 +119,22 @@ INFIX_FORMATS = (
     ("telegram", ":AA", r"\d{8,11}:AA[\w-]{30,}"),
     ("terraform", ".atlasv1.", r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{40,}"),
 )
+
+_PREFIXES = tuple((prefix, form) for form in FORMATS for prefix in form.prefixes)
+# Over half of them have an underscore, and most texts' long words have none.
+_PLAIN_PREFIXES = tuple(pair for pair in _PREFIXES if "_" not in pair[0])
+
+
+def find_tokens(text: str, long_words: str) -> Iterator[Span]:
+    """The tokens in `text`. Only formats whose fixed part is among its `long_words` are tried."""
+    for prefix, form in _PREFIXES if "_" in long_words else _PLAIN_PREFIXES:
+        if prefix not in long_words:
+            continue
+        # A token starts a word; an escaped line end or a percent code before it does not count as a letter.
+        start = rf"(?a)(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{{2}})){re.escape(prefix)}"
+        for match in matches(text, text, prefix, start + form.rest):
+            if is_generated(text[match.start() + len(prefix) : match.end()]):
+                yield form.kind, *match.span(match.re.groups)
+    for kind, infix, pattern in INFIX_FORMATS:
+        if infix in long_words:
+            yield from ((kind, *match.span()) for match in compiled(f"(?a){pattern}").finditer(text))
