@@ -130,17 +130,21 @@ class _Reader:
             return lower in products.SELDOM_WORDS and before in _BEFORE_TOOLS and stands_alone
         if lower not in products.OFTEN_WORDS:
             return not (word.opens_sentence and after in ("to", "on", "with", "the", "a", "up", "off", "quickly"))
-        others = [self._words[each] for each in range(start, end) if each != at]
+        others = self._beside(at, start, end)
         if any(not other.opens_sentence and other.text.lower() not in products.NAMES for other in others):
             return False  # "Next Steps", "Black Friday"
         if word.opens_sentence:
             return after in _NAME_VERBS and lower not in products.OFTEN_CAPITALISED
         if lower in products.OFTEN_CAPITALISED:
-            return before in ("use", "uses", "using", "with", "run", "runs", "via") and not after.isdigit()
+            is_release = lower == "next" and after[:2].isdecimal() and before in ("on", "to", "in", "since")
+            return is_release or before in ("use", "uses", "using", "with", "run", "runs", "via")
         return self._is_english or before not in lexicon.GERMAN - {"in", "mit", "auf"}
 
+    def _beside(self, at: int, start: int, end: int) -> list[Word]:
+        return [self._words[each] for each in (at - 1, at + 1) if start <= each < end]
+
     def _is_in_full_name(self, at: int, start: int, end: int) -> bool:
-        others = (self._words[each].text.lower() for each in range(start, end) if each != at)
+        others = (word.text.lower() for word in self._beside(at, start, end))
         return any(other not in products.NAMES and not is_ordinary(other) for other in others)
 
     def _proper_name(self, start: int, end: int) -> str | None:
@@ -199,9 +203,9 @@ def _has_hump(word: str) -> bool:
 
 def _is_version(word: str, product: str) -> bool:
     number = word.removeprefix("v").rstrip("+x.")
-    if not number.replace(".", "").isdigit():
+    if not number.replace(".", "").isdecimal():
         return False
-    if product in products.NUMBERED and number.isdigit():
+    if product in products.NUMBERED and number.isdecimal():
         return 10 <= int(number[:3]) < 40 or product == "rails"  # "node 3" is one of a cluster
     return number.startswith("1.") if product == "go" else "." in number and product not in ("next", "make", "zoom")
 

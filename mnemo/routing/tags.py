@@ -12,6 +12,7 @@ from mnemo.routing.lexicon import word_set
 from mnemo.routing.wording import is_han, own_words, split_words, without_code
 from mnemo.vault.markdown import scan
 
+_MAX_WRITTEN = 20
 _OPENING_WORDS = 25
 _DIRECTIVES = word_set("include define undef if ifdef ifndef elif else endif pragma region endregion")
 _HEX_WORDS = word_set("e2e b2b b2c d2c 2fa add bad bed cafe dead decade facade face feed fee")
@@ -21,7 +22,8 @@ def written_tags(text: str) -> list[str]:
     """The text's own `#tags`, without issue numbers, colours, directives, selectors and chat channels."""
     if "#" not in text:
         return []
-    return [tag for tag in scan("\n" + text).tags if _may_be_tag(tag) and not _is_something_else(tag, text)]
+    possible = list(filter(_may_be_tag, scan("\n" + text).tags))[:_MAX_WRITTEN]
+    return [tag for tag in possible if not _is_something_else(tag, text)]
 
 
 def _may_be_tag(tag: str) -> bool:

@@ -9,16 +9,16 @@ _READ_CHARS = 4000
 _LABEL_WORDS = 5
 
 _TRAILER = (
-    r"(?i)[ \t>]*(?:(?:[\w-]+-(?:by|to|id|on|with)|cc|author|committer|authordate|commitdate):"
-    r"|(?:fixes|closes|resolves|refs?|bug|issue|link|see-also):? +(?:\S*[\d/]\S*(?: \(.*\))?[ ,]*)+$"
-    r"|date: +\w{3},? |commit [0-9a-f]{7}|\(cherry picked |\W*(?:generated|made) (?:with|by) (?:\[|\S+(?: \S+)?$))"
+    r"(?i)[ \t>]*+(?:(?:[\w-]+-(?:by|to|id|on|with)|cc|author|committer|authordate|commitdate):"
+    r"|(?:fixes|closes|resolves|refs?|bug|issue|link|see-also):? +(?:(?=[^\s\d/]*+[\d/])\S++ *+)++(?:\(.*\))?$"
+    r"|date: +\w{3},? |commit [0-9a-f]{7}|\(cherry picked |\W*+(?:generated|made) (?:with|by) (?:\[|\S+(?: \S+)?$))"
 )
 _NOTICE = (
-    r"(?i)spdx-|copyright (?:\(c\)|©|\d{4})|(?:©|\(c\)) ?\d{4}|all rights reserved|^\W*licensed (?:under|to) "
+    r"(?i)spdx-|copyright (?:\(c\)|©|\d{4})|(?:©|\(c\)) ?\d{4}|all rights reserved|^\W*+licensed (?:under|to) "
     r"|permission is hereby granted|is free software|\bas is\W+ (?:basis|without)|without (?:any )?warrant"
     r"|redistributions? (?:and use|of source|in binary)|(?:copy of|see) the (?:gnu [\w ]{0,30})?licen[sc]e\b"
     r"|this (?:source code|file|software|code|work|program|project|patch) (?:\w+ )?is (?:licensed|governed|subject to"
-    r"|released under|distributed)|the above copyright|^\W*(?:[\w.-]+ ){1,4}licen[sc]e\W*(?:version \S+)?$"
+    r"|released under|distributed)|the above copyright|^\W*+(?:[\w.-]++ ){1,4}licen[sc]e\W*+(?:version \S+)?$"
 )
 _NOTICE_HINTS = ("licen", "copyright", "©", "(c)", "spdx", "warrant", "reserved", "hereby", "free software", "redistr")
 

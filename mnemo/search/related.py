@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from mnemo.errors import MnemoError
@@ -32,9 +33,12 @@ _CANDIDATES = 16
 _JUDGED = 8
 _LISTED = 5
 _MAX_NAMESAKES = 3
-_SURE_FROM = 0.7
 _RELATED_FROM = 0.25
-_SHARED_FROM = 0.25
+# The share of their telling words that related texts have in common, by whether that is 0, 1, 2, 3 or more words.
+# Within a project a word keeps its sense, so less will do.
+_SHARE_IN_ONE_PROJECT = (0.5, 0.33, 0.3, 0.25, 0.22)
+_SHARE_ELSEWHERE = (0.8, 0.6, 0.45, 0.35, 0.3)
+_SAME_SENTENCE_FROM = 0.6
 _ALIKE_FROM = 0.35
 _NAMESAKE_SCORE = 0.45  # short of what lets a correction take a note as its target
 _MOC_BY_NEIGHBOUR_FROM = 0.4
@@ -67,7 +71,7 @@ def find_related(
     if likeness:
         rows.update(next(likeness.nearest(_RELATED_FROM, _CANDIDATES), []))
     namesakes = _namesakes(index, title)
-    ours = telling_stems(own_words(opening))
+    said = own_words(opening)
     candidates = []
     for entry in index.by_rows(rows | namesakes).values():
         hidden = (for_agent and entry.private) or lifecycle(entry).superseded_by
@@ -80,12 +84,16 @@ def find_related(
     for _, entry, old, alike in candidates[:_JUDGED]:
         makes_a_claim = _has_prose(old) or len(content_words(entry.title)) > 2
         relation, score = judge(_with_title(entry, old), text, alike) if makes_a_claim else ("related", 0.0)
-        if entry.row in namesakes:
-            score = max(score, _NAMESAKE_SCORE)
-        elif score < _RELATED_FROM or not _shares_a_subject(ours, _with_title(entry, old), relation, score, alike):
-            continue
         if project and _is_from_another(entry, project):
             relation = "related"
+        in_one_project = project is not None and entry.project == project.name
+        if entry.row in namesakes:
+            score = max(score, _NAMESAKE_SCORE)
+        elif score < _RELATED_FROM or not (
+            (alike or 0) >= _ALIKE_FROM
+            or _shares_a_subject(said, _with_title(entry, old), relation, in_one_project=in_one_project)
+        ):
+            continue
         matches.append(Match(entry, old, relation, round(score, 2)))
     matches.sort(key=lambda match: (match.entry.row not in namesakes, -match.score, match.entry.path))
     return sorted(matches[:_LISTED], key=lambda match: (-match.score, match.entry.path))
@@ -102,16 +110,24 @@ def _has_prose(text: str) -> bool:
     return any(map(str.isalnum, re.sub(r"(?m)!\[\[.*?\]\]|^#+ .*", "", text)))
 
 
-def _shares_a_subject(ours: frozenset[str], old: str, relation: Relation, score: float, alike: float | None) -> bool:
+def _shares_a_subject(said: str, old: str, relation: Relation, *, in_one_project: bool) -> bool:
     """Two short texts are close if they share "use" and "file", or a trailer, so only telling words count here."""
-    if score >= _SURE_FROM or (alike or 0) >= _ALIKE_FROM:
+    old = own_words(old)
+    if relation != "related":  # the judge knows synonyms, so any word of their own will do
+        return closeness(old, said) > 0
+    ours, theirs = telling_stems(said), telling_stems(old)
+    shared = ours & theirs
+    if shared and closeness(old, said) >= _SAME_SENTENCE_FROM:
         return True
-    theirs = telling_stems(own_words(old))
-    shared = len(ours & theirs)
-    share = 2 * shared / (len(ours) + len(theirs) or 1)
-    if relation != "related":
-        return shared > 0
-    return share >= (_SHARED_FROM if shared > 1 else 2 * _SHARED_FROM)
+    weight = len(shared) - len(shared & _vague_stems()) / 2
+    needed = (_SHARE_IN_ONE_PROJECT if in_one_project else _SHARE_ELSEWHERE)[min(int(weight), 4)]
+    return 2 * len(shared) / (len(ours) + len(theirs) or 1) >= needed
+
+
+@cache
+def _vague_stems() -> frozenset[str]:
+    """Half of all texts about code mention tests or a build, so these count for half."""
+    return telling_stems(" ".join(lexicon.VAGUE_TOPICS))
 
 
 def _is_from_another(entry: Entry, project: Project) -> bool:

@@ -23,7 +23,7 @@ WITH RECURSIVE used(tag) AS (
 
 
 def suggest_tags(text: str, index: Index | None, project: str = "") -> list[str]:
-    """Every tag that the text writes, and then others up to four in all."""
+    """The tags that the text writes, and then others up to four in all."""
     tags, products = written_tags(text), named_products(text)[:_MAX_PRODUCTS]
     if index:
         found = [*_as_the_vault_spells(index, products), *_vault_tags(index, text, project)]

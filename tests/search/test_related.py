@@ -87,3 +87,60 @@ def test_held_out_relations(deep, floor, false_duplicates):
     verdicts = held_out(deep)["verdicts"]
     assert held_out(deep)["right"] >= floor
     assert verdicts["conflict"]["duplicate"] + verdicts["distinct"]["duplicate"] <= false_duplicates
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("build-cache.md", "Kept on the runner."),
+        ("ci/build_cache.md", ""),
+        ("BuildCache.md", "![[Runners.base]]"),
+        ("Atom — build caches.md", "Kept on the runner."),
+        ("Speed.md", "---\naliases: [build.cache]\n---\nKept on the runner."),
+    ],
+)
+def test_another_spelling_of_the_title_is_listed(world, path, content):
+    look_alikes = {f"Purge {n}.md": f"Artifacts of team {n} are purged on Sundays." for n in range(20)}
+    world.make_vault({path: content, "Build.md": "", **look_alikes})
+    receipt = world.json("save", "Artifacts are purged on Sundays.", "--kind", "fact", "--title", "Build Cache")
+    listed = {each["path"]: each["relation"] for each in receipt["related"]}
+    assert (listed[path], len(listed), "Build.md" in listed) == ("related", 5, False)
+
+
+def test_a_private_namesake_is_not_shown_to_an_agent(world):
+    world.make_vault({"build-cache.md": "---\nprivate: true\n---\n"})
+    assert related(LEASE, title="Build Cache", for_agent=True) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("Events", "![[Events.base]]", "Events do not bubble."),
+        ("Night Runner", "## Cast\n![[People.base]]", "The runner is slow at night."),
+        ("A", "Use the helper in this file for dates.", "Use the helper in that file for colours."),
+        ("A", "Smoke tests need a browser.", "Unit tests avoid sleeping."),
+        (
+            "A",
+            "Trim names.\n\nSigned-off-by: Ada Osei <ada@example.com>",
+            "Sort rows.\n\nSigned-off-by: Ada Osei <ada@example.com>",
+        ),
+    ],
+)
+def test_common_words_relate_nothing(world, name, old, new):
+    world.make_vault({f"{name}.md": old})
+    assert related(new) == []
+
+
+@pytest.mark.parametrize(
+    ("moc", "text", "is_filed"),
+    [
+        ("Events", "Events from `on_click` fire twice.", False),
+        ("Events", "Two events clash in June.", True),
+        ("Go", "Drafts go to the archive.", False),
+        ("Go", "The importer is written in Go.", True),
+        ("Claude", "Trim names.\n\nCo-authored-by: Claude <bot@example.com>", False),
+    ],
+)
+def test_a_passing_word_does_not_choose_the_moc(world, moc, text, is_filed):
+    world.make_vault({f"MOC — {moc}.md": ""})
+    assert (f"[[MOC — {moc}]]" in note_of(mnemo.save(text, kind="fact")).read_text()) == is_filed
