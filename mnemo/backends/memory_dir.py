@@ -18,8 +18,8 @@ from mnemo.hosts.index_rows import Entry
 from mnemo.hosts.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES
 from mnemo.memory import KINDS, Memory, Outcome, RoutineReason, fingerprint
 from mnemo.projects import Project
-from mnemo.routing.keywords import triggers
-from mnemo.routing.titles import one_line, slugify
+from mnemo.routing.titles import one_line, slugify, with_title
+from mnemo.routing.triggers import triggers
 from mnemo.textfile import decode, read_bytes, size_label
 
 NAME = "memory_dir"
@@ -125,7 +125,7 @@ def _plan_save(plan: Plan, folder: Path, delivery: Delivery) -> tuple[Path, list
     path = _topic_path(folder, memory)
     is_new = plan.read(path) is None
     if is_new:
-        description = one_line(memory.text, _DESCRIPTION_LIMIT)
+        description = one_line(with_title(memory.title, memory.text, _DESCRIPTION_LIMIT), _DESCRIPTION_LIMIT)
         plan.write(path, topics.render(memory, path.stem, description, note_name(delivery)))
     elif memory.amends:
         plan.edit(path, lambda text: topics.amend(text, memory.text, memory.date))

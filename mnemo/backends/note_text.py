@@ -9,8 +9,8 @@ from mnemo import aging
 from mnemo.config import Config, NoteType
 from mnemo.memory import Memory
 from mnemo.vault import frontmatter
-from mnemo.vault.markdown import Link, replace_links
-from mnemo.vault.names import safe_name
+from mnemo.vault.markdown import Link, code_spans, replace_links
+from mnemo.vault.names import note_name, printable, safe_name
 from mnemo.vault.note import vault_names
 from mnemo.vault.resolve import is_phantom
 from mnemo.vault.sections import append_to_section
@@ -34,9 +34,9 @@ def link_to(name: str) -> str:
     return f"`{target}`" if is_phantom(target) else "[[" + re.sub(r"[\[\]]", "", inner) + "]]"
 
 
-def render_note(memory: Memory, name: str, note_type: NoteType, links: Sequence[str], config: Config) -> str:
+def render_note(memory: Memory, note_type: NoteType, links: Sequence[str], config: Config) -> str:
     header = frontmatter.render(vault_names(_properties(memory, note_type), config))
-    body = f"# {name}\n\n{without_phantom_links(memory.text)}\n"
+    body = f"# {_heading(note_type.prefix + printable(memory.title))}\n\n{without_phantom_links(memory.text)}\n"
     block = without_phantom_links(memory.links_block or "").strip("\n")
     lines = [f"- {link}" for link in links if link.casefold() not in block.casefold()]
     section = "\n".join([block.removeprefix(config.links_section).strip("\n"), *lines]).strip("\n")
@@ -59,12 +59,25 @@ def render_hub(moc_name: str) -> str:
     return f"See [[{moc_name}]].\n"
 
 
+def _heading(title: str) -> str:
+    """The title as typed, but for a backslash before what would act on the note: a link, a tag or a comment."""
+    if not any(mark in title for mark in "[#%<"):
+        return title
+    code = [range(*span) for span in code_spans(f"# {title}") if title[span[0] - 2] == "`"]
+
+    def escaped(mark: re.Match[str]) -> str:
+        return mark[0] if any(mark.start() + 2 in span for span in code) else f"\\{mark[0]}"
+
+    return re.sub(r"\[(?=\[)|(?<=\[)\[|(?<=\])\(|(?<![^\s*])#(?!\d+(?![\w/-])|\s)|(?<=%)%|<(?=!--)", escaped, title)
+
+
 def _properties(memory: Memory, note_type: NoteType) -> dict[str, Any]:
     memory_type = aging.MEMORY_TYPES[memory.memory_type or aging.type_of_kind(memory.kind)]
     project = memory.project
     aliases = frontmatter.as_list(memory.properties.get("aliases"))
-    if safe_name(memory.title) != memory.title:  # so that the title as given is kept, and the quick switcher finds it
-        aliases.append(memory.title)
+    title = printable(memory.title)
+    if title and note_name(title, note_type.prefix) != note_type.prefix + title:  # so that the quick switcher finds it
+        aliases.append(title)
     own = {
         "type": note_type.name,
         "kind": memory.kind,

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial, reduce
 from pathlib import Path
 
@@ -15,11 +16,11 @@ from mnemo.config import Config, NoteType
 from mnemo.errors import UnavailableError
 from mnemo.memory import KINDS, Memory, Outcome, fingerprint
 from mnemo.projects import Project
-from mnemo.routing.keywords import entities
+from mnemo.routing.entities import entities
 from mnemo.vault import history
 from mnemo.vault.location import vault_root
 from mnemo.vault.markdown import scan
-from mnemo.vault.names import fold, safe_name
+from mnemo.vault.names import fold, name_problem, note_name, safe_name
 from mnemo.vault.note import stem, without_prefix
 from mnemo.vault.sections import add_to_list
 from mnemo.vault.settings import read_settings
@@ -28,7 +29,6 @@ NAME = "obsidian"
 
 # Past this, a project's list goes on in a second MOC: Obsidian opens it at once, and a save need not rewrite more.
 _FULL_MOC_BYTES = 128 * 1024
-_MAX_STEM_BYTES = 235
 
 
 def deliver(delivery: Delivery) -> Outcome:
@@ -93,10 +93,12 @@ def _plan_new(memory: Memory, vault: VaultLookup, config: Config, plan: Plan) ->
     note = plan.read(vault.root / path)
     is_listed = note is not None and _is_listed(plan, vault, note, link_name(vault, path))
     if note is None:
+        named = partial(_name_for_title, vault, config)
+        memory = replace(memory, links=tuple(map(named, memory.links)), cites=tuple(map(named, memory.cites)))
         names = [link_name(vault, moc), *memory.links, *(() if memory.links_block else _ghosts(memory, stem(path)))]
         names += [stem(handoff_path)] if handoff_path else []
         links = list({fold(link): link for link in map(link_to, reversed(names))}.values())[::-1]
-        note = render_note(memory, stem(path), note_type, links, config)
+        note = render_note(memory, note_type, links, config)
         plan.write(vault.root / path, reduce(history.add_event, opening_events(memory, vault), note))
     if not is_listed:
         skeleton = render_moc(stem(moc), moc_type, memory, config, for_project=for_project)
@@ -106,6 +108,15 @@ def _plan_new(memory: Memory, vault: VaultLookup, config: Config, plan: Plan) ->
         plan.edit(vault.root / handoff_path, pointing, skeleton=handoff.skeleton(stem(handoff_path)))
     _plan_hubs(plan, vault, note, moc, moc_type)
     return path
+
+
+def _name_for_title(vault: VaultLookup, config: Config, link: str) -> str:
+    """Callers know a note by its title, but a link reaches it only by its name."""
+    title = link.removeprefix("[[").removesuffix("]]")
+    prefixes = {each.prefix for each in config.taxonomy.values() if each != config.note_type("moc")}
+    names = [note_name(title, prefix) for prefix in prefixes]
+    found = [] if vault.named(title) else [path for name in names for path in vault.named(name)]
+    return link_name(vault, found[0]) if len(found) == 1 else link
 
 
 def _is_listed(plan: Plan, vault: VaultLookup, note: str, name: str) -> bool:
@@ -135,14 +146,16 @@ def _plan_hubs(plan: Plan, vault: VaultLookup, note: str, moc: str, moc_type: No
 
 def _ghosts(memory: Memory, own_name: str) -> list[str]:
     linked = {fold(link.target) for link in scan("\n" + memory.text).links} | {fold(own_name)}
-    return [name for name in map(safe_name, entities(memory.text)) if fold(name) not in linked]
+    names = (safe_name(name) if name_problem(name) else name for name in entities(memory.text))
+    return [name for name in names if fold(name) not in linked]
 
 
 def _free_path(memory: Memory, vault: VaultLookup, note_type: NoteType, moc: str, plan: Plan) -> str:
     """A name that no note in any folder has, so that a bare link finds this one; or where it was already written."""
     folder = note_folder(vault.root, note_type)
-    base = (note_type.prefix + safe_name(memory.title)).encode()[:_MAX_STEM_BYTES].decode(errors="ignore").rstrip()
-    for name in (base, *(f"{base} {number}" for number in range(2, 10)), f"{base} {memory.id[-12:]}"):
+    base = note_name(memory.title, note_type.prefix)
+    # In brackets, since `Use Vue 2` is another claim than `Use Vue`.
+    for name in (base, *(f"{base} ({mark})" for mark in (*range(2, 10), memory.id[-12:]))):
         path = f"{folder}{name}.md"
         if os.path.lexists(vault.root / path):
             if (vault.root / path).is_file() and memory.id in (plan.read(vault.root / path) or ""):

@@ -1,10 +1,11 @@
 """Stored text on its way into an agent's context: masked, marked as notes, and unable to end that marking."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
 from mnemo.routing.secrets import mask
-from mnemo.routing.titles import one_line
+from mnemo.routing.titles import one_line, with_title
 from mnemo.search.index import Entry
 from mnemo.search.standing import Standing
 
@@ -16,7 +17,10 @@ _OPENING = (
     "before relying on them."
 )
 _CLOSING = "</mnemo-notes>"
-_BRACKETS = str.maketrans(dict.fromkeys("<＜﹤", "&lt;"))
+# Any `<` but a comparison's (`n < 5`, `a <= b`) and a type argument's (`Vec<u8>`), neither of which can open a tag.
+_TAG_OPENING = (
+    r"[＜﹤]|<(?![ =]?-?\d|=? [\w.()]++(?! ?/?>|-)|(?<=\w<)(?:[A-Z]\w*+|[iuf]\d+|int|str|string|bool)[,<>\[])"
+)
 _READ_CHARS = 8000  # well past what is shown, so that no secret is cut in half before it is masked
 
 ROOM = MAX_CHARS - len(_OPENING) - len(_CLOSING) - 2  # for lines, each with its line end
@@ -27,14 +31,12 @@ def quoted(text: str, limit: int) -> str:
     text = text[:_READ_CHARS]
     if not text.isprintable():
         text = "".join(char for char in text if char.isspace() or unicodedata.category(char) not in ("Cc", "Cf", "Cs"))
-    return one_line(mask(text)[0].translate(_BRACKETS), limit)
+    text = mask(text)[0]
+    return one_line(re.sub(_TAG_OPENING, "&lt;", text) if "<" in text or not text.isascii() else text, limit)
 
 
 def memory_line(entry: Entry, standing: Standing, text: str, limit: int, project: str) -> str:
-    """`text` stands for the note, and gets its title too unless it opens with much the same words."""
-    title_words = set(entry.title.casefold().rstrip("…").split())
-    repeats = 2 * len(title_words.intersection(text[:limit].casefold().split())) > len(title_words)
-    said = text if repeats else f"{entry.title}: {text}" if text else entry.title
+    said = with_title(entry.title, text, limit)
     facts = [entry.kind or "note", entry.date or entry.modified]
     facts += [f"project {entry.project}"] if entry.project and entry.project.casefold() != project.casefold() else []
     facts += [f"id {entry.id[-8:]}" if entry.id and entry.curated else entry.path]

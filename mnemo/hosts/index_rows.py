@@ -12,7 +12,14 @@ _LINK = (
     r"\((?:<([^<>#]{1,300}\.md)(?:#[^<>]{0,200})?>|([^()<>#\"]{1,300}\.md)(?:[# ][^()]{0,200})?)\)"
 )
 _NAME = r"\s*[*_]{0,2}(?:`([^`]{1,300}\.md)`|\[\[([^\[\]|#\\]{1,300})[^\[\]]{0,300}\]\]|([\w./-]{1,300}\.md)(?!\w))"
-_HOOK_ROOM = 48  # what a long title must leave for the triggers
+_PAIR = r"\[[^\[\]\\`<]{0,80}\](?![(\[])"
+# Whole code spans, paired brackets that make no link, `<` as a sign or in a type, and a backslash that escapes nothing.
+_HARMLESS_OR_MARK = (
+    rf"(?P<harmless>(?<!`)`(?:[^`\[\]\\]|\\\w|{_PAIR})++`(?!`)|(?<!\[){_PAIR}"
+    r"|<(?=[ \d=])|(?<=\w)<(?=\w+[,<>])|\\(?=\w))"
+    r"|[\\\[\]`<]"
+)
+_HOOK_ROOM = 24  # what a long title must leave for the triggers
 _SEPARATORS = (" — ", " – ", " - ", " -- ", ": ", " → ")
 
 
@@ -89,7 +96,8 @@ def table_row(entry: Entry, header: str, like: str | None = None) -> str:
     hook_at = (free("when", "trigger", "hook", "descr", "summary", "keyword") or free("")[-1:] or [file_at])[0]
     row[hook_at] += "{hook}" if hook_at != file_at else " — {hook}"
     if title_columns := free("title", "topic", "name", "memory", "what", "descr", "summary"):
-        row[title_columns[0]] = "{title}"
+        # A title that opens with a file's name would pass for the row's file.
+        row[title_columns[0]] = "“{title}”" if title_columns[0] < file_at and reference(entry.title) else "{title}"
         row[file_at] = row[file_at].replace("[{title}]", "[{file}]")
     elif form != "link":
         row[hook_at] = row[hook_at].replace("{hook}", "{title}; {hook}")
@@ -127,5 +135,8 @@ def _filled(template: str, entry: Entry, *, in_table: bool = False) -> str:
 
 
 def _escaped(text: str, in_table: bool) -> str:
+    """The agent reads a row as it is written, so only what would break the row or its link gets a backslash."""
     text = " ".join("".join(char if char.isprintable() else " " for char in text).split())
-    return re.sub(r"[\\\[\]`<|]" if in_table else r"[\\\[\]`<]", r"\\\g<0>", text)
+    if any(mark in text for mark in "\\[]`<"):
+        text = re.sub(_HARMLESS_OR_MARK, lambda found: found["harmless"] or f"\\{found[0]}", text)
+    return text.replace("|", "\\|") if in_table else text

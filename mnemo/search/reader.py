@@ -10,7 +10,7 @@ from typing import Any
 from mnemo.config import Config
 from mnemo.errors import MnemoError, describe
 from mnemo.memory import fingerprint
-from mnemo.routing.keywords import content_words
+from mnemo.routing.keywords import content_words, name_key
 from mnemo.search.schema import NoteRow, Record, Words
 from mnemo.search.terms import extra_terms, storable
 from mnemo.textfile import MAX_FILE_BYTES, read_text, size_label
@@ -93,7 +93,7 @@ class Reader:
         row = row._replace(
             role=note.role if row.role == "note" else row.role,
             id=storable(note.scalar("id") or "") or None,
-            title=note.title,
+            title=storable(note.title),
             type=note.type,
             kind=storable(note.scalar("kind") or "").lower() or None,
             project=_project(note),
@@ -112,7 +112,8 @@ class Reader:
             (number, link_key(link.target), link.target, link.line, link.embed, link.start in listed)
             for number, link in enumerate(note.links)
         ]
-        marks = [f"title:{fold(note.title)}", *(f"alias:{fold(alias)}" for alias in aliases)]
+        marks = [f"title:{fold(title)}" for title in dict.fromkeys((row.title, note.name))]
+        marks += [f"alias:{fold(alias)}" for alias in aliases]
         marks += [f"id:{row.id.lower()}"] if row.id else []
         if note.curated:
             state = read_lifecycle(note.properties)
@@ -123,6 +124,7 @@ class Reader:
             marks += [f"text:{row.digest}"] if note.curated else []
             return record._replace(note=row, links=links, marks=marks)
         marks += [f"text:{digest}" for digest in (row.digest, *map(fingerprint, note.amendments)) if digest]
+        marks += {f"name:{name_key(name)}" for name in (row.title, *aliases)}
         if row.role == "moc":
             marks += [f"moc:{word}" for word in topic_words(note.title)[:1]]
         return record._replace(note=row, words=_words(note, aliases), tags=note.tags, links=links, marks=marks)
@@ -149,7 +151,7 @@ def _words(note: Note, aliases: list[str]) -> Words:
         item for value in values for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
     ]
     tags = [tag for tag in note.tags if tag != note.type]
-    title, labels = " ".join([note.title, *aliases]), storable(" ".join(tags + texts))
+    title, labels = " ".join(dict.fromkeys([storable(note.title), *aliases])), storable(" ".join(tags + texts))
     return Words(f"{title} {extra_terms(title)}", body, labels, extra_terms(f"{body} {labels}"), lists)
 
 

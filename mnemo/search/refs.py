@@ -9,7 +9,7 @@ from mnemo.memory import fingerprint
 from mnemo.search.index import MARKED, Entry
 from mnemo.search.recall import Searcher
 from mnemo.search.terms import storable
-from mnemo.vault.names import fold, safe_name
+from mnemo.vault.names import fold, note_name, safe_name
 from mnemo.vault.resolve import link_key
 
 _SHORTEST_ID = 4
@@ -52,8 +52,10 @@ def _readings(searcher: Searcher, ref: str) -> Iterator[list[Entry]]:
         for entry in named
         if fold(f"/{entry.path}").removesuffix(".md").endswith(fold(f"/{ref}").removesuffix(".md"))
     ]
-    for mark in (f"title:{fold(ref)}", f"alias:{fold(ref)}", f"title:{fold(safe_name(ref))}"):
-        yield searcher.find(MARKED, mark)
+    yield searcher.find(MARKED, f"title:{fold(ref)}")
+    yield searcher.find(MARKED, f"alias:{fold(ref)}")
+    for spelling in (note_name, safe_name):  # typed without its backticks; a note known only by an escaped name
+        yield searcher.find(MARKED, f"title:{fold(spelling(ref))}")
     yield searcher.find("source != '' AND path = ?", storable(os.path.abspath(os.path.expanduser(ref))))
     yield searcher.find(MARKED, f"text:{fingerprint(ref)}")
     if len(ref) >= _SHORTEST_ID:

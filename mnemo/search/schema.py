@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mnemo.search.terms import TOKENIZER
 
 # Raise this with any change to the tables or to what is read into them: an index of another version is rebuilt.
-VERSION = 6
+VERSION = 8
 
 TABLES = f"""
 CREATE TABLE meta(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -29,7 +29,7 @@ CREATE TABLE links(
     PRIMARY KEY (row, number)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_key ON links(key);
--- Exact look-ups: `id:…`, `text:<fingerprint>`, `title:…`, `alias:…`, `moc:<word>`, `conflict:…`, `before:…`.
+-- Exact look-ups: `id:…`, `text:<fingerprint>`, `title:…`, `alias:…`, `name:…`, `moc:…`, `conflict:…`, `before:…`.
 CREATE TABLE marks(mark TEXT, row INTEGER, PRIMARY KEY (mark, row)) WITHOUT ROWID;
 CREATE INDEX marks_by_row ON marks(row);
 CREATE VIRTUAL TABLE words USING fts5(title, body, labels, extra, lists, tokenize = '{TOKENIZER}');

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 MAX_NAME_BYTES = 200
+_MAX_STEM_BYTES = 232  # leaves room for a number or an id, and the extension
 _FILE_SYSTEM_NAME_BYTES = 255
 _BREAKS_LINKS = ("#", "|", "^", ":", "%%", "[", "]")
 _NOT_PORTABLE = '/\\*?"<>'
@@ -32,6 +33,7 @@ _READABLE_SPELLINGS = (
     ("%", r"%{2,}", "%"),
 )
 _PLAIN_SPELLINGS = str.maketrans({'"': "'", **dict.fromkeys("`*?"), **dict.fromkeys("#^[]<>", " ")})
+_LOOK_ALIKES = str.maketrans(dict(zip('./\\:|#^*?<>[]"', "·∕∖∶∣＃ˆ∗？‹›［］'", strict=True)))
 
 # Obsidian defines a tag by what ends it, which is how every script and emoji gets in.
 TAG_ENDERS = (
@@ -48,13 +50,33 @@ def fold(name: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
 
 
-def safe_name(title: str) -> str:
-    """A title as a portable file name (without extension) that also works inside `[[…]]`."""
-    name = unicodedata.normalize("NFC", title if title.isprintable() else "".join(map(_visible, title)))
-    for needed, pattern, replacement in _READABLE_SPELLINGS:
-        if needed in name:
-            name = re.sub(pattern, replacement, name)
-    name = " ".join(name.translate(_PLAIN_SPELLINGS).split())
+def note_name(title: str, prefix: str = "") -> str:
+    """A claim as a file name. Every sign that a name cannot hold becomes a word or a look-alike, so the meaning stays.
+
+    A note's title is read back by this spelling: a change to it makes stored notes show their names instead.
+    """
+    pieces = printable(title).replace("[REDACTED]", "REDACTED").split("`")
+    for at in range(0, len(pieces), 2):  # outside code, these are mere punctuation
+        pieces[at] = _spelled_out(pieces[at].replace("%%", "％％").replace("<->", "↔").replace("<=>", "⇔"))
+        if ": " in pieces[at]:
+            pieces[at] = re.sub(r"(?<![\s:]): (?![-\d])", " - ", pieces[at])
+    if pieces[-1].endswith(".") and pieces[-1][-2:-1].isalnum():
+        pieces[-1] = pieces[-1][:-1]
+    spelled = "".join(pieces).replace("%%", "％％").translate(_LOOK_ALIKES).strip()
+    if spelled.strip(" -") != spelled:  # hyphens at either end would be dropped
+        spelled = re.sub(r"^-+|(?<!-)-+$", lambda run: "−" * len(run[0]), spelled)
+    room = min(MAX_NAME_BYTES, _MAX_STEM_BYTES - len(prefix.encode()))
+    if len(spelled.encode()) > room:
+        spelled = _shorten(spelled, max(room - len("…".encode()), 1)) + "…"
+    return prefix + safe_name(spelled)
+
+
+def safe_name(label: str) -> str:
+    """A subject's name as a portable file name (without extension) that also works inside `[[…]]`.
+
+    Signs become hyphens or go, which suits a MOC or a ghost link. A claim needs `note_name`.
+    """
+    name = " ".join(_spelled_out(printable(label)).translate(_PLAIN_SPELLINGS).split())
     name = re.sub(r" ?[.:/\\|][ .:/\\|]*", _separator, name)
     while "%%" in name:
         name = name.replace("%%", "%")
@@ -62,6 +84,19 @@ def safe_name(title: str) -> str:
     if name.lower() in _DEVICES:
         return f"{name} note"
     return name or "Untitled"
+
+
+def printable(text: str) -> str:
+    """The text on one line, composed, and without control or invisible characters."""
+    shown = text if text.isprintable() else "".join(map(_visible, text))
+    return unicodedata.normalize("NFC", " ".join(shown.split()))
+
+
+def _spelled_out(name: str) -> str:
+    for needed, pattern, replacement in _READABLE_SPELLINGS:
+        if needed in name:
+            name = re.sub(pattern, replacement, name)
+    return name
 
 
 def _visible(char: str) -> str:
@@ -81,11 +116,11 @@ def _separator(match: re.Match[str]) -> str:
     return "-"
 
 
-def _shorten(name: str) -> str:
+def _shorten(name: str, limit: int = MAX_NAME_BYTES) -> str:
     encoded = name.encode()
-    if len(encoded) <= MAX_NAME_BYTES:
+    if len(encoded) <= limit:
         return name
-    head = encoded[:MAX_NAME_BYTES].decode(errors="ignore")
+    head = encoded[:limit].decode(errors="ignore")
     last_space = head.rfind(" ")
     if name[len(head)] != " " and last_space > len(head) // 2:
         head = head[:last_space]

@@ -10,15 +10,17 @@ from mnemo.dates import parse_date
 from mnemo.memory import KINDS
 from mnemo.vault import frontmatter, history
 from mnemo.vault.markdown import Link, scan
-from mnemo.vault.names import clean_tags, fold
+from mnemo.vault.names import clean_tags, fold, note_name
 from mnemo.vault.sections import section, without_section
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_NAMESAKE_MARK = r"(?: \((?:\d|[0-9a-f]{12})\))?"
 _HUB_CHARS = 160
 
 
 class Note(NamedTuple):
-    title: str  # its name without the taxonomy prefix
+    title: str  # in a note of mnemo's, the claim as typed; else its name
+    name: str  # its file's, without the taxonomy prefix
     type: str | None  # one of the taxonomy's
     role: str  # note, moc or hub
     properties: dict[str, Any]  # under mnemo's own names, in lower case
@@ -52,9 +54,12 @@ def read_properties(parts: frontmatter.Parts, config: Config) -> dict[str, Any]:
 
 
 def is_curated(properties: Mapping[str, Any]) -> bool:
+    return _written_by_mnemo(properties) or "memory_type" in properties
+
+
+def _written_by_mnemo(properties: Mapping[str, Any]) -> bool:
     kind = properties.get("kind")
-    written_by_mnemo = isinstance(kind, str) and kind in KINDS and _UUID.fullmatch(str(properties.get("id")))
-    return bool(written_by_mnemo or "memory_type" in properties)
+    return isinstance(kind, str) and kind in KINDS and bool(_UUID.fullmatch(str(properties.get("id"))))
 
 
 def vault_names(properties: Mapping[str, Any], config: Config) -> dict[str, Any]:
@@ -68,8 +73,9 @@ def parse_note(path: str, source: str, config: Config) -> Note:
     listed = properties.get("tags") or properties.get("tag")
     tags = list(dict.fromkeys([*(clean_tags(frontmatter.as_list(listed)) if listed else ()), *found.tags]))
     note_type = _note_type(path, name, properties, config)
-    title = without_prefix(name, note_type) if note_type else name
+    bare_name = without_prefix(name, note_type) if note_type else name
     curated = is_curated(properties)
+    typed = _typed_title(name, note_type, parts.body, properties) if note_type and curated else None
 
     body, links_block, amendments = _without_title(parts.body, name, curated), None, []
     # A saved text may have such headings itself; the note's own start at its last links heading.
@@ -87,8 +93,8 @@ def parse_note(path: str, source: str, config: Config) -> Note:
     role = _role(name, note_type, tags, found.links, body.strip(), config)
     text = body.strip("\n")
     return Note(
-        title, note_type and note_type.name, role, properties, curated, tags, found.links, text, amendments,
-        links_block, parts.problem,
+        typed or bare_name, bare_name, note_type and note_type.name, role, properties, curated, tags, found.links, text,
+        amendments, links_block, parts.problem,
     )  # fmt: skip
 
 
@@ -98,6 +104,20 @@ def without_prefix(name: str, note_type: NoteType) -> str:
         composed, prefix = (unicodedata.normalize("NFC", text) for text in (name, note_type.prefix))
         return composed[len(prefix) :] or name
     return name
+
+
+def _typed_title(name: str, note_type: NoteType, body: str, properties: Mapping[str, Any]) -> str | None:
+    """The heading or alias that the file's name was made from. None once a person has renamed the file."""
+    heading = body.lstrip("\n").partition("\n")[0].removeprefix("# ").strip()
+    if heading == name or not _written_by_mnemo(properties):
+        return None
+    for title in (without_prefix(heading, note_type), *frontmatter.as_list(properties.get("aliases"))):
+        spelled = fold(note_name(title, note_type.prefix))
+        # Sync tells namesakes apart by a bare number, and adds it to a heading that was the same as the name.
+        marks = _NAMESAKE_MARK if spelled == fold(heading) else rf"{_NAMESAKE_MARK}(?: \d+)?"
+        if fold(name).startswith(spelled) and re.fullmatch(marks, fold(name)[len(spelled) :]):
+            return title
+    return None
 
 
 def _note_type(path: str, name: str, properties: dict[str, Any], config: Config) -> NoteType | None:

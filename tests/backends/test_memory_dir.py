@@ -49,7 +49,8 @@ def test_a_first_save_makes_a_topic_file_and_a_table(folder):
     assert outcome == Outcome("memory_dir", "written", str(folder / "audit-log-in-postgres.md"))
     text = Path(outcome.path).read_text("utf-8")
     head = yaml.safe_load(text.split("---\n")[1])
-    assert (head["name"], head["description"], head["metadata"]["type"]) == ("audit-log-in-postgres", TEXT, "project")
+    assert (head["name"], head["metadata"]["type"]) == ("audit-log-in-postgres", "project")
+    assert head["description"] == f"Audit log in Postgres: {TEXT}"
     topic = topics.parse(text)
     assert (topic.id, topic.note, topic.body) == (delivery.memory.id, "Atom — Audit log in Postgres", TEXT)
     index = (folder / "MEMORY.md").read_text("utf-8")
@@ -79,7 +80,8 @@ def test_any_title_gives_a_file_in_the_folder_and_one_row(folder, title):
     assert path.parent == folder
     assert path.name.lower() not in ("memory.md", "claude.md")
     assert listed(folder / "MEMORY.md") == [path.name]
-    assert topics.parse(path.read_text("utf-8"))[:2] == (path.stem, "Redis: a --- b --- c")
+    topic = topics.parse(path.read_text("utf-8"))
+    assert (topic.name, topic.body) == (path.stem, "Redis: a --- b\n---\nc")
 
 
 @pytest.mark.parametrize("addition", ["Now partitioned by month.", "Run:\n```\nvacuum\n```"])

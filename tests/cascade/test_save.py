@@ -225,7 +225,7 @@ def test_something_said_to_be_learned_is_knowledge(world, text):
 @pytest.mark.parametrize(
     ("text", "title"),
     [
-        ("Timeout is 2.5 seconds", "Timeout is 2·5 seconds"),
+        ("Timeout is 2.5 seconds", "Timeout is 2.5 seconds"),
         ("Note to self: the VPN drops at noon", "The VPN drops at noon"),
     ],
 )

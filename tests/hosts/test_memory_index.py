@@ -45,6 +45,17 @@ def test_a_new_row_takes_the_files_style(index, row):
     assert files(f"{index}{row}\n")[-1] == "new.md"
 
 
+@pytest.mark.parametrize("title", ["`a || b` is not `a ?? b`", "a[0] < `b[i]` in Vec<u8>", r"Avoid C:\Temp, see #4"])
+def test_a_row_shows_its_title_as_typed(title):
+    assert f"- [{title}](new.md)" in memory_index.add_row("- [A](a.md)\n", NEW._replace(title=title))
+    assert f"[{title}]" in memory_index.add_row("", NEW._replace(title=title)).replace(r"\|", "|")
+
+
+def test_a_title_that_opens_with_a_file_is_not_taken_for_the_rows_file():
+    index = "| Topic | File | Notes |\n|-|-|-|\n| A | `a.md` | x |\n"
+    assert files(memory_index.add_row(index, NEW._replace(title="`README.md` is generated"))) == ["a.md", "new.md"]
+
+
 def test_a_row_goes_under_the_heading_for_its_type():
     index = "## Project\n- [A](a.md)\n\n## Reference\n- [B](b.md)"
     assert files(memory_index.add_row(index, NEW)) == ["a.md", "new.md", "b.md"]

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mnemo.vault.markdown import scan
-from mnemo.vault.names import clean_tags, fold, name_problem, obsidian_url, safe_name, sync_conflict_original
+from mnemo.vault.names import clean_tags, fold, name_problem, note_name, obsidian_url, safe_name, sync_conflict_original
 
 AWKWARD_TEXT = st.text('aC1 .:/\\|#^[]*?"<>%`-=\n\u202e\u200de\u0301缓') | st.text()
 
@@ -43,6 +43,36 @@ def test_safe_name_is_a_stable_portable_link(title, repeats):
     assert 0 < len(name.encode()) <= 200
     assert "." not in name
     assert name_problem(name + ".md") is None
+    assert [link.target for link in scan(f"[[{name}]]").links] == [name]
+
+
+@pytest.mark.parametrize(
+    ("title", "name"),
+    [
+        ("Redis: eviction is off.", "Redis - eviction is off"),
+        ("Uploads fail ~1/10 on I/O, see #42", "Uploads fail ~1∕10 on I∕O, see ＃42"),
+        ("x != 0.5", "x != 0·5"),
+        ("`a || b` is not `a ?? b` in C#", "a ∣∣ b is not a ？？ b in C sharp"),
+        ("Api::current() reads .env", "Api∶∶current() reads ·env"),
+        ("Set `strict: true` and offset: -1", "Set strict∶ true and offset∶ -1"),
+        ("2*3 is not 2^3, nor a[0]", "2∗3 is not 2ˆ3, nor a［0］"),
+        ("p99 < 200 ms?", "p99 under 200 ms？"),
+        ("--force needs git checkout --", "−−force needs git checkout −−"),
+        ("git add .", "git add ·"),
+        ("The key is [REDACTED]", "The key is REDACTED"),
+        ("word " * 100, ("word " * 39).strip() + "…"),
+    ],
+)
+def test_a_note_name_keeps_the_meaning(title, name):
+    assert note_name(title) == name
+
+
+@settings(max_examples=400)
+@given(AWKWARD_TEXT, st.sampled_from([1, 30]), st.sampled_from(["", "Atom — ", "é" * 40]))
+def test_a_note_name_is_a_portable_link(title, repeats, prefix):
+    name = note_name(title * repeats, prefix)
+    assert "." not in name
+    assert name_problem(f"{name} (0123456789ab).md") is name_problem(f"{name}.md") is None
     assert [link.target for link in scan(f"[[{name}]]").links] == [name]
 
 
