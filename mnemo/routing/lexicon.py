@@ -39,12 +39,10 @@ si sí siempre sin sino sobre solo son su sus también tiene todas todo todos tr
 """)
 STOP_WORDS = ENGLISH | GERMAN | _RUSSIAN | _SPANISH
 
-DETERMINERS = word_set("the a an our its their every each this my any all el la los las un una nuestro nuestra del")
 BEFORE_VERBS = word_set(
     "i we you he she they it never always also don't doesn't not must should can will cannot that which"
 )
 AFTER_VERBS = word_set("the a an our its their every each my any it them us me out up")
-CLASS_ENDINGS = ("Request", "Response", "Service", "Controller", "Handler", "Client", "Factory", "Manager", "Config")
 
 CALENDAR = word_set("""
 monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun january february march april
@@ -74,14 +72,8 @@ special stale strict til total unsafe wherever whatever whoever полность
 используй новый раз решили время должен должны будет работает benutzen gibt jahr neue neuen nutzen tag verwenden
 woche año día hacer nueva nuevo usa usamos usar vez decidimos primera
 """)
-NOT_NOUN_ENDINGS = tuple(
-    word_set("""
-ly ed ing ous ful less able ible ize izes ise ises est ть ться тся ет ит ют ят ем им ли ла ло ый ий ая ое ые ых ую
-ого ому ыми lich lichen isch ige iert ieren mente amos emos imos ando iendo ado ados
-""")
-)
 
-# Subjects that make a good tag in any vault.
+# Subjects of software work. The relation model reads these.
 TOPICS = word_set("""
 accessibility alert analytics api architecture audit auth authentication authorization backend backup benchmark
 billing branch browser budget build bundle cache caching cdn certificate changelog checkout ci cli cluster compiler
@@ -124,6 +116,7 @@ directory docs eg entry error etc explicit feature field file folder full functi
 implementation instead internal issue item js level lib library line list logic md method mode module name object
 option output package path pattern per project proper py readme relevant repo repository root rs script separate
 shared source specific src standard step string support system tool top ts tsx type value version via
+accessed anymore correctly detail explicitly focus instruction multiple properly provide section
 """)
 KEYWORDS = word_set("""
 abstract assert async await bool boolean class const def else enum except export extends false final float fn func
@@ -160,19 +153,5 @@ Sidekiq Slack Snowflake Spark Spring_Boot SQLAlchemy SQLite SQS Storybook Stripe
 Tailwind Temporal TensorFlow Terraform Traefik Twilio TypeScript Ubuntu Vercel Vim Vite Vitest VS_Code Vue webpack
 Windows WordPress Xcode Yarn Zendesk Zod
 """
-# By lowercase name, so that "postgres" and "Postgres" link to one note.
+# By lowercase name, so that "postgres" and "Postgres" link to one note. The trained models read these.
 PRODUCTS = {name.lower(): name for name in (word.replace("_", " ") for word in _PRODUCT_NAMES.split())}
-# Products that are ordinary words unless capitalised.
-ALSO_WORDS = word_set("""
-bun cargo chrome dart discord electron envoy excel express flask flutter go helm hibernate jest lambda linear node
-notion oracle poetry prettier rails react rust safari slack snowflake spark stripe swift temporal windows yarn
-""")
-
-# After a sentence's first word, these show that it is a person's name.
-PERSON_VERBS = word_set("""
-owns leads prefers manages maintains said says wants likes joined asked thinks knows reviews approves heads dislikes
-hates отвечает ведёт ведет предпочитает руководит leitet betreut bevorzugt verantwortet lidera prefiere dirige
-""")
-NAME_VERBS = PERSON_VERBS | word_set(
-    "is was has does doesn't can will sends retries returns needs requires uses ist hat"
-)
