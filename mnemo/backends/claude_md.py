@@ -11,8 +11,9 @@ from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.hosts import claude, codex, globs, instructions, marked, rules
 from mnemo.memory import KINDS, Outcome, RoutineReason
 from mnemo.projects import Project
-from mnemo.routing import scopes
 from mnemo.routing.titles import one_line
+from mnemo.scope.everywhere import holds_everywhere
+from mnemo.scope.given import given_scope
 
 NAME = "claude_md"
 _SECTION = "saved"
@@ -27,7 +28,7 @@ def deliver(delivery: Delivery) -> Outcome:
         return outcome
     if memory.properties.get("private"):
         return Outcome(NAME, "skipped", reason="the memory is private")
-    user_level = memory.user_level or (is_rule and scopes.holds_everywhere(memory.text))
+    user_level = memory.user_level or (is_rule and holds_everywhere(memory.text))
     if not user_level and not project.worktree.is_dir():
         raise UnavailableError(f"{project.worktree} is gone; bring it back and run `mnemo retry`")
     path = _instructions_file(project, memory.runtime, user_level=user_level)
@@ -38,7 +39,7 @@ def deliver(delivery: Delivery) -> Outcome:
     if obstacle := rules.obstacle_to_instructions(path, None if user_level else project.worktree):
         return Outcome(NAME, "skipped", reason=obstacle)
 
-    scope = scopes.rule_scope("", memory.paths, project, user_level=user_level) if is_rule else scopes.Scope(())
+    scope = given_scope(memory.paths if is_rule else (), project, user_level=user_level)
     only_for = (*scope.globs, *scope.outside)
     text = memory.text if is_rule else _as_line(memory.text)
     is_limited = memory.runtime == "codex" and not user_level

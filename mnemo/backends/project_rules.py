@@ -15,9 +15,11 @@ from mnemo.hosts.rule_header import render_header
 from mnemo.hosts.rules import RuleFile
 from mnemo.memory import Memory, Outcome
 from mnemo.projects import Project
-from mnemo.routing import scopes
 from mnemo.routing.keywords import content_words
 from mnemo.routing.titles import one_line
+from mnemo.scope.everywhere import holds_everywhere
+from mnemo.scope.given import Scope, given_scope, unmatched
+from mnemo.scope.stated import stated_scope
 from mnemo.vault import frontmatter
 
 NAME = "project_rules"
@@ -34,7 +36,7 @@ class _Placed(NamedTuple):
 
 
 def is_user_level(memory: Memory) -> bool:
-    return memory.user_level or not memory.project.in_git or scopes.holds_everywhere(memory.text)
+    return memory.user_level or not memory.project.in_git or holds_everywhere(memory.text)
 
 
 def deliver(delivery: Delivery) -> Outcome:
@@ -48,7 +50,11 @@ def deliver(delivery: Delivery) -> Outcome:
         return Outcome(NAME, "skipped", reason=f"Codex does not read {rules.RULES_FOLDER}{remedy}")
     if base and not base.is_dir():
         raise UnavailableError(f"{base} is gone; bring it back and run `mnemo retry`")
-    scope = scopes.rule_scope(memory.text, memory.paths, memory.project, user_level=base is None)
+    scope = (
+        given_scope(memory.paths, memory.project, user_level=base is None)
+        if memory.paths
+        else Scope(stated_scope(memory.text, base and memory.project).governed)
+    )
     beyond = f"no rule can load for {', '.join(scope.outside)}, which is outside the project"
     if scope.outside and not scope.globs:
         return Outcome(NAME, "skipped", reason=f"{beyond}; save it from there")
@@ -241,6 +247,6 @@ def _warnings(placed: _Placed, scope: tuple[str, ...], memory: Memory) -> list[s
         remedy = f"{rule.path.name} has no `paths:`" if scope else "give --paths to scope it"
         warnings.append(f"the rule is always on: it loads in every session {where}; {remedy}")
     if rule.base:
-        unmatched = scopes.unmatched(scope, memory.project)
-        warnings += (f"{glob} matches no file in {memory.project.name}; check its spelling" for glob in unmatched)
+        dead = unmatched(scope, memory.project)
+        warnings += (f"{glob} matches no file in {memory.project.name}; check its spelling" for glob in dead)
     return warnings

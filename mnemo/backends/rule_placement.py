@@ -10,8 +10,8 @@ from mnemo.hosts import globs
 from mnemo.hosts.instructions import Item, item_key
 from mnemo.hosts.rules import RuleFile
 from mnemo.routing.keywords import content_words
-from mnemo.routing.languages import language_of
 from mnemo.routing.titles import slugify
+from mnemo.scope.languages import language_of
 
 # A file loads whole, so past this many rules a new one is started.
 MAX_ITEMS = 100

@@ -10,11 +10,11 @@ from mnemo.cascade.session import session_focus, session_text
 from mnemo.cascade.workspace import Question, Workspace
 from mnemo.memory import KINDS, Memory, new_id, today
 from mnemo.projects import project_named
-from mnemo.routing.keywords import suggest_tags
-from mnemo.routing.scopes import named_files
 from mnemo.routing.secrets import masked
 from mnemo.routing.titles import make_title, one_line
+from mnemo.scope.named import named_files
 from mnemo.search.index import Index
+from mnemo.search.tagging import suggest_tags
 from mnemo.vault.frontmatter import as_list, take_properties
 from mnemo.vault.names import clean_tags
 
@@ -113,7 +113,7 @@ def build_memory(request: Request, routing: Routing, workspace: Workspace, index
         project=project,
         vault=workspace.vault,
         unsure=routing.unsure,
-        tags=tuple(options["tags"] or suggest_tags(text, index.tag_counts if index else lambda _: {})),
+        tags=tuple(options["tags"] or suggest_tags(text, index, project.name)),
         moc=options.get("moc"),
         links=tuple(options.get("links", ())),
         cites=tuple(options.get("cites", ())),

@@ -5,7 +5,7 @@ pathspec is not used: it follows git where the host does not (`dir/**`, `[!x]`),
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -63,8 +63,16 @@ def matches(globs: Sequence[str], path: str) -> bool:
 
 
 def matches_any(globs: Sequence[str], paths: Iterable[str]) -> bool:
+    return any(matching(globs, paths))
+
+
+def matching(globs: Sequence[str], paths: Iterable[str]) -> Iterator[str]:
+    """The paths that match. Most paths of a large repository are ruled out by a word that they lack."""
     patterns = _compiled(tuple(globs))
-    return any(_matches(patterns, path) for path in paths)
+    wanted = (spelling for spelling in _effective(tuple(globs)) if not spelling.startswith("!"))
+    words = {max(re.split(r"\[.*\]|[^a-z0-9_./-]|(?<!\w)/|/(?!\w)", spelling.lower()), key=len) for spelling in wanted}
+    may_match = re.compile("|".join(map(re.escape, words))).search
+    return (path for path in paths if may_match(path.lower()) and _matches(patterns, path))
 
 
 def covers(outer: Sequence[str], inner: Sequence[str]) -> bool:

@@ -11,8 +11,8 @@ from mnemo.curate.patterns.records import RECORD_AT, Observation
 from mnemo.errors import MnemoError
 from mnemo.memory import today
 from mnemo.projects import Project
-from mnemo.routing.languages import EXTENSIONS, language_of
 from mnemo.routing.secrets import mask
+from mnemo.scope.languages import EXTENSIONS, language_of
 from mnemo.textfile import read_text
 
 _HABIT_SHARE = 0.8

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mnemo.routing.languages import EXTENSIONS
+from mnemo.scope.languages import EXTENSIONS
 
+MAX_MENTIONS = 400
 MAX_PATH_CHARS = 300
-_CONTEXT_CHARS = 40
+_CONTEXT_CHARS = 100
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -36,6 +37,7 @@ class Mention(NamedTuple):
     word: str
     before: str
     after: str
+    start: int
     in_command: bool = False  # one word of a longer piece of inline code
     if_exists: bool = False  # it holds spaces or Chinese, so it may as well be prose
 
@@ -107,23 +109,6 @@ def is_surely_path(mention: Mention) -> bool:
     return word.endswith("/") or is_glob(word) or (first in _SOURCE_FOLDERS and first not in ("test", "app"))
 
 
-def is_run_or_cited(mention: Mention) -> bool:
-    """Whether the text says to run this path or to look there, so that it is not what the rule governs."""
-    before, word = mention.before.rstrip(" `\"'("), mention.word
-    verbs = r"(?:re-?)?run(?:ning)?|execut(?:e|ing)|invoke|see|запус[кт]\w*|выполн\w*|см\.|siehe|ejecut\w*|corre|véase"
-    tools = r"python3?|bash|sh|node|ruby|source|npx|pytest|-[a-z]"
-    if mention.in_command or re.search(rf"(?:(?<!\S)(?:{tools})|(?i:(?<!\w)(?:{verbs}))|运行|执行|参见)$", before):
-        return True
-    if re.match(r"[`\"']? (?:ausführen|aus\b|laufen|starten)", mention.after):
-        return True
-    is_script = word.endswith((".sh", ".ps1", ".bat")) or word.startswith(("./", "scripts/", "bin/", "tools/"))
-    by_means = (
-        r"(?i)(?:(?<!\w)(?:use|using|via|with|through|call|через|используй\w*|mit|über|con|usa|mediante)|用|通过)$"
-    )
-    is_file = not word.endswith("/") and not is_glob(word)
-    return is_script and is_file and bool(re.search(by_means, before))
-
-
 def _mention(text: str, start: int, end: int, *, in_command: bool = False, if_exists: bool = False) -> list[Mention]:
     raw = text[start:end]
     if raw.isalpha() and raw not in _BARE_FILES and not _is_called_folder(text, start, end):
@@ -140,7 +125,7 @@ def _mention(text: str, start: int, end: int, *, in_command: bool = False, if_ex
     before, after = text[max(start - _CONTEXT_CHARS, 0) : start], text[end : end + _CONTEXT_CHARS]
     if "/" not in word and re.fullmatch(r"[\w.*-]+(?:\\[\w.*-]{2,})+\\?", word):
         word = word.replace("\\", "/")
-    return [Mention(word, before, after, in_command, if_exists)]
+    return [Mention(word, before, after, start, in_command, if_exists)]
 
 
 def _is_called_folder(text: str, start: int, end: int) -> bool:
@@ -153,7 +138,7 @@ def _is_called_folder(text: str, start: int, end: int) -> bool:
 
 def _trimmed(word: str) -> str:
     """Without the punctuation, emphasis and line number around a path, but with its own `[id]` and `(group)`."""
-    word = word.rpartition("](")[2]
+    word = word.rpartition("](")[2].removeprefix("mdc:")
     while True:
         shorter = word.lstrip("\"'‘<¿¡").rstrip(".,;:!?\"'’>…").removesuffix("'s").removesuffix("’s").removesuffix("()")
         for opening, closing in ("()", "[]"):
@@ -164,6 +149,7 @@ def _trimmed(word: str) -> str:
                 shorter = shorter.removesuffix(closing)
         if len(shorter) > 4 and shorter[:2] == shorter[-2:] == "**" and shorter[2] != "/":
             shorter = shorter[2:-2]
+        shorter = re.sub(r"^\*\*(?=\w)|(?<=[\w):])\*\*$", "", shorter)  # half of an emphasis of several words
         if ":" in shorter or "#" in shorter:
             shorter = re.sub(r"(?::\d[\d:-]*|::[\w:]+|#L\d[\dL-]*)$", "", shorter)
         if shorter == word:

@@ -41,10 +41,43 @@ EXTENSIONS: dict[str, tuple[str, ...]] = {
     "jupyter": ("ipynb",),
 }
 _ALIASES = {"golang": "go", "ts": "typescript", "js": "javascript", "bash": "shell", "scss": "css", "cpp": "c++"}
+_TOOLS = {
+    "python": "pep pep8 ruff mypy pyright isort flake8 pytest pathlib pydantic dataclass dataclasses docstring "
+    "docstrings asyncio django fastapi flask sqlalchemy numpy pandas __init__ kwargs",
+    "typescript": "eslint tsconfig zod jsdoc tsdoc vitest jest npm pnpm jsx tsx usestate useeffect",
+    "go": "gofmt goimports golangci goroutine goroutines errorf godoc testify",
+    "rust": "cargo clippy rustfmt crate crates unwrap serde tokio thiserror anyhow rustdoc",
+    "java": "javadoc lombok junit mockito maven",
+    "kotlin": "ktlint detekt composable coroutines",
+    "swift": "swiftui swiftlint mainactor xctest",
+    "ruby": "rubocop rails rspec activerecord gem",
+    "php": "phpstan phpdoc phpunit laravel eloquent psr",
+    "c#": "linq nuget xunit nunit dotnet configureawait cancellationtoken",
+    "c++": "clang doxygen constexpr nullptr raii",
+    "dart": "flutter riverpod",
+    "shell": "shellcheck shebang pipefail shfmt",
+}
 # Also everyday words, so they count only with a capital.
 _NEED_CAPITAL = ("go", "c", "swift", "dart", "react", "rust")
 # Mostly met inside other code or as data, so "in SQL" does not mean the .sql files.
 _EMBEDDED = ("sql", "html", "markdown", "yaml", "json", "toml", "graphql", "protobuf", "shell")
+
+# Files that are edited together, and so fall under the same rules.
+CODE_FAMILIES = (
+    *("py pyi", "ts tsx js jsx mjs cjs mts vue svelte astro", "go", "rs", "java kt kts scala groovy", "swift m mm"),
+    *("rb rake", "php", "c h cpp cc cxx hpp hh cu", "cs fs", "ex exs erl", "hs", "dart", "lua", "zig", "sol", "r jl"),
+    *("clj cljs", "ml mli", "gd", "nix", "pl pm"),
+)
+OTHER_FAMILIES = (
+    *(
+        "md mdx rst adoc qmd",
+        "css scss sass less",
+        "html erb razor cshtml heex twig jinja hbs xaml axaml",
+        "sql prisma",
+    ),
+    *("sh bash ps1 bat", "yml yaml", "tf hcl bicep", "proto graphql", "glsl hlsl wgsl slang", "toml", "cmake gradle"),
+)
+_TEXT = frozenset(" ".join([*CODE_FAMILIES, *OTHER_FAMILIES]).split()) | {""}
 
 _FILES_AFTER = r"files?|scripts?|migrations?|notebooks?|dateien|datei|skripte?n?|файл\w*|скрипт\w*|文件|脚本"
 _CODE_AFTER = (
@@ -70,6 +103,19 @@ def language_globs(prose: str) -> list[str]:
             if word not in _NEED_CAPITAL and (of_files if language in _EMBEDDED else of_code):
                 found += (f"*.{extension}" for extension in EXTENSIONS[language])
     return list(dict.fromkeys(found))
+
+
+def languages_named(text: str) -> list[str]:
+    """The extensions of every language that is mentioned, by its name or by that of a tool of its own."""
+    words = {word.lower() for word in re.findall(r"[A-Za-z][\w+#]*", text) if word not in _NEED_CAPITAL}
+    named = {_ALIASES.get(word, word) for word in words}
+    named.update(language for language, tools in _TOOLS.items() if words.intersection(tools.split()))
+    return [extension for language in sorted(named) for extension in EXTENSIONS.get(language, ())]
+
+
+def is_text(extension: str) -> bool:
+    """Whether people write such files, as they do not write images, lock files or most JSON."""
+    return extension in _TEXT
 
 
 def language_of(extension: str) -> str | None:

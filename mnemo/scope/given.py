@@ -1,0 +1,49 @@
+"""Globs that someone typed, mended so that they match what was meant."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mnemo.hosts import globs
+from mnemo.projects import Project
+from mnemo.scope.repo_files import listing
+
+
+class Scope(NamedTuple):
+    globs: tuple[str, ...]  # none for a rule that is always on
+    outside: tuple[str, ...] = ()  # given paths that are not in the project, which no glob can reach
+
+
+def given_scope(given: Sequence[str], project: Project, *, user_level: bool = False) -> Scope:
+    found, outside = [], []
+    for value in given:
+        repaired = globs.repair(value, project.worktree, project.cwd)
+        found += repaired or []
+        outside += [value] if repaired is None else []
+    if project.in_git and not user_level:
+        found = [from_here(glob, project) for glob in found]
+    found = globs.with_working_exceptions(found, project.worktree)
+    return Scope(tuple(dict.fromkeys(found)) if globs.is_scoped(found) else (), tuple(outside))
+
+
+def unmatched(scope: Sequence[str], project: Project) -> list[str]:
+    """The globs that match no file of the repository."""
+    return [glob for glob in scope if not glob.startswith("!") and not _has_match(glob, project)]
+
+
+def _has_match(glob: str, project: Project) -> bool:
+    # The disk is asked first, which is quicker and also knows the files that git ignores.
+    literal = re.sub(r"\\(.)", r"\1", glob.removesuffix("/**")).strip("/")
+    if ".." not in literal.split("/") and os.path.lexists(project.worktree / literal):
+        return True
+    return globs.matches_any([glob], listing(project.worktree).files)
+
+
+def from_here(glob: str, project: Project) -> str:
+    """A glob typed in a subfolder, or the end of a path, may only match once it is given its folders."""
+    if glob.startswith(("/", "!", "**")) or _has_match(glob, project):
+        return glob
+    here = globs.escape("/".join(project.cwd.relative_to(project.worktree).parts))
+    candidates = [f"/{here}/{glob}", f"**/{glob}"] if here else [f"**/{glob}"]
+    return next((candidate for candidate in candidates if _has_match(candidate, project)), glob)

@@ -1,0 +1,117 @@
+"""The paths, globs and languages that a rule names in so many words."""
+
+import os
+import re
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from mnemo.hosts import globs
+from mnemo.projects import Project
+from mnemo.scope.given import from_here, unmatched
+from mnemo.scope.languages import language_globs
+from mnemo.scope.mentions import (
+    MAX_MENTIONS,
+    Mention,
+    is_extension,
+    is_glob,
+    is_product,
+    is_surely_path,
+    may_be_file,
+    mentions,
+)
+from mnemo.scope.named import on_disk
+from mnemo.scope.repo_files import listing
+from mnemo.scope.roles import continues_list, is_governed
+from mnemo.vault.code import fenced_blocks
+
+_SENTENCE_END = r"(?<=\S{3})(?<!e\.g)(?<!i\.e)[.!?][*_]*\s+(?=\W*[A-ZА-Я])|\n\n"
+_MAX_GLOBS = 20
+_MAX_PLACES = 3  # a name that is found in more places than this stands for all of its kind
+
+
+class Stated(NamedTuple):
+    governed: tuple[str, ...]  # globs
+    mentioned: tuple[str, ...]  # globs for what is only a remedy, an example or a tool
+
+
+def stated_scope(text: str, project: Project | None) -> Stated:
+    """Without a project, as for a rule that serves many repositories, names are taken as they are written."""
+    prose, position = "", 0
+    for start, end in fenced_blocks(text).spans:
+        prose, position = f"{prose}{text[position:start]}\n", end
+    prose += text[position:]
+
+    found: list[str] = []
+    mentioned: list[str] = []
+    kinds: list[str] = []  # the `*.py` globs that were named last, which a folder may narrow
+    opening = re.split(_SENTENCE_END, prose, maxsplit=1)[0]
+    previous, governed = None, False
+    for mention in islice(mentions(prose), MAX_MENTIONS):
+        if not (previous and continues_list(mention, previous)):
+            governed = is_governed(mention, in_first_sentence=mention.start < len(opening))
+        previous, named = mention, _globs_for(mention, project)
+        if not named or not governed:
+            mentioned += named
+            continue
+        if kinds and all(glob.endswith("/**") for glob in named) and _lies_in(kinds[-1], mention.before):
+            found = [glob for glob in found if glob not in kinds]
+            named = [f"{folder}/{kind}" for folder in named for kind in kinds]
+        kinds = list(dict.fromkeys([*kinds, *named])) if all(map(_is_kind, named)) else []
+        found += named
+    if all(map(_is_kind, found)):
+        found += language_globs(opening)
+    found = list(dict.fromkeys(found))[:_MAX_GLOBS]
+    dead = unmatched(found, project) if project else []
+    found = [glob for glob in found if glob not in dead]
+    return Stated(tuple(found) if globs.is_scoped(found) else (), tuple(dict.fromkeys(mentioned))[:_MAX_GLOBS])
+
+
+def _is_kind(glob: str) -> bool:
+    return glob.startswith("*") and "/" not in glob
+
+
+def _lies_in(kind: str, before: str) -> bool:
+    """Whether the words before a folder are like "*.py files under"."""
+    between = r"`?(?:[ -](?:files?|dateien))? (?:in|under|inside|below|within|unter|в|из|en|de) `?$"
+    return bool(re.search(re.escape(kind[1:]) + between, before, re.IGNORECASE))
+
+
+def _globs_for(mention: Mention, project: Project | None) -> list[str]:
+    word = mention.word
+    if is_product(word) and not (project and word.islower() and on_disk(word, project)):
+        return []
+    if is_glob(word):
+        here = project.cwd if project else Path.home()
+        repaired = None if mention.if_exists else globs.repair(word, project.worktree if project else here, here)
+        placed = [from_here(glob, project) if project else glob for glob in repaired or []]
+        has_form = re.search(r"\w/|/\w|\*\.\w|\w[_.-]\*$", word) is not None  # not *emphasis* or *args
+        fits = has_form and project is not None and not unmatched(placed, project)
+        return placed if fits or is_surely_path(mention) else []
+    if project and (found := _existing(mention, project)):
+        return found
+    if is_extension(word):
+        return [f"*{word}"]
+    if not is_surely_path(mention):
+        return []
+    glob = globs.escape(word.removeprefix("./"))
+    return [glob if may_be_file(word) else f"{glob.rstrip('/')}/**"]
+
+
+def _existing(mention: Mention, project: Project) -> list[str]:
+    word, known = mention.word, listing(project.worktree)
+    tail = word.strip("/")
+    place = on_disk(word, project)
+    is_folder = os.path.isdir(project.worktree / place) if place else word.endswith("/")
+    if place and ("/" in word or is_folder or len(known.files_ending(word)) < 2):
+        places = [place]
+    elif word.startswith("/") or mention.after.startswith("("):
+        return []
+    else:
+        places = [] if is_folder else known.files_ending(tail)
+        if not places and "/" in word:
+            places, is_folder = known.folders_ending(tail), True
+    ending = "/**" if is_folder else ""
+    if len(places) > _MAX_PLACES:
+        return [("**/" if "/" in tail else "") + globs.escape(tail) + ending]
+    return [globs.escape(f"/{place}") + ending for place in places]

@@ -1,0 +1,68 @@
+"""The words of a rule that are worth looking up in a repository."""
+
+import re
+from typing import NamedTuple
+
+from mnemo.routing.lexicon import STOP_WORDS, word_set
+from mnemo.routing.stemming import stemmer
+
+READ_CHARS = 2000
+_MAX_TERMS = 20
+_SUBJECT_WORDS = 3
+
+# Every byte that is no letter or digit becomes a space, so that a term is found with one plain search.
+PLAIN = bytes(ord(char.lower()) if char.isalnum() or not char.isascii() else 32 for char in map(chr, range(256)))
+
+# Rules are made of these, whatever they are about.
+_EMPTY = word_set("""
+add added adding allow always appropriate avoid based best better call change changes check clear code consider
+correct create define directly doing ensure every example existing explicit explicitly file files first follow get good
+include instead keep like make making necessary need needed needs new one ones place possible prefer proper properly
+put redacted require required rule run running see set simple specific sure take thing things touch try two update
+use used uses using want way well work write writing
+""")
+# What code that does the thing holds, where that is not the thing's name.
+_SIGNS = {"log": (" log ", " logg", " tracing ", " console ", " slog ", " info ", " warn ")}
+
+
+class Term(NamedTuple):
+    shown: str  # as the rule has it
+    key: str  # in lower case, without ending or punctuation
+    is_identifier: bool
+    is_subject: bool  # one of the rule's first words
+
+    @property
+    def needles(self) -> tuple[bytes, ...]:
+        """What to find in text that went through PLAIN. A short word must start a word there."""
+        signs = _SIGNS.get(self.key) or (f" {self.key}" if len(self.key) < 5 else self.key,)
+        return tuple(sign.encode() for sign in signs)
+
+
+def stem(word: str) -> str:
+    """The start that a word shares with its other forms."""
+    root = str(stemmer("english").stemWord(word.lower()))
+    return root if word.lower().startswith(root) else root[:-1]
+
+
+def rule_terms(text: str) -> list[Term]:
+    """Identifiers first. Paths are left out: what they mean is judged from the words around them."""
+    text = re.sub(r"\w+://\S+|(?<!\S)\S*/\S*\.\w+\S*", " ", text[:READ_CHARS])
+    found: dict[str, Term] = {}
+    in_code, counted = False, 0
+    for piece in re.finditer(r"`+|[^\W\d]\w*(?:'\w+)?", text):
+        word = piece[0].strip("_").removesuffix("'s")
+        if word.startswith("`"):
+            in_code = not in_code
+        elif len(word) > 2 and word.isascii() and (in_code or word.lower() not in STOP_WORDS):
+            is_compound = "_" in word or not (word[1:].islower() or word.rstrip("s").isupper())
+            is_name = word.istitle() and bool(re.search(r"[a-z,] $", text[max(piece.start() - 2, 0) : piece.start()]))
+            if is_compound or in_code or word.lower() not in _EMPTY:
+                key = word.lower().replace("_", " ") if is_compound or in_code else stem(word)
+                term = Term(word, key, is_compound or in_code or is_name, counted < _SUBJECT_WORDS)
+                found.setdefault(key, term)
+                counted += 1
+    for code in re.findall(r"`([^`\n]+)`", text):
+        for chain in re.findall(r"[A-Za-z_]\w+(?:\.|::|->|-| )[A-Za-z_]\w+", code)[:2]:
+            key = chain.encode(errors="replace").translate(PLAIN).decode()
+            found.setdefault(key, Term(chain, key, True, False))
+    return sorted(found.values(), key=lambda term: not term.is_identifier)[:_MAX_TERMS]
