@@ -31,7 +31,7 @@ T = TypeVar("T")
 Drawn = tuple[Pointer, str]
 
 SEED = 1
-SIZES = {"calibration": 800, "unstudied": 500, "calibration-scopes": 520, "unstudied-scopes": 520}
+SIZES = {"calibration": 1800, "unstudied": 500, "calibration-scopes": 520, "unstudied-scopes": 520}
 PERCENT = {"scoped": 35, "always-loaded": 25, "docs": 12, "commit-subject": 16, "commit-body": 12}
 INSTRUCTIONS = {"CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", ".github/copilot-instructions.md"}
 DOCS = re.compile(r"(?!\.)(?:.*/)?(?:docs?|documentation|adrs?|decisions)/.+\.md", re.IGNORECASE)
