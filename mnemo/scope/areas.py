@@ -25,6 +25,7 @@ class Area(NamedTuple):
     extensions: tuple[str, ...] = ()  # none for every file
     names: tuple[str, ...] = ()  # globs for further files, in any folder
     place: Place | None = None
+    globs: tuple[str, ...] = ()  # for one that someone has written down
 
 
 class Areas:
@@ -36,6 +37,8 @@ class Areas:
             if (members := union(survey.by_extension.get(extension, 0) for extension in family.split()))
         }
         self.code = union(self.families.get(family, 0) for family in CODE_FAMILIES)
+        self.text = union(self.families.values())
+        self.main_language = max((self.families.get(family, 0) for family in CODE_FAMILIES), key=int.bit_count)
         self._places: dict[Place, Area] = {}
 
     def of_place(self, place: Place) -> Area:
@@ -69,7 +72,10 @@ class Areas:
 
     def globs(self, area: Area) -> tuple[str, ...]:
         """Each of them matches a file."""
-        survey, found = self._survey, []
+        if area.globs:
+            return area.globs
+        survey = self._survey
+        found: list[str] = []
         by_name = defaultdict(list)
         for folder in area.folders:
             if survey.under(folder) & area.members:

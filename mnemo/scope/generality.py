@@ -2,6 +2,9 @@
 
 import re
 
+from mnemo.scope.evidence import Evidence
+from mnemo.scope.terms import READ_CHARS
+
 _WAY_OF_WORKING = (
     r"commit(?:s|ted|ting)?(?! (?:the|a) transaction)|(?:force[- ])?push(?:es|ed|ing)?(?! notif)|rebas\w+|squash\w*|git"
     r"|(?:feature|main|master|release|new|your) branch(?:es)?|branch names?|(?:to|on|into|from) (?:main|master)"
@@ -19,10 +22,15 @@ _CODE = (
 )
 
 
-def is_about_working(text: str) -> bool:
-    """As a rule on git, reviews, the shell or how to answer is. No file is opened for those, so none could load it."""
-    return bool(re.search(rf"(?<![\w.-])(?:{_WAY_OF_WORKING})(?![\w-])", text.lower())) or "提交" in text
-
-
-def speaks_of_code(text: str) -> bool:
-    return bool(re.search(rf"\b(?:{_CODE})\b", text.lower()))
+def why_always_on(text: str, evidence: Evidence) -> str | None:
+    """A scoped rule loads when a file is opened, which is too late for one on git, the shell or how to answer."""
+    lowered = text[:READ_CHARS].lower()
+    has_names = any(term.is_identifier for term in evidence.found)
+    is_subject = any(term.is_subject for term in evidence.named.values())
+    opening = re.split(r"[.;:]\s| [—–] ", lowered, maxsplit=1)[0]
+    if re.search(rf"(?<![\w.-])(?:{_WAY_OF_WORKING})(?![\w-])|提交", opening) and not (is_subject or evidence.defining):
+        return "the rule is about the way to work, not about particular code"
+    is_pointed = has_names or evidence.named or evidence.places or evidence.language or evidence.mentioned
+    if not (is_pointed or evidence.best_files or re.search(rf"\b(?:{_CODE})\b", lowered)):
+        return "nothing ties the rule to particular code"
+    return None

@@ -1,45 +1,85 @@
-"""What the circumstances of a save say about a rule's scope."""
+"""What the circumstances of a save say about a rule's scope: the working folder, changed files and rule files."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from mnemo import git
 from mnemo.errors import UnavailableError
-from mnemo.hosts import rules
+from mnemo.hosts import globs, rules
+from mnemo.hosts.instructions import item_key
 from mnemo.projects import Project
 from mnemo.routing.keywords import telling_stems
+from mnemo.scope.areas import Area
+from mnemo.scope.survey import Survey
 
 _MAX_CHANGED = 40  # more are a merge or a reformatting, and not what someone is working on
 _MAX_RULE_FILES = 4
 _RULE_CHARS = 6000
+# In log-odds. No public data shows where people stood when they wrote a rule, so these are set by judgement:
+# each decides between areas that the words leave open, and none outweighs a rule that names its subject.
+_WORKING_FOLDER, _CHANGED_FILES, _RULE_FILE = 2.0, 1.5, 4.0
 
 
 class RuleHint(NamedTuple):
     name: str
-    paths: tuple[str, ...]
+    paths: tuple[str, ...]  # none if it is always on
     likeness: float  # from 0 to 1
+    holds_it: bool
 
 
-def working_folder(project: Project) -> str:
-    return "/".join(project.cwd.relative_to(project.worktree).parts)
+class Hints:
+    def __init__(self, project: Project, survey: Survey, changed: Sequence[str], alike: Sequence[RuleHint]) -> None:
+        self._here = "/".join(project.cwd.relative_to(project.worktree).parts)
+        self._in_here = survey.under(self._here) if self._here else 0
+        self._changed = survey.among(changed)
+        self._total = len(survey.files)
+        near = (self._here, *(path.rpartition("/")[0] for path in changed))
+        self.folders = [folder for folder in near if folder in survey.folders]
+        areas = {Area(survey.matching(hint.paths), (), globs=hint.paths): hint for hint in alike if hint.paths}
+        self.areas = [area for area in areas if area.members]
+        self._rule_files = {area.members: areas[area] for area in reversed(self.areas)}
+
+    def score_of(self, area: Area) -> float:
+        return sum(score for score, _ in self._bearing_on(area))
+
+    def reason_for(self, area: Area) -> str | None:
+        score, reason = max(self._bearing_on(area))
+        return reason if score >= 1 else None
+
+    def _bearing_on(self, area: Area) -> list[tuple[float, str]]:
+        members, count = area.members, area.members.bit_count()
+        here = (members & self._in_here).bit_count() / count
+        changed = (members & self._changed).bit_count() / (self._changed.bit_count() or 1) * (1 - count / self._total)
+        found = [(_WORKING_FOLDER * here, "you are working there"), (_CHANGED_FILES * changed, "you have changes there")]
+        if hint := self._rule_files.get(members):
+            found.append((_RULE_FILE * hint.likeness, f"{hint.name} has rules like it"))
+        return found
 
 
 def changed_files(project: Project, seconds: float) -> list[str]:
+    """None if git takes longer, as it may in a very large repository."""
     with suppress(UnavailableError):
-        status = git.run(project.worktree, "status", "--porcelain", "-z", "--no-renames", "-uall", timeout=seconds)
-        changed = [entry[3:] for entry in os.fsdecode(status.stdout).split("\0") if entry and "D" not in entry[:2]]
+        arguments = ("status", "--porcelain", "-z", "--no-renames", "-uall")
+        status = os.fsdecode(git.run(project.worktree, *arguments, timeout=seconds).stdout)
+        changed = [entry[3:] for entry in status.split("\0") if entry and "D" not in entry[:2]]
         return changed if len(changed) <= _MAX_CHANGED else []
     return []
 
 
 def like_rule_files(text: str, project: Project) -> list[RuleHint]:
-    """The scoped rule files that share most of the rule's telling words."""
-    scoped = [rule for rule in rules.project_rules(project) if rule.paths and not rule.faults]
-    words = telling_stems(text) if scoped else frozenset()
-    found = []
-    for rule in scoped if words else ():
-        shared = words & telling_stems(f"{rule.path.stem} {rule.body[:_RULE_CHARS]}")
-        named = words & telling_stems(rule.path.stem)
-        found.append(RuleHint(rule.path.name, rule.paths, min(1, (len(shared) + len(named)) / (len(words) + 1))))
-    return sorted((hint for hint in found if hint.likeness), key=lambda hint: -hint.likeness)[:_MAX_RULE_FILES]
+    """The rule files that hold the rule already, then those that share most of its telling words."""
+    words, key, found = telling_stems(text), item_key(text), []
+    for rule in rules.project_rules(project):
+        if rule.faults or rule.base != project.worktree:
+            continue
+        if key in rule.keys:
+            item = next(item for item in rule.items if item_key(item.text) == key)
+            found.append(RuleHint(rule.path.name, item.only_for or rule.paths, 1, holds_it=True))
+        elif words and globs.is_scoped(rule.paths):
+            shared = words & telling_stems(f"{rule.path.stem} {rule.body[:_RULE_CHARS]}")
+            named = words & telling_stems(rule.path.stem)
+            likeness = min(1, (len(shared) + len(named)) / (len(words) + 1))
+            found += [RuleHint(rule.path.name, rule.paths, likeness, holds_it=False)] if likeness else []
+    return sorted(found, key=lambda hint: (not hint.holds_it, -hint.likeness))[:_MAX_RULE_FILES]

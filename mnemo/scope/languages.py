@@ -68,13 +68,9 @@ CODE_FAMILIES = (
     *("rb rake", "php", "c h cpp cc cxx hpp hh cu", "cs fs", "ex exs erl", "hs", "dart", "lua", "zig", "sol", "r jl"),
     *("clj cljs", "ml mli", "gd", "nix", "pl pm"),
 )
+DOCS_FAMILY = "md mdx rst adoc qmd"
 OTHER_FAMILIES = (
-    *(
-        "md mdx rst adoc qmd",
-        "css scss sass less",
-        "html erb razor cshtml heex twig jinja hbs xaml axaml",
-        "sql prisma",
-    ),
+    *(DOCS_FAMILY, "css scss sass less", "html erb razor cshtml heex twig jinja hbs xaml axaml", "sql prisma"),
     *("sh bash ps1 bat", "yml yaml", "tf hcl bicep", "proto graphql", "glsl hlsl wgsl slang", "toml", "cmake gradle"),
 )
 _TEXT = frozenset(" ".join([*CODE_FAMILIES, *OTHER_FAMILIES]).split()) | {""}

@@ -52,6 +52,12 @@ def is_governed(mention: Mention, *, in_first_sentence: bool) -> bool:
     return not (locates or is_remedy or re.search(_IS_DESTINATION, bare))
 
 
+def touched_names(text: str) -> set[str]:
+    """The names in "when you touch Courier" and "after changes to `Plan` or `Change`"."""
+    pattern = rf"(?i:{_CONDITION})\w* (?:the |any |a )?(`?\w+(?:\(\))?`?(?:(?:,|,? or|,? and) `?[A-Z]\w+`?)*)"
+    return {name for names in re.findall(pattern, text) for name in re.findall(r"\w+", names)}
+
+
 def _is_used_there(clause: str) -> bool:
     """As in "use Decimal in"; "use the helper in" has been ruled out, and a function's name is a helper too."""
     return bool(re.match(r"\W*(?:always )?use (?!the\b)[^`(_]+ in$", clause))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mnemo import git
 from mnemo.errors import UnavailableError
+from mnemo.hosts import globs
 from mnemo.scope.languages import is_text
 from mnemo.scope.terms import PLAIN, Term
 
@@ -27,7 +28,7 @@ class Survey:
     def __init__(self, top: Path, files: Sequence[str], terms: Sequence[Term], wanted: Iterable[str] = ()) -> None:
         """`wanted` files are looked at even if the sample leaves them out."""
         sample = _spread(files)
-        chosen = dict.fromkeys([*wanted, *_namesakes(files, terms)] if len(files) > _MAX_FILES else ())
+        chosen = dict.fromkeys([*sorted(set(wanted).intersection(files)), *_namesakes(files, terms)])
         self.files = sorted({*sample, *chosen})
         self.all = (1 << len(self.files)) - 1
         self.read = 0
@@ -39,6 +40,9 @@ class Survey:
 
     def among(self, paths: Iterable[str]) -> int:
         return sum(self._bits.get(path, 0) for path in set(paths))
+
+    def matching(self, scope: Sequence[str]) -> int:
+        return self.among(globs.matching(scope, self.files)) if scope else 0
 
     def paths(self, members: int) -> list[str]:
         return [path for path, bit in zip(self.files, reversed(f"{members:b}"), strict=False) if bit == "1"]
@@ -77,11 +81,7 @@ class Survey:
             for term, needles in searches:
                 if any(needle in plain for needle in needles):
                     self.holding[term] |= bit
-                    if (
-                        term.is_identifier
-                        and (name := term.shown.encode()) in data
-                        and re.search(_DEFINES % name, data)
-                    ):
+                    if _defines(data, term):
                         self.defining[term] |= bit
 
 
@@ -90,23 +90,33 @@ def extension_of(path: str) -> str:
     return extension.lower() if stem else ""
 
 
-def files_defining(top: Path, terms: Sequence[Term], seconds: float) -> list[str]:
-    """Asks git, which is quick enough to search more than a sample for one or two names."""
-    patterns = [part for term in terms if term.is_identifier for part in ("-e", term.shown)][:4]
+def files_using(top: Path, files: Sequence[str], terms: Sequence[Term], seconds: float) -> list[str]:
+    """Files that a sample would miss: git is quick enough to search all of them for a name or two."""
+    names = [term.shown for term in terms if term.is_identifier and term.shown.isidentifier()][:2]
+    if len(files) <= _MAX_FILES or not names:
+        return []
     with suppress(UnavailableError):
-        if patterns:
-            found = git.run(top, "grep", "-l", "-z", "-I", "-F", "--full-name", *patterns, timeout=seconds).stdout
-            return _spread(os.fsdecode(found).split("\0")[:-1], _MAX_FOUND)
+        patterns = (part for name in names for part in ("-e", name))
+        listed = git.run(top, "grep", "-l", "-z", "-I", "-F", "-w", *patterns, timeout=seconds).stdout
+        found = os.fsdecode(listed).split("\0")[:-1]
+        return found if len(found) <= _MAX_FOUND else []  # a common name is in the sample often enough
     return []
 
 
-def _spread(files: Sequence[str], most: int = _MAX_FILES) -> list[str]:
+def _defines(data: bytes, term: Term) -> bool:
+    name = term.shown.encode()
+    return term.is_identifier and name in data and bool(re.search(_DEFINES % re.escape(name), data))
+
+
+def _spread(files: Sequence[str]) -> list[str]:
     """An even sample, in an order of which any first part is even too."""
-    count = min(len(files), most)
+    count = min(len(files), _MAX_FILES)
     return [files[at * len(files) // count] for at in sorted(range(count), key=lambda at: at * 0.6180339887 % 1)]
 
 
 def _namesakes(files: Sequence[str], terms: Sequence[Term]) -> list[str]:
+    if len(files) <= _MAX_FILES:
+        return []
     listed = "\0".join(["", *files, ""])
     lowered = listed.encode("ascii", "replace").lower()
     found = []

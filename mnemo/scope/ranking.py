@@ -1,0 +1,57 @@
+"""From how likely each area is to be the governed one, to the scopes that are best to offer.
+
+The likeliest area is often not the best: a wider one that takes in its rivals loses a little either way, while a wrong
+narrow one never loads.
+"""
+
+import math
+from collections.abc import Mapping
+from itertools import combinations
+
+from mnemo.scope.areas import Area, union
+
+Option = tuple[Area, ...]
+
+_RIVALS = 40
+_PAIRED = 5  # the likeliest areas may be offered two together
+_WOULD_NOT_LOAD = 0.1  # a scope that covers less of the governed files
+_COST_OF_NOT_LOADING = 0.5  # in points of F1
+_LEAST_GAIN = 0.01
+
+
+def ranked(scores: Mapping[Area, float], count: int, first: Option | None = None) -> list[Option]:
+    """The best option, unless `first` is given, and then those that most make up for its being wrong."""
+    rivals = sorted(scores, key=lambda area: -scores[area])[:_RIVALS]
+    odds = [math.exp(scores[area] - scores[rivals[0]]) for area in rivals]
+    chances = [odd / sum(odds) for odd in odds]
+    options: list[Option] = [(area,) for area in rivals]
+    options += (pair for pair in combinations(rivals[:_PAIRED], 2) if not pair[0].members & pair[1].members)
+    fits = {option: [_f1(_members(option), rival.members) for rival in rivals] for option in options}
+
+    def worth(option: Option) -> float:
+        misses = (_misses(_members(option), rival.members) for rival in rivals)
+        losses = zip(chances, fits[option], misses, strict=True)
+        return sum(chance * (fit - _COST_OF_NOT_LOADING * miss) for chance, fit, miss in losses)
+
+    chosen = [first] if first else [max(options, key=worth)] if options else []
+    reached = [_f1(_members(chosen[0]), rival.members) for rival in rivals]
+
+    def gain(option: Option) -> float:
+        return sum(chance * max(0, fit - old) for chance, fit, old in zip(chances, fits[option], reached, strict=True))
+
+    while options and len(chosen) < count and gain(best := max(options, key=gain)) >= _LEAST_GAIN:
+        chosen.append(best)
+        reached = list(map(max, reached, fits[best]))
+    return chosen
+
+
+def _members(option: Option) -> int:
+    return union(area.members for area in option)
+
+
+def _f1(offered: int, governed: int) -> float:
+    return 2 * (offered & governed).bit_count() / (offered.bit_count() + governed.bit_count())
+
+
+def _misses(offered: int, governed: int) -> bool:
+    return (offered & governed).bit_count() < _WOULD_NOT_LOAD * governed.bit_count()

@@ -1,0 +1,64 @@
+"""Prints the factors for mnemo/scope/signs.py that best explain the authors' own globs in the calibration set.
+
+    python scripts/real-text/fit_scopes.py CLONES CHECKOUTS
+
+Needs the `train` extra. An area's chance is the softmax of its signs times the factors, and is fitted to how nearly the
+area matches the author's files.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from checkouts import without_instructions
+from items import clones_of, read_set
+from scipy import optimize, special
+
+from mnemo.projects import find_project
+from mnemo.scope.choices import look_up
+from mnemo.scope.signs import Signs, signs_of
+
+SHARPNESS = 8  # how much more a better match counts
+PENALTY = 0.002
+
+Case = tuple[np.ndarray, np.ndarray]  # each area's signs, and the chance that it should get
+
+
+def case_of(text: str, paths: tuple[str, ...], top: Path) -> Case | None:
+    evidence = look_up(text, find_project(top)).evidence
+    theirs, areas = evidence.survey.matching(paths), evidence.candidates()
+    fits = np.array([(each.members & theirs).bit_count() / (each.members.bit_count() + theirs.bit_count()) for each in areas])
+    if not fits.any():
+        return None
+    wanted = (fits / fits.max()) ** SHARPNESS
+    return np.array([signs_of(area, evidence) for area in areas], dtype=float), wanted / wanted.sum()
+
+
+def fit(cases: list[Case]) -> np.ndarray:
+    def loss(factors: np.ndarray) -> tuple[float, np.ndarray]:
+        value, slope = 0.0, np.zeros_like(factors)
+        for signs, wanted in cases:
+            logs = special.log_softmax(signs @ factors)
+            value -= wanted @ logs
+            slope += (np.exp(logs) - wanted) @ signs
+        return value / len(cases) + PENALTY * factors @ factors, slope / len(cases) + 2 * PENALTY * factors
+
+    return optimize.minimize(loss, np.zeros(cases[0][0].shape[1]), jac=True, method="L-BFGS-B").x
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clones", type=Path, help="the folder of clones, each named OWNER+NAME")
+    parser.add_argument("checkouts", type=Path, help="a folder for checkouts without instruction files")
+    arguments = parser.parse_args()
+    clones = clones_of("calibration", arguments.clones)
+    tops = {clone.folder.name: without_instructions(clone, arguments.checkouts) for clone in clones}
+    items = [item for name in ("calibration-scopes", "calibration") for item in read_set(name, arguments.clones)]
+    rules = dict.fromkeys(item for item in items if item.paths and item.route == "rule")
+    cases = [case_of(rule.text, rule.paths, tops[rule.repo]) for rule in rules]
+    for name, factor in zip(Signs._fields, fit([case for case in cases if case]), strict=True):
+        print(f"    {name}={round(factor, 1) + 0.0},")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""Compares the scopes that mnemo infers with the globs that the rules' authors wrote.
+
+    python scripts/real-text/measure_scopes.py unstudied CLONES CHECKOUTS
+"""
+
+import argparse
+from pathlib import Path
+from statistics import mean
+
+from checkouts import INSTRUCTIONS, f1, matched, without_instructions, would_not_load
+from items import clones_of, read_set
+
+from mnemo.projects import find_project
+from mnemo.scope.choices import scope_choices
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("set", choices=("calibration", "unstudied"))
+    parser.add_argument("clones", type=Path, help="the folder of clones, each named OWNER+NAME")
+    parser.add_argument("checkouts", type=Path, help="a folder for checkouts without instruction files")
+    arguments = parser.parse_args()
+    rules, rows = read_set(f"{arguments.set}-scopes", arguments.clones), []
+    for clone in clones_of(arguments.set, arguments.clones):
+        project = find_project(without_instructions(clone, arguments.checkouts))
+        files = [path for path in clone.tracked_files() if not INSTRUCTIONS.search(path)]
+        for rule in (rule for rule in rules if rule.repo == clone.folder.name):
+            # A rule for the instruction files themselves has nothing left to match.
+            if theirs := matched(rule.paths, files):
+                choices = scope_choices(rule.text, project)
+                ours = [matched(choice.paths, files) for choice in choices]
+                fits = [f1(each, theirs) for each in ours]
+                missed = would_not_load(ours[0], theirs)
+                rows.append((fits[0], max(fits), missed, not choices[0].paths, f1(set(files), theirs)))
+    print(f"{len(rows)} rules")
+    names = ("mean F1", "best of three", "would not load", "left always on", "mean F1 if all were always on")
+    for name, values in zip(names, zip(*rows, strict=True), strict=True):
+        print(f"{name:30} {mean(values):.3f}")
+
+
+if __name__ == "__main__":
+    main()
