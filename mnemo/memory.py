@@ -69,6 +69,7 @@ class Memory:
     ttl: int | None = None
     files: tuple[str, ...] = ()  # the repository's files that the text names
     paths: tuple[str, ...] = ()  # a rule's scope, as the caller gave it
+    inferred_paths: tuple[str, ...] | None = None  # else as it was picked; None leaves it to what the text names
     user_level: bool = False  # `--global`
     rule_file: str | None = None
     runtime: str = "claude"
@@ -129,6 +130,10 @@ class ScopeChoice(NamedTuple):
     paths: tuple[str, ...]  # globs; none for always on
     files: int
     why: str
+
+    def __str__(self) -> str:
+        where = f"{', '.join(self.paths)} ({self.files:,} file{'s' * (self.files != 1)})" if self.paths else "always on"
+        return f"{where}: {self.why}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -50,11 +50,7 @@ def deliver(delivery: Delivery) -> Outcome:
         return Outcome(NAME, "skipped", reason=f"Codex does not read {rules.RULES_FOLDER}{remedy}")
     if base and not base.is_dir():
         raise UnavailableError(f"{base} is gone; bring it back and run `mnemo retry`")
-    scope = (
-        given_scope(memory.paths, memory.project, user_level=base is None)
-        if memory.paths
-        else Scope(stated_scope(memory.text, base and memory.project).governed)
-    )
+    scope = _scope(memory, user_level=base is None)
     beyond = f"no rule can load for {', '.join(scope.outside)}, which is outside the project"
     if scope.outside and not scope.globs:
         return Outcome(NAME, "skipped", reason=f"{beyond}; save it from there")
@@ -104,6 +100,14 @@ def diagnose(config: Config, project: Project, vault: str) -> Diagnosis:
     always_on = sum(not rule.paths for rule in found)
     detail = f"{len(found)} rule file{'s' * (len(found) != 1)}, {always_on} always on" if found else "no rules yet"
     return Diagnosis(True, str(folder), detail if base else f"{detail}; outside a repository, rules are user-level")
+
+
+def _scope(memory: Memory, *, user_level: bool) -> Scope:
+    if memory.paths:
+        return given_scope(memory.paths, memory.project, user_level=user_level)
+    if memory.inferred_paths is not None:
+        return Scope(memory.inferred_paths)
+    return Scope(stated_scope(memory.text, None if user_level else memory.project).governed)
 
 
 def _obstacle(folder: Path, base: Path | None) -> str | None:

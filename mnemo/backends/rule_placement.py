@@ -15,6 +15,7 @@ from mnemo.scope.languages import language_of
 
 # A file loads whole, so past this many rules a new one is started.
 MAX_ITEMS = 100
+_NAME_CHARS = 24
 _SHARED_WORDS = 3  # that a rule needs with a file's items, if it has none with the file's name or headings
 # Words that say nothing of a subject.
 _GENERIC = "rules conventions guidelines standards instructions general notes project code files src lib always never"
@@ -74,7 +75,7 @@ def item_to_follow(rule: RuleFile, text: str) -> Item | None:
 
 def new_file(folder: Path, scope: Sequence[str]) -> Path:
     """Named after the code that it governs, so that later rules for that code join it."""
-    stem = slugify(_label(scope).replace("++", "pp").replace("c#", "csharp"), 48)
+    stem = _brief_name(scope)
     # In any letter case, these two names are instruction files of their own.
     stem += "-rules" if stem in ("claude", "agents") else ""
     path, number = folder / f"{stem}.md", 1
@@ -86,6 +87,14 @@ def new_file(folder: Path, scope: Sequence[str]) -> Path:
 
 def heading(scope: Sequence[str]) -> str:
     return f"# Rules for {_label(scope)}" if scope else "# General rules"
+
+
+def _brief_name(scope: Sequence[str]) -> str:
+    """What the first glob names, and the second too if that adds something and there is room."""
+    labels = [_glob_label(globs.expand(glob)[0]) for glob in scope if glob[0] != "!"] or ["general"]
+    names = [slugify(label.replace("++", "pp").replace("c#", "csharp"), _NAME_CHARS) for label in labels]
+    other = next((name for name in names[1:] if not _words(name) & _words(names[0]) and name != names[0]), "")
+    return f"{names[0]}-{other}" if other and len(names[0] + other) < _NAME_CHARS else names[0]
 
 
 def _label(scope: Sequence[str]) -> str:

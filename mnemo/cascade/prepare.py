@@ -1,15 +1,14 @@
-"""From a text and its options to a Memory: masked, routed, titled and tagged. Nothing is written here."""
+"""From a text and its options to a Memory: masked, titled and tagged. Nothing is written here."""
 
 import json
-import shlex
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from mnemo.cascade.options import SaveOptions, check_options, check_text
+from mnemo.cascade.routing import Routing
 from mnemo.cascade.session import session_focus, session_text
-from mnemo.cascade.workspace import Question, Workspace
+from mnemo.cascade.workspace import Workspace
 from mnemo.memory import KINDS, Memory, new_id, today
-from mnemo.projects import project_named
 from mnemo.routing.secrets import masked
 from mnemo.routing.titles import make_title, one_line
 from mnemo.scope.named import named_files
@@ -32,13 +31,6 @@ class Request(NamedTuple):
     properties: dict[str, Any]
     masked: int
     group: str = ""  # shared by the items of a list that was split
-
-
-class Routing(NamedTuple):
-    kind: str
-    certainty: float = 1.0
-    unsure: bool = False
-    advice: str | None = None
 
 
 def read_request(text: object, given: Mapping[str, Any]) -> Request:
@@ -66,35 +58,9 @@ def read_request(text: object, given: Mapping[str, Any]) -> Request:
     return Request(body.strip("\n"), options, rest, count + hidden)
 
 
-def route(request: Request, workspace: Workspace) -> Routing:
-    options = request.options
-    for_rules = [name for name in ("paths", "rule_file") if name in options]
-    given = options.get("kind") or ("rule" if for_rules else None)
-    if given and given not in ("rule", "noop") and for_rules:
-        unused = f"--{for_rules[0].replace('_', '-')} is only for a rule, so this {given} ignores it"
-        return Routing(given, advice=f"{unused}; leave out --kind to make it a rule")
-    if given and not (given == "noop" and options.get("force")):
-        return Routing(given)
-    from mnemo.routing.classifier import classify
-
-    verdict = classify(request.text)
-    certainty = round(verdict.certainty, 2)
-    if verdict.route == "noop" and options.get("force"):
-        return Routing(verdict.recall_kind, certainty, unsure=True)
-    if verdict.route != "rule" or not verdict.unsure:
-        return Routing(verdict.kind, certainty, verdict.unsure)
-    if workspace.ask:
-        answer = workspace.ask(Question("Is this a standing rule for your code, or a note?", ("note", "rule")))
-        return Routing("rule" if answer == "rule" else verdict.recall_kind)
-    command = f"mnemo save --kind rule {'-- ' * request.text.startswith('-')}{shlex.quote(request.text)}"
-    return Routing(
-        verdict.recall_kind, certainty, True, f"this may be a rule, but is kept as a note; to make it one: {command}"
-    )
-
-
 def build_memory(request: Request, routing: Routing, workspace: Workspace, index: Index | None) -> Memory:
     text, options = request.text, request.options
-    project = project_named(options["project"], workspace.project) if "project" in options else workspace.project
+    project = workspace.project_for(options.get("project"))
     place = f", {project.name}@{project.commit[:7]}" if project.commit else ""
     date, details = str(options.get("date") or today()), options.get("details", {})
     title, properties = one_line(options.get("title", ""), 200), dict(request.properties)
@@ -121,6 +87,7 @@ def build_memory(request: Request, routing: Routing, workspace: Workspace, index
         ttl=options.get("ttl"),
         files=tuple(named_files(text, project)),
         paths=tuple(options.get("paths", ())),
+        inferred_paths=routing.scope,
         user_level=options.get("global_", False),
         rule_file=options.get("rule_file"),
         runtime=options.get("runtime", "claude"),

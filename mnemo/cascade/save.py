@@ -13,7 +13,8 @@ from mnemo.cascade.choices import Choice, choose
 from mnemo.cascade.courier import Courier
 from mnemo.cascade.options import SaveOptions
 from mnemo.cascade.outbox import Parcel
-from mnemo.cascade.prepare import Request, Routing, build_memory, read_request, route
+from mnemo.cascade.prepare import Request, build_memory, read_request
+from mnemo.cascade.routing import Routing, route
 from mnemo.cascade.splitting import list_receipt, split_request
 from mnemo.cascade.workspace import Workspace
 from mnemo.changes.locks import LockBusyError, write_lock
@@ -62,13 +63,14 @@ class Saver:
     def save_request(self, request: Request, recast: Callable[[Memory], Memory] | None = None) -> Receipt:
         """`recast` is for a caller that knows how the text stands to other memories, and so needs no choice made."""
         options = request.options
-        routing = route(request, self._workspace)
+        routing = route(request.text, options, self._workspace, infer_scope=not recast)
         receipt = Receipt(
             status="noop",
             route=route_of(routing.kind),
             kind=routing.kind,
             certainty=routing.certainty,
             masked=request.masked,
+            scope_choices=routing.scope_choices,
             dry_run=options.get("dry_run", False),
         )
         if routing.kind == "noop":

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mnemo.config import Config, load_config
-from mnemo.projects import Project, find_project
+from mnemo.projects import Project, find_project, project_named
 from mnemo.search.index import Index, Progress
 from mnemo.vault.location import locate_vault, vault_root
 
@@ -49,6 +49,10 @@ class Workspace:
     @cached_property
     def project(self) -> Project:
         return find_project(self._cwd)
+
+    def project_for(self, name: str | None) -> Project:
+        """The one that `--project` names, or the one at hand."""
+        return self.project if name is None else project_named(name, self.project)
 
     def index(self, vault: str | None = None) -> Index:
         """Up to date as of the first call. Raises UnavailableError if the vault is missing."""

@@ -58,7 +58,17 @@ def _print_text(receipt: Receipt, *, verbose: bool) -> None:
     aside = styled(f"({', '.join(facts)})", dim=True) if facts else ""
     say(styled(f"{headline} {receipt.kind}:", bold=True), plain(receipt.title), aside)
     print_outcomes(each for each in receipt.backends if verbose or not isinstance(each.reason, RoutineReason))
-    if receipt.paths:
-        say(f"  {'applies to':<13}", plain(", ".join(receipt.paths)))
+    _print_scope(receipt)
     for related in receipt.related:
         say(f"  {related.relation:<13}", f"{related.score:<9.2f}", plain_line(related.path))
+
+
+def _print_scope(receipt: Receipt) -> None:
+    choices = receipt.scope_choices or ()
+    taken = next((choice for choice in choices if choice.paths == receipt.paths), None)
+    if receipt.paths:
+        say(f"  {'applies to':<13}", plain(str(taken or ", ".join(receipt.paths))))
+    if receipt.status == "saved":
+        for choice in choices:
+            if choice != taken and choice.paths:
+                say(styled(f"  {'or --paths':<13} {choice}", dim=True))

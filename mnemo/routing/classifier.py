@@ -22,6 +22,7 @@ WEIGHTS_HEADER = struct.Struct(f"<{len(WEIGHTS_TAG)}sf{len(KINDS)}f")
 # Probabilities, chosen on the cross-validation that scripts/train-router.py prints.
 SURE_NOOP = 0.88
 SURE_RULE = 0.65
+SURE_ALWAYS_ON = 0.8
 SURE_RECALL = 0.7
 SURE_KIND = 0.5
 

@@ -10,7 +10,7 @@ from mnemo.scope.areas import Area, Areas, union
 from mnemo.scope.languages import DOCS_FAMILY, languages_named
 from mnemo.scope.places import DOCS, TESTS, places_spoken_of
 from mnemo.scope.survey import Survey
-from mnemo.scope.terms import READ_CHARS, Term, stem
+from mnemo.scope.terms import READ_CHARS, Term, sentence_subject, stem
 
 _STEADYING_FILES = 4  # an area counts as if it had this many more files that are like the whole repository
 _MAX_FAVOURED = 60
@@ -33,6 +33,10 @@ class Evidence:
         self._read = survey.read if DOCS in self.places else survey.read & ~self.docs or survey.read
         self.found = {term: members for term in terms if (members := survey.holding[term] & self._read)}
         self.defining = union(survey.defining.values()) & self.areas.code
+        subject = sentence_subject(text)
+        self.subject_folders = [folder for folder, term in self.named.items() if term.shown in subject.split()[-1:]]
+        exact = [place for place in places_spoken_of(subject) if place in self.places and not place.is_loose]
+        self.subject_place = min(exact, key=lambda place: self.areas.of_place(place).members.bit_count(), default=None)
 
     def candidates(self, also: Sequence[str] = ()) -> list[Area]:
         """The repository's main areas, the folders that the rule points to, and the folders `also`."""

@@ -1,4 +1,4 @@
-"""Whether a rule is about code at all, or about the way to work."""
+"""Whether a rule is about particular code at all, or about the way to work."""
 
 import re
 
@@ -6,31 +6,39 @@ from mnemo.scope.evidence import Evidence
 from mnemo.scope.terms import READ_CHARS
 
 _WAY_OF_WORKING = (
-    r"commit(?:s|ted|ting)?(?! (?:the|a) transaction)|(?:force[- ])?push(?:es|ed|ing)?(?! notif)|rebas\w+|squash\w*|git"
-    r"|(?:feature|main|master|release|new|your) branch(?:es)?|branch names?|(?:to|on|into|from) (?:main|master)"
-    r"|pull requests?|prs?|code reviews?|reviewers?|tickets?|jira|standups?|slack"
-    r"|ask(?:ing)?|answers?|repl(?:y|ies)|respond in|explain|apologi\w+|concise|brief(?:ly)?|emojis?|tell (?:me|the user)"
-    r"|(?:my|explicit|user) (?:approval|permission|confirmation)|sub-?agents?|(?:the|a|each) task|before (?:you )?start\w*"
+    r"commit(?:s|ted|ting)?(?! (?:the|a) transaction)|(?:force[- ])?push(?:es|ed|ing)?(?! notif)|rebas\w+|squash\w*"
+    r"|git|gh|(?:feature|main|master|release|new|your) branch(?:es)?|branch names?"
+    r"|(?:to|on|into|from|target) `?(?:main|master|develop)|pull[- ]requests?|prs?|code reviews?|reviewers?|tickets?"
+    r"|jira|standups?|releas(?:es|ing)|before (?:merging|deploying|opening)|on fridays?"
+    r"|ask(?:ing|ed)?|answers?|repl(?:y|ies)|respond in|explanations?|apologi\w+|be (?:concise|brief|honest)|emojis?"
+    r"|(?:tell|show|give|let) (?:me|the user)|(?:my|explicit|user) (?:approval|permission|confirmation)|sub-?agents?"
+    r"|(?:the|a|each|every|new|your|user's) task|before (?:you )?(?:start|finish|claim|consider)\w*|plan mode"
+    r"|assumptions?|(?:not|never|don't) guess|scope creep|tdd|(?:failing test|tests?) first|mcp tools?"
     r"|sudo|terminal|package manager|(?:use|with|not|never|of|over) `?(?:uv|pip|poetry|npm|pnpm|yarn|bun|brew|rg|grep)"
-    r"|коммит\w*|ветк\w+|отвечай|antworte|responde"
+    r"|^\W*(?:always |never |do not |don't )?(?:re-?)?run"
+    r"|коммит\w*|ветк\w+|отвечай|пуш\w*|antworte|committe\w*|pushe\w*|responde|ramas?"
 )
+_WAY_OF_WORKING_IN_CHINESE = "提交|分支|回答|回复"
 _CODE = (
     r"functions?|methods?|class(?:es)?|variables?|constants?|imports?|exports?|modules?|types?|interfaces?|structs?"
     r"|enums?|errors?|exceptions?|log(?:s|ging|ger)?|returns?|param\w*|arguments?|fields?|propert\w+|null\w*|strings?"
     r"|async|await|threads?|loops?|comments?|annotat\w+|constructors?|validat\w+|inputs?|objects?|services?|logic"
     r"|models?|handlers?|apis?|requests?|cach\w+|config\w*|hard-?cod\w+|naming|\w+case|patterns?|syntax|implement\w*"
+    r"|indent\w*|semicolons?|quotes|literals?|nesting|operators?|statements?|callbacks?|helpers?|dependenc\w+|data"
 )
+_TELLING_FILES = 0.1  # a word that is in a greater share of the files points nowhere
 
 
 def why_always_on(text: str, evidence: Evidence) -> str | None:
     """A scoped rule loads when a file is opened, which is too late for one on git, the shell or how to answer."""
     lowered = text[:READ_CHARS].lower()
-    has_names = any(term.is_identifier for term in evidence.found)
-    is_subject = any(term.is_subject for term in evidence.named.values())
-    opening = re.split(r"[.;:]\s| [—–] ", lowered, maxsplit=1)[0]
-    if re.search(rf"(?<![\w.-])(?:{_WAY_OF_WORKING})(?![\w-])|提交", opening) and not (is_subject or evidence.defining):
-        return "the rule is about the way to work, not about particular code"
-    is_pointed = has_names or evidence.named or evidence.places or evidence.language or evidence.mentioned
-    if not (is_pointed or evidence.best_files or re.search(rf"\b(?:{_CODE})\b", lowered)):
-        return "nothing ties the rule to particular code"
-    return None
+    opening = re.split(r"[.;]\s| [—–] ", lowered, maxsplit=1)[0]
+    is_about_working = re.search(rf"(?<![\w.-])(?:{_WAY_OF_WORKING})(?![\w-])|{_WAY_OF_WORKING_IN_CHINESE}", opening)
+    if is_about_working and not (evidence.subject_folders or evidence.subject_place or evidence.defining):
+        return "it is about the way to work, not about particular code"
+    most = max(2, _TELLING_FILES * len(evidence.survey.files))
+    telling = [term for term, files in evidence.found.items() if term.is_identifier or files.bit_count() <= most]
+    is_pointed = evidence.named or evidence.places or evidence.language or evidence.mentioned or "`" in text
+    if is_pointed or len(telling) > 1 or any(term.is_identifier for term in telling):
+        return None
+    return None if re.search(rf"\b(?:{_CODE})\b", lowered) else "nothing ties it to particular code"

@@ -52,7 +52,10 @@ class Hints:
         members, count = area.members, area.members.bit_count()
         here = (members & self._in_here).bit_count() / count
         changed = (members & self._changed).bit_count() / (self._changed.bit_count() or 1) * (1 - count / self._total)
-        found = [(_WORKING_FOLDER * here, "you are working there"), (_CHANGED_FILES * changed, "you have changes there")]
+        found = [
+            (_WORKING_FOLDER * here, "you are working there"),
+            (_CHANGED_FILES * changed, "you have changes there"),
+        ]
         if hint := self._rule_files.get(members):
             found.append((_RULE_FILE * hint.likeness, f"{hint.name} has rules like it"))
         return found

@@ -42,9 +42,9 @@ EXTENSIONS: dict[str, tuple[str, ...]] = {
 }
 _ALIASES = {"golang": "go", "ts": "typescript", "js": "javascript", "bash": "shell", "scss": "css", "cpp": "c++"}
 _TOOLS = {
-    "python": "pep pep8 ruff mypy pyright isort flake8 pytest pathlib pydantic dataclass dataclasses docstring "
-    "docstrings asyncio django fastapi flask sqlalchemy numpy pandas __init__ kwargs",
-    "typescript": "eslint tsconfig zod jsdoc tsdoc vitest jest npm pnpm jsx tsx usestate useeffect",
+    "python": "pep pep8 ruff black mypy pyright isort flake8 pytest pathlib pydantic dataclass dataclasses "
+    "docstring docstrings asyncio django fastapi flask sqlalchemy numpy pandas __init__ kwargs",
+    "typescript": "eslint prettier tsconfig zod jsdoc tsdoc vitest jest npm pnpm jsx tsx usestate useeffect",
     "go": "gofmt goimports golangci goroutine goroutines errorf godoc testify",
     "rust": "cargo clippy rustfmt crate crates unwrap serde tokio thiserror anyhow rustdoc",
     "java": "javadoc lombok junit mockito maven",

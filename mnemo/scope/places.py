@@ -9,12 +9,13 @@ class Place(NamedTuple):
     spoken: str  # a pattern for the rule's text, in lower case
     folders: str = ""  # a pattern for a folder's name, in lower case
     names: str = ""  # globs for files that are of this kind in any folder
+    is_loose: bool = False  # repositories differ on what belongs to it
 
 
 TESTS = Place(
     "tests",
-    r"test(?:s|ing|ed)?|specs?|assert\w*|mock\w*|fixtures?|stubs?|pytest|[jv]i?t?est|rspec|[xnj]unit|factory_?bot|expect\(\w*"
-    r"|тест\w*|pruebas?|测试",
+    r"test(?:s|ing|ed)?|specs?|assert\w*|mock\w*|fixtures?|stubs?|pytest|[jv]i?t?est|rspec|[xnj]unit"
+    r"|factory_?bot|expect\(\w*|тест\w*|pruebas?|测试",
     r"(?:.*[._ -])?(?:tests?|specs?|tst|e2e|\w+tests)|__tests__|cypress",
     "*.test.* *.spec.* *_test.* *_spec.* test_*.py conftest.py",
 )
@@ -52,22 +53,26 @@ PLACES = (
         "the database",
         r"databases?|db|sql|quer(?:y|ies)|columns?|index(?:es)?|foreign keys?|orm|transactions?|n\+1|entit(?:y|ies)",
         r"db|database|(?:.*\.)?repositor(?:y|ies)|models|entities|prisma|drizzle|supabase|migrations?",
+        is_loose=True,
     ),
     Place(
         "the API",
         r"endpoints?|routes?|routers?|controllers?|rest|http|status codes?|[45]\d\d|responses?|openapi|paginat\w+",
         r"api|routes|routers|controllers|endpoints|handlers|http|rest|server",
+        is_loose=True,
     ),
     Place(
         "the user interface",
         r"components?|props|ui|css|tailwind|styl(?:es|ing)|buttons?|aria\S*|accessib\w+|a11y|colou?rs?|layouts?|icons?"
         r"|render\w*|react|hooks?|use(?:state|effect|memo)|themes?|dark mode|responsive|modals?|dialogs?|display",
         r"components|views|pages|ui|frontend|web|client|templates|styles|screens|widgets",
+        is_loose=True,
     ),
     Place(
         "deployment",
         r"deploy\w*|terraform|helm|kubernetes|k8s|kubectl|infrastructure|provision\w*|bicep",
         r"infra\w*|deploy\w*|terraform|helm|charts|k8s|kubernetes|ansible",
+        is_loose=True,
     ),
     Place(
         "dependency lists",
@@ -79,7 +84,8 @@ PLACES = (
 
 def places_spoken_of(text: str) -> dict[Place, int]:
     """Each with the position of its first word. Running the tests or updating the docs is done for other code."""
-    chores = r"\b(?:re-?run|run|running|pass|update|with|without|needs?|requires?|has|have)(?: \w+){0,2}? (?:tests?|docs?\w*)\b"
+    verbs = "re-?run|run|running|pass|update|with|without|needs?|requires?|has|have"
+    chores = rf"\b(?:{verbs})(?: \w+){{0,2}}? (?:tests?|docs?\w*)\b"
     lowered = re.sub(chores, lambda chore: " " * len(chore[0]), text.lower())
     found = ((place, re.search(rf"(?<![a-z])(?:{place.spoken})(?![a-z])", lowered)) for place in PLACES)
     return {place: first.start() for place, first in found if first}

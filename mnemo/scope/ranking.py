@@ -13,16 +13,17 @@ from mnemo.scope.areas import Area, union
 Option = tuple[Area, ...]
 
 _RIVALS = 40
-_PAIRED = 5  # the likeliest areas may be offered two together
+_PAIRED = 3  # the likeliest areas may be offered two together
 _WOULD_NOT_LOAD = 0.1  # a scope that covers less of the governed files
-_COST_OF_NOT_LOADING = 0.5  # in points of F1
+_COST_OF_NOT_LOADING = 0.6  # in points of F1
+_SHARPNESS = 1.3  # the factors are fitted to near misses too, which flattens the chances
 _LEAST_GAIN = 0.01
 
 
 def ranked(scores: Mapping[Area, float], count: int, first: Option | None = None) -> list[Option]:
     """The best option, unless `first` is given, and then those that most make up for its being wrong."""
     rivals = sorted(scores, key=lambda area: -scores[area])[:_RIVALS]
-    odds = [math.exp(scores[area] - scores[rivals[0]]) for area in rivals]
+    odds = [math.exp(_SHARPNESS * (scores[area] - scores[rivals[0]])) for area in rivals]
     chances = [odd / sum(odds) for odd in odds]
     options: list[Option] = [(area,) for area in rivals]
     options += (pair for pair in combinations(rivals[:_PAIRED], 2) if not pair[0].members & pair[1].members)

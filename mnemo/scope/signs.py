@@ -10,17 +10,18 @@ from mnemo.scope.places import DOCS
 
 _SUBJECT_CHARS = 24  # a place that is spoken of this early is what the rule is about
 
+# In log-odds, for what a sentence's subject names. Authors scope whole files of rules, and so understate it.
+_SUBJECT = 4.0
+
 
 class Signs(NamedTuple):
     size: float  # the log of its share of the repository
     size_squared: float
     depth: float
-    is_by_language: float
     is_language: float  # all the files of one language
     is_several: float  # folders of one name
     is_aside: float  # hidden, vendored or generated
     is_source_root: float
-    code_share: float
     text_share: float
     purity: float  # the share of its commonest language
     main_language: float  # the share of the repository's commonest one
@@ -28,9 +29,7 @@ class Signs(NamedTuple):
     stray_docs: float
     words: float  # how much more often its files hold the rule's words than others do
     best_word: float
-    identifiers: float
     best_identifier: float
-    identifiers_inside: float  # the share of their uses that it holds
     defines: float
     best_files: float
     best_files_lift: float
@@ -43,43 +42,37 @@ class Signs(NamedTuple):
     subject_place: float
     in_language: float
     holds_mentioned: float
-    near_mentioned: float
 
 
 # In log-odds, as scripts/real-text/fit_scopes.py prints them.
 FACTORS = Signs(
-    size=0.2,
+    size=0.1,
     size_squared=-0.8,
-    depth=-0.3,
-    is_by_language=-0.1,
-    is_language=-0.5,
-    is_several=-0.3,
-    is_aside=-0.1,
-    is_source_root=-0.6,
-    code_share=0.1,
+    depth=-0.2,
+    is_language=-0.7,
+    is_several=-0.6,
+    is_aside=-0.5,
+    is_source_root=-0.4,
     text_share=-0.7,
-    purity=1.3,
-    main_language=0.3,
-    stray_tests=-1.5,
+    purity=0.7,
+    main_language=0.4,
+    stray_tests=-1.2,
     stray_docs=-0.7,
     words=0.2,
     best_word=0.4,
-    identifiers=-0.1,
-    best_identifier=1.0,
-    identifiers_inside=-0.2,
-    defines=1.0,
-    best_files=0.7,
-    best_files_lift=0.4,
-    namesakes=0.8,
-    named=0.6,
-    named_as_subject=0.4,
+    best_identifier=0.8,
+    defines=0.6,
+    best_files=0.8,
+    best_files_lift=0.3,
+    namesakes=1.0,
+    named=0.4,
+    named_as_subject=0.5,
     named_lift=0.3,
     in_place=0.7,
-    covers_place=0.2,
-    subject_place=0.7,
-    in_language=0.1,
-    holds_mentioned=-0.2,
-    near_mentioned=-0.2,
+    covers_place=0.3,
+    subject_place=0.5,
+    in_language=0.4,
+    holds_mentioned=0.2,
 )
 
 
@@ -97,7 +90,6 @@ def signs_of(area: Area, evidence: Evidence) -> Signs:
     lifts = evidence.lifts(members)
     words = [lift for term, lift in lifts.items() if not term.is_identifier]
     identifiers = [lift for term, lift in lifts.items() if term.is_identifier]
-    inside = [cover(holding) for term, holding in evidence.found.items() if term.is_identifier]
     best_files = sum(weight for bit, weight in evidence.best_files.items() if bit & members)
     places = [(areas.of_place(place).members, at) for place, at in evidence.places.items()]
     naming = evidence.named.get(folder)
@@ -105,12 +97,10 @@ def signs_of(area: Area, evidence: Evidence) -> Signs:
         size=size,
         size_squared=size * size / 10,
         depth=min(folder.count("/") + bool(folder), 5),
-        is_by_language=bool(area.extensions),
         is_language=area.folders == ("",),
         is_several=len(area.folders) > 1 and not area.place,
         is_aside=bool(re.search(ASIDE, folder.lower())),
         is_source_root=name_of(folder) in ("src", "app", "lib", "source"),
-        code_share=share(areas.code),
         text_share=share(areas.text),
         purity=max(map(share, areas.families.values()), default=0),
         main_language=share(areas.main_language),
@@ -118,9 +108,7 @@ def signs_of(area: Area, evidence: Evidence) -> Signs:
         stray_docs=0 if DOCS in evidence.places else share(evidence.docs),
         words=sum(words) / math.sqrt(len(words) or 1),
         best_word=max(words, default=0),
-        identifiers=sum(identifiers) / math.sqrt(len(identifiers) or 1),
         best_identifier=max(identifiers, default=0),
-        identifiers_inside=sum(inside) / (len(inside) or 1),
         defines=cover(evidence.defining),
         best_files=best_files,
         best_files_lift=evidence.lift(members, best_files) if evidence.best_files else 0,
@@ -133,9 +121,11 @@ def signs_of(area: Area, evidence: Evidence) -> Signs:
         subject_place=max((share(place) * cover(place) for place, at in places if at < _SUBJECT_CHARS), default=0),
         in_language=share(evidence.language),
         holds_mentioned=cover(evidence.mentioned),
-        near_mentioned=cover(evidence.mentioned) * -size / 3,
     )
 
 
 def score_of(area: Area, evidence: Evidence) -> float:
-    return sum(sign * factor for sign, factor in zip(signs_of(area, evidence), FACTORS, strict=True))
+    score = sum(sign * factor for sign, factor in zip(signs_of(area, evidence), FACTORS, strict=True))
+    if evidence.subject_place:
+        return score + _SUBJECT * (area.members == evidence.areas.of_place(evidence.subject_place).members)
+    return score + _SUBJECT * any(area.members == evidence.survey.under(each) for each in evidence.subject_folders)

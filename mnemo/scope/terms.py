@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from mnemo.routing.cues import VERBS
 from mnemo.routing.lexicon import STOP_WORDS, word_set
 from mnemo.routing.stemming import stemmer
 
@@ -21,6 +22,8 @@ include instead keep like make making necessary need needed needs new one ones p
 put redacted require required rule run running see set simple specific sure take thing things touch try two update
 use used uses using want way well work write writing
 """)
+_ORDERS = word_set("always avoid add do don't keep make never no only pin prefer put run use write")
+_PREDICATES = word_set("always are can cannot get go has have is live may must need needs never only shall should")
 # What code that does the thing holds, where that is not the thing's name.
 _SIGNS = {"log": (" log ", " logg", " tracing ", " console ", " slog ", " info ", " warn ")}
 
@@ -42,6 +45,17 @@ def stem(word: str) -> str:
     """The start that a word shares with its other forms."""
     root = str(stemmer("english").stemWord(word.lower()))
     return root if word.lower().startswith(root) else root[:-1]
+
+
+def sentence_subject(text: str) -> str:
+    """`Backends` of "Backends must be idempotent", and `github workflows` of "github workflows pin actions"."""
+    opening = r"\W*(?:(?i:all|every|each|the|our|any|new) )*((?:[\w-]+ )??[\w-]+)[*_]* (\w+)"
+    for size in (opening, opening.replace("??", "")):
+        if not (found := re.match(size, text)) or found[1].split()[0].lower() in _ORDERS:
+            break
+        if found[2].lower() in _PREDICATES or (found[1].endswith("s") and found[2] in VERBS | _ORDERS):
+            return found[1]
+    return ""
 
 
 def rule_terms(text: str) -> list[Term]:

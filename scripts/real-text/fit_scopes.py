@@ -27,7 +27,9 @@ Case = tuple[np.ndarray, np.ndarray]  # each area's signs, and the chance that i
 def case_of(text: str, paths: tuple[str, ...], top: Path) -> Case | None:
     evidence = look_up(text, find_project(top)).evidence
     theirs, areas = evidence.survey.matching(paths), evidence.candidates()
-    fits = np.array([(each.members & theirs).bit_count() / (each.members.bit_count() + theirs.bit_count()) for each in areas])
+    fits = np.array(
+        [(each.members & theirs).bit_count() / (each.members.bit_count() + theirs.bit_count()) for each in areas]
+    )
     if not fits.any():
         return None
     wanted = (fits / fits.max()) ** SHARPNESS
@@ -54,7 +56,7 @@ def main() -> None:
     clones = clones_of("calibration", arguments.clones)
     tops = {clone.folder.name: without_instructions(clone, arguments.checkouts) for clone in clones}
     items = [item for name in ("calibration-scopes", "calibration") for item in read_set(name, arguments.clones)]
-    rules = dict.fromkeys(item for item in items if item.paths and item.route == "rule")
+    rules = dict.fromkeys(item for item in items if item.paths and item.route != "noop")
     cases = [case_of(rule.text, rule.paths, tops[rule.repo]) for rule in rules]
     for name, factor in zip(Signs._fields, fit([case for case in cases if case]), strict=True):
         print(f"    {name}={round(factor, 1) + 0.0},")

@@ -1,6 +1,6 @@
 """Compares the scopes that mnemo infers with the globs that the rules' authors wrote.
 
-    python scripts/real-text/measure_scopes.py unstudied CLONES CHECKOUTS
+python scripts/real-text/measure_scopes.py unstudied CLONES CHECKOUTS
 """
 
 import argparse

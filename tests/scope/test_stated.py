@@ -2,7 +2,10 @@ import pytest
 
 from mnemo import git
 from mnemo.projects import find_project
-from mnemo.routing.scopes import holds_everywhere, named_files, rule_scope
+from mnemo.scope.everywhere import holds_everywhere
+from mnemo.scope.given import given_scope
+from mnemo.scope.named import named_files
+from mnemo.scope.stated import stated_scope
 from tests.support.world import write_files
 
 SIGN, API = "/src/billing/sign.py", "/src/api/**"
@@ -11,6 +14,7 @@ SIGN, API = "/src/billing/sign.py", "/src/api/**"
 @pytest.fixture
 def project(repo):
     more = ["app/[id]/page.tsx", "scripts/check.sh", "manage.py", "a/util.py", "b/util.py", "My Docs/план.md"]
+    more += ["src/generated/client.go", "Dockerfile", "lib.rs", "web/page.ts"]
     write_files(repo, dict.fromkeys([*more, *(f"p{n}/package.json" for n in range(4))], ""))
     return find_project()
 
@@ -34,7 +38,8 @@ def project(repo):
         ("No default exports in .tsx files", ["*.tsx"]),
         ("Type all *.py files under src/api/", ["/src/api/**/*.py"]),
         ("Keep billing/*.py pure", ["**/billing/*.py"]),
-        ("Never edit src/generated/ or the Dockerfile", ["src/generated/**", "Dockerfile"]),
+        ("Never edit src/generated/ or the Dockerfile", ["/src/generated/**", "/Dockerfile"]),
+        ("Never edit src/vendored/ or *.proto", []),
         ("Python and SQL files end with a newline", ["*.py", "*.sql"]),
         ("In Go, wrap every error", ["*.go"]),
         ("In Rust-Dateien kein unwrap", ["*.rs"]),
@@ -55,20 +60,20 @@ def project(repo):
     ],
 )
 def test_the_scope_that_a_rule_names(project, text, expected):
-    assert list(rule_scope(text, (), project).globs) == expected
+    assert list(stated_scope(text, project).governed) == expected
 
 
-def test_given_paths_win_and_are_read_from_the_working_folder(project):
+def test_given_paths_are_read_from_the_working_folder(project):
     inside = find_project(project.worktree / "src")
-    assert rule_scope("Mind schema.sql", ["api/*.py", "./billing"], inside).globs == (
+    assert given_scope(["api/*.py", "./billing"], inside).globs == (
         "/src/api/*.py",
         "/src/billing/**",
     )
-    assert rule_scope("Mind schema.sql", ["**"], inside).globs == ()
+    assert given_scope(["**"], inside).globs == ()
 
 
 def test_a_user_level_rule_is_not_tied_to_this_repository(project):
-    assert rule_scope("Keep sign.py pure", (), project, user_level=True).globs == ("sign.py",)
+    assert stated_scope("Keep sign.py pure", None).governed == ("sign.py",)
 
 
 @pytest.mark.parametrize(
