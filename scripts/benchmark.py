@@ -17,14 +17,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import agent, health, scenarios, vaults
+from bench import agent, health, scenarios, scope, vaults
 from bench.process import BenchmarkError
 from bench.report import report
 from bench.scenarios import PEERS, Bench, Row, floors
 
 import mnemo
 
-GROUPS = {**scenarios.GROUPS, **health.GROUPS, **agent.GROUPS}
+GROUPS = {**scenarios.GROUPS, **health.GROUPS, **agent.GROUPS, **scope.GROUPS}
 
 
 def positive(text: str) -> int:

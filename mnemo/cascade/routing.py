@@ -23,7 +23,7 @@ def route(text: str, options: SaveOptions, workspace: Workspace, *, infer_scope:
         return routing
     from mnemo.cascade.scoping import offer_scopes, pick_scope
 
-    scoping = offer_scopes(text, options, workspace.project_for(options.get("project")))
+    scoping = offer_scopes(text, options, workspace)
     if scoping.is_always_on and routing.certainty < 1:
         routing = _guessed(text, options, workspace, always_on=True)
     if routing.kind != "rule":
@@ -53,6 +53,9 @@ def _guessed(text: str, options: SaveOptions, workspace: Workspace, *, always_on
     if workspace.ask:
         answer = workspace.ask(Question("Is this a standing rule for your code, or a note?", ("note", "rule")))
         return Routing("rule" if answer == "rule" else verdict.recall_kind)
-    command = f"mnemo save --kind rule {'-- ' * text.startswith('-')}{shlex.quote(text)}"
+    where = ["--global"] * options.get("global_", False) + ["--project", options.get("project", "")] * (
+        "project" in options
+    )
+    command = shlex.join(["mnemo", "save", "--kind", "rule", *where, *["--"] * text.startswith("-"), text])
     advice = f"this may be a rule, but is kept as a note; to make it one: {command}"
     return Routing(verdict.recall_kind, verdict.certainty, True, advice)

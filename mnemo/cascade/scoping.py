@@ -8,7 +8,6 @@ from mnemo.cascade.workspace import Question, Workspace
 from mnemo.errors import describe
 from mnemo.hosts import rules
 from mnemo.memory import ScopeChoice
-from mnemo.projects import Project
 from mnemo.scope.everywhere import holds_everywhere
 from mnemo.scope.stated import stated_scope
 
@@ -21,7 +20,10 @@ class Scoping(NamedTuple):
     warning: str | None = None
 
 
-def offer_scopes(text: str, options: SaveOptions, project: Project) -> Scoping:
+def offer_scopes(text: str, options: SaveOptions, workspace: Workspace) -> Scoping:
+    project = workspace.project_for(options.get("project"))
+    if "project_rules" in options.get("skip", ()) or not workspace.config.enabled("project_rules"):
+        return Scoping(is_always_on=True)  # no other home has scopes
     if options.get("global_") or not project.in_git or holds_everywhere(text):
         return Scoping(is_always_on=not stated_scope(text, None).governed)
     named = options.get("rule_file")

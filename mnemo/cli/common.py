@@ -66,7 +66,8 @@ def open_workspace(vault: str | None, *, prompts: bool = True) -> "Workspace":
 
 def ask(question: "Question") -> str:
     for label, text in question.shown:
-        click.echo(f"{plain(label)}:\n  " + plain(text[:600]).replace("\n", "\n  "), err=True)
+        opening = f"{label}. " if label.isdigit() else f"{plain(label)}:\n  "
+        click.echo(opening + plain(text[:600]).replace("\n", "\n  "), err=True)
     initials = {choice[0]: choice for choice in reversed(question.choices)}
 
     def understood(answer: str) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from mnemo import state
 from mnemo.errors import MnemoError
-from mnemo.routing import secret_values, secrets, token_formats
+from mnemo.routing import secrets
 from mnemo.routing.secrets import REDACTED, find_secrets, mask
 from mnemo.search.database import cache_path
 from mnemo.search.index import Entry, Index
@@ -38,7 +38,8 @@ def find_leaks(index: Index, entries: list[Entry]) -> dict[str, list[Leak]]:
     The index gives a file a new, higher row whenever its stamp changes, so the cache needs nothing but row numbers.
     """
     # Another release may know more kinds of secret.
-    scanner = [stamp(os.stat(str(module.__file__))) for module in (secrets, secret_values, token_formats)]
+    folder = Path(secrets.__file__).parent
+    scanner = [stamp(source.stat()) for source in (*sorted(folder.glob("secret*.py")), folder / "token_formats.py")]
     path, signature = cache_path(index.root, "scanned.json"), [index.generation, *scanner]
     cached = state.read_state(path)
     cached = cached if cached.get("signature") == signature else {}

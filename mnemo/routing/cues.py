@@ -184,22 +184,42 @@ CUES = {word: name for name, words in _CLASSES.items() for word in words.split()
 
 # English verbs that no class above holds. Their endings give tense and person, and a bare one first is an order.
 VERBS = word_set("""
-accept access aim alert allocate allow answer appear approve archive arrive ask assert assign assume attach
-authenticate await batch become begin bind block break bring build bundle cache cancel cap capture carry cast charge
-choose clear click clone close collect come compare compile compute configure confirm connect consume contain continue
-cost count cover cut debug decode default depend describe destroy detect dig do download drop dump edit emit encode
-encrypt end enforce ensure escalate exclude execute exist expect export expose extend favor favour feed fetch figure
-fill filter finish flag flush forget format forward get grab grant grep group handle happen hardcode hash help hide
-hit hold ignore inherit initialize inline insert inspect introduce invalidate investigate invoke join kick kill know
-land launch let lint live load lock log loop maintain map match mean measure mention migrate mirror mix modify mount
-mutate need normalise normalize notify omit override own paginate parse paste patch pay persist pick ping play plot
-point poll prefer prepare preserve prevent process produce profile promote propagate provide publish query quote reach
-read rebuild receive record redact reference refresh release reload rely remember remind render repeat report
-reproduce request require reset resolve respect respond restore retry reuse review reword roll rotate round sanitise
-save say scan schedule search see seed select separate serialize serve share ship sign simplify sit skip sleep sort
-specify spin squash stay stick stop stream strip stub submit support suppress switch sync tag take talk test think
-tidy touch trace track translate trigger trim trust turn tweak unwrap upgrade upload verify wait walk warn watch wire
-work
+abort abstract accept access acknowledge acquire adapt address adhere adjust aggregate aim alert align allocate allow
+amend analyse analyze anchor announce answer appear approve archive arrive ask assert assess assign associate assume
+attach audit authenticate authorize automate await backfill bake balance batch become begin benchmark bind block
+bootstrap bound break bring broadcast build bundle bypass cache calculate calibrate cancel cap capitalize capture carry
+cast categorize centralise centralize chain charge choose cite claim clamp clarify classify clear click clone close
+co-locate coerce collapse collect colocate combine come comment communicate compare compile complete compose compress
+compute concatenate configure confirm conform connect consider consolidate constrain construct consult consume contain
+continue coordinate correct cost count cover customize cut debounce debug decide decode decompose decouple decrypt
+dedupe deduplicate default defer delegate demonstrate deny depend deprecate describe deserialize design destroy detect
+determine develop diagnose dig discard disconnect discover discuss dispatch display dispose distinguish distribute do
+double-check download drain draw drive drop dump duplicate eager-load edit eliminate embed embrace emit emphasize
+employ encapsulate encode encourage encrypt end enforce enhance enqueue ensure enter enumerate escalate establish
+estimate evaluate examine exclude execute exercise exist exit expand expect explore export expose express extend factor
+fall favor favour feed fetch figure fill filter finish flag flatten flush focus fold force forget fork format forward
+freeze gate gather get grab grant grep group guarantee halt handle happen hard-code hardcode harden hash help hide
+highlight hit hoist hold honor honour hook identify ignore improve increase increment indent indicate infer inform
+inherit initialise initialize inline insert inspect instantiate instrument integrate intercept interpolate introduce
+invalidate invent investigate invoke isolate iterate join justify kick kill know label land launch lazy-load lean let
+leverage lift limit link lint listen live load localize locate lock log loop lower maintain manage map mask match
+maximize mean measure memoize mention migrate minimise minimize mirror mix modify monitor mount mutate narrow navigate
+need nest normalise normalize note notify obtain offer offload omit operate optimise optimize order organise organize
+outline override overwrite own paginate pair parameterize parse paste patch pause pay perform persist pick ping plan
+play plot point polish poll populate port prefer prepare prepend present preserve prevent preview prioritise prioritize
+probe proceed process produce profile promote propagate propose protect prove provide provision prune publish purge
+qualify quarantine query quote re-export re-run reach read rebuild receive recommend recompute reconcile record recover
+recreate redact redesign redirect reduce refer reference refine reflect reformat refresh refuse relax release reload
+relocate rely remember remind render reorder reorganize repair repeat report represent reproduce request require
+reserve reset resist resize resolve respect respond restore restrict restructure resume retain retire retrieve retry
+reuse review revise revisit revoke reword rework roll rotate round sanitise sanity-check satisfy save say scaffold
+scale scan schedule scope scrub search secure see seed select separate serialize serve settle share ship shorten sign
+signal silence simplify simulate sit sketch skip sleep sort spawn specify speed spell spin spread squash stabilize
+stage standardise standardize state stay step stick stop stream streamline strengthen strip structure stub style
+subclass submit subscribe substitute suffix suggest supply support suppress surface switch sync tag take talk tear
+terminate test think throttle tidy tighten toggle tolerate touch trace track transform translate traverse trigger trim
+truncate trust tune turn tweak type understand unify uninstall unsubscribe unwrap upgrade upload utilise utilize vary
+verify version wait walk warn watch weaken widen wire work yield
 """) | word_set(_CLASSES["DO"] + _CLASSES["OBEY"])
 IRREGULAR_PAST = word_set("""
 became began bought brought built came caught cost cut did fell felt forgot found gave got grew had held kept knew

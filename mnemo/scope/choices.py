@@ -57,6 +57,8 @@ def scope_choices(text: str, project: Project) -> tuple[ScopeChoice, ...]:
     if not (settled := _settled(text, findings, bool(scores))):
         return tuple(map(inferred, ranked(scores, MAX_CHOICES)))
     paths, why = settled
+    if findings.holder:
+        return (choice(paths, why),)
     if not paths:
         return (choice((), why), *map(inferred, ranked(scores, MAX_CHOICES - 1)))
     first = Area(evidence.survey.matching(paths), (), globs=paths)
@@ -95,5 +97,7 @@ def _settled(text: str, findings: Findings, has_areas: bool) -> tuple[tuple[str,
         return findings.stated.governed, "the rule names it"
     if 0 < len(homes) <= _MAX_DEFINITIONS:
         return tuple(homes), f"defines {', '.join(defined)}"
-    why = why_always_on(text, findings.evidence) if has_areas else "the repository has no code to tie it to"
+    if not has_areas:
+        return (), "the repository has no code to tie it to"
+    why = why_always_on(text, findings.evidence, has_like_rules=findings.hints.has_like_rules)
     return ((), why) if why else None

@@ -29,7 +29,7 @@ _CODE = (
 _TELLING_FILES = 0.1  # a word that is in a greater share of the files points nowhere
 
 
-def why_always_on(text: str, evidence: Evidence) -> str | None:
+def why_always_on(text: str, evidence: Evidence, *, has_like_rules: bool) -> str | None:
     """A scoped rule loads when a file is opened, which is too late for one on git, the shell or how to answer."""
     lowered = text[:READ_CHARS].lower()
     opening = re.split(r"[.;]\s| [—–] ", lowered, maxsplit=1)[0]
@@ -39,6 +39,6 @@ def why_always_on(text: str, evidence: Evidence) -> str | None:
     most = max(2, _TELLING_FILES * len(evidence.survey.files))
     telling = [term for term, files in evidence.found.items() if term.is_identifier or files.bit_count() <= most]
     is_pointed = evidence.named or evidence.places or evidence.language or evidence.mentioned or "`" in text
-    if is_pointed or len(telling) > 1 or any(term.is_identifier for term in telling):
+    if is_pointed or has_like_rules or len(telling) > 1 or any(term.is_identifier for term in telling):
         return None
     return None if re.search(rf"\b(?:{_CODE})\b", lowered) else "nothing ties it to particular code"

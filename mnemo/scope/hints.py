@@ -16,10 +16,11 @@ from mnemo.scope.survey import Survey
 
 _MAX_CHANGED = 40  # more are a merge or a reformatting, and not what someone is working on
 _MAX_RULE_FILES = 4
+_ALIKE = 0.5
 _RULE_CHARS = 6000
 # In log-odds. No public data shows where people stood when they wrote a rule, so these are set by judgement:
 # each decides between areas that the words leave open, and none outweighs a rule that names its subject.
-_WORKING_FOLDER, _CHANGED_FILES, _RULE_FILE = 2.0, 1.5, 4.0
+_WORKING_FOLDER, _CHANGED_FILES, _RULE_FILE = 3.5, 2.0, 6.0
 
 
 class RuleHint(NamedTuple):
@@ -40,6 +41,7 @@ class Hints:
         areas = {Area(survey.matching(hint.paths), (), globs=hint.paths): hint for hint in alike if hint.paths}
         self.areas = [area for area in areas if area.members]
         self._rule_files = {area.members: areas[area] for area in reversed(self.areas)}
+        self.has_like_rules = any(areas[area].likeness >= _ALIKE for area in self.areas)
 
     def score_of(self, area: Area) -> float:
         return sum(score for score, _ in self._bearing_on(area))

@@ -12,7 +12,7 @@ _FRESH_SECONDS = 2
 
 class Listing:
     def __init__(self, files: list[str]) -> None:
-        self.files = files
+        self.files, self.made = files, time.monotonic()
 
     def files_ending(self, tail: str) -> list[str]:
         return _ending(self._files_by_name, tail)
@@ -35,11 +35,13 @@ class Listing:
 
 def listing(worktree: Path) -> Listing:
     """Kept for a moment, so that a batch asks git seldom and a server still sees new files."""
-    return _listing(worktree, int(time.monotonic() / _FRESH_SECONDS))
+    if time.monotonic() - _listing(worktree).made > _FRESH_SECONDS:
+        _listing.cache_clear()
+    return _listing(worktree)
 
 
 @lru_cache(maxsize=2)
-def _listing(worktree: Path, _moment: int) -> Listing:
+def _listing(worktree: Path) -> Listing:
     return Listing(git.list_files(worktree))
 
 

@@ -54,7 +54,9 @@ def is_governed(mention: Mention, *, in_first_sentence: bool) -> bool:
 
 def touched_names(text: str) -> set[str]:
     """The names in "when you touch Courier" and "after changes to `Plan` or `Change`"."""
-    pattern = rf"(?i:{_CONDITION})\w* (?:the |any |a )?(`?\w+(?:\(\))?`?(?:(?:,|,? or|,? and) `?[A-Z]\w+`?)*)"
+    pattern = (
+        rf"(?i:{_CONDITION})\w* (?:to |in |on )?(?:the |any |a )?(`?\w+(?:\(\))?`?(?:(?:,|,? or|,? and) `?[A-Z]\w+`?)*)"
+    )
     return {name for names in re.findall(pattern, text) for name in re.findall(r"\w+", names)}
 
 

@@ -20,6 +20,7 @@ _MAX_FILES = 2000
 _MAX_BYTES = 8_000_000
 _FILE_BYTES = 16_000
 _MAX_NAMESAKES = 20  # for each term, files outside the sample that have it in their path
+_MAX_SEARCHED = 20_000  # git would not be through more files in time
 _MAX_FOUND = 100  # files outside the sample that hold an identifier
 _DEFINES = rb"\b(?:class|struct|enum|trait|interface|type|def|fn|func|function|fun|module|record|object|const) +%b\b"
 
@@ -93,7 +94,7 @@ def extension_of(path: str) -> str:
 def files_using(top: Path, files: Sequence[str], terms: Sequence[Term], seconds: float) -> list[str]:
     """Files that a sample would miss: git is quick enough to search all of them for a name or two."""
     names = [term.shown for term in terms if term.is_identifier and term.shown.isidentifier()][:2]
-    if len(files) <= _MAX_FILES or not names:
+    if not (names and _MAX_FILES < len(files) <= _MAX_SEARCHED):
         return []
     with suppress(UnavailableError):
         patterns = (part for name in names for part in ("-e", name))

@@ -50,7 +50,7 @@ def test_an_unsure_rule_is_a_note_with_the_command_that_makes_it_a_rule(world, r
 
 
 def test_a_terminal_asks_about_an_unsure_rule(world, repo, unsure_rule):
-    assert "Saved rule" in world.at_terminal("save", unsure_rule, answers=[("standing rule", "r")])
+    assert "Saved rule" in world.at_terminal("save", unsure_rule, answers=[("standing rule", "r"), ("Where does", "")])
     assert not world.vault.exists()
 
 
