@@ -1,6 +1,5 @@
 """The secrets that a vault holds, and keeping them out of all that is printed."""
 
-import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable

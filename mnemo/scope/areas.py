@@ -48,7 +48,7 @@ class Areas:
             folders = tuple(folder for folder in folders if not re.search(ASIDE, folder.rpartition("/")[0].lower()))
             members = union(map(self._survey.under, folders))
             names = []
-            for name, files in self._named(place.names.split()).items():
+            for name, files in self._named((place.names if members else place.names or place.otherwise).split()).items():
                 names += [name] if files & ~members else []
                 members |= files
             self._places[place] = Area(members, folders, names=tuple(names), place=place)

@@ -26,6 +26,7 @@ _CODE = (
     r"|models?|handlers?|apis?|requests?|cach\w+|config\w*|hard-?cod\w+|naming|\w+case|patterns?|syntax|implement\w*"
     r"|indent\w*|semicolons?|quotes|literals?|nesting|operators?|statements?|callbacks?|helpers?|dependenc\w+|data"
 )
+_SYNTAX = r"`|[a-z]{2}[._][a-z]{2}|\w\(|::"
 _TELLING_FILES = 0.1  # a word that is in a greater share of the files points nowhere
 
 
@@ -38,7 +39,7 @@ def why_always_on(text: str, evidence: Evidence, *, has_like_rules: bool) -> str
         return "it is about the way to work, not about particular code"
     most = max(2, _TELLING_FILES * len(evidence.survey.files))
     telling = [term for term, files in evidence.found.items() if term.is_identifier or files.bit_count() <= most]
-    is_pointed = evidence.named or evidence.places or evidence.language or evidence.mentioned or "`" in text
+    is_pointed = evidence.named or evidence.places or evidence.language or evidence.mentioned
     if is_pointed or has_like_rules or len(telling) > 1 or any(term.is_identifier for term in telling):
         return None
-    return None if re.search(rf"\b(?:{_CODE})\b", lowered) else "nothing ties it to particular code"
+    return None if re.search(rf"\b(?:{_CODE})\b|{_SYNTAX}", lowered) else "nothing ties it to particular code"

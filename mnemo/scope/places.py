@@ -9,6 +9,7 @@ class Place(NamedTuple):
     spoken: str  # a pattern for the rule's text, in lower case
     folders: str = ""  # a pattern for a folder's name, in lower case
     names: str = ""  # globs for files that are of this kind in any folder
+    otherwise: str = ""  # the same, for a repository that has no such folder
     is_loose: bool = False  # repositories differ on what belongs to it
 
 
@@ -23,6 +24,7 @@ DOCS = Place(
     "docs",
     r"docs|documentation|readme|tutorials?|guides?|markdown|headings?|prose|adrs?|front ?matter|документаци\w*|文档",
     r"docs?|documentation|website|wiki|adrs?",
+    otherwise="*.md *.rst",
 )
 PLACES = (
     TESTS,

@@ -54,6 +54,10 @@ def test_a_rule_governs_its_subject(top, text, start):
     assert loaded_for(text, top) == under(start)
 
 
+def test_docs_without_a_folder_of_their_own(repo):
+    assert scope_choices("Docs never keep a diary", find_project())[0].paths == ("*.md",)
+
+
 def test_a_remedy_is_not_what_is_governed(top):
     assert loaded_for("Never log tokens; use the helper in relay/utils/redact.py", top) >= set(LOGGING)
 
