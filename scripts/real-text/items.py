@@ -62,6 +62,11 @@ class Item:
     route: str | None  # None only in a draw that is not labelled yet
     paths: tuple[str, ...]  # the author's globs; empty unless the source is scoped
 
+    @property
+    def kept_as(self) -> str | None:
+        """The route that mnemo aims for. It keeps a commit's body that someone saves, though git has it too."""
+        return "recall" if self.source == "commit-body" and self.route == "noop" else self.route
+
 
 @dataclass(frozen=True)
 class Clone:
