@@ -21,8 +21,11 @@ from mnemo.routing.features import BUCKETS, feature_groups
 
 DATA = Path(__file__).parent / "router-data"
 HELD_OUT = Path(__file__).parents[1] / "tests" / "routing" / "held-out.jsonl"
-COST = 0.8
+COST = 0.4
 FOLDS = 5
+# These imitate what people type to a memory tool. The rest imitate repositories, and would outnumber them.
+TYPED = ("basics", "boundaries", "everyday", "languages", "platforms", "services", "sessions", "terse")
+TYPED_WEIGHT = 2.5
 
 
 class Example(NamedTuple):
@@ -69,12 +72,12 @@ def feature_matrix(examples):
     return sparse.csr_matrix((values, (rows, columns)), shape=(len(examples), BUCKETS))
 
 
-def fit_one(features, wanted, scale):
+def fit_one(features, wanted, weights, scale):
     """The weights, bias last, that tell the wanted texts from the rest when each feature is scaled so."""
     scale = scale / np.sqrt(np.mean(scale[features.indices] ** 2))
     scaled = features.copy()
     scaled.data *= scale[scaled.indices]
-    model = LinearSVC(C=COST, dual=True, tol=0.02, random_state=0).fit(scaled, wanted)
+    model = LinearSVC(C=COST, dual=True, tol=0.02, random_state=0).fit(scaled, wanted, weights)
     return np.append(model.coef_[0] * scale, model.intercept_)
 
 
@@ -88,19 +91,19 @@ def contrast(features, wanted):
     return np.sqrt(np.abs(np.log(inside / inside.sum() / (outside / outside.sum()))))
 
 
-def fit_models(features, labels):
+def fit_models(features, labels, weights):
     """Weights as (model, bucket, kind): each kind against the rest, recall against the rest, and within recall."""
     is_recall = labels < len(RECALL_KINDS)
     recall_columns = np.arange(len(KINDS)) < len(RECALL_KINDS)
-    models = []
+    models, everything = [], slice(None)
     for scaling in (rarity, contrast):
 
-        def fit(rows, wanted, scaling=scaling):
-            return fit_one(rows, wanted, scaling(rows, wanted))
+        def fit(wanted, among=everything, scaling=scaling):
+            return fit_one(features[among], wanted[among], weights[among], scaling(features[among], wanted[among]))
 
-        kinds = np.column_stack([fit(features, labels == kind) for kind in range(len(KINDS))])
-        within = [fit(features[is_recall], labels[is_recall] == kind) for kind in range(len(RECALL_KINDS))]
-        models += [kinds * recall_columns, kinds * ~recall_columns, np.outer(fit(features, is_recall), recall_columns)]
+        kinds = np.column_stack([fit(labels == kind) for kind in range(len(KINDS))])
+        within = [fit(labels == kind, is_recall) for kind in range(len(RECALL_KINDS))]
+        models += [kinds * recall_columns, kinds * ~recall_columns, np.outer(fit(is_recall), recall_columns)]
         models.append(np.pad(np.column_stack(within), ((0, 0), (0, len(KINDS) - len(RECALL_KINDS)))))
     return np.array(models)
 
@@ -119,10 +122,10 @@ def fit_blend(scores, labels):
     return best[: len(scores)], best[len(scores) :]
 
 
-def out_of_fold_scores(features, labels, folds):
+def out_of_fold_scores(features, labels, weights, folds):
     scores = None
     for fold in np.unique(folds):
-        models = fit_models(features[folds != fold], labels[folds != fold])
+        models = fit_models(features[folds != fold], labels[folds != fold], weights[folds != fold])
         if scores is None:
             scores = np.zeros((len(models), len(labels), len(KINDS)))
         scores[:, folds == fold] = [features[folds == fold] @ model[:-1] + model[-1] for model in models]
@@ -130,7 +133,7 @@ def out_of_fold_scores(features, labels, folds):
 
 
 def report(examples, scores):
-    verdicts = [classifier.decide(list(row)) for row in scores]
+    verdicts = [classifier.decide(classifier.calibrated(list(row))) for row in scores]
     print("language  texts  route   kind  memories dropped  noops kept  rules unsure")
     for lang in ("all", *sorted({example.lang for example in examples})):
         pairs = [(e.kind, v) for e, v in zip(examples, verdicts, strict=True) if lang in ("all", e.lang)]
@@ -156,12 +159,13 @@ def main():
     examples = read_examples()
     features = feature_matrix(examples)
     labels = np.array([KINDS.index(example.kind) for example in examples])
-    scores = out_of_fold_scores(features, labels, assign_folds(examples))
+    weights = np.array([TYPED_WEIGHT if example.file.startswith(TYPED) else 1 for example in examples])
+    scores = out_of_fold_scores(features, labels, weights, assign_folds(examples))
     factors, biases = fit_blend(scores, labels)
     report(examples, np.tensordot(factors, scores, 1) + biases)
 
-    weights = np.tensordot(factors, fit_models(features, labels), 1)
-    write_weights(output, weights[:-1], weights[-1] + biases)
+    table = np.tensordot(factors, fit_models(features, labels, weights), 1)
+    write_weights(output, table[:-1], table[-1] + biases)
     print(f"Wrote {output}")
 
 

@@ -19,12 +19,16 @@ WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "router.weights")
 WEIGHTS_TAG = b"mnemo-router-1"
 WEIGHTS_HEADER = struct.Struct(f"<{len(WEIGHTS_TAG)}sf{len(KINDS)}f")
 
-# Probabilities, chosen on the cross-validation that scripts/train-router.py prints.
-SURE_NOOP = 0.88
+# The model is too sure of real text, and too slow to call it noise. scripts/real-text/fit_routes.py prints these.
+TEMPER, RULE_BIAS, NOOP_BIAS = 0.69, -0.03, 0.37
+
+# Probabilities, chosen on the calibration set. The costlier a wrong guess, the more it needs.
+SURE_ALWAYS_ON = 0.75
+SURE_NOOP = 0.76
 SURE_RULE = 0.65
-SURE_ALWAYS_ON = 0.8
-SURE_RECALL = 0.7
-SURE_KIND = 0.5
+SURE_RECALL = 0.5
+SURE_KIND = 0.4
+_LONGEST_NOOP = 300  # characters; whoever saves more has taken some trouble, and may lose more
 
 _LEARNED = r"\s*(?:TIL|til:|[Tt]oday I learned)[:,]? (?:that )?(?=\S)"
 
@@ -43,18 +47,31 @@ def classify(text: str) -> Verdict:
         return Verdict("noop", "noop", 1.0, False, "fact")
     if lead_in := re.match(_LEARNED, text):
         # Its writer has said what it is: something learned, so neither noise nor an instruction.
-        verdict = decide(_scores(text[lead_in.end() :]))
+        verdict = decide(calibrated(model_scores(text[lead_in.end() :])))
         return verdict if verdict.route == "recall" else Verdict("recall", "fact", SURE_KIND, False, "fact")
-    return decide(_scores(text))
+    return decide(calibrated(model_scores(text)), may_drop=len(text.strip()) <= _LONGEST_NOOP)
 
 
-def decide(scores: list[float]) -> Verdict:
+def route_scores(scores: list[float]) -> tuple[float, float, float]:
+    """For recall, rule and noop, from the scores of the kinds."""
+    *recall, rule, noop = scores
+    return max(recall) + math.log(sum(math.exp(score - max(recall)) for score in recall)), rule, noop
+
+
+def calibrated(scores: list[float]) -> list[float]:
+    """Scores whose routes are as often right on real text as they claim. The kinds of recall keep their shares."""
+    recall, rule, noop = route_scores(scores)
+    kinds = [score - recall + TEMPER * recall for score in scores[: len(RECALL_KINDS)]]
+    return [*kinds, TEMPER * rule + RULE_BIAS, TEMPER * noop + NOOP_BIAS]
+
+
+def decide(scores: list[float], *, may_drop: bool = True) -> Verdict:
     """The verdict for the model's scores, given in the order of KINDS."""
     odds = [math.exp(score - max(scores)) for score in scores]
     chance = {kind: odd / sum(odds) for kind, odd in zip(KINDS, odds, strict=True)}
     recall_kind = max(RECALL_KINDS, key=chance.__getitem__)
     recall = 1 - chance["rule"] - chance["noop"]
-    if chance["noop"] >= SURE_NOOP:
+    if may_drop and chance["noop"] >= SURE_NOOP:
         return Verdict("noop", "noop", round(chance["noop"], 2), False, recall_kind)
     if chance["rule"] > max(recall, chance["noop"]):
         return Verdict("rule", "rule", round(chance["rule"], 2), chance["rule"] < SURE_RULE, recall_kind)
@@ -62,7 +79,8 @@ def decide(scores: list[float]) -> Verdict:
     return Verdict("recall", recall_kind, round(chance[recall_kind], 2), unsure, recall_kind)
 
 
-def _scores(text: str) -> list[float]:
+def model_scores(text: str) -> list[float]:
+    """In the order of KINDS."""
     step, biases, table = _weights()
     scores, width = list(biases), len(KINDS)
     for group, value in feature_groups(text):

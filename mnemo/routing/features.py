@@ -7,9 +7,10 @@ from zlib import crc32
 
 from mnemo.routing.cues import CUES, IRREGULAR_PAST, VERBS
 from mnemo.routing.lexicon import ENGLISH, PRODUCTS, STOP_WORDS
+from mnemo.routing.moods import mood_features
 
 BUCKETS = 131_071  # A prime; at one byte for each of eleven kinds the table takes 1.4 MB.
-_GROUP_WEIGHTS = (1.2, 1.2, 0.8, 0.55)
+_GROUP_WEIGHTS = (1.2, 1.2, 0.8, 0.55, 1.1)
 _HEAD_CHARS = 600
 _TAIL_CHARS = 200
 _SENTENCE_ENDS = frozenset(".!?;:。—\n")
@@ -43,7 +44,7 @@ _TOKEN = re.compile(r"```|`[^`\n]{1,80}`|https?://\S+|(?a:[\w*@~./-]{0,60}[./_][
 
 
 def feature_groups(text: str) -> list[tuple[set[int], float]]:
-    """Hashed features in four groups (words, characters, grammar, outline), each with its features' value."""
+    """Hashed features in five groups (words, characters, grammar, outline, moods), each with its features' value."""
     text = _excerpt(text)
     tokens = _TOKEN.findall(text if text.isascii() else _split_chinese(text))
     words = [_word(token) for token in tokens]
@@ -52,7 +53,8 @@ def feature_groups(text: str) -> list[tuple[set[int], float]]:
     )
     is_english = foreign <= sum(word in ENGLISH for word in words)
     classes = [_word_class(word, token, is_english) for word, token in zip(words, tokens, strict=True)]
-    groups = (_word_grams(words), _character_grams(text), _grammar(classes), _outline(words, classes))
+    moods = mood_features(text) if is_english else _foreign_outline(classes)
+    groups = (_word_grams(words), _character_grams(text), _grammar(classes), _outline(words, classes), moods)
     hashed = [
         {crc32(feature.encode(errors="replace"), seed) % BUCKETS for feature in group}
         for seed, group in enumerate(groups)
@@ -154,3 +156,8 @@ def _outline(words: list[str], classes: list[str]) -> list[str]:
     features += [f"clause {a} {b}" for a, b in zip(words, classes[1:], strict=False) if a in _CLAUSE_ENDS]
     cues = {name for name in classes if name[0] == "<" or name.isupper() or name in ("i", "we", "you", "this", "?")}
     return [*features, *cues, *(f"{classes[0]} with {cue}" for cue in cues)]
+
+
+def _foreign_outline(classes: list[str]) -> list[str]:
+    """In place of moods, so that the cues weigh in other languages as the texts in those languages teach."""
+    return ["foreign", *(f"foreign {name}" for name in classes if name.isupper()), f"foreign first {classes[0]}"]

@@ -8,8 +8,9 @@ from mnemo.routing.cues import CUES, IRREGULAR_PAST, VERBS
 from mnemo.routing.lexicon import word_set
 
 _MAX_CLAUSES = 12
+_COMMIT_TYPES = "feat|fix|chore|docs?|refactor|tests?|ci|build|perf|style|revert|release|wip"
 _MARKS = {
-    "commit type": r"^(?:feat|fix|chore|docs?|refactor|tests?|ci|build|perf|style|revert|release|wip)(?:\([^)]*\))?!?: ",
+    "commit type": rf"^(?:{_COMMIT_TYPES})(?:\([^)]*\))?!?: ",
     "area": r"^[a-z][\w./()-]*: ",
     "ticket": r"\(?#\d+\)?$|^\[?[A-Za-z]+-\d+\]?",
     "done": r"^(?:[-*] )?\[[xX]\] ",
@@ -18,8 +19,9 @@ _MARKS = {
     "bold label": r"^\W{0,3}\*\*[^*]{1,40}(?::\*\*|\*\* ?[:—–-])",
     "bold claim": r"^\*\*[^*]*\w[.!]\*\*",
     "shouting": r"\b(?:MUST|NEVER|ALWAYS|NOT|DO|IMPORTANT|CRITICAL)\b",
-    "link": r"\]\(",
+    "link": r"\]\(|(?<!\S)@[\w.]+/",
     "code": "`",
+    "bare folder": r"(?<![`\w/.*])[\w./*-]*(?:/ |/\*|\*\.)",
     "lines": r"\n",
 }
 _CLAUSE_END = re.compile(r"([.!?;:]) +|\s([—–→]|--?|->|\*)\s|—|\n|, (?=(?:so|then|but|never|always|don't|do not) )")
@@ -32,7 +34,7 @@ _FINITE = word_set("is are was were has have had does did can will would could i
 _OBJECT_OPENERS = word_set("a an the all any every each it them this these your our its their new § only one both")
 _MUST = word_set("must should shall mustn't shouldn't required forbidden banned mandatory prohibited preferred")
 _BELONGS = word_set("go goes belong belongs live lives stay stays")
-INSTRUCTING = frozenset(["order", "ban", "must", "no", "always"])
+_INSTRUCTING = frozenset(["order", "ban", "must", "no", "always"])
 
 
 class Clause(NamedTuple):
@@ -43,11 +45,11 @@ class Clause(NamedTuple):
 
 def mood_features(text: str) -> list[str]:
     marks = [name for name, pattern in _MARKS.items() if re.search(pattern, text)]
-    clauses = _clauses(text)
+    clauses = clauses_of(text)
     if not clauses:
         return marks
     main = next((clause for clause in clauses if clause.mood != "label"), clauses[0])
-    orders = [clause for clause in clauses if clause.mood in INSTRUCTING]
+    orders = [clause for clause in clauses if clause.mood in _INSTRUCTING]
     size = f"size {min(int(sum(len(clause.words) for clause in clauses) ** 0.5), 7)}"
     moods = ["^", *(clause.mood for clause in clauses), "$"]
     whole = [*marks, size, f"orders {min(len(orders), 3)}", f"plain {not marks}"]
@@ -60,12 +62,12 @@ def mood_features(text: str) -> list[str]:
     return [*features, " ".join(moods[:5])]
 
 
-def _clauses(text: str) -> list[Clause]:
+def clauses_of(text: str) -> list[Clause]:
     text = re.sub(r"`+[^`]*`+", "§", re.sub(r"\]\([^)]*\)|\*\*|__|^\W*\[.\]|\b[ei]\.[ge]\.", "", text))
     text, clauses, start = _ASIDE.sub("", text), [], 0
     for end in [*_CLAUSE_END.finditer(text), None]:
         words = _WORD.findall(text[start : end and end.start()].lower())
-        is_label = bool(end) and len(words) <= 4 and (end is not None and end[1] in (None, ":")) and not clauses
+        is_label = end is not None and end[1] in (None, ":") and len(words) <= 4 and not clauses
         start = end.end() if end else start
         if words:
             mood, verb = _mood(words)
@@ -80,7 +82,7 @@ def _mood(words: list[str]) -> tuple[str, str]:
     first, second = words[0], "".join(words[1:2])
     if first in _CONDITIONS:
         for at in (at + 1 for at, word in enumerate(words[:-1]) if word == ","):
-            if (later := _mood(words[at:] if words[at] not in _CONDITIONS else words[-1:]))[0] in INSTRUCTING:
+            if (later := _mood(words[at:] if words[at] not in _CONDITIONS else words[-1:]))[0] in _INSTRUCTING:
                 return later[0], "if"
     if first in ("never", "don't", "avoid") or (first, second) == ("do", "not"):
         return ("describes", first) if _is_third_person(second) or _is_past(second) else ("ban", first)
@@ -91,7 +93,7 @@ def _mood(words: list[str]) -> tuple[str, str]:
     if first == "no":
         return "no", ""
     before_more = next((words[:at] for at, word in enumerate(words) if at and word in _SUBORDINATORS), words)
-    if first in VERBS and (second in _OBJECT_OPENERS or not _has_finite_verb(before_more[1:])):
+    if first.removeprefix("re-") in VERBS and (second in _OBJECT_OPENERS or not _has_finite_verb(before_more[1:])):
         return ("see", "") if first == "see" else ("order", first)
     if _is_past(first) or (_is_third_person(first) and not _has_finite_verb(before_more[1:])):
         return "did" if _is_past(first) else "does", first
