@@ -153,10 +153,11 @@ class Receipt:
     error: str | None = None
     scope_choices: tuple[ScopeChoice, ...] | None = None  # of a rule saved without paths, best first
     items: tuple["Receipt", ...] = ()  # of a list that was split
+    item_text: str = ""  # of one of those; not in the JSON
 
     def to_json(self) -> dict[str, Any]:
         values = {
-            **{item.name: getattr(self, item.name) for item in fields(self)},
+            **{item.name: getattr(self, item.name) for item in fields(self) if item.name != "item_text"},
             "paths": list(self.paths),
             "warnings": list(self.warnings),
             "related": [related._asdict() for related in self.related],

@@ -110,6 +110,10 @@ def _scope(memory: Memory, *, user_level: bool) -> Scope:
     return Scope(stated_scope(memory.text, None if user_level else memory.project).governed)
 
 
+def _is_guess(memory: Memory) -> bool:
+    return bool(memory.inferred_paths) and memory.inferred_paths != stated_scope(memory.text, memory.project).governed
+
+
 def _obstacle(folder: Path, base: Path | None) -> str | None:
     if base and rules.leaves_project(folder, base):
         return f"{folder} is a symlink to outside the project, so Claude Code does not load it; make it a real folder"
@@ -197,10 +201,10 @@ def _place(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None
         return _Placed(holder)
     if memory.rule_file:
         path = folder / rules.rule_file_name(memory.rule_file)
-    elif best := rule_placement.best_file(own, memory.text, scope):
+    elif best := rule_placement.best_file(own, memory.text, scope, is_guess=_is_guess(memory)):
         path = best.path
     else:
-        path = rule_placement.new_file(folder, scope)
+        path = rule_placement.new_file(folder, scope, memory.text)
     if obstacle := _obstacle(path.parent, base):
         raise _DeclinedError(obstacle)
     if memory.rule_file and os.path.lexists(path) and not (named := rules.read_rule(path, base)).loads:

@@ -12,10 +12,11 @@ from mnemo.hosts.rules import RuleFile
 from mnemo.routing.keywords import content_words
 from mnemo.routing.titles import slugify
 from mnemo.scope.languages import language_of
+from mnemo.scope.terms import sentence_subject
 
 # A file loads whole, so past this many rules a new one is started.
 MAX_ITEMS = 100
-_NAME_CHARS = 24
+_NAME_CHARS = 28
 _SHARED_WORDS = 3  # that a rule needs with a file's items, if it has none with the file's name or headings
 # Words that say nothing of a subject.
 _GENERIC = "rules conventions guidelines standards instructions general notes project code files src lib always never"
@@ -31,8 +32,11 @@ def holder(rules: Iterable[RuleFile], text: str, scope: Sequence[str]) -> RuleFi
     return None
 
 
-def best_file(rules: Iterable[RuleFile], text: str, scope: tuple[str, ...]) -> RuleFile | None:
-    """The sound file that governs the rule's code and is nearest its subject. A scoped rule stays scoped."""
+def best_file(rules: Iterable[RuleFile], text: str, scope: tuple[str, ...], *, is_guess: bool) -> RuleFile | None:
+    """The sound file that governs the rule's code and is nearest its subject. A scoped rule stays scoped.
+
+    Nothing in the item says that a guessed scope is narrower, so a wider file must then be named for its subject.
+    """
     words = _words(text) | _words(" ".join(re.sub(r"\.[^/]*$", "", glob) for glob in scope))
     best, best_score = None, (False, -1, 0)
     for rule in rules:
@@ -42,10 +46,14 @@ def best_file(rules: Iterable[RuleFile], text: str, scope: tuple[str, ...]) -> R
         same_scope = globs.covers(scope, rule.paths)
         if not same_scope and any(glob.startswith("!") for glob in scope):
             continue  # it would load for the very files that were excluded
+        if not same_scope and is_guess and not _words(rule.path.stem) & _words(text):
+            continue
         subject = _subject(rule)
         named, shared = len(subject & words), len(_words(rule.body) & words)
         # A file that is named only after its code takes any rule for that code.
-        is_general = same_scope and subject <= _words(" ".join([*rule.paths, _label(rule.paths)]))
+        is_general = same_scope and (_words(rule.path.stem) or subject) <= _words(
+            " ".join([*rule.paths, _label(rule.paths)])
+        )
         fits = named or is_general or (same_scope and shared >= _SHARED_WORDS)
         if fits and (score := (same_scope, named, shared)) > best_score:
             best, best_score = rule, score
@@ -73,9 +81,9 @@ def item_to_follow(rule: RuleFile, text: str) -> Item | None:
     return next((item for item in reversed(items) if item.marker), items[-1])
 
 
-def new_file(folder: Path, scope: Sequence[str]) -> Path:
+def new_file(folder: Path, scope: Sequence[str], text: str) -> Path:
     """Named after the code that it governs, so that later rules for that code join it."""
-    stem = _brief_name(scope)
+    stem = _brief_name(scope, text)
     # In any letter case, these two names are instruction files of their own.
     stem += "-rules" if stem in ("claude", "agents") else ""
     path, number = folder / f"{stem}.md", 1
@@ -89,12 +97,17 @@ def heading(scope: Sequence[str]) -> str:
     return f"# Rules for {_label(scope)}" if scope else "# General rules"
 
 
-def _brief_name(scope: Sequence[str]) -> str:
-    """What the first glob names, and the second too if that adds something and there is room."""
-    labels = [_glob_label(globs.expand(glob)[0]) for glob in scope if glob[0] != "!"] or ["general"]
-    names = [slugify(label.replace("++", "pp").replace("c#", "csharp"), _NAME_CHARS) for label in labels]
-    other = next((name for name in names[1:] if not _words(name) & _words(names[0]) and name != names[0]), "")
-    return f"{names[0]}-{other}" if other and len(names[0] + other) < _NAME_CHARS else names[0]
+def _brief_name(scope: Sequence[str], text: str) -> str:
+    """The sentence's subject, if the scope is named for it; else what the first glob names."""
+    subject = sentence_subject(text)
+    if _words(subject) & _words(" ".join(scope)):
+        return slugify(subject, _NAME_CHARS)
+    spellings = [globs.expand(glob)[0] for glob in scope if glob[0] != "!"] or ["general"]
+    languages = dict.fromkeys(language_of(glob[2:]) for glob in spellings if glob.startswith("*."))
+    label = "-".join(list(filter(None, languages))[:2]) if spellings[0].startswith("*.") else ""
+    label = (label or _glob_label(spellings[0])).replace("++", "pp").replace("c#", "csharp")
+    is_brief = len(label) <= _NAME_CHARS and not spellings[0].endswith("/**")
+    return slugify(label if is_brief else label.rpartition("/")[2], _NAME_CHARS)
 
 
 def _label(scope: Sequence[str]) -> str:

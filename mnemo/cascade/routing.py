@@ -4,8 +4,9 @@ import shlex
 from typing import NamedTuple
 
 from mnemo.cascade.options import SaveOptions
-from mnemo.cascade.workspace import Question, Workspace
+from mnemo.cascade.workspace import QUOTED_CHARS, Question, Workspace
 from mnemo.memory import ScopeChoice
+from mnemo.routing.titles import one_line
 
 
 class Routing(NamedTuple):
@@ -28,7 +29,7 @@ def route(text: str, options: SaveOptions, workspace: Workspace, *, infer_scope:
         routing = _guessed(text, options, workspace, always_on=True)
     if routing.kind != "rule":
         return routing
-    scope = pick_scope(scoping.choices, workspace)
+    scope = pick_scope(text, scoping.choices, options, workspace)
     return routing._replace(advice=scoping.warning, scope_choices=scoping.choices, scope=scope)
 
 
@@ -51,11 +52,15 @@ def _guessed(text: str, options: SaveOptions, workspace: Workspace, *, always_on
     if verdict.route != "rule" or not is_doubtful:
         return Routing(verdict.kind, verdict.certainty, verdict.unsure)
     if workspace.ask:
-        answer = workspace.ask(Question("Is this a standing rule for your code, or a note?", ("note", "rule")))
-        return Routing("rule" if answer == "rule" else verdict.recall_kind)
-    where = ["--global"] * options.get("global_", False) + ["--project", options.get("project", "")] * (
-        "project" in options
-    )
-    command = shlex.join(["mnemo", "save", "--kind", "rule", *where, *["--"] * text.startswith("-"), text])
-    advice = f"this may be a rule, but is kept as a note; to make it one: {command}"
-    return Routing(verdict.recall_kind, verdict.certainty, True, advice)
+        prompt = f"Is “{one_line(text, QUOTED_CHARS)}” a standing rule for your code, or a note?"
+        return Routing("rule" if workspace.ask(Question(prompt, ("note", "rule"))) == "rule" else verdict.recall_kind)
+    advice = "this may be a rule, but is kept as a note, which `mnemo undo` removes; to make it one: "
+    return Routing(verdict.recall_kind, verdict.certainty, True, advice + _rule_command(text, options))
+
+
+def _rule_command(text: str, options: SaveOptions) -> str:
+    """With the options that bear on where a rule goes."""
+    words = ["mnemo", "save", "--kind", "rule", *["--global"] * options.get("global_", False)]
+    for flag, value in (("--project", options.get("project")), ("--runtime", options.get("runtime"))):
+        words += [flag, value] if value else []
+    return shlex.join([*words, *["--"] * text.startswith("-"), text])

@@ -58,7 +58,7 @@ class Saver:
             receipt = self.save_request(item)
         except MnemoError as error:
             receipt = Receipt(status="error", error=str(error))
-        return replace(receipt, title=receipt.title or one_line(item.text, 80))
+        return replace(receipt, title=receipt.title or one_line(item.text, 80), item_text=item.text)
 
     def save_request(self, request: Request, recast: Callable[[Memory], Memory] | None = None) -> Receipt:
         """`recast` is for a caller that knows how the text stands to other memories, and so needs no choice made."""

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from mnemo import state
 from mnemo.cascade.options import SaveOptions
-from mnemo.cascade.workspace import Question, Workspace
-from mnemo.errors import describe
-from mnemo.hosts import rules
+from mnemo.cascade.workspace import QUOTED_CHARS, Question, Workspace
+from mnemo.errors import MnemoError, describe
+from mnemo.hosts import agents_section, rules
 from mnemo.memory import ScopeChoice
+from mnemo.routing.titles import one_line
 from mnemo.scope.everywhere import holds_everywhere
+from mnemo.scope.given import given_scope
 from mnemo.scope.stated import stated_scope
 
 _ALWAYS = "always"
@@ -22,7 +24,8 @@ class Scoping(NamedTuple):
 
 def offer_scopes(text: str, options: SaveOptions, workspace: Workspace) -> Scoping:
     project = workspace.project_for(options.get("project"))
-    if "project_rules" in options.get("skip", ()) or not workspace.config.enabled("project_rules"):
+    is_unread = options.get("runtime") == "codex" and not agents_section.exists(project.worktree)
+    if is_unread or "project_rules" in options.get("skip", ()) or not workspace.config.enabled("project_rules"):
         return Scoping(is_always_on=True)  # no other home has scopes
     if options.get("global_") or not project.in_git or holds_everywhere(text):
         return Scoping(is_always_on=not stated_scope(text, None).governed)
@@ -36,15 +39,25 @@ def offer_scopes(text: str, options: SaveOptions, workspace: Workspace) -> Scopi
     except Exception as error:  # a guess that fails must not cost the save
         state.log_exception()
         return Scoping(is_always_on=True, warning=f"no scope was inferred ({describe(error)}); give --paths")
-    return Scoping(choices, not choices[0].paths)
+    missing = ", ".join(stated_scope(text, project).missing)
+    warning = f"the rule names {missing}, which matches no file; give --paths to scope it to that all the same"
+    return Scoping(choices, not choices[0].paths, warning if missing else None)
 
 
-def pick_scope(choices: tuple[ScopeChoice, ...], workspace: Workspace) -> tuple[str, ...] | None:
+def pick_scope(
+    text: str, choices: tuple[ScopeChoice, ...], options: SaveOptions, workspace: Workspace
+) -> tuple[str, ...] | None:
     """A terminal picks; elsewhere the best one stands."""
     if not (workspace.ask and choices[1:]):
         return choices[0].paths if choices else None
     numbered = {str(number): choice for number, choice in enumerate(choices, 1)}
     always = (_ALWAYS,) * all(choice.paths for choice in choices)
     shown = tuple((number, str(choice)) for number, choice in numbered.items())
-    answer = workspace.ask(Question("Where does this rule apply?", (*numbered, *always), shown))
-    return () if answer == _ALWAYS else numbered[answer].paths
+    prompt = f"Where does “{one_line(text, QUOTED_CHARS)}” apply?"
+    answer = workspace.ask(Question(prompt, (*numbered, *always), shown, takes_globs=True))
+    if answer in numbered:
+        return numbered[answer].paths
+    typed = given_scope([] if answer == _ALWAYS else [answer], workspace.project_for(options.get("project")))
+    if typed.outside:
+        raise MnemoError(f"{typed.outside[0]} is outside the project; save the rule from there")
+    return typed.globs

@@ -88,7 +88,8 @@ def _refuse_if_built_upon(change: journal.Entry) -> None:
     made = {step["path"] for step in change.steps if step["event"] == "create"}
     for later in journal.entries():
         touches = any(step["event"] == "edit" and step["path"] in made for step in later.steps)
-        if touches and later.id > change.id and not later.undone and later.action in _SUPERSEDING:
+        goes_with_it = bool(change.group) and later.group == change.group
+        if touches and not goes_with_it and later.id > change.id and not later.undone and later.action in _SUPERSEDING:
             raise MnemoError(f"“{later.summary}” has replaced it since; run `mnemo undo {later.id[-8:]}` first")
 
 

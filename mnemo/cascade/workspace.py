@@ -13,11 +13,14 @@ from mnemo.vault.location import locate_vault, vault_root
 if TYPE_CHECKING:
     from mnemo.search.recall import Searcher
 
+QUOTED_CHARS = 50  # of a text that a question is about
+
 
 class Question(NamedTuple):
     prompt: str
     choices: tuple[str, ...]  # the first is the default
     shown: tuple[tuple[str, str], ...] = ()  # labelled texts to compare
+    takes_globs: bool = False  # in place of a choice
 
 
 Ask = Callable[[Question], str]

@@ -70,13 +70,17 @@ def ask(question: "Question") -> str:
         click.echo(opening + plain(text[:600]).replace("\n", "\n  "), err=True)
     initials = {choice[0]: choice for choice in reversed(question.choices)}
 
+    offered = [*question.choices, *["a glob"] * question.takes_globs]
+
     def understood(answer: str) -> str:
+        if question.takes_globs and any(mark in answer for mark in "/*"):
+            return answer.strip()
         choice = initials.get(answer.strip().lower(), answer.strip().lower())
         if choice not in question.choices:
-            raise click.BadParameter(f"answer {' or '.join(question.choices)}")
+            raise click.BadParameter(f"answer {' or '.join(offered)}")
         return choice
 
-    prompt = f"{plain(question.prompt)} ({'/'.join(question.choices)})"
+    prompt = f"{plain(question.prompt)} ({'/'.join(offered)})"
     return str(click.prompt(prompt, default=question.choices[0], value_proc=understood, err=True))
 
 

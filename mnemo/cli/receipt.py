@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from mnemo.cli.common import at_terminal
 from mnemo.cli.output import complain, count, plain, plain_line, print_json, say, short_path, styled
 from mnemo.memory import Outcome, Receipt, RoutineReason
 
@@ -66,9 +67,9 @@ def _print_text(receipt: Receipt, *, verbose: bool) -> None:
 def _print_scope(receipt: Receipt) -> None:
     choices = receipt.scope_choices or ()
     taken = next((choice for choice in choices if choice.paths == receipt.paths), None)
-    if receipt.paths:
+    if receipt.paths or taken:
         say(f"  {'applies to':<13}", plain(str(taken or ", ".join(receipt.paths))))
-    if receipt.status == "saved":
-        for choice in choices:
+    if receipt.status == "saved" and not at_terminal():  # which has shown them
+        for choice in choices[1:]:
             if choice != taken and choice.paths:
                 say(styled(f"  {'or --paths':<13} {choice}", dim=True))

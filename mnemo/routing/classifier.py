@@ -20,7 +20,7 @@ WEIGHTS_TAG = b"mnemo-router-1"
 WEIGHTS_HEADER = struct.Struct(f"<{len(WEIGHTS_TAG)}sf{len(KINDS)}f")
 
 # The model is too sure of real text, and too slow to call it noise. scripts/real-text/fit_routes.py prints these.
-TEMPER, RULE_BIAS, NOOP_BIAS = 0.69, -0.03, 0.37
+TEMPER, RULE_BIAS, NOOP_BIAS = 0.69, -0.02, 0.38
 
 # Probabilities, chosen on the calibration set. The costlier a wrong guess, the more it needs.
 SURE_ALWAYS_ON = 0.75
@@ -30,6 +30,7 @@ SURE_RECALL = 0.5
 SURE_KIND = 0.4
 _LONGEST_NOOP = 300  # characters; whoever saves more has taken some trouble, and may lose more
 
+_TO_KEEP = r"\W*(?:todo\b|reminder\b|remember (?:that|to)\b|note to self|don'?t forget)"
 _LEARNED = r"\s*(?:TIL|til:|[Tt]oday I learned)[:,]? (?:that )?(?=\S)"
 
 
@@ -49,7 +50,8 @@ def classify(text: str) -> Verdict:
         # Its writer has said what it is: something learned, so neither noise nor an instruction.
         verdict = decide(calibrated(model_scores(text[lead_in.end() :])))
         return verdict if verdict.route == "recall" else Verdict("recall", "fact", SURE_KIND, False, "fact")
-    return decide(calibrated(model_scores(text)), may_drop=len(text.strip()) <= _LONGEST_NOOP)
+    may_drop = len(text.strip()) <= _LONGEST_NOOP and not re.match(_TO_KEEP, text, re.IGNORECASE)
+    return decide(calibrated(model_scores(text)), may_drop=may_drop)
 
 
 def route_scores(scores: list[float]) -> tuple[float, float, float]:

@@ -44,9 +44,10 @@ def list_parts(text: str) -> Parts:
     texts: list[str] = []
     lead_ins: list[str] = []
     lead_in, has_prose = "", False
-    for item, following in zip(items, [*items[1:], None], strict=True):
+    chains, left_over = _surroundings(text, items)
+    for item, following, chain in zip(items, [*items[1:], None], chains, strict=True):
         if item.marker:
-            context = ": ".join(filter(_says_something, (item.heading, lead_in)))
+            context = ": ".join(filter(None, map(_subject, (*chain, lead_in))))
             texts.append(f"{context}: {item.text}" if context else item.text)
         elif following and following.marker and _is_lead_in(item.text):
             lead_in = item.text.strip("*_: ")
@@ -55,21 +56,48 @@ def list_parts(text: str) -> Parts:
             texts[-1] += f"\n\n{item.text}"
         else:
             lead_in, has_prose = "", True
-            texts.append(item.text)
+            texts.append(": ".join([*filter(None, map(_subject, chain)), item.text]))
+    texts += left_over
     introduction = " ".join([*dict.fromkeys(item.heading for item in listed), *lead_ins]).strip().lower()
     announced = bool(re.search(_ANNOUNCES_LEARNINGS, introduction))
     if _are_steps(listed, introduction, announced=announced):
         return Parts(tuple(texts), are_steps=True)
     stand_alone = all(_stands_alone(item.text) for item in listed)
-    return Parts(tuple(texts), are_separate=stand_alone and not has_prose and (announced or not introduction))
+    return Parts(
+        tuple(texts), are_separate=stand_alone and not (has_prose or left_over) and (announced or not introduction)
+    )
 
 
 def _is_lead_in(paragraph: str) -> bool:
     return "\n" not in paragraph and (paragraph.rstrip("*_ ").endswith((":", "：")) or len(paragraph.split()) <= 6)
 
 
-def _says_something(lead_in: str) -> bool:
-    return bool(set(re.findall(r"[\w']+", lead_in.lower())).difference(_FILLER.split(), "23456789"))
+def _surroundings(text: str, items: list[instructions.Item]) -> tuple[list[list[str]], list[str]]:
+    """The headings above each item, and what would otherwise be lost: comments, and headings over nothing."""
+    lines, chains, used, end = text.split("\n"), [], set(), 0
+    chain: list[tuple[int, str]] = []
+    found: list[str] = []
+    for item in [*items, None]:
+        between = "\n".join(lines[end : item.line - 1 if item else None])
+        for marks, heading, comment in re.findall(r"(?m)^ *(#+) +(.*)|<!--((?s:.*?))(?:-->|\Z)", between):
+            found.append((heading or comment).strip("# \t\n"))
+            if marks:
+                chain = [*(each for each in chain if each[0] < len(marks)), (len(marks), found[-1])]
+        if item:
+            chains.append([heading for _, heading in chain])
+            used.update(chains[-1])
+            end = item.last_line
+    return chains, [each for each in found if each not in used and _subject(each)]
+
+
+def _subject(lead_in: str) -> str:
+    """What a lead-in adds to its items: `Playwright tests` of "Things I learned about the Playwright tests"."""
+    announcing, *subject = re.split(r" (?:about|on|from|with)(?: the| our)? ", lead_in, maxsplit=1)
+    return lead_in if _says_something(announcing) else "".join(filter(_says_something, subject))
+
+
+def _says_something(words: str) -> bool:
+    return bool(set(re.findall(r"[\w']+", words.lower())).difference(_FILLER.split(), "23456789"))
 
 
 def _are_steps(listed: list[instructions.Item], introduction: str, *, announced: bool) -> bool:

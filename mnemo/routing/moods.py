@@ -12,7 +12,7 @@ _COMMIT_TYPES = "feat|fix|chore|docs?|refactor|tests?|ci|build|perf|style|revert
 _MARKS = {
     "commit type": rf"^(?:{_COMMIT_TYPES})(?:\([^)]*\))?!?: ",
     "area": r"^[a-z][\w./()-]*: ",
-    "ticket": r"\(?#\d+\)?$|^\[?[A-Za-z]+-\d+\]?",
+    "ticket": r"\(#\d+\)$|^\[?[A-Za-z]+-\d+\]?",
     "done": r"^(?:[-*] )?\[[xX]\] ",
     "to do": r"^(?:[-*] )?\[ \] ",
     "bullets": r"^[-*] .*\s[-*] ",
@@ -64,7 +64,8 @@ def mood_features(text: str) -> list[str]:
 
 def clauses_of(text: str) -> list[Clause]:
     text = re.sub(r"`+[^`]*`+", "§", re.sub(r"\]\([^)]*\)|\*\*|__|^\W*\[.\]|\b[ei]\.[ge]\.", "", text))
-    text, clauses, start = _ASIDE.sub("", text), [], 0
+    text, start = _ASIDE.sub("", text), 0
+    clauses: list[Clause] = []
     for end in [*_CLAUSE_END.finditer(text), None]:
         words = _WORD.findall(text[start : end and end.start()].lower())
         is_label = end is not None and end[1] in (None, ":") and len(words) <= 4 and not clauses
@@ -77,13 +78,22 @@ def clauses_of(text: str) -> list[Clause]:
 
 
 def _mood(words: list[str]) -> tuple[str, str]:
+    words = _without_leading(words)
+    if words[0] in _CONDITIONS:
+        for at in (at + 1 for at, word in enumerate(words[:-1]) if word == ","):
+            if (later := _main_mood(_without_leading(words[at:]))[0]) in _INSTRUCTING:
+                return later, "if"
+    return _main_mood(words)
+
+
+def _without_leading(words: list[str]) -> list[str]:
     while words[1:] and (words[0] in _LEADING or (words[0].endswith("ly") and words[0] not in VERBS)):
         words = words[1:]
+    return words
+
+
+def _main_mood(words: list[str]) -> tuple[str, str]:
     first, second = words[0], "".join(words[1:2])
-    if first in _CONDITIONS:
-        for at in (at + 1 for at, word in enumerate(words[:-1]) if word == ","):
-            if (later := _mood(words[at:] if words[at] not in _CONDITIONS else words[-1:]))[0] in _INSTRUCTING:
-                return later[0], "if"
     if first in ("never", "don't", "avoid") or (first, second) == ("do", "not"):
         return ("describes", first) if _is_third_person(second) or _is_past(second) else ("ban", first)
     if first == "always":

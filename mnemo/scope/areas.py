@@ -46,9 +46,13 @@ class Areas:
             is_named = re.compile(place.folders or "(?!)").fullmatch
             folders = _outermost(path for name, paths in self.by_name.items() if is_named(name) for path in paths)
             folders = tuple(folder for folder in folders if not re.search(ASIDE, folder.rpartition("/")[0].lower()))
+            if place.is_loose and "deploy" not in place.name:  # a Helm chart has `templates/ui` too
+                settings = self.families.get("yml yaml", 0)
+                folders = tuple(folder for folder in folders if self._survey.under(folder) & ~settings)
             members = union(map(self._survey.under, folders))
             names = []
-            for name, files in self._named((place.names if members else place.names or place.otherwise).split()).items():
+            patterns = place.names if members else place.names or place.otherwise
+            for name, files in self._named(patterns.split()).items():
                 names += [name] if files & ~members else []
                 members |= files
             self._places[place] = Area(members, folders, names=tuple(names), place=place)
@@ -128,6 +132,10 @@ class Areas:
 
 def union(sets: Iterable[int]) -> int:
     return reduce(or_, sets, 0)
+
+
+def f1(one: int, other: int) -> float:
+    return 2 * (one & other).bit_count() / (one.bit_count() + other.bit_count() or 1)
 
 
 def name_of(folder: str) -> str:

@@ -1,103 +1,79 @@
 """The scopes to offer for a rule that was given none, best first."""
 
-import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 from mnemo.hosts import globs
 from mnemo.memory import ScopeChoice
 from mnemo.projects import Project
 from mnemo.scope.areas import Area
-from mnemo.scope.evidence import Evidence
-from mnemo.scope.generality import why_always_on
-from mnemo.scope.hints import Hints, RuleHint, changed_files, like_rule_files
-from mnemo.scope.ranking import Option, ranked
-from mnemo.scope.reasons import reason_for
+from mnemo.scope.findings import Findings, look_up
+from mnemo.scope.generality import is_about_working, points_to_code
+from mnemo.scope.ranking import Option, members_of, ranked
+from mnemo.scope.reasons import general_reason, reason_for
 from mnemo.scope.repo_files import listing
-from mnemo.scope.roles import touched_names
 from mnemo.scope.signs import score_of
-from mnemo.scope.stated import Stated, stated_scope
-from mnemo.scope.survey import Survey, files_using
-from mnemo.scope.terms import rule_terms
+from mnemo.scope.stated import is_kind
 
 MAX_CHOICES = 3
-_GIT_SECONDS = 0.4  # for what only improves the guess
 _MAX_DEFINITIONS = 3
-# They speak of every subject, and a rule is not about them.
-_INSTRUCTIONS = re.compile(
-    r"(?:^|/)(?:\.(?:claude|cursor|codex|windsurf|agents)/|\.github/(?:instructions/|copilot-)"
-    r"|(?:CLAUDE|AGENTS|GEMINI)(?:\.\w+)?\.md$)"
-)
-
-
-class Findings(NamedTuple):
-    stated: Stated
-    evidence: Evidence
-    hints: Hints
-    holder: RuleHint | None  # the rule file that has the rule already
 
 
 def scope_choices(text: str, project: Project) -> tuple[ScopeChoice, ...]:
     """Each glob matches a file of the repository. A choice with no globs is always on."""
     findings = look_up(text, project)
     evidence, hints = findings.evidence, findings.hints
-    areas = {area.members: area for area in (*evidence.candidates(hints.folders), *hints.areas)}.values()
-    scores = {area: score_of(area, evidence) + hints.score_of(area) for area in areas}
     files = listing(project.worktree).files
 
     def choice(paths: Sequence[str], why: str) -> ScopeChoice:
-        return ScopeChoice(tuple(paths), sum(1 for _ in globs.matching(paths, files)) if paths else len(files), why)
+        count = sum(1 for _ in globs.matching(paths, files)) if paths else len(files)
+        return ScopeChoice(tuple(paths), count, why if count or not paths else f"{why}, though git tracks none of it")
 
     def inferred(option: Option) -> ScopeChoice:
-        paths = dict.fromkeys(glob for area in option for glob in evidence.areas.globs(area))
-        reasons = dict.fromkeys(reason_for(area, evidence, hints) for area in option)
-        return choice(list(paths), "; ".join(reasons))
+        written = hints.as_written(members_of(option))
+        paths = written.globs if written else [glob for area in option for glob in evidence.areas.globs(area)]
+        reasons = dict.fromkeys(reason_for(area, evidence, hints) or general_reason(area, evidence) for area in option)
+        return choice(list(dict.fromkeys(paths)), "; ".join(reasons))
 
-    if not (settled := _settled(text, findings, bool(scores))):
-        return tuple(map(inferred, ranked(scores, MAX_CHOICES)))
-    paths, why = settled
     if findings.holder:
-        return (choice(paths, why),)
-    if not paths:
-        return (choice((), why), *map(inferred, ranked(scores, MAX_CHOICES - 1)))
-    first = Area(evidence.survey.matching(paths), (), globs=paths)
-    return (choice(paths, why), *map(inferred, ranked(scores, MAX_CHOICES, (first,))[1:]))
+        return (choice(findings.holder.paths, f"{findings.holder.name} has it already"),)
+    scores = area_scores(findings)
+    if named := _named(text, findings):
+        first = Area(evidence.survey.matching(named[0]), (), globs=named[0])
+        found = [choice(*named), *map(inferred, ranked(scores, MAX_CHOICES, (first,))[1:])]
+    elif is_about_working(text, evidence):
+        found = [choice((), "it is about the way to work, not about particular code")]
+        plausible = (option for option in ranked(scores, 1) if evidence.places or evidence.named)
+        found += map(inferred, plausible)
+    else:
+        options = ranked(scores, MAX_CHOICES)
+        found = list(map(inferred, options))
+        if not (options and _is_grounded(text, options[0], findings)):
+            found.insert(0, choice((), "nothing ties it to particular code"))
+    distinct: dict[tuple[str, ...], ScopeChoice] = {}
+    for each in found:
+        distinct.setdefault(each.paths, each)
+    return tuple(distinct.values())[:MAX_CHOICES]
 
 
-def look_up(text: str, project: Project) -> Findings:
-    top, terms = project.worktree, rule_terms(text)
-    with ThreadPoolExecutor(2) as pool:  # git works while the rest is read
-        changing = pool.submit(changed_files, project, _GIT_SECONDS)
-        files = [path for path in listing(top).files if not _is_instructions(path)]
-        using = pool.submit(files_using, top, files, terms, _GIT_SECONDS)
-        stated, alike = stated_scope(text, project), like_rule_files(text, project)
-        changed = [path for path in changing.result() if not _is_instructions(path)]
-        named = [glob.removeprefix("/") for glob in (*stated.governed, *stated.mentioned)]
-        survey = Survey(top, files, terms, [*named, *changed, *using.result()])
-    evidence = Evidence(text, terms, survey, survey.matching(stated.mentioned))
-    holder = next((hint for hint in alike if hint.holds_it), None)
-    return Findings(stated, evidence, Hints(project, survey, changed, alike), holder)
+def area_scores(findings: Findings) -> dict[Area, float]:
+    evidence, hints = findings.evidence, findings.hints
+    areas = {area.members: area for area in (*evidence.candidates(hints.folders), *hints.areas)}.values()
+    governed = (area for area in areas if 2 * (area.members & findings.exempt).bit_count() < area.members.bit_count())
+    return {area: score_of(area, evidence) + hints.score_of(area) for area in governed}
 
 
-def _is_instructions(path: str) -> bool:
-    return (path.endswith(".md") or path[0] == "." or "/." in path) and bool(_INSTRUCTIONS.search(path))
+def _named(text: str, findings: Findings) -> tuple[tuple[str, ...], str] | None:
+    """The scope that the rule gives in so many words, and the reason. "Go tests" is no scope for all of Go."""
+    governed = findings.stated.governed
+    is_language = all(map(is_kind, governed)) and not any(glob[1:] in text for glob in governed)
+    if governed and not (is_language and findings.evidence.opening_place):
+        return governed, "the rule names it"
+    if 0 < len(findings.touched) <= _MAX_DEFINITIONS:
+        return tuple(globs.escape(f"/{path}") for path in findings.touched), "it defines what the rule is about"
+    return None
 
 
-def _settled(text: str, findings: Findings, has_areas: bool) -> tuple[tuple[str, ...], str] | None:
-    """The first choice and its reason, where that is not a matter of weighing."""
-    survey = findings.evidence.survey
-    if findings.holder:
-        return findings.holder.paths, f"{findings.holder.name} has it already"
-    touched = touched_names(text)
-    defined = {term.shown: members for term, members in survey.defining.items() if term.shown in touched and members}
-    homes = [path for members in defined.values() for path in survey.paths(members & ~findings.evidence.tests)]
-    homes = list(dict.fromkeys(globs.escape(f"/{path}") for path in homes))
-    if findings.stated.governed:
-        return findings.stated.governed, "the rule names it"
-    if 0 < len(homes) <= _MAX_DEFINITIONS:
-        return tuple(homes), f"defines {', '.join(defined)}"
-    if not has_areas:
-        return (), "the repository has no code to tie it to"
-    why = why_always_on(text, findings.evidence, has_like_rules=findings.hints.has_like_rules)
-    return ((), why) if why else None
+def _is_grounded(text: str, best: Option, findings: Findings) -> bool:
+    if findings.stated.missing:  # it is about code that is not there, for which the bulk of the rest is no stand-in
+        return any(reason_for(area, findings.evidence, findings.hints) for area in best)
+    return findings.hints.has_like_rules or points_to_code(text, findings.evidence)

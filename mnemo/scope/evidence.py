@@ -8,9 +8,9 @@ from functools import cached_property
 
 from mnemo.scope.areas import Area, Areas, union
 from mnemo.scope.languages import DOCS_FAMILY, languages_named
-from mnemo.scope.places import DOCS, TESTS, places_spoken_of
+from mnemo.scope.places import DOCS, TESTS, Place, places_spoken_of
 from mnemo.scope.survey import Survey
-from mnemo.scope.terms import READ_CHARS, Term, sentence_subject, stem
+from mnemo.scope.terms import READ_CHARS, Term, opening_of, sentence_subject, stem
 
 _STEADYING_FILES = 4  # an area counts as if it had this many more files that are like the whole repository
 _MAX_FAVOURED = 60
@@ -35,8 +35,12 @@ class Evidence:
         self.defining = union(survey.defining.values()) & self.areas.code
         subject = sentence_subject(text)
         self.subject_folders = [folder for folder, term in self.named.items() if term.shown in subject.split()[-1:]]
-        exact = [place for place in places_spoken_of(subject) if place in self.places and not place.is_loose]
-        self.subject_place = min(exact, key=lambda place: self.areas.of_place(place).members.bit_count(), default=None)
+        self.subject_place = self._narrowest(subject)
+        self.opening_place = self._narrowest(opening_of(text))
+
+    def _narrowest(self, words: str) -> Place | None:
+        exact = [place for place in places_spoken_of(words) if place in self.places and not place.is_loose]
+        return min(exact, key=lambda place: self.areas.of_place(place).members.bit_count(), default=None)
 
     def candidates(self, also: Sequence[str] = ()) -> list[Area]:
         """The repository's main areas, the folders that the rule points to, and the folders `also`."""
@@ -80,7 +84,7 @@ class Evidence:
     @cached_property
     def named(self) -> dict[str, Term]:
         """The folders that the rule names. `Shop.ViewModels` and `shop-billing` are named by their last word."""
-        by_stem = {stem(term.shown.replace("_", "")): term for term in reversed(self._terms)}
+        by_stem = {stem(term.shown.replace("_", "")): term for term in reversed(self._terms) if not term.is_order}
         found = {}
         for name, folders in self.areas.by_name.items():
             last = re.split(r"[^a-z0-9]+", name.strip("_"))[-1]

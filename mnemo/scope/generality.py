@@ -3,10 +3,12 @@
 import re
 
 from mnemo.scope.evidence import Evidence
-from mnemo.scope.terms import READ_CHARS
+from mnemo.scope.places import DOCS, TESTS
+from mnemo.scope.terms import READ_CHARS, opening_of
 
 _WAY_OF_WORKING = (
-    r"commit(?:s|ted|ting)?(?! (?:the|a) transaction)|(?:force[- ])?push(?:es|ed|ing)?(?! notif)|rebas\w+|squash\w*"
+    r"commit(?:s|ted|ting)?(?! (?:(?:the|a) transaction|sha|hash))"
+    r"|(?:force[- ])?push(?:es|ed|ing)?(?! notif)|rebas\w+|squash\w*"
     r"|git|gh|(?:feature|main|master|release|new|your) branch(?:es)?|branch names?"
     r"|(?:to|on|into|from|target) `?(?:main|master|develop)|pull[- ]requests?|prs?|code reviews?|reviewers?|tickets?"
     r"|jira|standups?|releas(?:es|ing)|before (?:merging|deploying|opening)|on fridays?"
@@ -15,7 +17,7 @@ _WAY_OF_WORKING = (
     r"|(?:the|a|each|every|new|your|user's) task|before (?:you )?(?:start|finish|claim|consider)\w*|plan mode"
     r"|assumptions?|(?:not|never|don't) guess|scope creep|tdd|(?:failing test|tests?) first|mcp tools?"
     r"|sudo|terminal|package manager|(?:use|with|not|never|of|over) `?(?:uv|pip|poetry|npm|pnpm|yarn|bun|brew|rg|grep)"
-    r"|^\W*(?:always |never |do not |don't )?(?:re-?)?run"
+    r"|use `?(?:\./)?bin/\w+|bundle exec|^\W*(?:always |never |do not |don't )?(?:re-?)?run"
     r"|коммит\w*|ветк\w+|отвечай|пуш\w*|antworte|committe\w*|pushe\w*|responde|ramas?"
 )
 _WAY_OF_WORKING_IN_CHINESE = "提交|分支|回答|回复"
@@ -30,16 +32,18 @@ _SYNTAX = r"`|[a-z]{2}[._][a-z]{2}|\w\(|::"
 _TELLING_FILES = 0.1  # a word that is in a greater share of the files points nowhere
 
 
-def why_always_on(text: str, evidence: Evidence, *, has_like_rules: bool) -> str | None:
+def is_about_working(text: str, evidence: Evidence) -> bool:
     """A scoped rule loads when a file is opened, which is too late for one on git, the shell or how to answer."""
-    lowered = text[:READ_CHARS].lower()
-    opening = re.split(r"[.;]\s| [—–] ", lowered, maxsplit=1)[0]
-    is_about_working = re.search(rf"(?<![\w.-])(?:{_WAY_OF_WORKING})(?![\w-])|{_WAY_OF_WORKING_IN_CHINESE}", opening)
-    if is_about_working and not (evidence.subject_folders or evidence.subject_place or evidence.defining):
-        return "it is about the way to work, not about particular code"
+    if evidence.subject_folders or evidence.subject_place or evidence.defining:
+        return False
+    pattern = rf"(?<![\w.-])(?:{_WAY_OF_WORKING})(?![\w-])|{_WAY_OF_WORKING_IN_CHINESE}"
+    return evidence.opening_place in (None, TESTS, DOCS) and bool(re.search(pattern, opening_of(text).lower()))
+
+
+def points_to_code(text: str, evidence: Evidence) -> bool:
     most = max(2, _TELLING_FILES * len(evidence.survey.files))
-    telling = [term for term, files in evidence.found.items() if term.is_identifier or files.bit_count() <= most]
-    is_pointed = evidence.named or evidence.places or evidence.language or evidence.mentioned
-    if is_pointed or has_like_rules or len(telling) > 1 or any(term.is_identifier for term in telling):
-        return None
-    return None if re.search(rf"\b(?:{_CODE})\b|{_SYNTAX}", lowered) else "nothing ties it to particular code"
+    rare = sum(files.bit_count() <= most for files in evidence.found.values())
+    if rare > 1 or any(term.is_identifier for term in evidence.found):
+        return True
+    is_named = evidence.named or evidence.places or evidence.language or evidence.mentioned
+    return bool(is_named or re.search(rf"\b(?:{_CODE})\b|{_SYNTAX}", text[:READ_CHARS].lower()))

@@ -42,7 +42,9 @@ def _has_match(glob: str, project: Project) -> bool:
 
 def from_here(glob: str, project: Project) -> str:
     """A glob typed in a subfolder, or the end of a path, may only match once it is given its folders."""
-    if glob.startswith(("/", "!", "**")) or _has_match(glob, project):
+    folder, slash, _ = glob.partition("/")
+    is_only_here = slash and os.path.isdir(project.cwd / folder) and not os.path.lexists(project.worktree / folder)
+    if glob.startswith(("/", "!", "**")) or (not is_only_here and _has_match(glob, project)):
         return glob
     here = globs.escape("/".join(project.cwd.relative_to(project.worktree).parts))
     candidates = [f"/{here}/{glob}", f"**/{glob}"] if here else [f"**/{glob}"]

@@ -11,12 +11,13 @@ from mnemo.hosts import globs, rules
 from mnemo.hosts.instructions import item_key
 from mnemo.projects import Project
 from mnemo.routing.keywords import telling_stems
-from mnemo.scope.areas import Area
+from mnemo.scope.areas import Area, f1
 from mnemo.scope.survey import Survey
 
 _MAX_CHANGED = 40  # more are a merge or a reformatting, and not what someone is working on
-_MAX_RULE_FILES = 4
+_MAX_RULE_FILES = 16
 _ALIKE = 0.5
+_NEARLY_THE_SAME = 0.85  # as F1
 _RULE_CHARS = 6000
 # In log-odds. No public data shows where people stood when they wrote a rule, so these are set by judgement:
 # each decides between areas that the words leave open, and none outweighs a rule that names its subject.
@@ -38,10 +39,14 @@ class Hints:
         self._total = len(survey.files)
         near = (self._here, *(path.rpartition("/")[0] for path in changed))
         self.folders = [folder for folder in near if folder in survey.folders]
-        areas = {Area(survey.matching(hint.paths), (), globs=hint.paths): hint for hint in alike if hint.paths}
-        self.areas = [area for area in areas if area.members]
+        areas = {_area_of(hint, survey): hint for hint in reversed(alike) if hint.paths}
+        self.areas = sorted((area for area in areas if area.members), key=lambda area: -areas[area].likeness)
         self._rule_files = {area.members: areas[area] for area in reversed(self.areas)}
         self.has_like_rules = any(areas[area].likeness >= _ALIKE for area in self.areas)
+
+    def as_written(self, members: int) -> Area | None:
+        """A rule file's scope that is nearly the same. Taking it over lets the rule join that file."""
+        return next((area for area in self.areas if f1(area.members, members) >= _NEARLY_THE_SAME), None)
 
     def score_of(self, area: Area) -> float:
         return sum(score for score, _ in self._bearing_on(area))
@@ -58,9 +63,15 @@ class Hints:
             (_WORKING_FOLDER * here, "you are working there"),
             (_CHANGED_FILES * changed, "you have changes there"),
         ]
-        if hint := self._rule_files.get(members):
+        if (hint := self._rule_files.get(members)) and hint.likeness >= _ALIKE:
             found.append((_RULE_FILE * hint.likeness, f"{hint.name} has rules like it"))
         return found
+
+
+def _area_of(hint: RuleHint, survey: Survey) -> Area:
+    """Without the globs that match nothing."""
+    alive = tuple(glob for glob in hint.paths if glob.startswith("!") or globs.matches_any([glob], survey.files))
+    return Area(survey.matching(alive), (), globs=alive)
 
 
 def changed_files(project: Project, seconds: float) -> list[str]:
@@ -74,7 +85,7 @@ def changed_files(project: Project, seconds: float) -> list[str]:
 
 
 def like_rule_files(text: str, project: Project) -> list[RuleHint]:
-    """The rule files that hold the rule already, then those that share most of its telling words."""
+    """The rule files that hold the rule already, then the scoped ones, by how many of its telling words they share."""
     words, key, found = telling_stems(text), item_key(text), []
     for rule in rules.project_rules(project):
         if rule.faults or rule.base != project.worktree:
@@ -82,9 +93,9 @@ def like_rule_files(text: str, project: Project) -> list[RuleHint]:
         if key in rule.keys:
             item = next(item for item in rule.items if item_key(item.text) == key)
             found.append(RuleHint(rule.path.name, item.only_for or rule.paths, 1, holds_it=True))
-        elif words and globs.is_scoped(rule.paths):
+        elif globs.is_scoped(rule.paths):
             shared = words & telling_stems(f"{rule.path.stem} {rule.body[:_RULE_CHARS]}")
             named = words & telling_stems(rule.path.stem)
             likeness = min(1, (len(shared) + len(named)) / (len(words) + 1))
-            found += [RuleHint(rule.path.name, rule.paths, likeness, holds_it=False)] if likeness else []
+            found.append(RuleHint(rule.path.name, rule.paths, max(likeness, _ALIKE * bool(named)), holds_it=False))
     return sorted(found, key=lambda hint: (not hint.holds_it, -hint.likeness))[:_MAX_RULE_FILES]

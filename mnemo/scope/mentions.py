@@ -4,32 +4,28 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mnemo.routing.lexicon import word_set
 from mnemo.scope.languages import EXTENSIONS
 
 MAX_MENTIONS = 400
 MAX_PATH_CHARS = 300
 _CONTEXT_CHARS = 100
 
-
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
-
-_FILE_EXTENSIONS = _words(
+_FILE_EXTENSIONS = word_set(
     "astro bat cfg cmake conf csproj csv erb fbx glsl gradle hcl ini jinja jpg jsonl less lock mdx mk pdf plist png po "
     "prisma properties psd pyi rst sass snap svg tfvars txt wav xml"
 ).union(*EXTENSIONS.values())
-_BARE_FILES = _words(
-    "Dockerfile Containerfile Makefile Justfile Gemfile Rakefile Podfile Procfile Jenkinsfile Vagrantfile Caddyfile "
-    "CODEOWNERS go.mod go.sum"
+_BARE_FILES = (
+    *("Dockerfile", "Containerfile", "Makefile", "Justfile", "Gemfile", "Rakefile", "Podfile", "Procfile"),
+    *("Jenkinsfile", "Vagrantfile", "Caddyfile", "CODEOWNERS", "go.mod", "go.sum"),
 )
 _DOT_FILES = (".env", ".git", ".docker", ".editorconfig", ".eslint", ".prettier", ".npmrc", ".nvmrc", ".htaccess")
-_JS_PRODUCTS = _words("node next nuxt vue react three d3 express chart moment day nest ember angular alpine solid p5")
+_JS_PRODUCTS = word_set("node next nuxt vue react three d3 express chart moment day nest ember angular alpine solid p5")
 # `response.json` is code, not a file.
-_OBJECTS = _words("self this res resp response req request r console process os np pd df obj threading asyncio spark")
-_SOURCE_FOLDERS = _words("src lib app apps packages pkg internal cmd crates tests test docs scripts services .github")
+_OBJECTS = word_set("self this res resp response req request r console process os np pd df obj threading asyncio spark")
+_SOURCE_FOLDERS = word_set("src lib app apps packages pkg internal cmd crates tests test docs scripts services .github")
 # These start the names of branches and media types.
-_NOT_FOLDERS = _words("origin upstream refs feature feat fix bugfix hotfix release chore application image text")
+_NOT_FOLDERS = word_set("origin upstream refs feature feat fix bugfix hotfix release chore application image text")
 _TOP_DOMAINS = ("com", "org", "net", "io", "dev", "ai", "co", "de", "ru", "es", "cn", "in")
 
 

@@ -66,7 +66,8 @@ PLACES = (
     Place(
         "the user interface",
         r"components?|props|ui|css|tailwind|styl(?:es|ing)|buttons?|aria\S*|accessib\w+|a11y|colou?rs?|layouts?|icons?"
-        r"|render\w*|react|hooks?|use(?:state|effect|memo)|themes?|dark mode|responsive|modals?|dialogs?|display",
+        r"|render\w*|react|hooks?|use(?:state|effect|memo)|themes?|dark mode|responsive|modals?|dialogs?|display"
+        r"|user-facing|empty states?|tooltips?|localstorage|browsers?",
         r"components|views|pages|ui|frontend|web|client|templates|styles|screens|widgets",
         is_loose=True,
     ),

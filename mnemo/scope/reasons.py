@@ -3,17 +3,20 @@
 from mnemo.scope.areas import Area
 from mnemo.scope.evidence import Evidence
 from mnemo.scope.hints import Hints
+from mnemo.scope.languages import language_of
+from mnemo.scope.survey import extension_of
 
-_TELLING_LIFT = 0.3
+_TELLING_LIFT = 0.4
 _MAX_WORDS = 3
 
 
-def reason_for(area: Area, evidence: Evidence, hints: Hints) -> str:
-    members = area.members
-    reasons = [_plainest(area, evidence), hints.reason_for(area)]
-    if any(reasons):
-        return ", and ".join(filter(None, reasons))
-    if 2 * (members & evidence.areas.main_language).bit_count() > evidence.areas.main_language.bit_count():
+def reason_for(area: Area, evidence: Evidence, hints: Hints) -> str | None:
+    """None if nothing in the rule or around it speaks for this area."""
+    return ", and ".join(filter(None, [_plainest(area, evidence), hints.reason_for(area)])) or None
+
+
+def general_reason(area: Area, evidence: Evidence) -> str:
+    if 2 * (area.members & evidence.areas.code).bit_count() > evidence.areas.code.bit_count():
         return "most of the project's code"
     return "one of the project's main parts"
 
@@ -27,11 +30,15 @@ def _plainest(area: Area, evidence: Evidence) -> str | None:
             return f"the rule is about {place.name}"
     lifts = evidence.lifts(members)
     telling = sorted((term for term in lifts if lifts[term] >= _TELLING_LIFT), key=lambda term: -lifts[term])
-    if defined := [term.shown for term in telling if evidence.survey.defining[term] & members]:
+    definitions = members & evidence.defining & ~evidence.tests
+    if defined := [term.shown for term in telling if evidence.survey.defining[term] & definitions]:
         return f"defines {', '.join(defined[:_MAX_WORDS])}"
     if telling:
         shown = ", ".join(f"“{term.shown}”" for term in telling[:_MAX_WORDS])
         return f"{shown} {'are' if telling[1:] else 'is'} found most there"
     if members & evidence.mentioned:
         return "it holds a file that the rule mentions"
-    return "the rule is about this language" if (members & evidence.language).bit_count() > half else None
+    if (members & evidence.language).bit_count() > half:
+        extension = extension_of(evidence.survey.paths(members & evidence.language)[0])
+        return f"the rule is about {language_of(extension)}"
+    return None

@@ -54,9 +54,9 @@ def is_governed(mention: Mention, *, in_first_sentence: bool) -> bool:
 
 def touched_names(text: str) -> set[str]:
     """The names in "when you touch Courier" and "after changes to `Plan` or `Change`"."""
-    pattern = (
-        rf"(?i:{_CONDITION})\w* (?:to |in |on )?(?:the |any |a )?(`?\w+(?:\(\))?`?(?:(?:,|,? or|,? and) `?[A-Z]\w+`?)*)"
-    )
+    changing = _CONDITION.replace("|add", "").replace("|writ", "")  # "when you add a Backend" is about new ones
+    listed = r"`?\w+(?:\(\))?`?(?:(?:,|,? or|,? and) `?[A-Z]\w+`?)*"
+    pattern = rf"(?i:{changing})\w* (?:to |in |on )?(?:the |any |a )?({listed})"
     return {name for names in re.findall(pattern, text) for name in re.findall(r"\w+", names)}
 
 

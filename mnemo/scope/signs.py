@@ -10,8 +10,9 @@ from mnemo.scope.places import DOCS
 
 _SUBJECT_CHARS = 24  # a place that is spoken of this early is what the rule is about
 
-# In log-odds, for what a sentence's subject names. Authors scope whole files of rules, and so understate it.
-_SUBJECT = 4.0
+# In log-odds, for what the subject or the first sentence names. Authors scope whole files of rules, so the fit
+# understates these.
+_SUBJECT, _OPENING = 4.0, 2.0
 
 
 class Signs(NamedTuple):
@@ -126,6 +127,10 @@ def signs_of(area: Area, evidence: Evidence) -> Signs:
 
 def score_of(area: Area, evidence: Evidence) -> float:
     score = sum(sign * factor for sign, factor in zip(signs_of(area, evidence), FACTORS, strict=True))
-    if evidence.subject_place:
-        return score + _SUBJECT * (area.members == evidence.areas.of_place(evidence.subject_place).members)
-    return score + _SUBJECT * any(area.members == evidence.survey.under(each) for each in evidence.subject_folders)
+    if evidence.subject_folders and not evidence.subject_place:
+        return score + _SUBJECT * any(area.members == evidence.survey.under(each) for each in evidence.subject_folders)
+    if place := evidence.subject_place or evidence.opening_place:
+        whole = evidence.areas.of_place(place).members
+        if area.members == (whole & evidence.language or whole):  # "Go tests"
+            return score + (_SUBJECT if evidence.subject_place else _OPENING)
+    return score

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mnemo.hosts import globs
 from mnemo.projects import Project
+from mnemo.scope.exceptions import split_exceptions
 from mnemo.scope.given import from_here, unmatched
 from mnemo.scope.languages import language_globs
 from mnemo.scope.mentions import (
@@ -33,6 +34,7 @@ _MAX_PLACES = 3  # a name that is found in more places than this stands for all 
 class Stated(NamedTuple):
     governed: tuple[str, ...]  # globs
     mentioned: tuple[str, ...]  # globs for what is only a remedy, an example or a tool
+    missing: tuple[str, ...]  # what it would govern, if none of that matches a file
 
 
 def stated_scope(text: str, project: Project | None) -> Stated:
@@ -40,7 +42,7 @@ def stated_scope(text: str, project: Project | None) -> Stated:
     prose, position = "", 0
     for start, end in fenced_blocks(text).spans:
         prose, position = f"{prose}{text[position:start]}\n", end
-    prose += text[position:]
+    prose, _ = split_exceptions(prose + text[position:])
 
     found: list[str] = []
     mentioned: list[str] = []
@@ -57,17 +59,19 @@ def stated_scope(text: str, project: Project | None) -> Stated:
         if kinds and all(glob.endswith("/**") for glob in named) and _lies_in(kinds[-1], mention.before):
             found = [glob for glob in found if glob not in kinds]
             named = [f"{folder}/{kind}" for folder in named for kind in kinds]
-        kinds = list(dict.fromkeys([*kinds, *named])) if all(map(_is_kind, named)) else []
+        kinds = list(dict.fromkeys([*kinds, *named])) if all(map(is_kind, named)) else []
         found += named
-    if all(map(_is_kind, found)):
+    if all(map(is_kind, found)):
         found += language_globs(opening)
     found = list(dict.fromkeys(found))[:_MAX_GLOBS]
     dead = unmatched(found, project) if project else []
     found = [glob for glob in found if glob not in dead]
-    return Stated(tuple(found) if globs.is_scoped(found) else (), tuple(dict.fromkeys(mentioned))[:_MAX_GLOBS])
+    governed_globs = tuple(found) if globs.is_scoped(found) else ()
+    return Stated(governed_globs, tuple(dict.fromkeys(mentioned))[:_MAX_GLOBS], () if found else tuple(dead))
 
 
-def _is_kind(glob: str) -> bool:
+def is_kind(glob: str) -> bool:
+    """As `*.py` is, which holds in any folder."""
     return glob.startswith("*") and "/" not in glob
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from mnemo import git
 from mnemo.errors import UnavailableError
 from mnemo.hosts import globs
-from mnemo.scope.languages import is_text
+from mnemo.scope.languages import CODE_FAMILIES, is_text
 from mnemo.scope.terms import PLAIN, Term
 
 # A larger repository is judged from an even sample, so that the time does not grow with it.
@@ -22,7 +22,7 @@ _FILE_BYTES = 16_000
 _MAX_NAMESAKES = 20  # for each term, files outside the sample that have it in their path
 _MAX_SEARCHED = 20_000  # git would not be through more files in time
 _MAX_FOUND = 100  # files outside the sample that hold an identifier
-_DEFINES = rb"\b(?:class|struct|enum|trait|interface|type|def|fn|func|function|fun|module|record|object|const) +%b\b"
+_DEFINING = "class|struct|enum|trait|interface|type|def|fn|func|function|fun|module|record|object|const"
 
 
 class Survey:
@@ -96,17 +96,27 @@ def files_using(top: Path, files: Sequence[str], terms: Sequence[Term], seconds:
     names = [term.shown for term in terms if term.is_identifier and term.shown.isidentifier()][:2]
     if not (names and _MAX_FILES < len(files) <= _MAX_SEARCHED):
         return []
+    found = _search(top, ["-F", *(part for name in names for part in ("-e", name))], seconds)
+    return found if len(found) <= _MAX_FOUND else []  # a common name is in the sample often enough
+
+
+def files_defining(top: Path, names: Sequence[str], seconds: float) -> list[str]:
+    """The code that defines any of them, however far down in a file."""
+    found = _search(top, ["-E", "-e", f"({_DEFINING}) +({'|'.join(names)})"], seconds) if names else []
+    return [path for path in found if extension_of(path) in " ".join(CODE_FAMILIES).split()]
+
+
+def _search(top: Path, pattern: Sequence[str], seconds: float) -> list[str]:
     with suppress(UnavailableError):
-        patterns = (part for name in names for part in ("-e", name))
-        listed = git.run(top, "grep", "-l", "-z", "-I", "-F", "-w", *patterns, timeout=seconds).stdout
-        found = os.fsdecode(listed).split("\0")[:-1]
-        return found if len(found) <= _MAX_FOUND else []  # a common name is in the sample often enough
+        listed = git.run(top, "grep", "-l", "-z", "-I", "-w", "--untracked", *pattern, timeout=seconds).stdout
+        return os.fsdecode(listed).split("\0")[:-1]
     return []
 
 
 def _defines(data: bytes, term: Term) -> bool:
-    name = term.shown.encode()
-    return term.is_identifier and name in data and bool(re.search(_DEFINES % re.escape(name), data))
+    if not (term.is_identifier and term.shown.encode() in data):
+        return False
+    return bool(re.search(rf"\b(?:{_DEFINING}) +{re.escape(term.shown)}\b".encode(), data))
 
 
 def _spread(files: Sequence[str]) -> list[str]:

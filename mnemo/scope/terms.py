@@ -23,6 +23,7 @@ put redacted require required rule run running see set simple specific sure take
 use used uses using want way well work write writing
 """)
 _ORDERS = word_set("always avoid add do don't keep make never no only pin prefer put run use write")
+_BEFORE_ORDERS = r"\b(?:never|always|not|don't|must|should) $"
 _PREDICATES = word_set("always are can cannot get go has have is live may must need needs never only shall should")
 # What code that does the thing holds, where that is not the thing's name.
 _SIGNS = {"log": (" log ", " logg", " tracing ", " console ", " slog ", " info ", " warn ")}
@@ -33,6 +34,7 @@ class Term(NamedTuple):
     key: str  # in lower case, without ending or punctuation
     is_identifier: bool
     is_subject: bool  # one of the rule's first words
+    is_order: bool = False  # the verb of "never store", which names no folder
 
     @property
     def needles(self) -> tuple[bytes, ...]:
@@ -43,8 +45,15 @@ class Term(NamedTuple):
 
 def stem(word: str) -> str:
     """The start that a word shares with its other forms."""
+    if not word.isascii():  # it is no English word, and a file's name may not even be text
+        return word.lower()
     root = str(stemmer("english").stemWord(word.lower()))
     return root if word.lower().startswith(root) else root[:-1]
+
+
+def opening_of(text: str) -> str:
+    """Its first sentence. Later ones mostly explain."""
+    return re.split(r"[.;]\s| [—–] ", text[:READ_CHARS], maxsplit=1)[0]
 
 
 def sentence_subject(text: str) -> str:
@@ -72,7 +81,9 @@ def rule_terms(text: str) -> list[Term]:
             is_name = word.istitle() and bool(re.search(r"[a-z,] $", text[max(piece.start() - 2, 0) : piece.start()]))
             if is_compound or in_code or word.lower() not in _EMPTY:
                 key = word.lower().replace("_", " ") if is_compound or in_code else stem(word)
-                term = Term(word, key, is_compound or in_code or is_name, counted < _SUBJECT_WORDS)
+                before = text[max(piece.start() - 12, 0) : piece.start()].lower()
+                is_order = word.lower() in VERBS and bool(re.search(_BEFORE_ORDERS, before))
+                term = Term(word, key, is_compound or in_code or is_name, counted < _SUBJECT_WORDS, is_order)
                 found.setdefault(key, term)
                 counted += 1
     for code in re.findall(r"`([^`\n]+)`", text):

@@ -135,12 +135,13 @@ class Undone(Shape):
 def save(call: Call, arguments: SaveArguments) -> Json:
     """Keep one thing worth remembering: knowledge goes where it can be recalled, a rule where it loads with the code
     that it governs. Secrets are masked. On a likely duplicate or conflict nothing is written: `status` is
-    `needs_choice` and `choice` has both versions, to show the user before calling again with their answer."""
+    `needs_choice` and `choice` has both versions, to show the user before calling again with their answer.
+    With `split`, that holds for each of `items` alone."""
     options = {"on_duplicate": "ask", "on_conflict": "ask", **{k: v for k, v in arguments.given().items() if v != ""}}
     options.pop("text", None)
     receipt = Saver(call.workspace, for_agent=True).save(arguments.text, options)
     if receipt.items:
-        return {**receipt.to_json(), "items": [_with_choice(call, item, item.title or "") for item in receipt.items]}
+        return {**receipt.to_json(), "items": [_with_choice(call, item, item.item_text) for item in receipt.items]}
     return _with_choice(call, receipt, arguments.text)
 
 

@@ -109,9 +109,13 @@ def without_prefix(name: str, note_type: NoteType) -> str:
 def _typed_title(name: str, note_type: NoteType, body: str, properties: Mapping[str, Any]) -> str | None:
     """The heading or alias that the file's name was made from. None once a person has renamed the file."""
     heading = body.lstrip("\n").partition("\n")[0].removeprefix("# ").strip()
-    if heading == name or not _written_by_mnemo(properties):
+    if not _written_by_mnemo(properties):
         return None
-    for title in (without_prefix(heading, note_type), *frontmatter.as_list(properties.get("aliases"))):
+    aliases = frontmatter.as_list(properties.get("aliases"))
+    if heading == name:  # a heading may be escaped like the name, with the title as typed for an alias
+        letters = re.sub(r"\W", "", without_prefix(name, note_type))
+        return next((alias for alias in aliases if re.sub(r"\W", "", alias) == letters), None)
+    for title in (without_prefix(heading, note_type), *aliases):
         spelled = fold(note_name(title, note_type.prefix))
         # Sync tells namesakes apart by a bare number, and adds it to a heading that was the same as the name.
         marks = _NAMESAKE_MARK if spelled == fold(heading) else rf"{_NAMESAKE_MARK}(?: \d+)?"

@@ -15,7 +15,7 @@ from items import clones_of, read_set
 from scipy import optimize, special
 
 from mnemo.projects import find_project
-from mnemo.scope.choices import look_up
+from mnemo.scope.findings import look_up
 from mnemo.scope.signs import Signs, signs_of
 
 SHARPNESS = 8  # how much more a better match counts

@@ -51,7 +51,7 @@ def test_a_guess_does_not_widen_a_named_rule_file(world, repo):
 
 def test_a_new_file_has_a_brief_name(world, repo):
     mnemo.save("Use tabs", paths=["src/billing/sign.py", "src/api/orders.py", "db/schema.sql", "web/*.{ts,tsx}"])
-    assert rule_files(repo) == ["billing-sign-api-orders.md"]
+    assert rule_files(repo) == ["billing-sign.md"]
 
 
 def test_an_always_on_rule_needs_more_certainty(world, repo, monkeypatch):
@@ -70,3 +70,37 @@ def test_a_guess_that_fails_costs_no_save(world, repo, monkeypatch):
     receipt = mnemo.save(RULE, kind="rule")
     assert (receipt.status, receipt.paths) == ("saved", ())
     assert "no scope was inferred" in receipt.warnings[0]
+
+
+def test_a_terminal_takes_a_glob(world, repo):
+    shown = world.at_terminal("save", "--kind", "rule", RULE, answers=[(f"“{RULE}” apply", "web/*.ts")])
+    assert "applies to    web/*.ts" in shown
+    assert "or --paths" not in shown
+
+
+def test_a_guess_is_not_widened_by_the_file_that_takes_it(world, repo):
+    mnemo.save("Use tabs", paths=["/src/**"])
+    assert mnemo.save(RULE, kind="rule").paths == ("/src/billing/**",)
+
+
+def test_a_rule_joins_the_file_that_has_nearly_its_scope(world, repo):
+    header = '---\npaths: ["src/billing/**/*.py", "gone/**"]\n---\n'
+    write_files(repo, {".claude/rules/billing.md": f"{header}# Ledger\n- Post twice\n"})
+    receipt = mnemo.save(RULE, kind="rule")
+    assert (rule_files(repo), receipt.warnings) == (["billing.md"], ())
+
+
+def test_a_named_path_that_matches_nothing_is_reported_and_not_written(world, repo):
+    receipt = mnemo.save("*.proto files must keep their field numbers", kind="rule")
+    assert receipt.paths == ()
+    assert "the rule names *.proto, which matches no file" in receipt.warnings[0]
+
+
+def test_paths_typed_in_a_subfolder_stay_in_it(world, repo):
+    write_files(repo, {"crates/a/lib/x.rs": "", "crates/b/lib/x.rs": ""})
+    assert mnemo.save("Use tabs", paths=["lib/**"], cwd=repo / "crates/a").paths == ("/crates/a/lib/**",)
+
+
+def test_a_rule_for_agents_md_is_always_on(world, repo, monkeypatch):
+    monkeypatch.setattr(classifier, "classify", lambda _: classifier.Verdict("rule", "rule", 0.7, False, "fact"))
+    assert "mnemo save --kind rule --runtime codex" in mnemo.save(RULE, runtime="codex").warnings[0]

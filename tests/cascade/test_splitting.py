@@ -128,3 +128,22 @@ def test_lists_of_steps(text):
 )
 def test_only_items_that_stand_alone_are_offered(text, separate):
     assert list_parts(text).are_separate is separate
+
+
+def test_no_heading_or_comment_is_lost():
+    text = "# Billing\n## Cache\n- It is per tenant\n<!-- ask finance -->\n- Keys expire\n"
+    parts = list_parts(f"{text}\n## Staging resets on Sundays")
+    assert parts.texts[:2] == ("Billing: Cache: It is per tenant", "Billing: Cache: Keys expire")
+    assert (parts.texts[2:], parts.are_separate) == (("ask finance", "Staging resets on Sundays"), False)
+
+
+def test_only_the_subject_of_a_lead_in_is_repeated():
+    text = "Things I learned about the browser tests:\n- must not run in parallel\n- never hardcode the password"
+    assert list_parts(text).texts[0] == "browser tests: must not run in parallel"
+
+
+def test_a_list_that_corrects_itself_is_undone_as_one(world, repo):
+    text = "\n".join(f"- The API rate limit is {limit} requests per minute" for limit in (100, 500))
+    assert "supersedes" in world.run("save", "--split", "--kind", "fact", "--on-conflict", "supersede", text).stderr
+    world.run("undo")
+    assert memories(world) == []

@@ -64,3 +64,11 @@ def test_a_link_given_by_title_reaches_the_note(world):
     second = note_of(mnemo.save("Disks wear out", kind="insight", links=[CLAIMS[0]], cites=[CLAIMS[0]]))
     assert f"- [[{first.stem}]]" in second.read_text("utf-8")
     assert properties_of(second)["cites"] == [f"[[{first.stem}]]"]
+
+
+def test_a_note_with_an_escaped_heading_shows_its_alias(world):
+    name = "Atom — Retries fail 1-10 on I-O errors"
+    header = "---\ntype: atom\nkind: fact\nid: 01a2abad-8204-70a2-800f-61704dde916a\n"
+    header += 'aliases: ["Retries fail 1/10 on I/O errors"]\n---'
+    world.make_vault({f"{name}.md": f"{header}\n# {name}\n\nRetries fail 1/10 on I/O errors\n"})
+    assert world.json("recall", "retries")["results"][0]["title"] == "Retries fail 1/10 on I/O errors"

@@ -18,3 +18,7 @@ from mnemo.routing.moods import clauses_of
 )
 def test_each_clause_has_a_mood(text, moods):
     assert [clause.mood for clause in clauses_of(text)] == moods
+
+
+def test_a_chain_of_conditions_is_read_once():
+    assert [clause.mood for clause in clauses_of("when x, " + "only if y, " * 60 + "stop it")] == ["order"]

@@ -47,6 +47,9 @@ def under(start):
         ("Migrations are never edited once merged", "db/migrations/"),
         ("When you touch Courier, rerun the fault harness", "relay/core/courier.py"),
         ("After changes to `Courier`, bump the format", "relay/core/courier.py"),
+        ("Never edit a migration that has been merged, add a new one", "db/migrations/"),
+        ("Pin GitHub Actions to a full commit SHA", ".github/workflows/"),
+        ("Never sleep in Python tests", "tests/"),
         ("Never import the web layer in relay/core/", "relay/core/"),
     ],
 )
@@ -56,6 +59,25 @@ def test_a_rule_governs_its_subject(top, text, start):
 
 def test_docs_without_a_folder_of_their_own(repo):
     assert scope_choices("Docs never keep a diary", find_project())[0].paths == ("*.md",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never use `print` outside relay/utils/",
+        "Do not catch exceptions anywhere but relay/utils/",
+        "Only relay/utils/redact.py may read a token",
+        "Never import from relay/utils/ in a function",
+        "When you add a Courier, give it a function",
+    ],
+)
+def test_a_rule_is_not_scoped_to_what_it_exempts_or_copies(top, text):
+    assert loaded_for(text, top) >= set(LOGGING)
+
+
+def test_a_definition_is_found_far_down_in_a_file(top):
+    write_files(top, {"relay/core/part1.py": "# filler\n" * 5000 + "class CipherView:\n    pass\n"})
+    assert loaded_for("When you touch CipherView, update the bindings", top) == {"relay/core/part1.py"}
 
 
 def test_a_remedy_is_not_what_is_governed(top):
@@ -70,6 +92,7 @@ def test_a_remedy_is_not_what_is_governed(top):
         "Run the tests before you commit",
         "Use uv, never pip",
         "Ask before deleting anything",
+        "Use bin/rails, not bundle exec rails",
         "Be kind",
         "Никогда не коммить без ревью",
     ],
@@ -122,7 +145,7 @@ def test_a_rule_file_on_the_same_subject_is_a_hint(top):
 
 def test_a_name_is_found_outside_the_sample_of_a_large_repository(world, monkeypatch):
     monkeypatch.setattr("mnemo.scope.survey._MAX_FILES", 5)
-    monkeypatch.setattr("mnemo.scope.choices._GIT_SECONDS", 30)
+    monkeypatch.setattr("mnemo.scope.findings._GIT_SECONDS", 30)
     top = world.make_repo("large", {**FILES, "relay/core/part3.py": "class RetryPolicy:\n    pass\n"})
     assert loaded_for("When you change RetryPolicy, tell the team", top) == {"relay/core/part3.py"}
 
@@ -131,6 +154,7 @@ def test_odd_files_are_no_obstacle(world):
     top = world.make_repo("odd", {"app/[id]/a b.py": "", "app/[id]/gone.py": "", "app/[id]/pipe.py": "", "x.png": ""})
     for name in ("gone.py", "pipe.py"):
         (top / "app/[id]" / name).unlink()
+    write_files(top, {"caf\udce9/a.md": ""})
     os.mkfifo(top / "app/[id]/pipe.py")
     first = scope_choices("Functions return early", find_project(top))[0]
     assert globs.matches(first.paths, "app/[id]/a b.py")

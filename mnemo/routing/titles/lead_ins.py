@@ -1,5 +1,7 @@
 """The words around a claim that say nothing: `hmm so turns out`, `Note to self:`, a closing `ugh`."""
 
+import re
+
 from mnemo.routing.lexicon import word_set
 
 
@@ -27,7 +29,8 @@ _LABELS = _phrases("""
 remember, please remember, remember this, note, notes, note to self, save this, for the record, for future reference,
 to summarize, to summarise, in short, heads up, heads-up, psa, nb, tl;dr, tldr, ok, okay, well, important, reminder,
 fact, insight, decision, gotcha, rule, lesson, lesson learned, source, preference, correction, found it, got it,
-figured it out, finally figured it out, i figured it out, запомни, запомните, важно, заметка, решение, правило, кстати,
+interesting, good to know, observation, figured it out,
+finally figured it out, i figured it out, запомни, запомните, важно, заметка, решение, правило, кстати,
 merke, wichtig, hinweis, notiz, zur info, entscheidung, regel, recuerda, nota, importante, ojo, decisión, regla
 """)
 _CHINESE_LABELS = ("记住", "注意", "备注", "提醒", "决定", "规则")
@@ -39,7 +42,7 @@ def without_lead_in(sentence: str) -> str:
     bare = sentence.removeprefix("请")
     if bare.startswith(_CHINESE_LABELS) and bare[2:3] in ":：，,":
         return bare[3:].lstrip()
-    words = sentence.split(" ")
+    words = re.sub(r"(?i)^(?:spent|lost|wasted) [\w .]{1,20} on this[:,.] (?=\S)", "", sentence).split(" ")
     while count := _lead_in_words(words):
         del words[:count]
     return " ".join(words)
