@@ -40,6 +40,9 @@ def scope_choices(text: str, project: Project) -> tuple[ScopeChoice, ...]:
     if named := _named(text, findings):
         first = Area(evidence.survey.matching(named[0]), (), globs=named[0])
         found = [choice(*named), *map(inferred, ranked(scores, MAX_CHOICES, (first,))[1:])]
+        if named[0] == findings.stated.governed and not findings.stated.is_whole and scores:
+            wider = ranked(scores, 1)[0]
+            found.insert(0, inferred((*wider, first) if first.members & ~members_of(wider) else wider))
     elif is_about_working(text, evidence):
         found = [choice((), "it is about the way to work, not about particular code")]
         plausible = (option for option in ranked(scores, 1) if evidence.places or evidence.named)

@@ -44,7 +44,7 @@ def look_up(text: str, project: Project) -> Findings:
         changed = [path for path in changing.result() if not _is_instructions(path)]
         named = [glob.removeprefix("/") for glob in (*stated.governed, *stated.mentioned)]
         survey = Survey(top, files, terms, [*named, *changed, *using.result(), *defining.result()])
-    evidence = Evidence(claim, terms, survey, survey.matching(stated.mentioned))
+    evidence = Evidence(claim, terms, survey, survey.matching([*stated.mentioned, *stated.governed]))
     return Findings(
         stated,
         evidence,

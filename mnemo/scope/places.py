@@ -41,7 +41,8 @@ PLACES = (
     ),
     Place(
         "workflows",
-        r"(?:github|ci|gha?) (?:workflows?|actions?|jobs?)|workflows?|ci|runs-on|github_token|(?:pin\w*|party) actions",
+        r"(?:github|ci|gha?) (?:workflows?|actions?|jobs?)|^\W*workflows|workflow (?:files?|runs?|jobs?)|ci"
+        r"|runs-on|github_token|(?:pin\w*|party) actions",
         r"workflows|\.circleci|\.buildkite",
         ".gitlab-ci.yml Jenkinsfile azure-pipelines.yml",
     ),
@@ -67,7 +68,7 @@ PLACES = (
         "the user interface",
         r"components?|props|ui|css|tailwind|styl(?:es|ing)|buttons?|aria\S*|accessib\w+|a11y|colou?rs?|layouts?|icons?"
         r"|render\w*|react|hooks?|use(?:state|effect|memo)|themes?|dark mode|responsive|modals?|dialogs?|display"
-        r"|user-facing|empty states?|tooltips?|localstorage|browsers?",
+        r"|user-facing|empty states?|tooltips?|localstorage|browsers?|前端|组件|фронтенд\w*",
         r"components|views|pages|ui|frontend|web|client|templates|styles|screens|widgets",
         is_loose=True,
     ),

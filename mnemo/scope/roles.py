@@ -20,6 +20,12 @@ _POINTS_AWAY = (
     r"|pattern|guide|script)\w* (?:in|at))(?: the)?$"
 )
 _IS_DESTINATION = r"\b(?:goes|go|belongs?|lives?) (?:in|into|under|to)$"
+_WHERE_THINGS_BELONG = (
+    r"(?:\b(?:go(?:es)?|belongs?|lives?|be|placed|kept|stored|registered|defined)"
+    r"|^\W*(?:always )?(?:put|place|define|declare|register|create|add|keep|store)\b[^.;]*) (?:in|into|under|to)"
+    r"(?: both| the)?$|(?:放|放在|走|到|属于|更新)$"
+)
+_PLAIN_OPENING_CHARS = 60
 _RUN = r"(?:re-?)?run(?:ning)?|execut(?:e|ing)|invoke|see|запус[кт]\w*|выполн\w*|см\.|siehe|ejecut\w*|corre|véase"
 _TOOLS = r"python3?|bash|sh|node|ruby|source|npx|pytest|-[a-z]"
 _BY_MEANS = r"(?:(?<!\w)(?:use|using|via|with|through|call|через|используй\w*|mit|über|con|usa|mediante)|用|通过)$"
@@ -50,6 +56,19 @@ def is_governed(mention: Mention, *, in_first_sentence: bool) -> bool:
     locates = bare.endswith(":") or re.match(r"[`*]*\s(?:[—–]|--?)\s|:\d[\d-]*`", mention.after)
     is_remedy = re.match(rf"\W*(?:always |also |then )?(?:{_REMEDIES})\b", clause) and not _is_used_there(bare)
     return not (locates or is_remedy or re.search(_IS_DESTINATION, bare))
+
+
+def is_all_it_governs(mention: Mention) -> bool:
+    """Not so for where things belong, as that rule is broken elsewhere, nor for a file deep in a long sentence."""
+    before = mention.before.lower().rstrip(" `\"'*_")
+    if re.search(_CONDITION, before):
+        return True
+    if re.search(_WHERE_THINGS_BELONG, before) and not re.match(_PROHIBITION, before):
+        return False
+    is_in_passing = mention.start > _PLAIN_OPENING_CHARS or re.match(
+        r"[`*]* (?:[a-z]+ )?(?:for|if|when)\b", mention.after
+    )
+    return not (_names_a_file(mention.word) and is_in_passing)
 
 
 def touched_names(text: str) -> set[str]:

@@ -23,7 +23,7 @@ from mnemo.scope.mentions import (
 )
 from mnemo.scope.named import on_disk
 from mnemo.scope.repo_files import listing
-from mnemo.scope.roles import continues_list, is_governed
+from mnemo.scope.roles import continues_list, is_all_it_governs, is_governed
 from mnemo.vault.code import fenced_blocks
 
 _SENTENCE_END = r"(?<=\S{3})(?<!e\.g)(?<!i\.e)[.!?][*_]*\s+(?=\W*[A-ZА-Я])|\n\n"
@@ -35,6 +35,7 @@ class Stated(NamedTuple):
     governed: tuple[str, ...]  # globs
     mentioned: tuple[str, ...]  # globs for what is only a remedy, an example or a tool
     missing: tuple[str, ...]  # what it would govern, if none of that matches a file
+    is_whole: bool  # whether it governs nothing else
 
 
 def stated_scope(text: str, project: Project | None) -> Stated:
@@ -48,9 +49,9 @@ def stated_scope(text: str, project: Project | None) -> Stated:
     mentioned: list[str] = []
     kinds: list[str] = []  # the `*.py` globs that were named last, which a folder may narrow
     opening = re.split(_SENTENCE_END, prose, maxsplit=1)[0]
-    previous, governed = None, False
+    previous, governed, is_whole = None, False, None
     for mention in islice(mentions(prose), MAX_MENTIONS):
-        if not (previous and continues_list(mention, previous)):
+        if not (is_listed := previous is not None and continues_list(mention, previous)):
             governed = is_governed(mention, in_first_sentence=mention.start < len(opening))
         previous, named = mention, _globs_for(mention, project)
         if not named or not governed:
@@ -61,13 +62,15 @@ def stated_scope(text: str, project: Project | None) -> Stated:
             named = [f"{folder}/{kind}" for folder in named for kind in kinds]
         kinds = list(dict.fromkeys([*kinds, *named])) if all(map(is_kind, named)) else []
         found += named
+        is_whole = is_whole or (not is_listed and is_all_it_governs(mention)) or all(map(is_kind, named))
     if all(map(is_kind, found)):
         found += language_globs(opening)
     found = list(dict.fromkeys(found))[:_MAX_GLOBS]
     dead = unmatched(found, project) if project else []
     found = [glob for glob in found if glob not in dead]
     governed_globs = tuple(found) if globs.is_scoped(found) else ()
-    return Stated(governed_globs, tuple(dict.fromkeys(mentioned))[:_MAX_GLOBS], () if found else tuple(dead))
+    missing = () if found else tuple(dead)
+    return Stated(governed_globs, tuple(dict.fromkeys(mentioned))[:_MAX_GLOBS], missing, is_whole is not False)
 
 
 def is_kind(glob: str) -> bool:

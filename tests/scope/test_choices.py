@@ -75,6 +75,12 @@ def test_a_rule_is_not_scoped_to_what_it_exempts_or_copies(top, text):
     assert loaded_for(text, top) >= set(LOGGING)
 
 
+def test_a_rule_on_where_things_belong_loads_elsewhere_too(top):
+    choices = scope_choices("Helper functions must be in relay/utils/", find_project(top))
+    assert globs.matches(choices[0].paths, "relay/web/login.py")
+    assert choices[1].paths == ("/relay/utils/**",)
+
+
 def test_a_definition_is_found_far_down_in_a_file(top):
     write_files(top, {"relay/core/part1.py": "# filler\n" * 5000 + "class CipherView:\n    pass\n"})
     assert loaded_for("When you touch CipherView, update the bindings", top) == {"relay/core/part1.py"}
