@@ -9,20 +9,21 @@ from mnemo.routing.lexicon import word_set
 
 _MAX_CLAUSES = 12
 _COMMIT_TYPES = "feat|fix|chore|docs?|refactor|tests?|ci|build|perf|style|revert|release|wip"
+# Each with a sign that it needs, so that a plain sentence waits for few patterns to compile.
 _MARKS = {
-    "commit type": rf"^(?:{_COMMIT_TYPES})(?:\([^)]*\))?!?: ",
-    "area": r"^[a-z][\w./()-]*: ",
-    "ticket": r"\(#\d+\)$|^\[?[A-Za-z]+-\d+\]?",
-    "done": r"^(?:[-*] )?\[[xX]\] ",
-    "to do": r"^(?:[-*] )?\[ \] ",
-    "bullets": r"^[-*] .*\s[-*] ",
-    "bold label": r"^\W{0,3}\*\*[^*]{1,40}(?::\*\*|\*\* ?[:—–-])",
-    "bold claim": r"^\*\*[^*]*\w[.!]\*\*",
-    "shouting": r"\b(?:MUST|NEVER|ALWAYS|NOT|DO|IMPORTANT|CRITICAL)\b",
-    "link": r"\]\(|(?<!\S)@[\w.]+/",
-    "code": "`",
-    "bare folder": r"(?<![`\w/.*])[\w./*-]*(?:/ |/\*|\*\.)",
-    "lines": r"\n",
+    "commit type": (": ", rf"^(?:{_COMMIT_TYPES})(?:\([^)]*\))?!?: "),
+    "area": (": ", r"^[a-z][\w./()-]*: "),
+    "ticket": ("", r"\(#\d+\)$|^\[?[A-Za-z]+-\d+\]?"),
+    "done": ("] ", r"^(?:[-*] )?\[[xX]\] "),
+    "to do": ("[ ]", r"^(?:[-*] )?\[ \] "),
+    "bullets": ("", r"^[-*] .*\s[-*] "),
+    "bold label": ("**", r"^\W{0,3}\*\*[^*]{1,40}(?::\*\*|\*\* ?[:—–-])"),
+    "bold claim": ("**", r"^\*\*[^*]*\w[.!]\*\*"),
+    "shouting": ("", r"\b(?:MUST|NEVER|ALWAYS|NOT|DO|IMPORTANT|CRITICAL)\b"),
+    "link": ("", r"\]\(|(?<!\S)@[\w.]+/"),
+    "code": ("`", "`"),
+    "bare folder": ("", r"(?<![`\w/.*])[\w./*-]*(?:/ |/\*|\*\.)"),
+    "lines": ("\n", r"\n"),
 }
 _CLAUSE_END = re.compile(r"([.!?;:]) +|\s([—–→]|--?|->|\*)\s|—|\n|, (?=(?:so|then|but|never|always|don't|do not) )")
 _ASIDE = re.compile(r" \([^()]*\)")
@@ -44,7 +45,7 @@ class Clause(NamedTuple):
 
 
 def mood_features(text: str) -> list[str]:
-    marks = [name for name, pattern in _MARKS.items() if re.search(pattern, text)]
+    marks = [name for name, (sign, pattern) in _MARKS.items() if sign in text and re.search(pattern, text)]
     clauses = clauses_of(text)
     if not clauses:
         return marks

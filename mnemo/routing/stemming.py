@@ -1,10 +1,12 @@
 """Words without their endings, in any script."""
 
-import re
+from bisect import bisect
 from functools import cache
+from itertools import groupby
 from typing import Any
 
-_CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+# Where each range starts and has ended. As a pattern, they would take milliseconds to compile.
+_CJK_EDGES = "\u3040\u3100\u3400\u4dc0\u4e00\ua000\uac00\ud7b0\uf900\ufb00"
 
 
 def stems(words: list[str]) -> list[str]:
@@ -19,13 +21,17 @@ def foreign_forms(word: str, *, for_index: bool) -> list[str]:
     if max(word) < "\u3040":
         return [word.casefold()]
     forms = []
-    for run in re.findall(f"[{_CJK}]+|[^{_CJK}]+", word):
+    for run in ("".join(chars) for _, chars in groupby(word, _is_cjk)):
         if max(run) < "\u3040" or len(run) == 1:
             forms.append(run.lower())
         else:
             forms += [run[at : at + 2] for at in range(len(run) - 1)]
             forms += run if for_index else ()  # so that a one-character query matches too
     return forms
+
+
+def _is_cjk(char: str) -> bool:
+    return bisect(_CJK_EDGES, char) % 2 == 1
 
 
 def is_cyrillic(word: str) -> bool:

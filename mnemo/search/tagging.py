@@ -69,13 +69,14 @@ def _has_one_sense(tag: str) -> bool:
 def _is_used_alike(index: Index, tag: str, text: str, project: str) -> bool:
     """Whether a note with this tag is from the same project or shares other words: `#events` may mean concerts."""
     newest = index.rows("SELECT row FROM tags WHERE tag = ? ORDER BY row DESC LIMIT ?", tag, _SAMPLED_NOTES)
+    entries = index.by_rows(row for (row,) in newest).values()
+    if any(entry.curated and entry.project == project for entry in entries):
+        return True
     ours = telling_stems(own_words(text)) - telling_stems(tag)
-    for entry in index.by_rows(row for (row,) in newest).values():
-        if entry.curated and entry.project == project:
-            return True
-        if len(ours & telling_stems(f"{entry.title}\n{index.text(entry)[:_SAMPLED_CHARS]}")) >= _SHARED_WORDS:
-            return True
-    return False
+    openings = (f"{entry.title}\n{index.text(entry)[:_SAMPLED_CHARS]}".lower() for entry in entries)
+    # Stemming is slow, and a word starts with nearly all of its stem.
+    likely = (opening for opening in openings if sum(stem[:-1] in opening for stem in ours) >= _SHARED_WORDS)
+    return any(len(ours & telling_stems(opening)) >= _SHARED_WORDS for opening in likely)
 
 
 def _overlap(tag: str, other: str) -> bool:

@@ -4,6 +4,8 @@ import datetime
 import os
 import stat
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 READ_SUFFIXES = (".md", ".canvas")
@@ -24,12 +26,7 @@ def walk(root: Path, symlinks: list[str] | None = None) -> dict[str, int]:
     pending = [(os.fspath(root), "")]
     while pending:
         directory, prefix = pending.pop()
-        try:
-            with os.scandir(directory) as listing:
-                entries = list(listing)
-        except OSError:
-            continue
-        for entry in entries:
+        for entry in _entries(directory):
             name = entry.name
             if name[0] == ".":
                 continue
@@ -37,10 +34,11 @@ def walk(root: Path, symlinks: list[str] | None = None) -> dict[str, int]:
                 name = name.encode("utf-8", "replace").decode()  # a name that is not UTF-8 cannot be stored
             try:
                 if symlinks is not None and entry.is_symlink():
-                    symlinks.append(entry.path)
+                    symlinks.append(os.path.join(directory, entry.name))
                 if not entry.is_file():
-                    if entry.is_dir() and (not entry.is_symlink() or _enters_new_ground(entry.path, entered)):
-                        pending.append((entry.path, f"{prefix}{name}/"))
+                    path = os.path.join(directory, entry.name)
+                    if entry.is_dir() and (not entry.is_symlink() or _enters_new_ground(path, entered)):
+                        pending.append((path, f"{prefix}{name}/"))
                 elif name.endswith(".md") or name.lower().endswith(READ_SUFFIXES):
                     stamps[prefix + name] = stamp(entry.stat())
                 else:
@@ -48,6 +46,16 @@ def walk(root: Path, symlinks: list[str] | None = None) -> dict[str, int]:
             except OSError:
                 continue
     return stamps
+
+
+def _entries(directory: str) -> Iterator[os.DirEntry[str]]:
+    """None if it cannot be read. Through a handle, each stat is spared the walk down the whole path."""
+    with suppress(OSError), ExitStack() as opened:
+        where: int | str = directory
+        if os.scandir in os.supports_fd:
+            where = os.open(directory, os.O_RDONLY | os.O_DIRECTORY)
+            opened.callback(os.close, where)
+        yield from list(opened.enter_context(os.scandir(where)))
 
 
 def has_unreadable_name(path: str) -> bool:

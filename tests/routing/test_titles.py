@@ -260,3 +260,28 @@ def test_one_line():
     assert one_line(" a\n\tb ", 10) == "a b"
     assert one_line("alpha beta, gamma delta", 14) == "alpha beta…"
     assert one_line("清理缓存目录", 4) == "清理缓…"
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Changes: - retry an upload on a timeout - log the request id", "Changes: retry an upload on a timeout, log"),
+        ("Small fixes may go straight to main. But the hook blocks edits under src/", "to main, but …"),
+        (
+            "The entry point of the job scheduler (`cmd/scheduler/main.go`) must wire: a metrics endpoint, a health "
+            "probe with a readiness check, and leader election for the replicas",
+            "must wire: a metrics endpoint",
+        ),
+        (
+            "`QuotaMissing`: the quota object named by `spec.limits.tenant.quotaRef.name` does not exist in the "
+            "cluster that it runs in",
+            "`QuotaMissing`",
+        ),
+        (
+            "Large changes are fine for generated code, lock file updates and translated strings (with approval)",
+            "approval",
+        ),
+    ],
+)
+def test_a_title_keeps_what_its_claim_depends_on(text, kept):
+    assert kept in make_title(text)

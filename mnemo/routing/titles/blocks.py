@@ -46,6 +46,8 @@ class Block(NamedTuple):
 def read_blocks(text: str) -> list[Block]:
     if "\x1b" in text or "\x9b" in text:
         text = re.sub(_ESCAPE_CODE, "", text)
+    if "\n" not in text.strip() and (marker := next((each for each in "-*" if _is_run_together(text, each)), None)):
+        text = text.replace(f" {marker} ", f"\n{marker} ")
     blocks: list[Block] = []
     last_length = 0  # of the line above, if a paragraph may go on from it
     for role, line, is_item in _lines(text.replace("\\\n", " ").strip()):
@@ -60,6 +62,11 @@ def read_blocks(text: str) -> list[Block]:
         last_length = len(line) if role == "prose" else 0
     # Emphasis and links may span the lines of a paragraph.
     return [block._replace(text=_without_markup(block.text)) if block.role == "prose" else block for block in blocks]
+
+
+def _is_run_together(line: str, marker: str) -> bool:
+    """Whether it is a list that lost its line breaks, as in a paste."""
+    return f": {marker} " in line or (line.startswith(f"{marker} ") and line.count(f" {marker} ") > 1)
 
 
 def _lines(text: str) -> Iterator[tuple[Role, str, bool]]:

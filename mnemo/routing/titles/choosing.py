@@ -117,7 +117,11 @@ def _prose_title(blocks: list[Block], topic: str) -> str:
         claim = joined
     claim = _trimmed(claim)
     needs_topic = size(claim) < CLAIM_WORDS or claim.lower().startswith(("it ", "this ", "they "))
-    return shorten(f"{topic}: {claim}" if topic and needs_topic else claim)
+    title = shorten(f"{topic}: {claim}" if topic and needs_topic else claim)
+    is_taken_back = (
+        bool(rest) and rest[0] not in claim and rest[0].startswith(("But ", "However", "Except ", "Unless "))
+    )
+    return f"{title}, but …" if is_taken_back and "…" not in title and fits(f"{title}, but …") else title
 
 
 def _from_finding(sentences: list[str]) -> list[str]:

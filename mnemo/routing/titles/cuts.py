@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from mnemo.routing.cues import VERBS
 from mnemo.routing.lexicon import STOP_WORDS, word_set
 from mnemo.routing.titles.clauses import (
     AUXILIARIES,
@@ -44,6 +45,7 @@ _BRACKETED = r" \(\0+\)(?![\w(])|（\0+）"
 _DASHED = r" (—|–|--) [^—–;]{1,160}? \1(?= )|, which [^,;]{1,80},(?= (?:is|are|was|has|must|should|\w+s) )"
 _LIST_MIDDLE = r"(?:, (?!and |or )[^\s,;:]+(?: [^\s,;:]+){0,2}){2,}(?=, (?:and|or) )"
 _DETERMINERS = word_set("the a an all every each")
+_LIMITING = word_set("only confirmation approval permission except")
 _WARNINGS = word_set("❌ bad wrong avoid forbidden rejected deprecated old myth anti-pattern antipattern")
 
 
@@ -59,7 +61,7 @@ def _wordings(claim: str) -> Iterator[Cut]:
         asides = list(re.finditer(pattern, outline(claim))) if any(sign in claim for sign in signs) else []
         for aside in reversed(asides[-6:]):
             words = claim[aside.start() : aside.end()].strip(" ()（）—–-").lower().split()
-            limits = len(words) < 2 * CLAIM_WORDS and any(denies(word) or word == "only" for word in words)
+            limits = len(words) < 2 * CLAIM_WORDS and any(denies(word) or word in _LIMITING for word in words)
             if not limits and not CONDITIONS.intersection(words[:1]):
                 claim = claim[: aside.start()] + claim[aside.end() :]
                 yield _ASIDE, claim
@@ -87,7 +89,8 @@ def _without_label(claim: str) -> str | None:
     has_subject = words[0] in _DETERMINERS or rest.startswith("`")
     stands_alone = (has_subject and AUXILIARIES.intersection(words)) or words[0] in ("if", "when")
     qualifies = any(word in SCENE_WORDS or word in _WARNINGS or denies(word) for word in label)
-    return rest if stands_alone and not qualifies else None
+    is_name = claim.startswith("`")  # what the rest is said of
+    return rest if stands_alone and not (qualifies or is_name) else None
 
 
 def _cuts(claim: str, limit: int) -> Iterator[Cut]:
@@ -143,6 +146,10 @@ def _ending(opening: str, kept: list[Gap], dropped: list[Gap]) -> Cut:
         resumes = next((each.after for each in dropped[1:] if each.mark == gap.mark != ";"), "")
         return (_WORD, " …") if resumes in AUXILIARIES else (_CLAUSE, "")  # dashes around an aside, before the verb
     if starts and len(clause) < (2 if gap.mark else CLAIM_WORDS):  # a further clause has barely begun
+        return _WORD + 3, " …"
+    lacks_object = gap.mark == ":" and bool(kept) and kept[-1].before in AUXILIARIES and gap.before in VERBS
+    lacks_goal = gap.after in ("to", "into") and any(each.after == "from" for each in clause)
+    if lacks_object or lacks_goal:
         return _WORD + 3, " …"
     if opens_clause(dropped):
         return _CLAUSE + (gap.after not in REASONS), ""
