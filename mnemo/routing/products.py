@@ -31,6 +31,7 @@ _INFORMAL = {
     "docker-compose": "Docker Compose",
     "dotnet": ".NET",
     "github action": "GitHub Actions",
+    "windows forms": "Windows Forms",
     "golang": "Go",
     "jinja2": "Jinja",
     "k8s": "Kubernetes",

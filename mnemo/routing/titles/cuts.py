@@ -166,6 +166,7 @@ def _ending(opening: str, kept: list[Gap], dropped: list[Gap]) -> Cut:
         # Without its phrase, `never run it in production` would forbid more than it did.
         forbids = any(denies(word) or word == "avoid" for word in (opening, *(each.after for each in kept)))
         is_whole = is_whole and not forbids and not gap.before.endswith(("ed", "ing"))
+        is_whole = is_whole and not (gap.before in VERBS and any(each.after in ("let", "lets") for each in kept[-4:]))
         return (_PHRASE + 0.5 + bool(starts), "") if is_whole else (_PHRASE + 4, " …")
     if gap.after in ("that", "where", "or", "to", "as") or gap.after in CONDITIONS or gap.after.startswith("-"):
         return _PHRASE + 2, " …"
