@@ -3,6 +3,7 @@
 import datetime
 import os
 import stat
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
@@ -52,7 +53,7 @@ def _entries(directory: str) -> Iterator[os.DirEntry[str]]:
     """None if it cannot be read. Through a handle, each stat is spared the walk down the whole path."""
     with suppress(OSError), ExitStack() as opened:
         where: int | str = directory
-        if os.scandir in os.supports_fd:
+        if sys.platform != "win32":
             where = os.open(directory, os.O_RDONLY | os.O_DIRECTORY)
             opened.callback(os.close, where)
         yield from list(opened.enter_context(os.scandir(where)))
