@@ -99,7 +99,8 @@ def fit_models(features, labels, weights):
     for scaling in (rarity, contrast):
 
         def fit(wanted, among=everything, scaling=scaling):
-            return fit_one(features[among], wanted[among], weights[among], scaling(features[among], wanted[among]))
+            rows, wanted = features[among], wanted[among]
+            return fit_one(rows, wanted, weights[among], scaling(rows, wanted))
 
         kinds = np.column_stack([fit(labels == kind) for kind in range(len(KINDS))])
         within = [fit(labels == kind, is_recall) for kind in range(len(RECALL_KINDS))]

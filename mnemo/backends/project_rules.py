@@ -17,7 +17,7 @@ from mnemo.memory import Memory, Outcome
 from mnemo.projects import Project
 from mnemo.routing.keywords import content_words
 from mnemo.routing.titles import one_line
-from mnemo.scope.everywhere import holds_everywhere
+from mnemo.scope.everywhere import is_for_user
 from mnemo.scope.given import Scope, given_scope, unmatched
 from mnemo.scope.stated import stated_scope
 from mnemo.vault import frontmatter
@@ -35,16 +35,13 @@ class _Placed(NamedTuple):
     in_place: bool = False  # of the item that it corrects
 
 
-def is_user_level(memory: Memory) -> bool:
-    return memory.user_level or not memory.project.in_git or holds_everywhere(memory.text)
-
-
 def deliver(delivery: Delivery) -> Outcome:
     memory = delivery.memory
     if memory.properties.get("private"):
         return Outcome(NAME, "skipped", reason="the memory is private, and a rule file is for the agent to read")
     top = memory.project.worktree
-    base = None if is_user_level(memory) or _corrects_user_rule(memory) else top
+    is_users = is_for_user(memory.text, memory.project, asked=memory.user_level)
+    base = None if is_users or _corrects_user_rule(memory) else top
     if memory.runtime == "codex" and not memory.replaces_rule and not (base and agents_section.exists(top)):
         remedy = "" if delivery.config.enabled("claude_md") else "; enable cascade.claude_md to use AGENTS.md"
         return Outcome(NAME, "skipped", reason=f"Codex does not read {rules.RULES_FOLDER}{remedy}")

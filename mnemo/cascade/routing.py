@@ -1,12 +1,15 @@
 """A text's kind, and a rule's scope: as the caller says, or as guessed if the guess is sure enough for its cost."""
 
 import shlex
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mnemo.cascade.options import SaveOptions
 from mnemo.cascade.workspace import QUOTED_CHARS, Question, Workspace
 from mnemo.memory import ScopeChoice
 from mnemo.routing.titles import one_line
+
+if TYPE_CHECKING:
+    from mnemo.routing.classifier import Verdict
 
 
 class Routing(NamedTuple):
@@ -19,14 +22,19 @@ class Routing(NamedTuple):
 
 
 def route(text: str, options: SaveOptions, workspace: Workspace, *, infer_scope: bool = True) -> Routing:
-    routing = _given(options) or _guessed(text, options, workspace)
+    routing, verdict = _given(options), None
+    if routing is None:
+        from mnemo.routing.classifier import classify
+
+        verdict = classify(text)
+        routing = _guessed(verdict, text, options, workspace)
     if routing.kind != "rule" or "paths" in options or not infer_scope:
         return routing
     from mnemo.cascade.scoping import offer_scopes, pick_scope
 
     scoping = offer_scopes(text, options, workspace)
-    if scoping.is_always_on and routing.certainty < 1:
-        routing = _guessed(text, options, workspace, always_on=True)
+    if verdict and scoping.is_always_on and routing.certainty < 1:  # not one that a terminal has just confirmed
+        routing = _guessed(verdict.if_always_on(), text, options, workspace)
     if routing.kind != "rule":
         return routing
     scope = pick_scope(text, scoping.choices, options, workspace)
@@ -42,14 +50,10 @@ def _given(options: SaveOptions) -> Routing | None:
     return Routing(given) if given and not (given == "noop" and options.get("force")) else None
 
 
-def _guessed(text: str, options: SaveOptions, workspace: Workspace, *, always_on: bool = False) -> Routing:
-    from mnemo.routing.classifier import SURE_ALWAYS_ON, classify
-
-    verdict = classify(text)
+def _guessed(verdict: "Verdict", text: str, options: SaveOptions, workspace: Workspace) -> Routing:
     if verdict.route == "noop" and options.get("force"):
         return Routing(verdict.recall_kind, verdict.certainty, unsure=True)
-    is_doubtful = verdict.unsure or (always_on and verdict.certainty < SURE_ALWAYS_ON)
-    if verdict.route != "rule" or not is_doubtful:
+    if verdict.route != "rule" or not verdict.unsure:
         return Routing(verdict.kind, verdict.certainty, verdict.unsure)
     if workspace.ask:
         prompt = f"Is “{one_line(text, QUOTED_CHARS)}” a standing rule for your code, or a note?"

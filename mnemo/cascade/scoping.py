@@ -9,7 +9,7 @@ from mnemo.errors import MnemoError, describe
 from mnemo.hosts import agents_section, rules
 from mnemo.memory import ScopeChoice
 from mnemo.routing.titles import one_line
-from mnemo.scope.everywhere import holds_everywhere
+from mnemo.scope.everywhere import is_for_user
 from mnemo.scope.given import given_scope
 from mnemo.scope.stated import stated_scope
 
@@ -27,7 +27,7 @@ def offer_scopes(text: str, options: SaveOptions, workspace: Workspace) -> Scopi
     is_unread = options.get("runtime") == "codex" and not agents_section.exists(project.worktree)
     if is_unread or "project_rules" in options.get("skip", ()) or not workspace.config.enabled("project_rules"):
         return Scoping(is_always_on=True)  # no other home has scopes
-    if options.get("global_") or not project.in_git or holds_everywhere(text):
+    if is_for_user(text, project, asked=options.get("global_", False)):
         return Scoping(is_always_on=not stated_scope(text, None).governed)
     named = options.get("rule_file")
     if named and (rules.project_folder(project) / rules.rule_file_name(named)).exists():

@@ -41,6 +41,9 @@ class Verdict(NamedTuple):
     unsure: bool
     recall_kind: str  # The kind to use if the text is kept as a note after all.
 
+    def if_always_on(self) -> "Verdict":
+        return self._replace(unsure=self.unsure or self.certainty < SURE_ALWAYS_ON)
+
 
 def classify(text: str) -> Verdict:
     """Where `text` belongs. A doubtful noop comes back as unsure recall, since dropping a memory is the worst error."""

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from mnemo.routing.cues import CUES, IRREGULAR_PAST, VERBS
 from mnemo.routing.lexicon import ENGLISH, PRODUCTS, STOP_WORDS
-from mnemo.routing.moods import mood_features
+from mnemo.routing.moods import is_third_person, mood_features
 
 BUCKETS = 131_071  # A prime; at one byte for each of eleven kinds the table takes 1.4 MB.
 _GROUP_WEIGHTS = (1.2, 1.2, 0.8, 0.55, 1.1)
@@ -124,7 +124,7 @@ def _word_class(word: str, token: str, is_english: bool) -> str:
         return "v-"
     if ending == "ed" or word in IRREGULAR_PAST:
         return "PAST"
-    if ending == "s" and (word[:-1] in VERBS or word[:-2] in VERBS or f"{word[:-3]}y" in VERBS):
+    if ending == "s" and is_third_person(word):
         return "v-s"
     return f"x-{ending}"
 

@@ -96,9 +96,9 @@ def _without_leading(words: list[str]) -> list[str]:
 def _main_mood(words: list[str]) -> tuple[str, str]:
     first, second = words[0], "".join(words[1:2])
     if first in ("never", "don't", "avoid") or (first, second) == ("do", "not"):
-        return ("describes", first) if _is_third_person(second) or _is_past(second) else ("ban", first)
+        return ("describes", first) if is_third_person(second) or _is_past(second) else ("ban", first)
     if first == "always":
-        return ("describes", first) if _is_third_person(second) else ("always", "")
+        return ("describes", first) if is_third_person(second) else ("always", "")
     if modal := next((word for word in words if word in _MUST), None):
         return "must", modal
     if first == "no":
@@ -106,13 +106,13 @@ def _main_mood(words: list[str]) -> tuple[str, str]:
     before_more = next((words[:at] for at, word in enumerate(words) if at and word in _SUBORDINATORS), words)
     if first.removeprefix("re-") in VERBS and (second in _OBJECT_OPENERS or not _has_finite_verb(before_more[1:])):
         return ("see", "") if first == "see" else ("order", first)
-    if _is_past(first) or (_is_third_person(first) and not _has_finite_verb(before_more[1:])):
+    if _is_past(first) or (is_third_person(first) and not _has_finite_verb(before_more[1:])):
         return "did" if _is_past(first) else "does", first
     if any(word in ("was", "were", "had", "did", "would", "could", "didn't", "wasn't") for word in words):
         return "reports", ""
     if verb := next((word for word in words[1:] if word in _BELONGS), None):
         return "belongs", verb
-    if verb := next((word for word in words[1:] if word in _FINITE or _is_third_person(word)), None):
+    if verb := next((word for word in words[1:] if word in _FINITE or is_third_person(word)), None):
         return "describes", verb
     if verb := next((b for a, b in pairwise(words) if b in VERBS and a.endswith("s") and a not in _FINITE), None):
         return "all do", verb
@@ -121,10 +121,10 @@ def _main_mood(words: list[str]) -> tuple[str, str]:
 
 def _has_finite_verb(words: list[str]) -> bool:
     followed = (a for a, b in pairwise(words) if b in _OBJECT_OPENERS)
-    return any(word in _FINITE for word in words) or any(map(_is_third_person, followed))
+    return any(word in _FINITE for word in words) or any(map(is_third_person, followed))
 
 
-def _is_third_person(word: str) -> bool:
+def is_third_person(word: str) -> bool:
     return word.endswith("s") and (word[:-1] in VERBS or word[:-2] in VERBS or f"{word[:-3]}y" in VERBS)
 
 

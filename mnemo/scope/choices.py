@@ -36,7 +36,7 @@ def scope_choices(text: str, project: Project) -> tuple[ScopeChoice, ...]:
 
     if findings.holder:
         return (choice(findings.holder.paths, f"{findings.holder.name} has it already"),)
-    scores = area_scores(findings)
+    scores = _area_scores(findings)
     if named := _named(text, findings):
         first = Area(evidence.survey.matching(named[0]), (), globs=named[0])
         found = [choice(*named), *map(inferred, ranked(scores, MAX_CHOICES, (first,))[1:])]
@@ -45,8 +45,8 @@ def scope_choices(text: str, project: Project) -> tuple[ScopeChoice, ...]:
             found.insert(0, inferred((*wider, first) if first.members & ~members_of(wider) else wider))
     elif is_about_working(text, evidence):
         found = [choice((), "it is about the way to work, not about particular code")]
-        plausible = (option for option in ranked(scores, 1) if evidence.places or evidence.named)
-        found += map(inferred, plausible)
+        if evidence.places or evidence.named:
+            found += map(inferred, ranked(scores, 1))
     else:
         options = ranked(scores, MAX_CHOICES)
         found = list(map(inferred, options))
@@ -58,7 +58,7 @@ def scope_choices(text: str, project: Project) -> tuple[ScopeChoice, ...]:
     return tuple(distinct.values())[:MAX_CHOICES]
 
 
-def area_scores(findings: Findings) -> dict[Area, float]:
+def _area_scores(findings: Findings) -> dict[Area, float]:
     evidence, hints = findings.evidence, findings.hints
     areas = {area.members: area for area in (*evidence.candidates(hints.folders), *hints.areas)}.values()
     governed = (area for area in areas if 2 * (area.members & findings.exempt).bit_count() < area.members.bit_count())

@@ -2,6 +2,8 @@
 
 import re
 
+from mnemo.projects import Project
+
 _EVERY_PROJECT = (
     r"(?:\b(?:in|for|across|on|to) (?:all|every|any|each)(?: of)?(?: (?:my|our|the|your))?(?: [\w#+]+)??"
     r"|\bacross(?: my| our)?|\b(?:regardless of|no matter|whatever|whichever)(?: the| which| what)?"
@@ -16,6 +18,11 @@ _EVERY_PROJECT = (
     r"|\b(?:en|para|a) (?:todos (?:los|mis|nuestros)|cualquier|cada) (?:proyecto|repo)(?:s|sitorios?)?\b"
     r"|(?:所有|任何|每个|全部|每一个)的?(?:项目|仓库|代码库)|[无不][论管](?:哪个|什么)项目"
 )
+
+
+def is_for_user(text: str, project: Project, *, asked: bool) -> bool:
+    """Whether a rule belongs with the user's own rules, and not with the project's."""
+    return asked or not project.in_git or holds_everywhere(text)
 
 
 def holds_everywhere(text: str) -> bool:

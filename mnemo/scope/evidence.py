@@ -10,7 +10,7 @@ from mnemo.scope.areas import Area, Areas, union
 from mnemo.scope.languages import DOCS_FAMILY, languages_named
 from mnemo.scope.places import DOCS, TESTS, Place, places_spoken_of
 from mnemo.scope.survey import Survey
-from mnemo.scope.terms import READ_CHARS, Term, opening_of, sentence_subject, stem
+from mnemo.scope.terms import Term, opening_of, sentence_subject, stem
 
 _STEADYING_FILES = 4  # an area counts as if it had this many more files that are like the whole repository
 _MAX_FAVOURED = 60
@@ -19,14 +19,14 @@ _RARE_FILES = 5
 
 
 class Evidence:
-    """Sets of files are those of the survey. `mentioned` are files that the rule names but does not govern."""
+    """Sets of files are those of the survey. `mentioned` are files that the rule names by path."""
 
     def __init__(self, text: str, terms: Sequence[Term], survey: Survey, mentioned: int) -> None:
         self.survey, self.areas, self.mentioned = survey, Areas(survey), mentioned
         self._terms = terms
-        spoken = places_spoken_of(text[:READ_CHARS])
+        spoken = places_spoken_of(text)
         self.places = {place: at for place, at in spoken.items() if self.areas.of_place(place).members}
-        self.language = union(survey.by_extension.get(each, 0) for each in languages_named(text[:READ_CHARS]))
+        self.language = union(survey.by_extension.get(each, 0) for each in languages_named(text))
         self.tests = self.areas.of_place(TESTS).members
         self.docs = self.areas.of_place(DOCS).members | self.areas.families.get(DOCS_FAMILY, 0)
         # Docs talk about everything, so words are weighed in them only for a rule that is about them.

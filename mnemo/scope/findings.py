@@ -34,7 +34,8 @@ class Findings(NamedTuple):
 def look_up(text: str, project: Project) -> Findings:
     claim, exceptions = split_exceptions(text[:READ_CHARS])
     top, terms = project.worktree, rule_terms(claim)
-    names = [term.shown for term in terms if term.is_identifier and term.shown in touched_names(claim)]
+    touched = touched_names(claim)
+    names = [term.shown for term in terms if term.is_identifier and term.shown in touched]
     with ThreadPoolExecutor(3) as pool:  # git works while the rest is read
         changing = pool.submit(changed_files, project, _GIT_SECONDS)
         defining = pool.submit(files_defining, top, names, 2 * _GIT_SECONDS)

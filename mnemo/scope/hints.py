@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mnemo import git
 from mnemo.errors import UnavailableError
 from mnemo.hosts import globs, rules
-from mnemo.hosts.instructions import item_key
+from mnemo.hosts.instructions import find_item
 from mnemo.projects import Project
 from mnemo.routing.keywords import telling_stems
 from mnemo.scope.areas import Area, f1
@@ -33,11 +33,11 @@ class RuleHint(NamedTuple):
 
 class Hints:
     def __init__(self, project: Project, survey: Survey, changed: Sequence[str], alike: Sequence[RuleHint]) -> None:
-        self._here = "/".join(project.cwd.relative_to(project.worktree).parts)
-        self._in_here = survey.under(self._here) if self._here else 0
+        working = "/".join(project.cwd.relative_to(project.worktree).parts)
+        self._in_here = survey.under(working) if working else 0
         self._changed = survey.among(changed)
         self._total = len(survey.files)
-        near = (self._here, *(path.rpartition("/")[0] for path in changed))
+        near = (working, *(path.rpartition("/")[0] for path in changed))
         self.folders = [folder for folder in near if folder in survey.folders]
         areas = {_area_of(hint, survey): hint for hint in reversed(alike) if hint.paths}
         self.areas = sorted((area for area in areas if area.members), key=lambda area: -areas[area].likeness)
@@ -86,12 +86,11 @@ def changed_files(project: Project, seconds: float) -> list[str]:
 
 def like_rule_files(text: str, project: Project) -> list[RuleHint]:
     """The rule files that hold the rule already, then the scoped ones, by how many of its telling words they share."""
-    words, key, found = telling_stems(text), item_key(text), []
+    words, found = telling_stems(text), []
     for rule in rules.project_rules(project):
         if rule.faults or rule.base != project.worktree:
             continue
-        if key in rule.keys:
-            item = next(item for item in rule.items if item_key(item.text) == key)
+        if item := find_item(rule.items, text):
             found.append(RuleHint(rule.path.name, item.only_for or rule.paths, 1, holds_it=True))
         elif globs.is_scoped(rule.paths):
             shared = words & telling_stems(f"{rule.path.stem} {rule.body[:_RULE_CHARS]}")

@@ -73,7 +73,8 @@ OTHER_FAMILIES = (
     *(DOCS_FAMILY, "css scss sass less", "html erb razor cshtml heex twig jinja hbs xaml axaml", "sql prisma"),
     *("sh bash ps1 bat", "yml yaml", "tf hcl bicep", "proto graphql", "glsl hlsl wgsl slang", "toml", "cmake gradle"),
 )
-_TEXT = frozenset(" ".join([*CODE_FAMILIES, *OTHER_FAMILIES]).split()) | {""}
+CODE_EXTENSIONS = frozenset(" ".join(CODE_FAMILIES).split())
+_TEXT = CODE_EXTENSIONS.union(" ".join(OTHER_FAMILIES).split(), [""])
 
 _FILES_AFTER = r"files?|scripts?|migrations?|notebooks?|dateien|datei|skripte?n?|файл\w*|скрипт\w*|文件|脚本"
 _CODE_AFTER = (

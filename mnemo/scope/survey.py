@@ -12,7 +12,7 @@ from pathlib import Path
 from mnemo import git
 from mnemo.errors import UnavailableError
 from mnemo.hosts import globs
-from mnemo.scope.languages import CODE_FAMILIES, is_text
+from mnemo.scope.languages import CODE_EXTENSIONS, is_text
 from mnemo.scope.terms import PLAIN, Term
 
 # A larger repository is judged from an even sample, so that the time does not grow with it.
@@ -103,7 +103,7 @@ def files_using(top: Path, files: Sequence[str], terms: Sequence[Term], seconds:
 def files_defining(top: Path, names: Sequence[str], seconds: float) -> list[str]:
     """The code that defines any of them, however far down in a file."""
     found = _search(top, ["-E", "-e", f"({_DEFINING}) +({'|'.join(names)})"], seconds) if names else []
-    return [path for path in found if extension_of(path) in " ".join(CODE_FAMILIES).split()]
+    return [path for path in found if extension_of(path) in CODE_EXTENSIONS]
 
 
 def _search(top: Path, pattern: Sequence[str], seconds: float) -> list[str]:

@@ -71,9 +71,8 @@ class Bench:
         sandbox = self.sandbox()
         configure(sandbox, **config)
         (sandbox.work / "README.md").write_text("A shop.\n")
-        git = ["git", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
-        for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
-            sandbox.run([*git, *arguments])
+        sandbox.run(["git", "init"])
+        commit_all(sandbox)
         return sandbox
 
     @functools.cached_property
@@ -82,6 +81,12 @@ class Bench:
         sandbox = self.mnemo_sandbox()
         sandbox.run([MNEMO, "index"])
         return sandbox
+
+
+def commit_all(sandbox: Sandbox) -> None:
+    git = ["git", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "gc.auto=0"]
+    for arguments in (["add", "."], ["commit", "-q", "-m", "Add the files"]):
+        sandbox.run([*git, *arguments])
 
 
 def configure(sandbox: Sandbox, **config: object) -> None:

@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.scenarios import MNEMO, Bench, Row
+from bench.scenarios import MNEMO, Bench, Row, commit_all
 
 SIZES = (5_000, 50_000)
 RULE = "Invoices are rounded with `RoundingPolicy` before the ledger posts them"
@@ -17,9 +17,7 @@ def scope(bench: Bench) -> Iterator[Row]:
     for size in SIZES:
         sandbox = bench.mnemo_sandbox()
         _write_files(sandbox.work, size)
-        git = ["git", "-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "gc.auto=0"]
-        for arguments in (["add", "."], ["commit", "-q", "-m", "Add the services"]):
-            sandbox.run([*git, *arguments])
+        commit_all(sandbox)
         save = [MNEMO, "save", RULE, "--kind", "rule", "--dry-run", "--json"]
         given = f"mnemo save, a rule with --paths, {size:,} files"
         yield Row(given, sandbox, [*save, "--paths", "services/"], _is_scoped)

@@ -1,5 +1,6 @@
 """Checkouts to infer scopes in, and how a scope is scored against its author's."""
 
+import argparse
 import re
 import subprocess
 from collections.abc import Sequence
@@ -13,6 +14,15 @@ INSTRUCTIONS = re.compile(
     r"(?:^|/)(?:\.claude/|\.cursor/|\.github/instructions/|(?:CLAUDE|AGENTS|GEMINI|copilot-instructions)\.md$|\.cursorrules$)"
 )
 WOULD_NOT_LOAD = 0.1  # a scope that covers less of the author's files
+
+
+def parse_arguments(description: str, *, with_set: bool = True) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    if with_set:
+        parser.add_argument("set", choices=("calibration", "unstudied"))
+    parser.add_argument("clones", type=Path, help="the folder of clones, each named OWNER+NAME")
+    parser.add_argument("checkouts", type=Path, help="a folder for checkouts without instruction files")
+    return parser.parse_args()
 
 
 def without_instructions(clone: Clone, folder: Path) -> Path:

@@ -6,15 +6,15 @@ Needs the `train` extra. An area's chance is the softmax of its signs times the 
 area matches the author's files.
 """
 
-import argparse
 from pathlib import Path
 
 import numpy as np
-from checkouts import without_instructions
+from checkouts import parse_arguments, without_instructions
 from items import clones_of, read_set
 from scipy import optimize, special
 
 from mnemo.projects import find_project
+from mnemo.scope.areas import f1
 from mnemo.scope.findings import look_up
 from mnemo.scope.signs import Signs, signs_of
 
@@ -27,9 +27,7 @@ Case = tuple[np.ndarray, np.ndarray]  # each area's signs, and the chance that i
 def case_of(text: str, paths: tuple[str, ...], top: Path) -> Case | None:
     evidence = look_up(text, find_project(top)).evidence
     theirs, areas = evidence.survey.matching(paths), evidence.candidates()
-    fits = np.array(
-        [(each.members & theirs).bit_count() / (each.members.bit_count() + theirs.bit_count()) for each in areas]
-    )
+    fits = np.array([f1(area.members, theirs) for area in areas])
     if not fits.any():
         return None
     wanted = (fits / fits.max()) ** SHARPNESS
@@ -49,10 +47,7 @@ def fit(cases: list[Case]) -> np.ndarray:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("clones", type=Path, help="the folder of clones, each named OWNER+NAME")
-    parser.add_argument("checkouts", type=Path, help="a folder for checkouts without instruction files")
-    arguments = parser.parse_args()
+    arguments = parse_arguments(__doc__, with_set=False)
     clones = clones_of("calibration", arguments.clones)
     tops = {clone.folder.name: without_instructions(clone, arguments.checkouts) for clone in clones}
     items = [item for name in ("calibration-scopes", "calibration") for item in read_set(name, arguments.clones)]

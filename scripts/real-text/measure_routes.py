@@ -5,12 +5,10 @@
 Each text is routed in its own repository, since a rule that would be always on needs more certainty.
 """
 
-import argparse
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import mean
 
-from checkouts import without_instructions
+from checkouts import parse_arguments, without_instructions
 from items import clones_of, read_set
 
 from mnemo.cascade.routing import route
@@ -33,11 +31,7 @@ def report(title: str, pairs: Sequence[tuple[str | None, str]]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("set", choices=("calibration", "unstudied"))
-    parser.add_argument("clones", type=Path, help="the folder of clones, each named OWNER+NAME")
-    parser.add_argument("checkouts", type=Path, help="a folder for checkouts without instruction files")
-    arguments = parser.parse_args()
+    arguments = parse_arguments(__doc__)
     items, routed = read_set(arguments.set, arguments.clones), []
     for clone in clones_of(arguments.set, arguments.clones):
         workspace = Workspace(cwd=without_instructions(clone, arguments.checkouts))

@@ -3,11 +3,9 @@
 python scripts/real-text/measure_scopes.py unstudied CLONES CHECKOUTS
 """
 
-import argparse
-from pathlib import Path
 from statistics import mean
 
-from checkouts import INSTRUCTIONS, f1, matched, without_instructions, would_not_load
+from checkouts import INSTRUCTIONS, f1, matched, parse_arguments, without_instructions, would_not_load
 from items import clones_of, read_set
 
 from mnemo.projects import find_project
@@ -15,11 +13,7 @@ from mnemo.scope.choices import scope_choices
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("set", choices=("calibration", "unstudied"))
-    parser.add_argument("clones", type=Path, help="the folder of clones, each named OWNER+NAME")
-    parser.add_argument("checkouts", type=Path, help="a folder for checkouts without instruction files")
-    arguments = parser.parse_args()
+    arguments = parse_arguments(__doc__)
     rules, rows = read_set(f"{arguments.set}-scopes", arguments.clones), []
     for clone in clones_of(arguments.set, arguments.clones):
         project = find_project(without_instructions(clone, arguments.checkouts))

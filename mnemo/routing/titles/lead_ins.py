@@ -42,7 +42,9 @@ def without_lead_in(sentence: str) -> str:
     bare = sentence.removeprefix("请")
     if bare.startswith(_CHINESE_LABELS) and bare[2:3] in ":：，,":
         return bare[3:].lstrip()
-    words = re.sub(r"(?i)^(?:spent|lost|wasted) [\w .]{1,20} on this[:,.] (?=\S)", "", sentence).split(" ")
+    if " on this" in sentence.lower():  # or every save would wait for the pattern to compile
+        sentence = re.sub(r"(?i)^(?:spent|lost|wasted) [\w .]{1,20} on this[:,.] (?=\S)", "", sentence)
+    words = sentence.split(" ")
     while count := _lead_in_words(words):
         del words[:count]
     return " ".join(words)
