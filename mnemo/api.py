@@ -7,9 +7,9 @@ from typing import Unpack
 
 from mnemo.cascade.options import SaveOptions
 from mnemo.cascade.save import Saver
-from mnemo.cascade.workspace import Workspace
 from mnemo.errors import MnemoError
 from mnemo.memory import Outcome, Receipt, Related
+from mnemo.workspace import Workspace
 
 __all__ = ["MnemoError", "Outcome", "Receipt", "Related", "SaveOptions", "save"]
 

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import unicodedata
 from typing import NamedTuple
 
 from mnemo.errors import MnemoError
@@ -70,6 +71,13 @@ def read_bytes(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> byt
 
 def read_text(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> str:
     return decode(read_bytes(path, limit)).text
+
+
+def fold(name: str) -> str:
+    """The form in which two names are equal if Obsidian takes them for the same."""
+    if name.isascii():
+        return name.lower()
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
 
 
 def size_label(size: int) -> str:

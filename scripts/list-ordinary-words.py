@@ -1,4 +1,4 @@
-"""Rewrite mnemo/routing/ordinary-words.txt: the English words that the router's training texts write in lower case."""
+"""Rewrite mnemo/text/ordinary-words.txt: the English words that the router's training texts write in lower case."""
 
 import json
 import re
@@ -19,7 +19,7 @@ def main() -> None:
             lower.update(re.findall(r"(?<![\w./@])[a-z]{2,}(?![\w/]|\.\w)", prose))
             capitalised.update(word.lower() for word in re.findall(r"(?<=[a-z,] )[A-Z][A-Za-z]+", prose))
     words = sorted(word for word, uses in lower.items() if uses >= capitalised[word])
-    (ROOT / "mnemo/routing/ordinary-words.txt").write_text("\n".join(words) + "\n", encoding="utf-8")
+    (ROOT / "mnemo/text/ordinary-words.txt").write_text("\n".join(words) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

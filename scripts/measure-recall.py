@@ -2,7 +2,7 @@
 
     python scripts/measure-recall.py --model DIR [--locomo FILE]
 
-Paraphrases: the recall memories of tests/routing/held-out.jsonl go into one vault, first alone and then with its rules
+Paraphrases: the recall memories of tests/classify/held-out.jsonl go into one vault, first alone and then with its rules
 as further notes; a question counts if its memory is among the top 5.
 LoCoMo: one vault for each conversation; a question scores the share of its evidence in the top 10.
 """
@@ -55,7 +55,7 @@ class Trial:
 
 
 def paraphrases(model: Path, routes: tuple[str, ...]) -> None:
-    examples = read_lines(SCRIPTS.parent / "tests/routing/held-out.jsonl")
+    examples = read_lines(SCRIPTS.parent / "tests/classify/held-out.jsonl")
     lines = [number for number, example in enumerate(examples, 1) if example["route"] in routes]
     questions = read_lines(SCRIPTS / "recall-data/paraphrases.jsonl")
     with tempfile.TemporaryDirectory() as home:

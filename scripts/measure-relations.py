@@ -2,7 +2,7 @@
 
     python scripts/measure-relations.py --model DIR [--locomo FILE]
 
-Pairs: every old text of tests/routing/held-out-pairs.jsonl goes into one vault, and then every new one is saved.
+Pairs: every old text of tests/relations/held-out-pairs.jsonl goes into one vault, and then every new one is saved.
 False alarms: memories that hold together are saved one after another, and each flagged save is counted.
 """
 
@@ -15,7 +15,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-HELD_OUT = Path(__file__).resolve().parents[1] / "tests" / "routing"
+HELD_OUT = Path(__file__).resolve().parents[1] / "tests" / "relations"
 LABELS = ("duplicate", "conflict", "distinct")
 
 

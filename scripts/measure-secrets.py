@@ -12,7 +12,7 @@ import string
 import time
 from pathlib import Path
 
-from mnemo.routing.secrets import find_secrets, mask
+from mnemo.masking.secrets import find_secrets, mask
 
 DATA = Path(__file__).parent / "secret-data"
 ALPHABETS = {

@@ -17,10 +17,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
-from mnemo.routing.claims import read_claim
-from mnemo.routing.differences import differences, likeness_signs
-from mnemo.routing.relation import RELATIONS, WEIGHTS_PATH, closeness, decide, is_latin
-from mnemo.routing.vocabulary import ENGLISH_PATH, build_vocabulary
+from mnemo.relations.claims import read_claim
+from mnemo.relations.differences import differences, likeness_signs
+from mnemo.relations.relation import RELATIONS, WEIGHTS_PATH, closeness, decide, is_latin
+from mnemo.relations.vocabulary import ENGLISH_PATH, build_vocabulary
 from mnemo.search.embedder import load_embedder
 
 DATA = Path(__file__).parent / "relation-data"

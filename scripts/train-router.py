@@ -15,12 +15,12 @@ import numpy as np
 from scipy import optimize, sparse, special
 from sklearn.svm import LinearSVC
 
-from mnemo.routing import classifier
-from mnemo.routing.classifier import KINDS, RECALL_KINDS
-from mnemo.routing.features import BUCKETS, feature_groups
+from mnemo.classify import classifier
+from mnemo.classify.classifier import KINDS, RECALL_KINDS
+from mnemo.classify.features import BUCKETS, feature_groups
 
 DATA = Path(__file__).parent / "router-data"
-HELD_OUT = Path(__file__).parents[1] / "tests" / "routing" / "held-out.jsonl"
+HELD_OUT = Path(__file__).parents[1] / "tests" / "classify" / "held-out.jsonl"
 COST = 0.4
 FOLDS = 5
 # These imitate what people type to a memory tool. The rest imitate repositories, and would outnumber them.

@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple
 
 from mnemo import aging
 from mnemo.cascade.options import SaveOptions
-from mnemo.cascade.workspace import Ask, Question
 from mnemo.memory import Memory, age_in_days
-from mnemo.routing.keywords import content_words
 from mnemo.search.index import Index
 from mnemo.search.related import Match
 from mnemo.search.standing import standing_of
+from mnemo.text.keywords import content_words
+from mnemo.workspace import Ask, Question
 
 Action = Literal["create", "update", "skip", "supersede", "lose", "flag", "ask"]
 

@@ -6,12 +6,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from mnemo import state
+from mnemo import state, time_limits
 from mnemo.backends.base import Delivery, RemoteBackend
 from mnemo.backends.registry import backend
 from mnemo.cascade import outbox
 from mnemo.cascade.outbox import Parcel
-from mnemo.cascade.workspace import Workspace
 from mnemo.changes.executor import Change
 from mnemo.changes.locks import WAIT_SECONDS, write_lock
 from mnemo.changes.plan import Step, Write
@@ -19,7 +18,7 @@ from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.memory import KINDS, Memory, Outcome, RoutineReason
 from mnemo.search.index import Index
 from mnemo.search.related import Match, best_moc
-from mnemo.store import allowance
+from mnemo.workspace import Workspace
 
 # What an ordinary save spends on earlier ones; `mnemo retry` has no limit.
 _CATCH_UP_SECONDS = 0.4
@@ -166,7 +165,7 @@ class Courier:
             return Outcome(name, "held", reason=self._down[name])
         started = time.monotonic()
         try:
-            with allowance.of(max(_SERVICE_SECONDS - self._waited, _LEAST_SERVICE_SECONDS)):
+            with time_limits.limited_to(max(_SERVICE_SECONDS - self._waited, _LEAST_SERVICE_SECONDS)):
                 outcome = backend(name).deliver(delivery)
         except Exception as error:  # whatever it is, the other backends go on and this share is kept
             reason = describe(error)

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from mnemo.cascade.options import SaveOptions, check_options, check_text
 from mnemo.cascade.routing import Routing
 from mnemo.cascade.session import session_focus, session_text
-from mnemo.cascade.workspace import Workspace
+from mnemo.markdown.frontmatter import as_list, take_properties
+from mnemo.masking.secrets import masked
 from mnemo.memory import KINDS, Memory, new_id, today
-from mnemo.routing.secrets import masked
-from mnemo.routing.titles import make_title, one_line
 from mnemo.scope.named import named_files
 from mnemo.search.index import Index
 from mnemo.search.tagging import suggest_tags
-from mnemo.vault.frontmatter import as_list, take_properties
+from mnemo.text.titles import make_title, one_line
 from mnemo.vault.names import clean_tags
+from mnemo.workspace import Workspace
 
 # Properties that open a text and stand for options.
 _AS_OPTIONS = ("title", "source", "date", "ttl", "cites", "project")
@@ -50,7 +50,7 @@ def read_request(text: object, given: Mapping[str, Any]) -> Request:
     options: SaveOptions = {**check_options(implied), **explicit}
     options["tags"] = clean_tags([*options.get("tags", ()), *as_list(named.get("tags"))])
     if "rule_file" in options:
-        from mnemo.hosts.rules import check_rule_file
+        from mnemo.hosts.claude.rules import check_rule_file
 
         check_rule_file(options["rule_file"])
     rest = {key: _flat(value) for key, value in properties.items() if key.lower() not in (*implied, *_NOT_FROM_TEXT)}

@@ -4,12 +4,12 @@ import shlex
 from typing import TYPE_CHECKING, NamedTuple
 
 from mnemo.cascade.options import SaveOptions
-from mnemo.cascade.workspace import QUOTED_CHARS, Question, Workspace
 from mnemo.memory import ScopeChoice
-from mnemo.routing.titles import one_line
+from mnemo.text.titles import one_line
+from mnemo.workspace import QUOTED_CHARS, Question, Workspace
 
 if TYPE_CHECKING:
-    from mnemo.routing.classifier import Verdict
+    from mnemo.classify.classifier import Verdict
 
 
 class Routing(NamedTuple):
@@ -24,7 +24,7 @@ class Routing(NamedTuple):
 def route(text: str, options: SaveOptions, workspace: Workspace, *, infer_scope: bool = True) -> Routing:
     routing, verdict = _given(options), None
     if routing is None:
-        from mnemo.routing.classifier import classify
+        from mnemo.classify.classifier import classify
 
         verdict = classify(text)
         routing = _guessed(verdict, text, options, workspace)

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from mnemo import projects, state
-from mnemo.backends.note_text import without_phantom_links
+from mnemo.backends.obsidian.note_text import without_phantom_links
 from mnemo.backends.registry import BACKENDS
-from mnemo.cascade import outbox, recasting
+from mnemo.cascade import outbox, relating
 from mnemo.cascade.choices import Choice, choose
 from mnemo.cascade.courier import Courier
 from mnemo.cascade.options import SaveOptions
@@ -16,15 +16,15 @@ from mnemo.cascade.outbox import Parcel
 from mnemo.cascade.prepare import Request, build_memory, read_request
 from mnemo.cascade.routing import Routing, route
 from mnemo.cascade.splitting import list_receipt, split_request
-from mnemo.cascade.workspace import Workspace
 from mnemo.changes.locks import LockBusyError, write_lock
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.memory import KINDS, Memory, Outcome, Receipt, Related, RoutineReason, Status, fingerprint, new_id, route_of
-from mnemo.routing.titles import one_line
 from mnemo.search import model
 from mnemo.search.index import Entry, Index
 from mnemo.search.related import Match, find_related
 from mnemo.search.standing import lifecycle
+from mnemo.text.titles import one_line
+from mnemo.workspace import Workspace
 
 NOOP_ADVICE = "nothing here seems worth keeping; add --force to save it anyway"
 _LOCK_SECONDS = 20.0  # then the save is held: the lock's holder may be stopped, as by Ctrl-Z
@@ -103,11 +103,9 @@ class Saver:
         workspace, options = self._workspace, SaveOptions(tags=[], dry_run=dry_run)
         request = read_request(workspace.index().text(winner)[:16_000] or winner.title, options)
         memory = build_memory(request, Routing("correction"), workspace, None)
-        memory = replace(recasting.as_part_of(winner, memory), id=recasting.lasting_id(winner))
+        memory = replace(relating.as_part_of(winner, memory), id=relating.lasting_id(winner))
         receipt = Receipt(status="updated", route="recall", certainty=1.0, dry_run=dry_run)
-        return self._deliver(
-            recasting.superseding(workspace.index(), loser, memory, reason), options, None, (), receipt
-        )
+        return self._deliver(relating.superseding(workspace.index(), loser, memory, reason), options, None, (), receipt)
 
     def _carry_out(
         self,
@@ -129,18 +127,18 @@ class Saver:
             return replace(receipt, status="duplicate", id=other.id, backends=tuple(outcomes))
         disputed = [match.entry for match in related if match.relation == "conflict" and match.entry != other]
         if choice.action == "update":
-            memory = recasting.as_part_of(other, memory, amends=True)
+            memory = relating.as_part_of(other, memory, amends=True)
         elif choice.action == "supersede":
-            memory = recasting.superseding(self._workspace.index(), other, memory, choice.reason)
+            memory = relating.superseding(self._workspace.index(), other, memory, choice.reason)
             receipt = _warned(receipt, f"it supersedes {other.path}; `mnemo undo` takes that back")
         elif choice.action == "flag":
             disputed.insert(0, other)
         else:
-            memory = recasting.yielding_to(other, memory, choice.reason)
+            memory = relating.yielding_to(other, memory, choice.reason)
             options = {**options, "skip": [name for name in BACKENDS if name != "obsidian"]}
             receipt = _warned(receipt, f"{other.path} stands ({choice.reason}), so this is kept only as history")
         if choice.action in ("supersede", "flag"):
-            memory = recasting.in_conflict_with(disputed, memory)
+            memory = relating.in_conflict_with(disputed, memory)
             receipt = _warned(receipt, *(_DISPUTED.format(each.path) for each in disputed))
         return self._deliver(memory, options, index, related, receipt)
 
@@ -182,7 +180,7 @@ class Saver:
                     raise _not_journalled(error) from None
                 # Under the lock, since another process may have just saved the same text.
                 if same := self._same_text(index, memory) if index else None:
-                    memory = recasting.as_part_of(same, memory)
+                    memory = relating.as_part_of(same, memory)
                     receipt = replace(receipt, related=(Related(same.path, "duplicate", 1.0),))
                     if lifecycle(same).superseded_by:
                         return _superseded_receipt(receipt, same)

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 from mnemo import state
 from mnemo.cascade.options import SaveOptions
-from mnemo.cascade.workspace import QUOTED_CHARS, Question, Workspace
 from mnemo.errors import MnemoError, describe
-from mnemo.hosts import agents_section, rules
+from mnemo.hosts.claude import rules
+from mnemo.hosts.codex import agents_section
 from mnemo.memory import ScopeChoice
-from mnemo.routing.titles import one_line
 from mnemo.scope.everywhere import is_for_user
 from mnemo.scope.given import given_scope
 from mnemo.scope.stated import stated_scope
+from mnemo.text.titles import one_line
+from mnemo.workspace import QUOTED_CHARS, Question, Workspace
 
 _ALWAYS = "always"
 

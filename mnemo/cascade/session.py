@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from mnemo.routing.titles import make_title
+from mnemo.text.titles import make_title
 
 _SECTIONS = {"done": ("Done", "- "), "decisions": ("Decisions", "- "), "open": ("Open", "- [ ] ")}
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mnemo.cascade.prepare import Request
-from mnemo.cascade.workspace import Ask, Question
 from mnemo.errors import MnemoError
 from mnemo.memory import Receipt, Status
+from mnemo.workspace import Ask, Question
 
 MAX_ITEMS = 100
 
@@ -29,7 +29,7 @@ def split_request(request: Request, ask: Ask | None) -> Split:
         raise MnemoError("a title, details or a session belong to one memory; leave them out, or do not split")
     if wanted is False or is_one or not re.search(_LIST_LINE, request.text):
         return Split()
-    from mnemo.routing.lists import list_parts
+    from mnemo.classify.lists import list_parts
 
     parts = list_parts(request.text)
     count = len(parts.texts)

@@ -10,12 +10,12 @@ from mnemo.backends.memory_dir import refit_after_undo
 from mnemo.backends.project_rules import refresh_after_undo
 from mnemo.backends.registry import backend
 from mnemo.cascade import outbox
-from mnemo.cascade.workspace import Workspace
 from mnemo.changes import journal
 from mnemo.changes.executor import Change
 from mnemo.changes.reversal import Reversal, plan_reversal
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.projects import known_roots
+from mnemo.workspace import Workspace
 
 _DELIVERY_SECONDS = 30
 _SUPERSEDING = ("contradict", "resolve", "consolidate")
@@ -34,7 +34,7 @@ class Undone(NamedTuple):
         return {"status": status, **self._asdict(), "steps": [step._asdict() for step in self.steps]}
 
 
-def project_changes(workspace: Workspace) -> list[journal.Entry]:
+def project_changes(workspace: Workspace) -> list[journal.Logged]:
     """Oldest first. A project's identity changes when it gains a remote or a first commit; its folder stays."""
     project = workspace.project
     identities = {project.identity} | {identity for identity, root in known_roots().items() if root == project.root}
@@ -59,7 +59,7 @@ def undo(workspace: Workspace, ref: str | None = None, *, dry_run: bool = False)
     return named._replace(summary=summary, steps=[step for each in undone for step in each.steps])
 
 
-def _undo_one(workspace: Workspace, found: journal.Entry, *, dry_run: bool) -> Undone:
+def _undo_one(workspace: Workspace, found: journal.Logged, *, dry_run: bool) -> Undone:
     with outbox.claim(found.id, _DELIVERY_SECONDS):
         steps = [Reversal(name, "cancelled") for name in outbox.cancel({found.id}, whole_memory=False, dry_run=dry_run)]
         entry = next(entry for entry in journal.entries() if entry.id == found.id)  # a delivery may have just ended
@@ -83,7 +83,7 @@ def _undo_one(workspace: Workspace, found: journal.Entry, *, dry_run: bool) -> U
     return Undone(entry.id, entry.action, entry.summary, steps[::-1], complete, dry_run)
 
 
-def _refuse_if_built_upon(change: journal.Entry) -> None:
+def _refuse_if_built_upon(change: journal.Logged) -> None:
     """Undoing the correction afterwards would bring the undone memory back."""
     made = {step["path"] for step in change.steps if step["event"] == "create"}
     for later in journal.entries():
@@ -108,7 +108,7 @@ def reverse_step(workspace: Workspace, change: Change, step: Mapping[str, Any]) 
     return change.apply(partial(plan_reversal, step=step), root)
 
 
-def _find(workspace: Workspace, ref: str | None) -> journal.Entry:
+def _find(workspace: Workspace, ref: str | None) -> journal.Logged:
     if ref is None:
         open_changes = [entry for entry in project_changes(workspace) if not entry.undone]
         if not open_changes:

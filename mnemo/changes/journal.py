@@ -12,7 +12,7 @@ ROTATE_BYTES = 8 * 1024 * 1024
 _HEADER = ("action", "at", "summary", "project", "subject", "group")
 
 
-class Entry(NamedTuple):
+class Logged(NamedTuple):
     """One change, gathered from its records."""
 
     id: str
@@ -59,14 +59,14 @@ def append(change_id: str, event: str, details: Mapping[str, Any]) -> None:
             file.write(line)
 
 
-def entries() -> list[Entry]:
+def entries() -> list[Logged]:
     """Oldest first."""
-    found: dict[str, Entry] = {}
+    found: dict[str, Logged] = {}
     for record in _records(_files()):
         change_id, event = record["id"], record["event"]
         if event == "begin":
             header: dict[str, Any] = {key: record.get(key, "") for key in _HEADER}
-            found.setdefault(change_id, Entry(id=change_id, steps=[], **header))
+            found.setdefault(change_id, Logged(id=change_id, steps=[], **header))
         elif change_id not in found:
             continue
         elif event == "undone":

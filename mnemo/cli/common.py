@@ -16,7 +16,7 @@ from mnemo.textfile import decode, size_label
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-    from mnemo.cascade.workspace import Question, Workspace
+    from mnemo.workspace import Question, Workspace
 
 _MAX_LINE_BYTES = 1024 * 1024
 _MAX_UNBROKEN_BYTES = 32 * _MAX_LINE_BYTES  # more may be a stream that never ends
@@ -55,7 +55,7 @@ def at_terminal() -> bool:
 
 
 def open_workspace(vault: str | None, *, prompts: bool = True) -> "Workspace":
-    from mnemo.cascade.workspace import Workspace
+    from mnemo.workspace import Workspace
 
     context, bar = click.get_current_context(), _ProgressBar()
     workspace = Workspace(vault, ask=ask if prompts and at_terminal() else None, progress=bar.show)

@@ -6,7 +6,7 @@ from mnemo.cli.common import dry_run_option, example, json_option, open_workspac
 from mnemo.cli.output import complain, count, plain, print_json, say, short_path, styled
 
 if TYPE_CHECKING:
-    from mnemo.curate.compact.run import Compacted
+    from mnemo.curate.compact import Compacted
 
 _HEADLINES = {"written": "Compacted", "planned": "Would compact", "unchanged": "Nothing to compact in"}
 _RELATIONS = {"conflict": "contradiction", "duplicate": "possible repeat"}
@@ -37,7 +37,7 @@ def command(
     Prose moves to topic files, aged rows are archived, repeats merge and old daily logs roll into months.
     Nothing is written unless every fact can still be reached, and `mnemo undo` takes it all back.
     """
-    from mnemo.curate.compact.run import AGED_DAYS, compact
+    from mnemo.curate.compact import AGED_DAYS, compact
     from mnemo.hosts import claude, codex
 
     folder = codex.memory_dir() if runtime == "codex" else claude.global_memory_dir() if user_level else None

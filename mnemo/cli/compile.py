@@ -16,7 +16,7 @@ def command(quick: bool, output: Path | None, vault: str | None, as_json: bool) 
 
     Each entry has a type, a confidence and an expiry date. Private notes and mnemo's own stay out, and no note changes.
     """
-    from mnemo.curate.compile import compile_vault
+    from mnemo.compiled.store import compile_vault
 
     compiled = compile_vault(open_workspace(vault), quick=quick, output=output)
     if as_json:

@@ -1,10 +1,10 @@
 import click
 
-from mnemo.cascade.workspace import Question
 from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, vault_option
 from mnemo.cli.output import count, plain, print_json, say, styled
 from mnemo.curate.consolidate import consolidate, find_groups
-from mnemo.routing.titles import one_line
+from mnemo.text.titles import one_line
+from mnemo.workspace import Question
 
 
 @click.command("consolidate", epilog=example("mnemo consolidate"))

@@ -4,12 +4,12 @@ from mnemo import __version__
 from mnemo.backends.base import Diagnosis
 from mnemo.backends.registry import BACKENDS, backend
 from mnemo.cascade import outbox
-from mnemo.cascade.workspace import Workspace
 from mnemo.cli.common import example, json_option, open_workspace, vault_option
 from mnemo.cli.output import count, plain, print_json, say, short_path, styled
 from mnemo.config import config_path
 from mnemo.errors import MnemoError, describe
 from mnemo.search import model
+from mnemo.workspace import Workspace
 
 _SWITCHES = {"agent_store": "--agent-store PATH"}
 _COLOURS = {"ok": "green", "off": None, "problem": "red"}

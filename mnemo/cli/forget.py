@@ -1,10 +1,10 @@
 import click
 
-from mnemo.cascade.workspace import Question
 from mnemo.cli.common import example, json_option, open_workspace, vault_option
 from mnemo.cli.output import plain, print_json, say, short_path, styled
 from mnemo.curate.forget import find_target, forget
 from mnemo.errors import ChoiceNeededError
+from mnemo.workspace import Question
 
 
 @click.command("forget", epilog=example('mnemo forget "The staging database is reset every Sunday night" --yes'))

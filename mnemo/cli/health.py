@@ -11,9 +11,9 @@ from mnemo.errors import MnemoError, describe
 from mnemo.health.findings import CHECKS
 
 if TYPE_CHECKING:
-    from mnemo.cascade.workspace import Workspace
     from mnemo.health.fixing import Fixes
     from mnemo.health.report import Report
+    from mnemo.workspace import Workspace
 
 _FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".htm": "html"}
 _FIXES_SHOWN = 20

@@ -64,7 +64,7 @@ def _respond(event: Event, vault: str | None, as_json: bool) -> None:
 
 def _report(error: Exception) -> None:
     from mnemo import state
-    from mnemo.routing.secrets import mask
+    from mnemo.masking.secrets import mask
 
     line = describe(error)
     if not isinstance(error, MnemoError | OSError):

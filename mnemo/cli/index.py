@@ -1,11 +1,11 @@
 import click
 
-from mnemo.cascade.workspace import Workspace
 from mnemo.cli.common import example, json_option, open_workspace, vault_option
 from mnemo.cli.output import count, plain, print_json, say, short_path
 from mnemo.search.index import Index
 from mnemo.search.model import ensure_model
 from mnemo.vault.location import vault_root
+from mnemo.workspace import Workspace
 
 
 @click.command("index", epilog=example("mnemo index"))

@@ -4,8 +4,8 @@ from mnemo.cli.common import example, json_option, open_workspace, vault_option
 from mnemo.cli.output import print_json, say, styled
 from mnemo.cli.results import marks, note_link
 from mnemo.curate.lineage import Version, lineage
-from mnemo.routing.titles import one_line
 from mnemo.search.refs import find_note
+from mnemo.text.titles import one_line
 
 
 @click.command("lineage", epilog=example('mnemo lineage "The staging database is reset every Sunday night"'))

@@ -100,7 +100,7 @@ def _run() -> int:
 
 
 def _fail(message: str, code: int) -> int:
-    from mnemo.routing.secrets import mask
+    from mnemo.masking.secrets import mask
 
     line = mask(" ".join(message.split()))[0]  # an error may quote the input that caused it
     complain(line)

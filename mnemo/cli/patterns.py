@@ -7,8 +7,8 @@ from mnemo.cli.common import example, json_option, open_workspace, vault_option
 from mnemo.cli.output import plain, print_json, say, styled
 
 if TYPE_CHECKING:
-    from mnemo.cascade.workspace import Workspace
-    from mnemo.curate.patterns import Pattern
+    from mnemo.patterns import Pattern
+    from mnemo.workspace import Workspace
 
 _EVIDENCE_LINES = 4
 
@@ -32,7 +32,7 @@ def command(context: click.Context, category: str | None, everything: bool, vaul
     """
     if context.invoked_subcommand:
         return 0
-    from mnemo.curate.patterns import list_patterns
+    from mnemo.patterns import list_patterns
 
     found = list_patterns(open_workspace(vault), category=category, everything=everything)
     return _print_all(found, as_json, "Nothing has recurred yet. `mnemo patterns scan` measures this repository.")
@@ -46,7 +46,7 @@ def command(context: click.Context, category: str | None, everything: bool, vaul
 @json_option
 def observe(text: str, category: str | None, evidence: str, vault: str | None, as_json: bool) -> int:
     """Report one sighting of a habit. Similar wordings count together."""
-    from mnemo.curate import patterns
+    from mnemo import patterns
 
     return _print_one(patterns.observe(_workspace(vault), text, category=category, evidence=evidence), as_json)
 
@@ -56,7 +56,7 @@ def observe(text: str, category: str | None, evidence: str, vault: str | None, a
 @json_option
 def scan(vault: str | None, as_json: bool) -> int:
     """Measure naming and layout habits in this repository's files and git log."""
-    from mnemo.curate import patterns
+    from mnemo import patterns
 
     return _print_all(patterns.scan(_workspace(vault)), as_json, "No habit stands out in this repository yet.")
 
@@ -70,8 +70,8 @@ def scan(vault: str | None, as_json: bool) -> int:
 @json_option
 def accept(ref: str, as_rule: bool, paths: tuple[str, ...], text: str | None, vault: str | None, as_json: bool) -> int:
     """Keep a pattern as a preference of high weight, or as a rule."""
+    from mnemo import patterns
     from mnemo.cli.receipt import print_receipt
-    from mnemo.curate import patterns
 
     _, receipt = patterns.accept(_workspace(vault), ref, as_rule=as_rule, text=text, paths=paths)
     return print_receipt(receipt, _wants_json(as_json))
@@ -83,7 +83,7 @@ def accept(ref: str, as_rule: bool, paths: tuple[str, ...], text: str | None, va
 @json_option
 def dismiss(ref: str, vault: str | None, as_json: bool) -> int:
     """Stop showing a pattern."""
-    from mnemo.curate import patterns
+    from mnemo import patterns
 
     return _print_one(patterns.dismiss(_workspace(vault), ref), as_json)
 

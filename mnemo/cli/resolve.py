@@ -1,6 +1,5 @@
 import click
 
-from mnemo.cascade.workspace import Question, Workspace
 from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, vault_option
 from mnemo.cli.output import count, plain, print_json, say, styled
 from mnemo.curate.resolve import Settled, describe_conflict, keep_both, likelier, settle
@@ -8,6 +7,7 @@ from mnemo.errors import MnemoError
 from mnemo.search.conflicts import Conflict, open_conflicts
 from mnemo.search.recall import Searcher
 from mnemo.search.refs import find_note
+from mnemo.workspace import Question, Workspace
 
 
 @click.command("resolve", epilog=example("mnemo resolve", "mnemo resolve --auto"))

@@ -1,6 +1,5 @@
 import click
 
-from mnemo.cascade.workspace import Ask, Question, Workspace
 from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, vault_option
 from mnemo.cli.output import complain, count, plain, print_json, say, styled
 from mnemo.cli.receipt import print_receipt
@@ -9,7 +8,8 @@ from mnemo.curate import drafts
 from mnemo.curate.drafts import Draft
 from mnemo.curate.review import Due, due, find_draft, mark_reviewed, stamp
 from mnemo.errors import MnemoError
-from mnemo.routing.secrets import mask
+from mnemo.masking.secrets import mask
+from mnemo.workspace import Ask, Question, Workspace
 
 
 @click.command("review", epilog=example("mnemo review", 'mnemo review "MOC — shop"'))

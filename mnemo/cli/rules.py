@@ -10,7 +10,7 @@ from mnemo.errors import MnemoError
 from mnemo.projects import Project, find_project
 
 if TYPE_CHECKING:
-    from mnemo.hosts.rules import RuleFile
+    from mnemo.hosts.claude.rules import RuleFile
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 
@@ -26,7 +26,7 @@ def command() -> None:
 def list_rules(vault: str | None, as_json: bool) -> None:
     """List your own rules and this project's, with their scopes."""
     from mnemo import git
-    from mnemo.hosts import rules
+    from mnemo.hosts.claude import rules
 
     project = find_project()
     files = git.list_files(project.worktree) if project.in_git else []
@@ -53,7 +53,7 @@ def match(path: str, vault: str | None, as_json: bool) -> None:
 
     The file need not exist yet. Rules that are always on are included.
     """
-    from mnemo.hosts import rules
+    from mnemo.hosts.claude import rules
 
     project = find_project()
     target = _file_named(path, project)
@@ -79,7 +79,7 @@ def check(strict: bool, vault: str | None, as_json: bool) -> int:
     """
     from mnemo.health.checks import agents_md, rules
     from mnemo.health.findings import SEVERITIES
-    from mnemo.routing.secrets import mask, masked
+    from mnemo.masking.secrets import mask, masked
 
     project = find_project()
     findings = [*rules.check_projects([project]), *agents_md.check_projects([project])]
@@ -110,7 +110,8 @@ def sync(only_check: bool, dry_run: bool, vault: str | None, as_json: bool) -> i
     """
     from mnemo.changes.executor import Change
     from mnemo.changes.plan import unified_diff
-    from mnemo.hosts import agents_section, codex
+    from mnemo.hosts import codex
+    from mnemo.hosts.codex import agents_section
 
     project = find_project()
     if not project.in_git and not (project.worktree / ".claude" / "rules").is_dir():
@@ -148,7 +149,7 @@ def _shown(path: Path, project: Project) -> str:
 
 
 def _describe(rule: "RuleFile") -> dict[str, Any]:
-    from mnemo.routing.secrets import mask
+    from mnemo.masking.secrets import mask
 
     return {
         "path": str(rule.path),
@@ -161,8 +162,8 @@ def _describe(rule: "RuleFile") -> dict[str, Any]:
 
 
 def _print_rules(found: "list[RuleFile]", project: Project) -> None:
-    from mnemo.routing.secrets import mask
-    from mnemo.routing.titles import one_line
+    from mnemo.masking.secrets import mask
+    from mnemo.text.titles import one_line
 
     for rule in found:
         is_nested = rule.base not in (None, project.worktree)

@@ -17,8 +17,8 @@ from mnemo.cli.common import (
 from mnemo.cli.output import print_json
 from mnemo.cli.receipt import EXIT_CODES, print_receipt
 from mnemo.errors import MnemoError
+from mnemo.masking.secrets import mask
 from mnemo.memory import KINDS, Receipt
-from mnemo.routing.secrets import mask
 
 
 @click.command(

@@ -8,7 +8,7 @@ from mnemo.cli.output import complain, count, plain, print_json, say, styled
 from mnemo.errors import ChoiceNeededError
 
 if TYPE_CHECKING:
-    from mnemo.curate.sync.run import Report
+    from mnemo.sync.run import Report
 
 
 @click.command("sync", epilog=example("mnemo sync"))
@@ -24,7 +24,7 @@ def command(keep: str | None, vault: str | None, as_json: bool) -> int:
 
     Lines that two machines added to a MOC or the handoff note merge by themselves. It never force-pushes.
     """
-    from mnemo.curate.sync.run import sync
+    from mnemo.sync.run import sync
 
     report = sync(open_workspace(vault), keep)
     if as_json:

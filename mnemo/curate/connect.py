@@ -6,12 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mnemo.backends.base import link_name
-from mnemo.cascade.workspace import Workspace
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
-from mnemo.routing.keywords import content_words
-from mnemo.routing.stemming import stems
+from mnemo.markdown.sections import append_to_section
 from mnemo.search import model
 from mnemo.search.chunks import prose
 from mnemo.search.index import Entry, Index
@@ -20,8 +18,10 @@ from mnemo.search.recall import Searcher
 from mnemo.search.show import backlinks
 from mnemo.search.standing import lifecycle
 from mnemo.search.terms import query_terms
+from mnemo.text.keywords import content_words
+from mnemo.text.stemming import stems
 from mnemo.vault.history import HEADING as HISTORY
-from mnemo.vault.sections import append_to_section
+from mnemo.workspace import Workspace
 
 _READ_CHARS = 3000
 _CANDIDATES = 40

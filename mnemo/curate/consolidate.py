@@ -4,15 +4,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from mnemo.cascade.prepare import read_request
-from mnemo.cascade.recasting import merging
+from mnemo.cascade.relating import merging
 from mnemo.cascade.save import Saver
-from mnemo.cascade.workspace import Workspace
 from mnemo.memory import KINDS, Receipt, route_of
-from mnemo.routing.keywords import content_words
 from mnemo.search.conflicts import open_conflicts
 from mnemo.search.index import Entry, Index
 from mnemo.search.related import find_related
 from mnemo.search.standing import lifecycle, standings
+from mnemo.text.keywords import content_words
+from mnemo.workspace import Workspace
 
 ALSO_PUT_AS = "Also put as: "
 _PROGRESS_FROM = 200  # notes

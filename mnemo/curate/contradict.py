@@ -7,16 +7,16 @@ from typing import Any
 
 from mnemo import aging
 from mnemo.cascade.prepare import read_request
-from mnemo.cascade.recasting import superseding
+from mnemo.cascade.relating import superseding
 from mnemo.cascade.save import Saver
-from mnemo.cascade.workspace import Workspace
 from mnemo.errors import MnemoError
 from mnemo.memory import Receipt, fingerprint
-from mnemo.routing.relation import judge
+from mnemo.relations.relation import judge
 from mnemo.search.index import Entry
 from mnemo.search.recall import Searcher
 from mnemo.search.refs import find_note
 from mnemo.search.standing import latest_version, standing_of
+from mnemo.workspace import Workspace
 
 _RULE_LEAD = 0.1
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from mnemo import aging
+from mnemo.backends.drafts import draft_file
+from mnemo.backends.drafts.draft_file import Draft
 from mnemo.config import Config
 from mnemo.memory import Receipt, fingerprint
 from mnemo.projects import Project
-from mnemo.search import draft_file
-from mnemo.search.draft_file import Draft
 
 if TYPE_CHECKING:
-    from mnemo.cascade.workspace import Workspace
+    from mnemo.workspace import Workspace
 
 __all__ = ["Draft", "capture", "dismiss", "erase", "pending", "promote"]
 

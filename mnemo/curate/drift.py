@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mnemo import git
-from mnemo.cascade.workspace import Workspace
 from mnemo.dates import parse_date
 from mnemo.errors import UnavailableError
+from mnemo.markdown.frontmatter import as_list
 from mnemo.projects import known_roots
 from mnemo.search.index import Entry
-from mnemo.vault.frontmatter import as_list
+from mnemo.workspace import Workspace
 
 REVIEWED_COMMIT = "reviewed_commit"
 

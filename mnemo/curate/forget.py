@@ -8,32 +8,33 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from mnemo import state
-from mnemo.backends import agent_store, claude_md, project_rules, retirement
+from mnemo import patterns, state
+from mnemo.backends import agent_store, claude_md, project_rules
+from mnemo.backends.memory_dir import retirement
 from mnemo.cascade import outbox
-from mnemo.cascade.recasting import project_of
+from mnemo.cascade.relating import project_of
 from mnemo.cascade.undo import reverse_step
-from mnemo.cascade.workspace import Workspace
 from mnemo.changes import journal
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
-from mnemo.curate import drafts, patterns
-from mnemo.curate.compile import store_path
+from mnemo.compiled.store import store_path
+from mnemo.curate import drafts
 from mnemo.curate.consolidate import ALSO_PUT_AS
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.memory import fingerprint
-from mnemo.routing.titles import slugify
 from mnemo.search import database, model
 from mnemo.search.index import Entry
 from mnemo.search.refs import UnknownRefError, find_note
 from mnemo.search.show import backlinks
 from mnemo.search.standing import lifecycle
 from mnemo.search.uses import forget_uses
+from mnemo.text.titles import slugify
 from mnemo.textfile import read_text
 from mnemo.vault.lifecycle import without_references
-from mnemo.vault.markdown import replace_links, scan
+from mnemo.vault.links import replace_links, scan
 from mnemo.vault.note import parse_note, stem
 from mnemo.vault.resolve import link_key
+from mnemo.workspace import Workspace
 
 _SLUG_CHARS = 30  # every file name made from a title starts with this much of it
 _TELLING_CHARS = 12  # a shorter line would match other memories' records
@@ -90,7 +91,7 @@ def forget(workspace: Workspace, target: Target) -> Forgotten:
     return result
 
 
-def _concerns(change: journal.Entry, target: Target) -> bool:
+def _concerns(change: journal.Logged, target: Target) -> bool:
     if (target.id and change.subject == target.id) or (
         change.summary == target.title and _left_no_note(change, target)
     ):
@@ -99,7 +100,7 @@ def _concerns(change: journal.Entry, target: Target) -> bool:
     return bool(is_rule) and any(" ".join(target.text.split()) in journal.added_text(step) for step in change.steps)
 
 
-def _left_no_note(change: journal.Entry, target: Target) -> bool:
+def _left_no_note(change: journal.Logged, target: Target) -> bool:
     """An earlier save of the same claim, whose note was undone or deleted."""
     made = [step["path"] for step in change.steps if step["event"] == "create" and step["root"]]
     is_reused = any(target.entry and Path(path).as_posix().endswith(f"/{target.entry.path}") for path in made)
@@ -107,7 +108,7 @@ def _left_no_note(change: journal.Entry, target: Target) -> bool:
 
 
 def _from_services(
-    workspace: Workspace, change: Change, target: Target, recorded: list[journal.Entry], result: Forgotten
+    workspace: Workspace, change: Change, target: Target, recorded: list[journal.Logged], result: Forgotten
 ) -> None:
     sent = [step for entry in recorded for step in entry.steps if step.get("backend") == "claude_mem"]
     for step in sent:
@@ -126,7 +127,7 @@ def _from_services(
 
 
 def _from_agent_files(
-    workspace: Workspace, change: Change, target: Target, recorded: list[journal.Entry], result: Forgotten
+    workspace: Workspace, change: Change, target: Target, recorded: list[journal.Logged], result: Forgotten
 ) -> None:
     entry = target.entry
     project = project_of(entry, workspace.project) if entry else workspace.project
@@ -142,7 +143,7 @@ def _from_agent_files(
 
 
 def _from_vault(
-    workspace: Workspace, change: Change, target: Target, recorded: list[journal.Entry], result: Forgotten
+    workspace: Workspace, change: Change, target: Target, recorded: list[journal.Logged], result: Forgotten
 ) -> None:
     searcher, entry = workspace.searcher(), target.entry
     root = searcher.index.root
@@ -195,7 +196,7 @@ def _from_own_state(
     workspace: Workspace,
     target: Target,
     ids: set[str],
-    recorded: list[journal.Entry],
+    recorded: list[journal.Logged],
     names: set[str],
     result: Forgotten,
 ) -> None:

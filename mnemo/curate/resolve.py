@@ -4,18 +4,18 @@ from typing import Any, NamedTuple
 
 from mnemo import aging
 from mnemo.cascade.save import Saver
-from mnemo.cascade.workspace import Workspace
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.memory import today
-from mnemo.routing.titles import one_line
 from mnemo.search.conflicts import Conflict
 from mnemo.search.index import Entry
 from mnemo.search.recall import Searcher
 from mnemo.search.standing import standings
+from mnemo.text.titles import one_line
 from mnemo.vault.history import Event
 from mnemo.vault.lifecycle import lifecycle_of, revise
 from mnemo.vault.note import stem
+from mnemo.workspace import Workspace
 
 
 class Settled(NamedTuple):

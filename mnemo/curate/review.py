@@ -4,22 +4,23 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from mnemo import git
-from mnemo.cascade.workspace import Workspace
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.config import Config
 from mnemo.curate.drafts import Draft, pending
 from mnemo.curate.drift import REVIEWED_COMMIT, Drift, checkout_of, find_drift
 from mnemo.errors import MnemoError
+from mnemo.markdown import frontmatter
+from mnemo.masking.secrets import mask, masked
 from mnemo.memory import today
 from mnemo.projects import known_roots
-from mnemo.routing.secrets import mask, masked
 from mnemo.search.index import Entry
 from mnemo.search.refs import find_note
 from mnemo.search.standing import Staleness, lifecycle, staleness
-from mnemo.vault import frontmatter
-from mnemo.vault.names import fold, safe_name, sync_conflict_original
+from mnemo.textfile import fold
+from mnemo.vault.names import safe_name, sync_conflict_original
 from mnemo.vault.note import read_properties, stem, vault_names
+from mnemo.workspace import Workspace
 
 _SHORTEST_ID = 4
 

@@ -6,19 +6,19 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from mnemo import aging
-from mnemo.cascade.recasting import lasting_id
-from mnemo.cascade.workspace import Workspace
+from mnemo.cascade.relating import lasting_id
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
+from mnemo.masking.secrets import mask
 from mnemo.memory import today
-from mnemo.routing.secrets import mask
-from mnemo.routing.titles import one_line
 from mnemo.search.index import Entry
 from mnemo.search.standing import Standing, standing_of
 from mnemo.search.uses import count_uses
+from mnemo.text.titles import one_line
 from mnemo.vault.history import Event
 from mnemo.vault.lifecycle import Lifecycle, lifecycle_of, revise, weighed
+from mnemo.workspace import Workspace
 
 
 class Weighed(NamedTuple):

@@ -4,12 +4,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mnemo.cascade.workspace import Workspace
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan, Write, unified_diff
 from mnemo.errors import MnemoError, describe
 from mnemo.health.findings import Finding, Repair
 from mnemo.health.report import Report
+from mnemo.workspace import Workspace
 
 
 class Fixes(NamedTuple):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from mnemo import state
 from mnemo.errors import MnemoError
-from mnemo.routing import secrets
-from mnemo.routing.secrets import REDACTED, find_secrets, mask
+from mnemo.masking import secrets
+from mnemo.masking.secrets import REDACTED, find_secrets, mask
 from mnemo.search.database import cache_path
 from mnemo.search.index import Entry, Index
 from mnemo.search.parallel import in_order
@@ -38,7 +38,7 @@ def find_leaks(index: Index, entries: list[Entry]) -> dict[str, list[Leak]]:
     """
     # Another release may know more kinds of secret.
     folder = Path(secrets.__file__).parent
-    scanner = [stamp(source.stat()) for source in (*sorted(folder.glob("secret*.py")), folder / "token_formats.py")]
+    scanner = [stamp(source.stat()) for source in sorted(folder.glob("*.py"))]
     path, signature = cache_path(index.root, "scanned.json"), [index.generation, *scanner]
     cached = state.read_state(path)
     cached = cached if cached.get("signature") == signature else {}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mnemo import git
-from mnemo.hosts import globs
+from mnemo.hosts.claude import globs
 
 _COMMITS_SEARCHED = 2000
 

@@ -10,10 +10,10 @@ from mnemo.health.checks import (
     links,
     memory_folder,
     names,
+    outdated,
     retention,
     rules,
     topics,
-    truth,
 )
 from mnemo.health.findings import Finding
 from mnemo.health.subject import Subject
@@ -27,9 +27,9 @@ IN_THE_VAULT: tuple[tuple[str, Check], ...] = (
     ("bad_name", names.check),
     ("unresolved", links.check),
     ("orphan", filing.check),
-    ("stale", truth.stale),
-    ("drift", truth.drift),
-    ("conflict", truth.conflicts),
+    ("stale", outdated.stale),
+    ("drift", outdated.drift),
+    ("conflict", outdated.conflicts),
     ("topic_gap", topics.check),
 )
 # These need not know which notes are private: an agent gets none of their findings that names one.

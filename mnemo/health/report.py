@@ -7,7 +7,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mnemo.cascade.workspace import Workspace
 from mnemo.errors import MnemoError, describe
 from mnemo.health import registry
 from mnemo.health.findings import CHECKS, SEVERITIES, Finding, Severity
@@ -15,6 +14,7 @@ from mnemo.health.leaks import Censor
 from mnemo.health.subject import Subject
 from mnemo.memory import today
 from mnemo.vault.note import stem
+from mnemo.workspace import Workspace
 
 _MOST_LINKED = 10
 _PLACES = {name: place for place, name in enumerate(CHECKS)}

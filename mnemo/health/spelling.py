@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from mnemo.vault.names import fold
+from mnemo.textfile import fold
 
 _SHORTEST = 6  # among shorter words, one letter more often makes another word than a typo
 _PUNCTUATION = re.compile(r"""[\s_.,:;!?'’"()—–/-]+""")

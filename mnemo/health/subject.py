@@ -3,13 +3,13 @@
 from functools import cached_property
 from pathlib import Path
 
-from mnemo.cascade.workspace import Workspace
 from mnemo.curate.review import current
 from mnemo.errors import UnavailableError
 from mnemo.health.graph import Graph, read_graph
 from mnemo.health.leaks import Leak, find_leaks
 from mnemo.projects import Project
 from mnemo.search.index import Entry, Index
+from mnemo.workspace import Workspace
 
 
 class Subject:

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from mnemo.routing.secrets import mask
-from mnemo.routing.titles import one_line, with_title
+from mnemo.masking.secrets import mask
 from mnemo.search.index import Entry
 from mnemo.search.standing import Standing
+from mnemo.text.titles import one_line, with_title
 
 MAX_CHARS = 2000
 

@@ -9,8 +9,8 @@ from mnemo.cascade import outbox
 from mnemo.config import Config
 from mnemo.errors import UnavailableError
 from mnemo.hooks.events import Call
-from mnemo.hooks.hurried_index import hurried_index
 from mnemo.hooks.quoting import ROOM, marked_as_notes, memory_line, quoted
+from mnemo.hooks.time_limited_index import time_limited_index
 from mnemo.memory import fingerprint
 from mnemo.projects import Project, find_project
 from mnemo.search.index import Entry, Index
@@ -31,7 +31,7 @@ def respond(call: Call) -> str:
     items: list[str] = []
     memories: list[str] = []
     try:
-        with hurried_index(call) as index:
+        with time_limited_index(call) as index:
             notes = _notes_of(project, index)
             session_type = call.config.note_type("session").name
             sessions = {entry.row: entry for entry in notes if entry.kind == "session" or entry.type == session_type}
@@ -93,7 +93,7 @@ def _text(index: Index, entry: Entry) -> str:
 def _without_code(text: str) -> str:
     if "```" not in text and "~~~" not in text and "<!--" not in text:
         return text
-    from mnemo.vault.code import fenced_blocks
+    from mnemo.markdown.code import fenced_blocks
 
     edges = [0, *(edge for span in fenced_blocks(text).spans for edge in span), len(text)]
     return "\n".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))

@@ -1,7 +1,7 @@
 """Stop: keep the decisions in the agent's last message as drafts. Any answer would cost a model request."""
 
+from mnemo.classify.decisions import find_decisions
 from mnemo.hooks.events import Call
-from mnemo.routing.decisions import find_decisions
 
 _MAX_CHARS = 100_000
 
@@ -15,9 +15,9 @@ def respond(call: Call) -> str:
 
 def _capture(call: Call, message: str) -> None:
     from mnemo.curate.drafts import Draft, capture
+    from mnemo.masking.secrets import mask
     from mnemo.memory import new_id, today
     from mnemo.projects import find_project
-    from mnemo.routing.secrets import mask
 
     project = find_project(call.cwd)
     drafts = [

@@ -10,16 +10,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from mnemo.hooks.events import Call
-from mnemo.hooks.hurried_index import hurried_index
 from mnemo.hooks.quoting import marked_as_notes, memory_line
+from mnemo.hooks.time_limited_index import time_limited_index
 from mnemo.projects import find_project
-from mnemo.routing.keywords import STOP_WORDS
-from mnemo.routing.stemming import stems
 from mnemo.search.index import Entry, Index
 from mnemo.search.recall import Searcher
 from mnemo.search.snippets import snippet
 from mnemo.search.standing import latest_version, lifecycle, standing_of
 from mnemo.search.terms import query_terms, quoted
+from mnemo.text.keywords import STOP_WORDS
+from mnemo.text.stemming import stems
 
 _MAX_MEMORIES = 3
 _LINE_CHARS = 320
@@ -51,7 +51,7 @@ def respond(call: Call) -> str:
         return ""
     project = find_project(call.cwd)
     lines: dict[str, str] = {}
-    with hurried_index(call) as index:
+    with time_limited_index(call) as index:
         searcher = Searcher(index, project, for_agent=True)
         for match in _strong_matches(searcher, passages):
             entry = latest_version(index, searcher.main_home(match.entry))

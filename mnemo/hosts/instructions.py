@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from mnemo.markdown.code import Span, code_spans, fenced_blocks
 from mnemo.memory import fingerprint
-from mnemo.vault.code import Span, code_spans, fenced_blocks
 
 _MARKER = r"( {0,3})([-*+]|[0-9]{1,9}[.)])( {1,4}|\t)(?=[ \t]*\S)"
 _HEADING = r" {0,3}#{1,6}(?:[ \t]|$)"

@@ -3,7 +3,7 @@
 import re
 
 from mnemo.errors import MnemoError
-from mnemo.vault.code import fenced_blocks
+from mnemo.markdown.code import fenced_blocks
 
 
 def find_section(text: str, name: str) -> tuple[int, int] | None:

@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 from operator import or_
 from typing import NamedTuple
 
-from mnemo.hosts import globs
+from mnemo.hosts.claude import globs
 from mnemo.scope.languages import CODE_FAMILIES, OTHER_FAMILIES
 from mnemo.scope.places import Place
 from mnemo.scope.survey import Survey

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mnemo.hosts import globs
+from mnemo.hosts.claude import globs
 from mnemo.memory import ScopeChoice
 from mnemo.projects import Project
 from mnemo.scope.areas import Area

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mnemo.hosts import globs
+from mnemo.hosts.claude import globs
 from mnemo.projects import Project
 from mnemo.scope.repo_files import listing
 

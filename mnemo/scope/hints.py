@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from mnemo import git
 from mnemo.errors import UnavailableError
-from mnemo.hosts import globs, rules
+from mnemo.hosts.claude import globs, rules
 from mnemo.hosts.instructions import find_item
 from mnemo.projects import Project
-from mnemo.routing.keywords import telling_stems
 from mnemo.scope.areas import Area, f1
 from mnemo.scope.survey import Survey
+from mnemo.text.keywords import telling_stems
 
 _MAX_CHANGED = 40  # more are a merge or a reformatting, and not what someone is working on
 _MAX_RULE_FILES = 16

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mnemo.routing.lexicon import word_set
 from mnemo.scope.languages import EXTENSIONS
+from mnemo.text.lexicon import word_set
 
 MAX_MENTIONS = 400
 MAX_PATH_CHARS = 300

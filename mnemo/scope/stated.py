@@ -6,7 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from mnemo.hosts import globs
+from mnemo.hosts.claude import globs
+from mnemo.markdown.code import fenced_blocks
 from mnemo.projects import Project
 from mnemo.scope.exceptions import split_exceptions
 from mnemo.scope.given import from_here, unmatched
@@ -24,7 +25,6 @@ from mnemo.scope.mentions import (
 from mnemo.scope.named import on_disk
 from mnemo.scope.repo_files import listing
 from mnemo.scope.roles import continues_list, is_all_it_governs, is_governed
-from mnemo.vault.code import fenced_blocks
 
 _SENTENCE_END = r"(?<=\S{3})(?<!e\.g)(?<!i\.e)[.!?][*_]*\s+(?=\W*[A-ZА-Я])|\n\n"
 _MAX_GLOBS = 20

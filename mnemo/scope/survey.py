@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mnemo import git
 from mnemo.errors import UnavailableError
-from mnemo.hosts import globs
+from mnemo.hosts.claude import globs
 from mnemo.scope.languages import CODE_EXTENSIONS, is_text
 from mnemo.scope.terms import PLAIN, Term
 

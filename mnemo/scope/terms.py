@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from mnemo.routing.cues import VERBS
-from mnemo.routing.lexicon import STOP_WORDS, word_set
-from mnemo.routing.stemming import stemmer
+from mnemo.text.cues import VERBS
+from mnemo.text.lexicon import STOP_WORDS, word_set
+from mnemo.text.stemming import stemmer
 
 READ_CHARS = 2000
 _MAX_TERMS = 20

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from mnemo.errors import MnemoError, describe
 from mnemo.search.model import POOLING, TOKENIZER, network_file
 from mnemo.search.parallel import usable_cores
-from mnemo.vault.names import fold
+from mnemo.textfile import fold
 from mnemo.vault.settings import read_json_object
 
 Floats = NDArray[np.float32]

@@ -29,7 +29,7 @@ def question_prefix(generation: str) -> str:
     return f"{PREFIX}{generation}-"
 
 
-def watcher_is_caught_up(root: Path, generation: str, patience: float) -> bool:
+def watcher_is_caught_up(root: Path, generation: str, seconds: float) -> bool:
     if not beacon(root).exists():
         return False
     with suppress(LockBusyError), lock(lock_name(root), wait=0):
@@ -41,7 +41,7 @@ def watcher_is_caught_up(root: Path, generation: str, patience: float) -> bool:
     except OSError:
         return False
     try:
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + seconds
         while os.path.exists(question) and time.monotonic() < deadline:
             time.sleep(0.0005)
     finally:

@@ -86,8 +86,8 @@ class Index:
     def refresh(self) -> int:
         """See every edit, rename and deletion. Returns how many files were read or dropped."""
         self.reconnect_if_outdated()
-        patience = 0.2 + self.size() / 100_000  # about as long as a scan would take
-        return 0 if watcher_is_caught_up(self.root, self.generation, patience) else self.scan()
+        seconds = 0.2 + self.size() / 100_000  # about as long as a scan would take
+        return 0 if watcher_is_caught_up(self.root, self.generation, seconds) else self.scan()
 
     def scan(self) -> int:
         return self._recovering(self._scan)

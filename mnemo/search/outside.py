@@ -6,19 +6,19 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+from mnemo.backends import drafts
+from mnemo.backends.agent_store import documents
 from mnemo.config import Config
 from mnemo.errors import MnemoError
 from mnemo.hosts import claude, codex
 from mnemo.memory import fingerprint
 from mnemo.projects import Project
-from mnemo.search import draft_source, store_source
 from mnemo.search.documents import Document, Source
 from mnemo.search.index import Index
 from mnemo.search.schema import NoteRow, Record, Words
 from mnemo.search.terms import extra_terms, storable
-from mnemo.textfile import read_text
+from mnemo.textfile import fold, read_text
 from mnemo.vault import files
-from mnemo.vault.names import fold
 
 
 def sources(config: Config, project: Project) -> list[Source]:
@@ -28,8 +28,8 @@ def sources(config: Config, project: Project) -> list[Source]:
         Source("memory", codex.memory_dir(), _memory_file),
         Source("rule", claude.config_dir() / "rules", _rule_file),
         Source("rule", project.worktree / ".claude" / "rules", _rule_file, project.name),
-        *draft_source.sources(config, project),
-        *store_source.sources(config, project),
+        *drafts.sources(config, project),
+        *documents.sources(config, project),
     ]
     return list({source.place: source for source in reversed(found)}.values())
 
@@ -87,8 +87,8 @@ def _record(source: Source, path: str, stamp: int, modified: str, document: Docu
 
 def _memory_file(path: Path, text: str) -> Iterable[Document]:
     from mnemo.dates import parse_date
-    from mnemo.hosts import memory_index, topics
-    from mnemo.routing.titles import one_line
+    from mnemo.hosts.claude import memory_index, topics
+    from mnemo.text.titles import one_line
 
     if path.name in (memory_index.INDEX_NAME, memory_index.ARCHIVE_NAME):
         # A row's triggers may be the only place where a word stands.
@@ -106,8 +106,8 @@ def _memory_file(path: Path, text: str) -> Iterable[Document]:
 
 
 def _rule_file(path: Path, text: str) -> Iterable[Document]:
-    from mnemo.hosts import rules
-    from mnemo.routing.titles import one_line
+    from mnemo.hosts.claude import rules
+    from mnemo.text.titles import one_line
 
     rule = rules.parse_rule(text, path, None)
     for item in rule.items:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Container
 
 from mnemo.search.index import Index
-from mnemo.vault.markdown import replace_links, scan
+from mnemo.vault.links import replace_links, scan
 from mnemo.vault.resolve import link_key
 
 STAND_IN = "[private]"

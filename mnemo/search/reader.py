@@ -9,15 +9,15 @@ from typing import Any
 
 from mnemo.config import Config
 from mnemo.errors import MnemoError, describe
+from mnemo.markdown import frontmatter
 from mnemo.memory import fingerprint
-from mnemo.routing.keywords import content_words, name_key
 from mnemo.search.schema import NoteRow, Record, Words
 from mnemo.search.terms import extra_terms, storable
-from mnemo.textfile import MAX_FILE_BYTES, read_text, size_label
-from mnemo.vault import files, frontmatter
+from mnemo.text.keywords import content_words, name_key
+from mnemo.textfile import MAX_FILE_BYTES, fold, read_text, size_label
+from mnemo.vault import files
 from mnemo.vault.lifecycle import read_lifecycle
-from mnemo.vault.markdown import canvas_links
-from mnemo.vault.names import fold
+from mnemo.vault.links import canvas_links
 from mnemo.vault.note import Note, parse_note, stem
 from mnemo.vault.resolve import link_key
 from mnemo.vault.settings import read_settings

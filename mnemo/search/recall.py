@@ -16,8 +16,7 @@ from mnemo.search.snippets import passage, snippet
 from mnemo.search.standing import Standing, latest_version, standings
 from mnemo.search.terms import query_terms, storable
 from mnemo.search.uses import count_uses
-from mnemo.textfile import size_label
-from mnemo.vault.names import fold
+from mnemo.textfile import fold, size_label
 
 if TYPE_CHECKING:
     from mnemo.search.likeness import Likeness
@@ -135,7 +134,7 @@ class Searcher:
         """Stored text as this searcher's caller may see it."""
         if not self.for_agent:
             return text
-        from mnemo.routing.secrets import mask
+        from mnemo.masking.secrets import mask
 
         if "]" in text:
             from mnemo.search.privacy import without_private_names

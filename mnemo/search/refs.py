@@ -9,7 +9,8 @@ from mnemo.memory import fingerprint
 from mnemo.search.index import MARKED, Entry
 from mnemo.search.recall import Searcher
 from mnemo.search.terms import storable
-from mnemo.vault.names import fold, note_name, safe_name
+from mnemo.textfile import fold
+from mnemo.vault.names import note_name, safe_name
 from mnemo.vault.resolve import link_key
 
 _SHORTEST_ID = 4

@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING, NamedTuple
 from mnemo.errors import MnemoError
 from mnemo.memory import Memory, Relation
 from mnemo.projects import Project
-from mnemo.routing import lexicon, products
-from mnemo.routing.keywords import content_words, is_general, name_key, number_forms, telling_stems
-from mnemo.routing.relation import COMPARED_CHARS, closeness, judge
-from mnemo.routing.tags import named_products
-from mnemo.routing.triggers import triggers
-from mnemo.routing.wording import own_words
+from mnemo.relations.relation import COMPARED_CHARS, closeness, judge
 from mnemo.search import model
 from mnemo.search.index import Entry, Index
 from mnemo.search.keyword import likely_neighbours
 from mnemo.search.reader import topic_words
 from mnemo.search.standing import lifecycle
 from mnemo.search.terms import query_terms
+from mnemo.text import lexicon, products
+from mnemo.text.keywords import content_words, is_general, name_key, number_forms, telling_stems
+from mnemo.text.tags import named_products
+from mnemo.text.triggers import triggers
+from mnemo.text.wording import own_words
+from mnemo.textfile import fold
 from mnemo.vault.history import HEADING as HISTORY
-from mnemo.vault.names import fold
 
 if TYPE_CHECKING:
     from mnemo.search.likeness import Likeness

@@ -48,7 +48,7 @@ def show(searcher: Searcher, entry: Entry) -> Shown:
     text = read_text(file_of(searcher, entry)) if is_a_file else searcher.index.text(entry)
     properties = entry.properties
     if searcher.for_agent:
-        from mnemo.routing.secrets import masked
+        from mnemo.masking.secrets import masked
 
         properties = {key: _shown(searcher, value) for key, value in masked(properties)[0].items()}
         # A note with no id is referred to by its path, which may be a private one's.

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from mnemo.routing import lexicon
-from mnemo.routing.keywords import is_ordinary, number_forms, telling_stems
-from mnemo.routing.tags import named_products, subjects, written_tags
-from mnemo.routing.wording import is_han, own_words
 from mnemo.search.index import Index
+from mnemo.text import lexicon
+from mnemo.text.keywords import is_ordinary, number_forms, telling_stems
+from mnemo.text.tags import named_products, subjects, written_tags
+from mnemo.text.wording import is_han, own_words
 
 _MAX_TAGS = 4
 _MAX_PRODUCTS = 3

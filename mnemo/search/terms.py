@@ -8,8 +8,8 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from mnemo.routing.keywords import STOP_WORDS
-from mnemo.routing.stemming import foreign_forms, is_cyrillic, stemmer
+from mnemo.text.keywords import STOP_WORDS
+from mnemo.text.stemming import foreign_forms, is_cyrillic, stemmer
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 

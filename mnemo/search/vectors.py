@@ -11,13 +11,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mnemo.routing.keywords import content_words
 from mnemo.search import database
 from mnemo.search.chunks import chunks
 from mnemo.search.embedder import Embedder, load_embedder
 from mnemo.search.index import Entry, Index
 from mnemo.search.likeness import Likeness
 from mnemo.search.model import model_folder, network_file
+from mnemo.text.keywords import content_words
 
 T = TypeVar("T")
 

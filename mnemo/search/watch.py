@@ -18,7 +18,7 @@ from mnemo.config import Config, load_config
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.search import handshake, model
 from mnemo.search.index import Index, Progress
-from mnemo.vault.names import fold
+from mnemo.textfile import fold
 
 _CHANGES: list[type[events.FileSystemEvent]] = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileAttribEvent),

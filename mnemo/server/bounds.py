@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from mnemo.routing.secrets import mask
+from mnemo.masking.secrets import mask
 
 MAX_CHARS = 24_000
 PAGE_CHARS = 10_000

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from mnemo.backends.agent_store.settings import store_root
 from mnemo.errors import MnemoError
 from mnemo.health.findings import CHECKS, Severity
 from mnemo.search import show as showing
@@ -12,7 +13,6 @@ from mnemo.search.filters import Filters
 from mnemo.search.uses import count_uses
 from mnemo.server.bounds import PAGE_CHARS
 from mnemo.server.tool import Arguments, Call, Json, Ref, Shape, Texts, Tool, one_of
-from mnemo.store.settings import store_root
 from mnemo.textfile import read_text
 
 _BACKLINKS = 20

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from mnemo import patterns as recurring
 from mnemo.curate import drafts
-from mnemo.curate import patterns as recurring
 from mnemo.curate.review import due, find_draft, mark_reviewed
 from mnemo.errors import MnemoError
 from mnemo.memory import Status

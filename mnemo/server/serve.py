@@ -20,8 +20,8 @@ from mnemo.errors import MnemoError, describe
 from mnemo.server import curating, reading, reviewing, saving
 from mnemo.server.bounds import as_text, safe_text
 from mnemo.server.instructions import INSTRUCTIONS
-from mnemo.server.resident import Resident
 from mnemo.server.tool import ArgumentSchema, ResultSchema, Tool
+from mnemo.server.warm_state import WarmState
 
 TOOLS = {tool.name: tool for tool in (*saving.TOOLS, *reading.TOOLS, *curating.TOOLS, *reviewing.TOOLS)}
 
@@ -31,20 +31,20 @@ _HANDSHAKE_SECONDS = 0.3  # warming up any sooner slows the answers that the hos
 
 def serve(vault: str | None, cwd: Path | None) -> NoReturn:
     """Until the client closes stdin or sends a signal."""
-    resident = Resident(vault, cwd)
+    warm = WarmState(vault, cwd)
 
     def leave(*_: object) -> NoReturn:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.SIG_IGN)  # hosts send one after the other
-        resident.close()
+        warm.close()
         # Python would wait for the thread that reads stdin, and for any model that is still loading.
         os._exit(0)
 
     async def run() -> None:
-        server = _server(resident)
+        server = _server(warm)
         # From here on the SDK keeps the wire to itself: a print or a child process gets stderr and the null device.
         async with stdio_server() as (incoming, outgoing):
-            asyncio.get_running_loop().call_later(_HANDSHAKE_SECONDS, resident.warm_up)
+            asyncio.get_running_loop().call_later(_HANDSHAKE_SECONDS, warm.warm_up)
             await server.run(incoming, outgoing, server.create_initialization_options())
             leave()
 
@@ -57,7 +57,7 @@ def serve(vault: str | None, cwd: Path | None) -> NoReturn:
     leave()
 
 
-def _server(resident: Resident) -> Server[Any]:
+def _server(warm: WarmState) -> Server[Any]:
     async def list_tools(_context: object, _parameters: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in TOOLS.values()])
 
@@ -65,7 +65,7 @@ def _server(resident: Resident) -> Server[Any]:
         if request.name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"there is no such tool; use one of: {', '.join(TOOLS)}")
         try:
-            result = await asyncio.wrap_future(resident.submit(TOOLS[request.name], request.arguments or {}))
+            result = await asyncio.wrap_future(warm.submit(TOOLS[request.name], request.arguments or {}))
         except MnemoError as error:
             return _failure(str(error))
         except OSError as error:

@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal, NamedTuple
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
-from mnemo.cascade.workspace import Workspace
 from mnemo.errors import MnemoError
 from mnemo.search.index import Entry
 from mnemo.search.recall import Searcher
 from mnemo.search.refs import find_note
+from mnemo.workspace import Workspace
 
 Json = dict[str, Any]
 Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from mnemo.vault.sections import append_to_section, section
+from mnemo.markdown.sections import append_to_section, section
 
 HEADING = "## History"
 AMENDED = "amended"

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from mnemo import aging
 from mnemo.config import Config
 from mnemo.errors import MnemoError
-from mnemo.vault import frontmatter, history
-from mnemo.vault.frontmatter import as_list
+from mnemo.markdown import frontmatter
+from mnemo.markdown.frontmatter import as_list
+from mnemo.vault import history
 from mnemo.vault.note import is_curated, read_properties, vault_names
 
 

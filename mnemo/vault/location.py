@@ -7,7 +7,7 @@ from mnemo import state
 from mnemo.config import Config
 from mnemo.errors import UnavailableError
 from mnemo.projects import current_directory
-from mnemo.vault.names import fold
+from mnemo.textfile import fold
 
 
 def default_vault() -> Path:

@@ -43,13 +43,6 @@ TAG_ENDERS = (
 
 
 @lru_cache(maxsize=256)
-def fold(name: str) -> str:
-    """The form in which two names are equal if Obsidian takes them for the same."""
-    if name.isascii():
-        return name.lower()
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
-
-
 def note_name(title: str, prefix: str = "") -> str:
     """A claim as a file name. Every sign that a name cannot hold becomes a word or a look-alike, so the meaning stays.
 

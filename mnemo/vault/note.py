@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 
 from mnemo.config import Config, NoteType
 from mnemo.dates import parse_date
+from mnemo.markdown import frontmatter
+from mnemo.markdown.sections import section, without_section
 from mnemo.memory import KINDS
-from mnemo.vault import frontmatter, history
-from mnemo.vault.markdown import Link, scan
-from mnemo.vault.names import clean_tags, fold, note_name
-from mnemo.vault.sections import section, without_section
+from mnemo.textfile import fold
+from mnemo.vault import history
+from mnemo.vault.links import Link, scan
+from mnemo.vault.names import clean_tags, note_name
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NAMESAKE_MARK = r"(?: \((?:\d|[0-9a-f]{12})\))?"

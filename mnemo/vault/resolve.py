@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 
-from mnemo.vault.names import fold
+from mnemo.textfile import fold
 
 _AGENT_FILES = frozenset(["claude.md", "claude.local.md", "agents.md", "agents.override.md", "memory.md"])
 _AGENT_FILE_STEMS = frozenset(["CLAUDE", "CLAUDE.local", "AGENTS", "MEMORY", "MEMORY-archive-index"])

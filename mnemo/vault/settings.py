@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mnemo.errors import MnemoError
-from mnemo.textfile import read_text
-from mnemo.vault.names import fold
+from mnemo.textfile import fold, read_text
 
 
 class Settings(NamedTuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from items import Clone
 
-from mnemo.hosts import globs
+from mnemo.hosts.claude import globs
 
 INSTRUCTIONS = re.compile(
     r"(?:^|/)(?:\.claude/|\.cursor/|\.github/instructions/|(?:CLAUDE|AGENTS|GEMINI|copilot-instructions)\.md$|\.cursorrules$)"

@@ -25,7 +25,7 @@ from typing import TypeVar
 
 from items import HERE, SETS, Clone, Pointer, clones_of, commit_items, read_file, scope_key, text_hash
 
-from mnemo.hosts.globs import matches_any
+from mnemo.hosts.claude.globs import matches_any
 
 T = TypeVar("T")
 Drawn = tuple[Pointer, str]

@@ -1,4 +1,4 @@
-"""Prints the three numbers with which mnemo/routing/classifier.py calibrates the router's certainty.
+"""Prints the three numbers with which mnemo/classify/classifier.py calibrates the router's certainty.
 
     python scripts/real-text/fit_routes.py CLONES
 
@@ -12,7 +12,7 @@ import numpy as np
 from items import read_set
 from scipy import optimize, special
 
-from mnemo.routing.classifier import model_scores, route_scores
+from mnemo.classify.classifier import model_scores, route_scores
 
 ROUTES = ("recall", "rule", "noop")
 

@@ -12,8 +12,8 @@ from checkouts import parse_arguments, without_instructions
 from items import clones_of, read_set
 
 from mnemo.cascade.routing import route
-from mnemo.cascade.workspace import Workspace
 from mnemo.memory import route_of
+from mnemo.workspace import Workspace
 
 
 def report(title: str, pairs: Sequence[tuple[str | None, str]]) -> None:

@@ -4,10 +4,10 @@ import pytest
 
 from mnemo.backends import claude_mem
 from mnemo.backends.base import Delivery
+from mnemo.backends.claude_mem import worker as client
 from mnemo.changes.executor import Change
 from mnemo.config import Config
 from mnemo.errors import UnavailableError
-from mnemo.hosts import claude_mem as client
 from mnemo.memory import Memory, new_id
 from mnemo.projects import find_project
 from tests.support.claude_mem import RealWorker, stand_in, use_worker

@@ -9,8 +9,9 @@ from mnemo.backends import memory_dir
 from mnemo.backends.base import Delivery
 from mnemo.changes.executor import Change
 from mnemo.config import Config
-from mnemo.hosts import claude, memory_index, topics
-from mnemo.hosts.memory_index import ARCHIVE_NAME
+from mnemo.hosts import claude
+from mnemo.hosts.claude import memory_index, topics
+from mnemo.hosts.claude.memory_index import ARCHIVE_NAME
 from mnemo.memory import Memory, Outcome, new_id
 from mnemo.projects import find_project
 from tests.support.claude_code import run_claude

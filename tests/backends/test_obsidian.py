@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 import mnemo
-from mnemo.vault.markdown import scan
+from mnemo.vault.links import scan
 from tests.support.world import git, note_of, outcome, properties_of, snapshot
 
 DECISION = "The audit log lives in Postgres because we query its JSON"

@@ -2,9 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from mnemo.backends import project_rules, rule_placement
+from mnemo.backends import project_rules
+from mnemo.backends.project_rules import placement
 from mnemo.config import Config
-from mnemo.hosts import rules
+from mnemo.hosts.claude import rules
 from mnemo.projects import find_project
 from tests.support.claude_code import read, run_claude
 from tests.support.rules import deliver, marks_in, rule_file
@@ -125,7 +126,7 @@ def test_a_dry_run_and_a_diagnosis_write_nothing(repo, folder):
 
 
 def test_a_full_file_is_followed_by_another(folder):
-    write_files(folder, {"python.md": rule_file(["*.py"], "- Be kind\n" * rule_placement.MAX_ITEMS)})
+    write_files(folder, {"python.md": rule_file(["*.py"], "- Be kind\n" * placement.MAX_ITEMS)})
     assert {Path(save(text, paths=("*.py",))[0].path).name for text in ("One", "Two")} == {"python-2.md"}
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import mnemo
 from mnemo.cascade import outbox
-from mnemo.routing.classifier import classify
+from mnemo.classify.classifier import classify
 from tests.support.world import note_of, outcome, properties_of, snapshot, write_files
 
 RESET = "The staging database is reset every Sunday night."

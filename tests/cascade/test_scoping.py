@@ -1,7 +1,7 @@
 import pytest
 
 import mnemo
-from mnemo.routing import classifier
+from mnemo.classify import classifier
 from tests.support.world import write_files
 
 RULE = "Billing code keeps amounts in cents"

@@ -1,5 +1,5 @@
 import mnemo
-from mnemo.backends.handoff import KEPT_LINES
+from mnemo.backends.obsidian.handoff import KEPT_LINES
 from tests.support.world import note_of, properties_of
 
 HANDOFF = "Meta — Session Handoff.md"

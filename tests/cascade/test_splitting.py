@@ -3,7 +3,7 @@ import json
 import pytest
 
 import mnemo
-from mnemo.routing.lists import list_parts
+from mnemo.classify.lists import list_parts
 
 LEARNINGS = """Things I learned today:
 - The vendor's sandbox never sends refund webhooks, which is why the e2e run hung.

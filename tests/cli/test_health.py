@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from mnemo.vault.markdown import scan
+from mnemo.vault.links import scan
 
 
 def test_an_empty_machine_is_healthy(world):

@@ -6,13 +6,17 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import mnemo
-from mnemo.cascade.workspace import Workspace
-from mnemo.curate.compact import folder, prose, store, store_files
-from mnemo.curate.compact.draft import Draft, essence
-from mnemo.curate.compact.run import compact
-from mnemo.curate.compact.verify import LostFactError, verify
-from mnemo.hosts import claude, memory_index
+from mnemo.backends.agent_store import compacting as store
+from mnemo.backends.agent_store import compacting_files
+from mnemo.backends.memory_dir import compacting as folder
+from mnemo.compaction import prose
+from mnemo.compaction.draft import Draft, essence
+from mnemo.compaction.verify import LostFactError, verify
+from mnemo.curate.compact import compact
+from mnemo.hosts import claude
+from mnemo.hosts.claude import memory_index
 from mnemo.projects import find_project
+from mnemo.workspace import Workspace
 from tests.support.world import snapshot, write_files
 
 INDEX = """# Project memory
@@ -178,5 +182,5 @@ def test_any_store_index_keeps_its_facts_and_settles_in_one_run(index):
     pick = "---\ntitle: Pick\ncreated: 2025-12-01\n---\nWe pick it.\n"
     files = {"memory/decisions/pick/README.md": pick, "memory/daily/2020-01-02.md": "# Busy\nx\n", "memory/x.md": "y"}
     draft = compacted({"MEMORY.md": index, **files})
-    verify(draft, store.roots(draft.files), store_files.row_target)
+    verify(draft, store.roots(draft.files), compacting_files.row_target)
     assert compacted(draft.files).files == draft.files

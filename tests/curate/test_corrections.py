@@ -6,7 +6,6 @@ import pytest
 
 import mnemo
 from mnemo.cascade import outbox
-from mnemo.cascade.workspace import Workspace
 from mnemo.curate.contradict import contradict
 from mnemo.curate.lineage import lineage
 from mnemo.curate.validate import validate
@@ -14,6 +13,7 @@ from mnemo.hosts.claude import memory_dir
 from mnemo.projects import find_project
 from mnemo.search.refs import find_note
 from mnemo.search.standing import standing_of
+from mnemo.workspace import Workspace
 from tests.support.world import note_of, outcome, properties_of, snapshot, write_files
 
 OLD, NEW = "Session cookies expire after 14 days.", "Session cookies expire after 30 days."

@@ -1,12 +1,12 @@
 import pytest
 
-from mnemo.cascade.workspace import Workspace
+from mnemo.backends.drafts import draft_file
 from mnemo.config import load_config
 from mnemo.curate import drafts
 from mnemo.hooks import stop
 from mnemo.hooks.events import Call
 from mnemo.memory import fingerprint
-from mnemo.search import draft_file
+from mnemo.workspace import Workspace
 from tests.support.world import git, note_of, properties_of
 
 ZOD, JOI = "I chose Zod over Joi.", "I chose Joi over Zod."

@@ -3,13 +3,13 @@ from contextlib import closing
 
 import pytest
 
-from mnemo.cascade.workspace import Workspace
 from mnemo.config import load_config
 from mnemo.curate import drafts
 from mnemo.curate.review import due, mark_reviewed
 from mnemo.errors import MnemoError
 from mnemo.memory import new_id
 from mnemo.projects import find_project
+from mnemo.workspace import Workspace
 from tests.support.world import snapshot
 
 OLD = "---\r\ntype: atom # mine\r\ndate: 2020-01-0{}\r\n---\r\nStill so.\r\n"

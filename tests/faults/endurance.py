@@ -4,8 +4,8 @@ import time
 
 from mnemo.cascade import outbox
 from mnemo.cascade.save import Saver
-from mnemo.cascade.workspace import Workspace
 from mnemo.changes import journal
+from mnemo.workspace import Workspace
 from tests.support.claude_mem import stand_in
 
 _SLICES = 10

@@ -8,12 +8,12 @@ import time
 import pytest
 
 import mnemo
+from mnemo import time_limits
 from mnemo.backends import obsidian
 from mnemo.cascade import outbox
 from mnemo.changes import disk, leases
 from mnemo.changes.executor import Change
 from mnemo.errors import UnavailableError
-from mnemo.store import allowance
 from tests.faults.children import batch, run
 
 needs_leases = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who is writing to a file")
@@ -112,7 +112,7 @@ def test_a_slow_service_leaves_the_next_one_less_time(scene, monkeypatch):
     clock, allowed = [time.monotonic()], []
 
     def hang(delivery):
-        allowed.append(allowance.cap(1.4))
+        allowed.append(time_limits.capped(1.4))
         clock[0] += 1.2
         raise UnavailableError("no answer")
 

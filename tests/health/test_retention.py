@@ -1,8 +1,8 @@
 from contextlib import closing
 
-from mnemo.cascade.workspace import Workspace
 from mnemo.health.checks import retention
 from mnemo.health.subject import Subject
+from mnemo.workspace import Workspace
 from tests.support.store import Machine
 from tests.support.world import note_of, outcome, write_files
 

@@ -7,9 +7,10 @@ from contextlib import closing, suppress
 import pytest
 
 from mnemo.errors import MnemoError
-from mnemo.routing.secrets import mask
+from mnemo.markdown import frontmatter, yaml_read
+from mnemo.masking.secrets import mask
 from mnemo.search import terms
-from mnemo.vault import frontmatter, names, yaml_read
+from mnemo.vault import names
 from tests.support.parsers import PARSERS, PIECES
 
 

@@ -75,7 +75,7 @@ def test_a_name_cannot_add_markup_to_the_markdown_report(world):
 
 
 def test_a_printed_command_gives_the_shell_one_argument(monkeypatch):
-    from mnemo.routing import classifier
+    from mnemo.classify import classifier
 
     text = "-Keep it's $(touch x) `y`; z"
     unsure = classifier.classify("Always quote names")._replace(route="rule", unsure=True)

@@ -7,7 +7,7 @@ import pytest
 import mnemo
 from mnemo.hosts import claude
 from mnemo.projects import find_project
-from mnemo.vault.markdown import scan
+from mnemo.vault.links import scan
 from tests.support.world import note_of, properties_of
 
 CLAIMS = [

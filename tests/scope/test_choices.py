@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from mnemo.hosts import globs
+from mnemo.hosts.claude import globs
 from mnemo.projects import find_project
 from mnemo.scope.choices import scope_choices
 from tests.support.world import write_files

@@ -5,9 +5,9 @@ import json
 import pytest
 
 import mnemo
-from mnemo.cascade.workspace import Workspace
 from mnemo.search.refs import find_note
 from mnemo.search.show import show
+from mnemo.workspace import Workspace
 from tests.support.world import note_of, snapshot, write_files
 
 

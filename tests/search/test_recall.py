@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mnemo
-from mnemo.cascade.workspace import Workspace
 from mnemo.hosts.claude import memory_dir
 from mnemo.projects import find_project
 from mnemo.search.filters import Filters
 from mnemo.search.refs import find_note
 from mnemo.search.show import show
+from mnemo.workspace import Workspace
 from tests.support.world import snapshot, write_files
 
 NOTES = {

@@ -6,8 +6,8 @@ from functools import cache
 import pytest
 
 import mnemo
-from mnemo.cascade.workspace import Workspace
 from mnemo.search.related import find_related
+from mnemo.workspace import Workspace
 from tests.support.model import sentence_model
 from tests.support.world import CHECKOUT, note_of, write_files
 

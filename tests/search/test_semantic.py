@@ -5,10 +5,10 @@ import pytest
 
 import mnemo
 from mnemo.cascade.save import Saver
-from mnemo.cascade.workspace import Workspace
 from mnemo.search.embedder import Embedder
 from mnemo.search.filters import Filters
 from mnemo.search.vectors import vectors_for
+from mnemo.workspace import Workspace
 from tests.support.model import download_model, sentence_model
 from tests.support.world import CHECKOUT, write_files
 
@@ -85,7 +85,7 @@ def test_paraphrased_questions_find_their_memory(world):
     def lines(name):
         return [json.loads(line) for line in (CHECKOUT / name).read_text(encoding="utf-8").splitlines()]
 
-    examples = enumerate(lines("tests/routing/held-out.jsonl"), 1)
+    examples = enumerate(lines("tests/classify/held-out.jsonl"), 1)
     world.make_vault(semantic={"model": str(sentence_model())})
     saver = Saver(Workspace())
     ids = {

@@ -1,4 +1,4 @@
-from mnemo.routing.secrets import mask
+from mnemo.masking.secrets import mask
 from mnemo.search.snippets import passage, snippet
 
 FILLER = "Nothing much is said in this paragraph.\n\n" * 200

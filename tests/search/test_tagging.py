@@ -4,8 +4,8 @@ import json
 import pytest
 
 import mnemo
-from mnemo.cascade.workspace import Workspace
 from mnemo.search.tagging import suggest_tags
+from mnemo.workspace import Workspace
 from tests.support.world import note_of, properties_of
 
 

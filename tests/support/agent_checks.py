@@ -2,9 +2,9 @@
 
 from contextlib import closing
 
-from mnemo.cascade.workspace import Workspace
 from mnemo.changes.executor import Change
 from mnemo.health.subject import Subject
+from mnemo.workspace import Workspace
 
 
 def found_by(module, **options):

@@ -2,8 +2,8 @@
 
 from contextlib import closing
 
-from mnemo.cascade.workspace import Workspace
 from mnemo.health.report import run_health
+from mnemo.workspace import Workspace
 
 
 def report(**options):

@@ -4,10 +4,13 @@ from pathlib import Path
 
 from mnemo.config import Config
 from mnemo.dates import parse_date
-from mnemo.hosts import globs, index_rows, instructions, memory_index, rule_repair, rules, topics
-from mnemo.routing import keywords, secrets, titles
+from mnemo.hosts import instructions
+from mnemo.hosts.claude import globs, index_rows, memory_index, rule_repair, rules, topics
+from mnemo.markdown import frontmatter, sections
+from mnemo.masking import secrets
 from mnemo.search import chunks, snippets, terms
-from mnemo.vault import frontmatter, history, markdown, names, note, sections
+from mnemo.text import keywords, titles
+from mnemo.vault import history, links, names, note
 
 PIECES = (
     *"[]()`*{},|#\\<>\"'@:/-_.!?%&=$ \t\naA1é缓я",
@@ -27,7 +30,7 @@ def _header(text):
 
 
 PARSERS = {
-    "links": markdown.scan,
+    "links": links.scan,
     "note": lambda text: note.parse_note("Atom — a.md", text, _CONFIG),
     "frontmatter": lambda text: frontmatter.split(_header(text)),
     "frontmatter edit": lambda text: frontmatter.set_properties(_header(text), {"a": ["b"], "c": 1}),

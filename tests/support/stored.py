@@ -5,9 +5,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from mnemo.backends.agent_store.ledger import ledger_path
 from mnemo.hosts.claude import project_slug
 from mnemo.search.database import vault_key
-from mnemo.store.ledger import ledger_path
 from tests.support.world import git, snapshot, write_files
 
 SAMPLES = Path(__file__).resolve().parents[1] / "stored"

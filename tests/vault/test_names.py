@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mnemo.vault.markdown import scan
-from mnemo.vault.names import clean_tags, fold, name_problem, note_name, obsidian_url, safe_name, sync_conflict_original
+from mnemo.textfile import fold
+from mnemo.vault.links import scan
+from mnemo.vault.names import clean_tags, name_problem, note_name, obsidian_url, safe_name, sync_conflict_original
 
 AWKWARD_TEXT = st.text('aC1 .:/\\|#^[]*?"<>%`-=\n\u202e\u200de\u0301缓') | st.text()
 

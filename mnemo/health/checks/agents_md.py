@@ -9,8 +9,8 @@ from mnemo.errors import MnemoError, describe
 from mnemo.health.agent_projects import projects_of
 from mnemo.health.findings import Finding, Repair
 from mnemo.health.subject import Subject
-from mnemo.hosts import agents_section, codex
-from mnemo.hosts.codex import AGENTS_LIMIT
+from mnemo.hosts import codex
+from mnemo.hosts.codex import AGENTS_LIMIT, agents_section
 from mnemo.projects import Project
 
 NAME = "agents_md"

@@ -9,9 +9,9 @@ from mnemo.dates import parse_date
 from mnemo.errors import MnemoError
 from mnemo.health.findings import Finding, Severity
 from mnemo.health.subject import Subject
+from mnemo.markdown import frontmatter
 from mnemo.search.index import Entry
 from mnemo.textfile import MAX_FILE_BYTES, read_text, size_label
-from mnemo.vault import frontmatter
 
 _LARGE_BYTES = 256 * 1024  # twice the size at which mnemo starts another MOC
 _SHORTEST_DUPLICATE_WORDS = 4

@@ -8,11 +8,12 @@ from mnemo.backends.obsidian import list_in_moc
 from mnemo.changes.plan import Plan
 from mnemo.health.findings import Finding, Repair
 from mnemo.health.subject import Subject
+from mnemo.markdown.sections import append_to_section, section
 from mnemo.search.index import Entry
+from mnemo.textfile import fold
 from mnemo.vault.history import HEADING as HISTORY
-from mnemo.vault.names import fold, name_problem
+from mnemo.vault.names import name_problem
 from mnemo.vault.note import stem
-from mnemo.vault.sections import append_to_section, section
 
 
 def check(subject: Subject) -> Iterator[Finding]:

@@ -9,15 +9,16 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from mnemo import git
-from mnemo.backends.note_text import render_hub
+from mnemo.backends.obsidian.note_text import render_hub
 from mnemo.changes.plan import Plan
 from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.graph import Mention
 from mnemo.health.spelling import Speller
 from mnemo.health.subject import Subject
 from mnemo.hosts import claude
-from mnemo.vault.markdown import Link, replace_links
-from mnemo.vault.names import fold, safe_name
+from mnemo.textfile import fold
+from mnemo.vault.links import Link, replace_links
+from mnemo.vault.names import safe_name
 from mnemo.vault.note import stem, without_prefix
 from mnemo.vault.resolve import is_phantom, link_key
 

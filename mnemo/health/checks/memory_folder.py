@@ -12,14 +12,14 @@ from mnemo.errors import MnemoError, describe
 from mnemo.health.agent_projects import projects_of
 from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.subject import Subject
-from mnemo.hosts import claude, codex, memory_index, rollover, topics
-from mnemo.hosts.index_rows import Entry
-from mnemo.hosts.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES, Row
-from mnemo.routing.secrets import mask
-from mnemo.routing.titles import make_title
-from mnemo.routing.triggers import triggers
-from mnemo.textfile import Decoded, decode, read_bytes, read_text, size_label
-from mnemo.vault.names import fold
+from mnemo.hosts import claude, codex
+from mnemo.hosts.claude import memory_index, rollover, topics
+from mnemo.hosts.claude.index_rows import RowContent
+from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES, Row
+from mnemo.masking.secrets import mask
+from mnemo.text.titles import make_title
+from mnemo.text.triggers import triggers
+from mnemo.textfile import Decoded, decode, fold, read_bytes, read_text, size_label
 
 NAME = "memory_index"
 
@@ -160,11 +160,11 @@ def _file_with_no_row(folder: Path, file: str) -> Finding:
     return Finding(NAME, "warning", str(folder / file), message, fix, None, file, 0, Repair(plan_repair, False))
 
 
-def _entry(folder: Path, file: str) -> Entry:
+def _entry(folder: Path, file: str) -> RowContent:
     topic = topics.parse(mask(_topic_text(folder / file))[0])
     summary = topic.description or topic.body
     title = make_title(summary) if summary.strip() else topic.name or Path(file).stem
-    return Entry(file, title, triggers(f"{summary}\n{topic.body}", title), topic.date or "", topic.type or "")
+    return RowContent(file, title, triggers(f"{summary}\n{topic.body}", title), topic.date or "", topic.type or "")
 
 
 def _topic_text(path: Path) -> str:

@@ -8,7 +8,8 @@ from functools import partial
 from mnemo.health.findings import Finding, Repair
 from mnemo.health.renaming import Renamer
 from mnemo.health.subject import Subject
-from mnemo.vault.names import fold, name_problem, safe_name, sync_conflict_original
+from mnemo.textfile import fold
+from mnemo.vault.names import name_problem, safe_name, sync_conflict_original
 from mnemo.vault.resolve import link_key
 from mnemo.vault.settings import read_settings
 

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from mnemo.backends.agent_store import layout
+from mnemo.backends.agent_store.finding import is_entry
+from mnemo.backends.agent_store.local import LocalStorage
+from mnemo.backends.agent_store.settings import store_root
 from mnemo.dates import parse_date
 from mnemo.errors import MnemoError
 from mnemo.health.findings import Finding
 from mnemo.health.subject import Subject
+from mnemo.markdown import frontmatter
 from mnemo.memory import today
-from mnemo.store import layout
-from mnemo.store.finding import is_entry
-from mnemo.store.local import LocalStorage
-from mnemo.store.settings import store_root
 from mnemo.textfile import read_text
-from mnemo.vault import frontmatter
 
 
 def check(subject: Subject) -> Iterable[Finding]:

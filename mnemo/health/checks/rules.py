@@ -11,9 +11,10 @@ from mnemo.health.agent_projects import projects_of
 from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.moved_globs import DeadGlob, Tree
 from mnemo.health.subject import Subject
-from mnemo.hosts import agents_section, rule_repair, rules
-from mnemo.hosts.rule_header import Fault, read_header
-from mnemo.hosts.rules import RuleFile
+from mnemo.hosts.claude import rule_repair, rules
+from mnemo.hosts.claude.rule_header import Fault, read_header
+from mnemo.hosts.claude.rules import RuleFile
+from mnemo.hosts.codex import agents_section
 from mnemo.projects import Project
 
 NAME = "rule"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from mnemo.health.findings import Finding
 from mnemo.health.spelling import Speller
 from mnemo.health.subject import Subject
-from mnemo.routing.tags import is_product_tag, written_tags
+from mnemo.markdown.frontmatter import as_list
 from mnemo.search.index import Entry
-from mnemo.vault.frontmatter import as_list
+from mnemo.text.tags import is_product_tag, written_tags
 from mnemo.vault.names import clean_tags
 
 _TOPIC_FROM = 5

@@ -1,8 +1,8 @@
 import pytest
 
 from mnemo.health.checks import agents_md, rules
+from mnemo.hosts.claude.rules import project_rules
 from mnemo.hosts.codex import AGENTS_LIMIT
-from mnemo.hosts.rules import project_rules
 from mnemo.projects import find_project, remember
 from tests.support.agent_checks import found_by, repair
 from tests.support.claude_code import read, run_claude

@@ -1,0 +1,196 @@
+"""Planning a save: an entry and its rows, a line, a day's log, or an amendment."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mnemo.backends.agent_store import entries, layout
+from mnemo.backends.agent_store.entries import Addition
+from mnemo.backends.agent_store.finding import files_about, is_entry
+from mnemo.backends.agent_store.layout import AMENDMENTS, ENVIRONMENT, INDEX, Item
+from mnemo.backends.agent_store.tree import Tree
+from mnemo.markdown import frontmatter
+from mnemo.markdown.sections import append_to_section
+from mnemo.memory import fingerprint
+from mnemo.text.titles import slugify
+
+_LINE_BYTES = {"fact": 300, "pattern": 160}  # the longest that belongs in the index
+
+
+class Placed(NamedTuple):
+    path: str
+    index_full: bool = False
+
+
+def add(tree: Tree, entry: Addition, near: Sequence[str]) -> Placed:
+    if entry.target and (placed := _amend_target(tree, entry, entry.target, near)):
+        return placed
+    if entry.kind == "session":
+        return _log(tree, entry)
+    if entry.kind in _LINE_BYTES and not entry.retention and not entry.details:
+        return _add_line(tree, entry)
+    return _add_file(tree, entry)
+
+
+def put_in_index(tree: Tree, heading: str, line: str, date: str) -> bool:
+    """False, and no change, if there is no room."""
+    index = tree.read(INDEX)
+    index = layout.skeleton(INDEX, date) if index is None else index
+    grown = layout.touched(append_to_section(index, heading, line), date)
+    if fits := tree.size(INDEX, grown) <= layout.INDEX_LIMIT:
+        tree.write(INDEX, grown)
+    return fits
+
+
+def put_fact(tree: Tree, fact: Item, date: str) -> Placed:
+    short = _is_short(fact.text, "fact")
+    if short and put_in_index(tree, layout.FACTS, fact._replace(date=None).render(), date):
+        return Placed(INDEX)
+    _append(tree, ENVIRONMENT, layout.FACTS, fact, date)
+    return Placed(ENVIRONMENT, index_full=short)
+
+
+def relabel(tree: Tree, path: str) -> bool:
+    """Make the lines that lead to an entry say what it says now. False if the index had to lose its line."""
+    text, fits = tree.read(path) or "", True
+    rows = {layout.listing_path(layout.store_of(path) or ""): layout.listing_row, INDEX: layout.pointer}
+    for source, before in tree.existing(rows).items():
+        lines = before.split("\n")
+        hits = [line.startswith(("- ", "* ")) and layout.linked(line, source) == path for line in lines]
+        after = "\n".join(rows[source](path, text) if hit else line for line, hit in zip(lines, hits, strict=True))
+        if source == INDEX and any(hits) and tree.size(INDEX, after) > layout.INDEX_LIMIT:
+            after, fits = "\n".join(line for line, hit in zip(lines, hits, strict=True) if not hit), False
+        tree.write(source, after)
+    return fits
+
+
+def _add_line(tree: Tree, entry: Addition) -> Placed:
+    texts, digest = tree.existing([INDEX, ENVIRONMENT]), fingerprint(entry.text)
+    for path, text in texts.items():
+        for item in layout.items(text):
+            if item.id == entry.change:
+                return Placed(path)
+            if not item.what and (item.id == entry.id or fingerprint(item.text) == digest):
+                return _amend(tree, ENVIRONMENT, entry, layout.CONFIRMED, item.id)
+    line = Item(entry.text, entry.id)
+    if entry.kind == "fact":
+        return put_fact(tree, line._replace(date=entry.date), entry.saved)
+    short = _is_short(entry.text, "pattern")
+    if short and not _free_path(tree, entry)[1] and put_in_index(tree, layout.PATTERNS, line.render(), entry.saved):
+        return Placed(INDEX)
+    return _add_file(tree, entry)._replace(index_full=short)
+
+
+def _add_file(tree: Tree, entry: Addition) -> Placed:
+    path, text = _free_path(tree, entry)
+    if text is None:
+        text = entries.render(entry)
+        tree.write(path, text)
+    elif (doc_id := layout.property_of(text, "doc-id")) != entry.change and not (
+        entry.target and text == entries.render(entry)
+    ):
+        return _amend(tree, path, entry, layout.CONFIRMED, doc_id if len(doc_id) == len(entry.id) else entry.id)
+    _list(tree, path, text, entry.saved)
+    if layout.store_of(path) not in layout.POINTED_AT or _leads_to(tree.read(INDEX) or "", INDEX, path):
+        return Placed(path)
+    return Placed(path, not put_in_index(tree, layout.POINTERS, layout.pointer(path, text), entry.saved))
+
+
+def _free_path(tree: Tree, entry: Addition) -> tuple[str, str | None]:
+    """The entry's path, and the text there if that is already this memory."""
+    store, slug = entries.home_of(entry)[0], slugify(entry.title, 48)
+    for name in (*([] if slug == "readme" else [slug]), f"{slug}-{entry.id[-8:]}", f"{slug}-{entry.id}"):
+        path = layout.entry_path(store, name)
+        text = tree.read(path)
+        if text is None or layout.property_of(text, "doc-id") == entry.id:
+            break
+        if f"\n\n{entry.text}\n" in frontmatter.split(text).body.replace(f"# {entry.title}\n", "", 1):
+            break
+    return path, text
+
+
+def _log(tree: Tree, entry: Addition) -> Placed:
+    path = layout.entry_path("daily", entry.date)
+    if not _holds(tree, path, entry.id):
+        for heading, text in entries.log_items(entry):
+            _append(tree, path, f"## {heading}", Item(text, entry.id), entry.saved, entry.date)
+        _record_consent(tree, path, entry)
+    _list(tree, path, tree.read(path) or "", entry.saved)
+    return Placed(path)
+
+
+def _amend_target(tree: Tree, entry: Addition, target: str, near: Sequence[str]) -> Placed | None:
+    """None if the store does not have that memory."""
+    what = entry.amendment or layout.CONFIRMED
+    texts = {path: text for path, text in files_about(tree, target, near).items() if not layout.is_listing(path)}
+    for path, text in texts.items():
+        if is_entry(path) and layout.property_of(text, "doc-id") == target:
+            if target == entry.id and text == entries.render(entry):
+                return None  # an earlier attempt made it, for want of an entry to amend
+            return _amend(tree, path, entry, what, target)
+    found = [(path, item) for path, text in texts.items() for item in layout.items(text) if item.id == target]
+    if not found:
+        return None
+    path, item = found[0]
+    if path not in (INDEX, ENVIRONMENT):
+        return _amend(tree, path, entry, what, item.of or target)
+    if what == layout.CORRECTED:
+        return _replace_line(tree, entry, found)
+    if entry.retention:
+        return _add_file(tree, entry._replace(id=entry.change))
+    return _amend(tree, ENVIRONMENT, entry, what, target)
+
+
+def _replace_line(tree: Tree, entry: Addition, found: Sequence[tuple[str, Item]]) -> Placed:
+    old = found[0][1]
+    if not any(item.what == layout.REPLACED for _, item in found):
+        record = Item(old.text, old.id, entry.saved, layout.REPLACED, entry.change)
+        _append(tree, ENVIRONMENT, AMENDMENTS, record, entry.saved)
+    for path, text in tree.existing([ENVIRONMENT, INDEX]).items():
+        tree.write(path, layout.without(text, [i for i in layout.items(text) if i.id == old.id and not i.what]))
+    if entry.id != entry.change:  # what replaces it was saved before, and has its own place
+        return Placed(ENVIRONMENT)
+    return _add_file(tree, entry) if entry.retention else _add_line(tree, entry._replace(kind="fact"))
+
+
+def _amend(tree: Tree, path: str, entry: Addition, what: str, target: str) -> Placed:
+    if not _holds(tree, path, entry.change):
+        fields = (
+            f"{name}: {value if isinstance(value, str) else '; '.join(value)}" for name, value in entry.details.items()
+        )
+        item = Item("\n".join([entry.text, *fields]), entry.change, entry.saved, what, target)
+        _append(tree, path, AMENDMENTS, item, entry.saved)
+        _record_consent(tree, path, entry)
+    return Placed(path, what == layout.CORRECTED and is_entry(path) and not relabel(tree, path))
+
+
+def _append(tree: Tree, path: str, heading: str, item: Item, date: str, created: str | None = None) -> None:
+    start = layout.skeleton(path, created or date)
+    tree.edit(path, lambda text: layout.touched(layout.with_item(text, heading, item), date), start)
+
+
+def _record_consent(tree: Tree, path: str, entry: Addition) -> None:
+    """A file that holds several people's data keeps the earliest end; the same data again gets the new one."""
+    if properties := entries.consent_properties(entry):
+        text = tree.read(path) or ""
+        until = layout.property_of(text, "retention-until")
+        if not until or is_entry(path) or str(properties["retention-until"]) < until:
+            tree.write(path, frontmatter.set_properties(text, properties))
+
+
+def _list(tree: Tree, path: str, text: str, date: str) -> None:
+    listing = layout.listing_path(layout.store_of(path) or "")
+    current = tree.read(listing) or layout.skeleton(listing, date)
+    if not _leads_to(current, listing, path):
+        tree.write(listing, layout.touched(layout.with_row(current, layout.listing_row(path, text)), date))
+
+
+def _leads_to(text: str, source: str, path: str) -> bool:
+    return layout.link("x", path, source)[2:] in text
+
+
+def _holds(tree: Tree, path: str, item_id: str) -> bool:
+    return any(item.id == item_id for item in layout.items(tree.read(path) or ""))
+
+
+def _is_short(text: str, kind: str) -> bool:
+    return "\n" not in text and len(text.encode("utf-8", "replace")) <= _LINE_BYTES[kind]

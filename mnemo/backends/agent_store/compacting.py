@@ -1,0 +1,244 @@
+"""Compacting the agent store, and leaving room in its index."""
+
+import datetime
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from mnemo.backends.agent_store import compacting_files, layout
+from mnemo.backends.agent_store.compacting_files import relinked, row_target
+from mnemo.backends.agent_store.finding import is_entry
+from mnemo.backends.agent_store.layout import AMENDMENTS, CONFIRMED, ENVIRONMENT, FACTS, INDEX, POINTERS, Item
+from mnemo.compaction import prose
+from mnemo.compaction.compare import Statement
+from mnemo.compaction.draft import Draft, essence, label_words
+from mnemo.compaction.verify import is_only_a_link
+from mnemo.dates import parse_date
+from mnemo.markdown.frontmatter import body_start
+from mnemo.markdown.sections import append_to_section, section
+from mnemo.memory import fingerprint
+from mnemo.text.titles import one_line, slugify
+
+INDEX_TARGET = layout.INDEX_LIMIT * 3 // 4
+LOG_DAYS = 30
+
+_LONGEST_FACT = 300
+_MORE_FACTS = f"- {layout.link('More facts', ENVIRONMENT, INDEX)}"
+_UNDATED = "9999"  # what a person wrote leaves the index last
+
+Size = Callable[[str], int]  # the bytes that the index would take with a text
+
+
+class _Line(NamedTuple):
+    """A list item of the index or the environment file."""
+
+    numbers: range  # 1-based, with the lines that continue it
+    text: str
+    heading: str
+    item: Item | None  # set if mnemo wrote it
+
+
+def compact(files: Mapping[str, str], size: Size, today: datetime.date, cutoff: str) -> Draft:
+    """Pointers to entries last changed before `cutoff` are aged."""
+    draft, day = Draft(files), str(today)
+    if not files:
+        return draft
+    draft.files.setdefault(INDEX, layout.skeleton(INDEX, day))
+    _move_prose(draft, day)
+    compacting_files.merge_entries(draft, day)
+    compacting_files.roll_logs(draft, str(today - datetime.timedelta(LOG_DAYS)), day)
+    compacting_files.rebuild_listings(draft, day)
+    draft.files[INDEX] = compacting_files.tidy_rows(draft, INDEX, draft.files[INDEX])
+    _merge_facts(draft, day)
+    _link_loose_files(draft, day)
+    _make_room(draft, size, cutoff, day)
+    _point_at_new_entries(draft, size, cutoff)
+    if draft.files[INDEX] != files.get(INDEX):
+        draft.files[INDEX] = layout.touched(draft.files[INDEX], day)
+    return draft
+
+
+def roots(files: Mapping[str, str]) -> list[str]:
+    """Where the layout tells a reader to start."""
+    return [*filter(layout.is_listing, files), ENVIRONMENT, INDEX]
+
+
+def statements(files: Mapping[str, str]) -> Iterator[Statement]:
+    for path in (INDEX, ENVIRONMENT):
+        for line in _lines(files.get(path, "")):
+            if not (line.item and line.item.what) and not is_only_a_link(line.text):
+                yield Statement(path, line.item.text if line.item else line.text[2:])
+    yield from compacting_files.statements(files)
+
+
+def _lines(text: str) -> list[_Line]:
+    found: list[_Line] = []
+    lines, code, heading = text.split("\n"), prose.code_lines(text), FACTS
+    for at in range(text.count("\n", 0, body_start(text)), len(lines)):
+        if at + 1 not in code and re.match(r"#{2,6} ", lines[at]):
+            heading = lines[at]
+        elif at + 1 not in code and lines[at].startswith(("- ", "* ")):
+            end = at + 1
+            while end < len(lines) and (lines[end].startswith(("  ", "\t")) or _is_gap_in_item(lines, end)):
+                end += 1
+            whole = "\n".join(lines[at:end])
+            found.append(_Line(range(at + 1, end + 1), whole, heading, next(layout.items(whole), None)))
+    return found
+
+
+def _is_gap_in_item(lines: list[str], at: int) -> bool:
+    return not lines[at] and at + 1 < len(lines) and lines[at + 1].startswith("  ")
+
+
+def _move_prose(draft: Draft, today: str) -> None:
+    """Short list items are the index's facts, whoever wrote them. Everything else is prose."""
+    index = draft.files[INDEX]
+    facts = {
+        number
+        for line in _lines(index)
+        if line.item or len(line.text.encode("utf-8", "replace")) <= _LONGEST_FACT
+        for number in line.numbers
+    }
+    code, start = prose.code_lines(index), index.count("\n", 0, body_start(index))
+    numbers = {
+        number
+        for number, line in enumerate(index.split("\n")[start:], start + 1)
+        if number not in facts and (number in code or (any(map(str.isalnum, line)) and not re.match(r"#+ ", line)))
+    }
+    draft.files[INDEX], passages = prose.lift(index, numbers)
+    for passage in passages:
+        title = f"Notes: {passage.title}" if passage.title else "Notes from the index"
+        for name in (slugify(title, 48), f"{slugify(title, 48)}-{fingerprint(passage.text)[:12]}"):
+            path = layout.entry_path("analysis", name)
+            body = relinked(passage.text, INDEX, path)
+            if body in draft.files.get(path, body):
+                break
+        said = " ".join(line for line in passage.text.split("\n") if not line.startswith("#"))
+        head = layout.header(title, one_line(said, 160), "analysis", today)
+        draft.files.setdefault(path, f"{head}\nDate: {today}\n\n{body}\n")
+        _put(draft, INDEX, POINTERS, layout.pointer(path, draft.files[path]), today)
+        draft.did("moved", path, title)
+
+
+def _merge_facts(draft: Draft, today: str) -> None:
+    facts = [
+        (path, line)
+        for path in (INDEX, ENVIRONMENT)
+        for line in _lines(draft.files.get(path, ""))
+        if not (line.item and line.item.what) and "](" not in line.text and "\n" not in line.text
+    ]
+    first: dict[tuple[str, str], _Line] = {}
+    again = []
+    for path, line in sorted(facts, key=lambda fact: not fact[1].item):
+        # Under a heading of a person's own, the same words may be about something else.
+        kept = first.setdefault((line.heading, essence(line.item.text if line.item else line.text)), line)
+        if kept is not line:
+            again.append((path, line, kept))
+    for name in {path for path, _, _ in again}:
+        _take_out(draft, name, [line for path, line, _ in again if path == name])
+    for path, line, kept in again:
+        if line.item and kept.item and line.item.id != kept.item.id:
+            repeat = line.item._replace(date=line.item.date or today, what=CONFIRMED, of=kept.item.id)
+            _put(draft, ENVIRONMENT, AMENDMENTS, repeat.render(), today)
+        draft.did("merged", path, line.item.text if line.item else line.text[2:])
+
+
+def _link_loose_files(draft: Draft, today: str) -> None:
+    """Files directly in `memory/` belong to no listing."""
+    for path in sorted(draft.files):
+        if path.count("/") == 1 and path not in roots(draft.files):
+            links = ((source, layout.link("x", path, source)[2:]) for source in (INDEX, ENVIRONMENT))
+            if not any(link in draft.files.get(source, "") for source, link in links):
+                _put(
+                    draft,
+                    ENVIRONMENT,
+                    POINTERS,
+                    f"- {layout.link(layout.label(draft.files[path]), path, ENVIRONMENT)}",
+                    today,
+                )
+                draft.did("listed", path)
+
+
+def _make_room(draft: Draft, size: Size, cutoff: str, today: str) -> None:
+    """Aged pointers go, then the oldest lines until a quarter of the index is free."""
+    while True:
+        if ENVIRONMENT in draft.files and f"]({ENVIRONMENT})" not in draft.files[INDEX]:
+            _put(draft, INDEX, POINTERS, _MORE_FACTS, today)
+        lines = sorted(
+            (line for line in _lines(draft.files[INDEX]) if line.text != _MORE_FACTS),
+            key=lambda each: _date(draft, each),
+        )
+        aged = [line for line in lines if _is_pointer(draft, line) and _date(draft, line) < cutoff]
+        leaving = aged or (lines[:1] if size(draft.files[INDEX]) > INDEX_TARGET else [])
+        if not leaving:
+            return
+        for line in leaving:
+            if _is_pointer(draft, line):
+                draft.did("archived", row_target(INDEX, line.text) or "", "its README still lists it")
+                continue
+            dated = line.item and not line.item.date and line.item._replace(date=min(_date(draft, line), today))
+            _put(
+                draft,
+                ENVIRONMENT,
+                line.heading,
+                relinked(dated.render() if dated else line.text, INDEX, ENVIRONMENT),
+                today,
+            )
+            draft.did("archived", ENVIRONMENT, line.item.text if line.item else line.text[2:])
+        _take_out(draft, INDEX, leaving)
+
+
+def _point_at_new_entries(draft: Draft, size: Size, cutoff: str) -> None:
+    """Those that a full index had no room for, newest first."""
+    pointed = {row_target(INDEX, line.text) for line in _lines(draft.files[INDEX])}
+    entries = [p for p in draft.files if is_entry(p) and layout.store_of(p) in layout.POINTED_AT and p not in pointed]
+    for date, _, path in sorted(
+        ((_updated(draft.files[p]), layout.property_of(draft.files[p], "doc-id"), p) for p in entries), reverse=True
+    ):
+        grown = append_to_section(draft.files[INDEX], POINTERS, layout.pointer(path, draft.files[path]))
+        if date == _UNDATED:
+            continue
+        if date < cutoff or size(grown) > INDEX_TARGET:
+            return
+        draft.files[INDEX] = grown
+        draft.did("listed", path, "in the index")
+
+
+def _is_pointer(draft: Draft, line: _Line) -> bool:
+    """Whether it says nothing that its file does not, and a README leads there too."""
+    target = row_target(INDEX, line.text)
+    if not target or target not in draft.files or not is_entry(target) or not is_only_a_link(line.text):
+        return False
+    return label_words(line.text) <= label_words(f"{target} {draft.files[target]}")
+
+
+def _date(draft: Draft, line: _Line) -> str:
+    if _is_pointer(draft, line):
+        return _updated(draft.files[row_target(INDEX, line.text) or ""])
+    if not line.item or not re.match(r"0[0-9a-f]{7}-[0-9a-f]{4}-7", line.item.id):
+        return _UNDATED
+    # A UUIDv7 starts with its time. A fact that was said again is as young as that.
+    saved = datetime.date.fromtimestamp(int(line.item.id[:13].replace("-", ""), 16) / 1000)
+    later = (item.date or "" for item in layout.items(draft.files.get(ENVIRONMENT, "")) if item.of == line.item.id)
+    return max([line.item.date or str(saved), *later])
+
+
+def _updated(text: str) -> str:
+    date = parse_date(layout.property_of(text, "last-updated") or layout.property_of(text, "created"))
+    return str(date or _UNDATED)
+
+
+def _take_out(draft: Draft, path: str, lines: list[_Line]) -> None:
+    unwanted = {number for line in lines for number in line.numbers}
+    text = "\n".join(line for number, line in enumerate(draft.files[path].split("\n"), 1) if number not in unwanted)
+    if path == INDEX:  # a heading goes with its last line, to where that line goes
+        for heading in {line.heading for line in lines} - {FACTS, POINTERS, layout.PATTERNS}:
+            if f"\n{heading}\n" in draft.files.get(ENVIRONMENT, ""):
+                text = re.sub(rf"(?m)^{re.escape(heading)}\n*+(?=^## |\Z)", "", text)
+    draft.files[path] = text
+
+
+def _put(draft: Draft, path: str, heading: str, line: str, today: str) -> None:
+    text = draft.files.get(path) or layout.skeleton(path, today)
+    if f"\n{line}\n" not in f"\n{section(text, heading)}\n":
+        draft.files[path] = layout.touched(append_to_section(text, heading, line), today)

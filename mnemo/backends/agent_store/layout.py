@@ -1,0 +1,193 @@
+"""The agent store's files and lines. Paths are relative to its root, with `/`."""
+
+import datetime
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from mnemo.errors import MnemoError
+from mnemo.markdown import frontmatter
+from mnemo.memory import new_id
+from mnemo.text.titles import one_line
+
+INDEX = "MEMORY.md"
+INDEX_LIMIT = 2048
+ENVIRONMENT = "memory/environment.md"
+PROTECTED = ("SOUL.md", "RULES.md", "IDENTITY.md")
+FACTS, PATTERNS, POINTERS, AMENDMENTS = "## Facts", "## Patterns", "## Pointers", "## Amendments"
+
+# Each store, and the description of its listing.
+STORES = {
+    "decisions": "Choices and their reasons",
+    "lessons": "What went wrong, and what it taught",
+    "preferences": "How people like things done",
+    "people": "Who is who",
+    "projects": "Work with a goal",
+    "activities": "Work that goes on",
+    "analysis": "Insights, patterns and summaries of sources",
+    "daily": "A log of each day",
+}
+WITH_FOLDERS = ("decisions", "projects", "activities")
+POINTED_AT = ("decisions", "people", "projects")
+
+# What an amendment says of itself.
+ADDED, CONFIRMED, CORRECTED, REPLACED = "added", "confirmed", "corrected", "corrected, and no longer holds"
+
+_ITEM = (
+    rf"(?m)^[-*] (?:(\d{{4}}-\d\d-\d\d) (?:({ADDED}|{CONFIRMED}|{CORRECTED}|{REPLACED}): )?)?"
+    r"(.*) <!-- ([0-9a-f-]{36})(?: of ([0-9a-f-]{36}))? -->[ \t]*+((?:\n++  .*+)*+)(?:\n|\Z)"
+)
+
+
+class Item(NamedTuple):
+    """A list item that ends its first line with an id: a fact, a session, an amendment or a listing's row."""
+
+    text: str
+    id: str
+    date: str | None = None
+    what: str | None = None  # set for an amendment
+    of: str | None = None  # the memory that an amendment is about
+    span: tuple[int, int] = (0, 0)
+
+    def render(self) -> str:
+        first, *rest = self.text.strip().split("\n")
+        lead = " ".join(filter(None, ["-", self.date, self.what and f"{self.what}:"]))
+        mark = f"{self.id} of {self.of}" if self.of else self.id
+        return "\n".join([f"{lead} {first} <!-- {mark} -->", *(line and f"  {line}" for line in rest)])
+
+
+def items(text: str) -> Iterator[Item]:
+    for match in re.finditer(_ITEM, text):
+        date, what, first, item_id, of, rest = match.groups()
+        yield Item(first + rest.replace("\n  ", "\n"), item_id, date, what, of, match.span())
+
+
+def without(text: str, unwanted: Sequence[Item]) -> str:
+    for item in sorted(unwanted, key=lambda each: each.span, reverse=True):
+        text = text[: item.span[0]] + text[item.span[1] :]
+    return text
+
+
+def with_item(text: str, heading: str, item: Item) -> str:
+    """With `item` ending a section. Only an unindented heading counts, since an item may hold headings of its own."""
+    start = f"\n{text}\n".rfind(f"\n{heading}\n")
+    if start < 0:
+        return "\n\n".join([text.rstrip("\n"), heading, item.render()]).lstrip("\n") + "\n"
+    following = re.compile(r"\n(?=##? )").search(text, start)
+    end = following.start() if following else len(text)
+    return with_row(text[:end], item.render()) + text[end:]
+
+
+def is_store_path(path: str) -> bool:
+    """Whether mnemo may write this file. A server's word for a path is checked too."""
+    parts = path.split("/")
+    plain = all(part and not part.startswith(".") for part in parts) and not re.search(r"[\\:\x00-\x1f]", path)
+    return path == INDEX or (plain and parts[0] == "memory" and path.endswith(".md"))
+
+
+def listing_path(store: str) -> str:
+    return f"memory/{store}/README.md"
+
+
+def entry_path(store: str, slug: str) -> str:
+    return f"memory/{store}/{slug}/README.md" if store in WITH_FOLDERS else f"memory/{store}/{slug}.md"
+
+
+def store_of(path: str) -> str | None:
+    parts = path.split("/")
+    return parts[1] if len(parts) > 2 else None
+
+
+def is_listing(path: str) -> bool:
+    return path.endswith("/README.md") and path.count("/") <= 2
+
+
+def header(
+    title: str,
+    description: str,
+    category: str,
+    date: str,
+    *,
+    doc_id: str | None = None,
+    tags: Sequence[str] = (),
+    more: Mapping[str, object] | None = None,
+) -> str:
+    """The frontmatter and heading with which every file starts."""
+    day = datetime.date.fromisoformat(date)
+    properties = {"doc-id": doc_id or new_id(), "title": title, "description": description, "category": category}
+    properties_after = {"created": day, "last-updated": day, "tags": list(tags), **(more or {})}
+    return f"{frontmatter.render({**properties, **properties_after})}\n# {title}\n"
+
+
+def skeleton(path: str, date: str) -> str:
+    """How the index, the environment file, a listing or a day's log starts."""
+    if path == INDEX:
+        return header("Memory", "See memory/ for more", "index", date)
+    if path == ENVIRONMENT:
+        return header("Environment", "Facts that are not in the index", "environment", date)
+    store = store_of(path) or "memory"
+    if is_listing(path):
+        return header(store.capitalize(), STORES.get(store, "A list of entries"), "index", date)
+    day = posixpath.basename(path).removesuffix(".md")
+    return header(day, f"The log of {day}", "daily", date)
+
+
+def touched(text: str, date: str) -> str:
+    """With `last-updated` moved on to `date`, if the file has that property."""
+    last = frontmatter.get(frontmatter.split(text).properties, "last-updated")
+    try:
+        if last is not None and str(last) < date:
+            return frontmatter.set_properties(text, {"last-updated": datetime.date.fromisoformat(date)})
+    except MnemoError:  # a person's frontmatter that cannot be edited safely stays as it is
+        pass
+    return text
+
+
+def property_of(text: str, name: str) -> str:
+    value = frontmatter.get(frontmatter.split(text).properties, name)
+    return "" if value is None else str(value)
+
+
+def label(text: str) -> str:
+    """What an entry says now: its last correction, or else its title."""
+    corrections = [item.text for item in items(text) if item.what == CORRECTED]
+    return one_line(corrections[-1] if corrections else property_of(text, "title"), 100)
+
+
+def link(name: str, path: str, source: str) -> str:
+    """A Markdown link to `path`, as written in the file `source`."""
+    target = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
+    target = re.sub(r"[ ()%]", lambda match: f"%{ord(match[0]):02X}", target)
+    name = re.sub(r"([\[\]\\<])", r"\\\1", name or posixpath.basename(path))
+    return f"[{name}]({target})"
+
+
+def linked(line: str, source: str) -> str | None:
+    """The path that a line of the file `source` points at."""
+    targets = re.findall(r"(?<!\\)\]\(([^()\s]++)\)", line)
+    if not targets:
+        return None
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(source), unquote(targets[0].partition("#")[0])))
+    path = path if path.endswith(".md") else f"{path}/README.md"
+    return path if is_store_path(path) else None
+
+
+def listing_row(path: str, text: str) -> str:
+    """The line for an entry in its store's README."""
+    row = link(label(text), path, listing_path(store_of(path) or ""))
+    created, doc_id = property_of(text, "created")[:10], property_of(text, "doc-id")
+    date = created if re.fullmatch(r"\d{4}-\d\d-\d\d", created) and store_of(path) != "daily" else None
+    return Item(row, doc_id, date).render() if re.fullmatch(r"[0-9a-f-]{36}", doc_id) else f"- {row}"
+
+
+def pointer(path: str, text: str) -> str:
+    """The line for an entry in the index."""
+    return f"- {link(label(text), path, INDEX)}"
+
+
+def with_row(listing: str, row: str) -> str:
+    body = listing.rstrip("\n")
+    gap = "\n" if body.rpartition("\n")[2].startswith(("- ", "* ", "  ")) else "\n\n"
+    return f"{body}{gap}{row}\n" if body else f"{row}\n"

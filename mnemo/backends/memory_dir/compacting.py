@@ -1,0 +1,191 @@
+"""Compacting Claude Code's memory folder."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+from mnemo.compaction import prose
+from mnemo.compaction.compare import Statement, statements_in
+from mnemo.compaction.draft import Draft, appended, essence, label_words
+from mnemo.hosts.claude import memory_index, rollover, topics
+from mnemo.hosts.claude.index_rows import LIST_ITEM, ROW_LIMIT, RowContent, cells, reference, width
+from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, Row
+from mnemo.markdown import frontmatter
+from mnemo.memory import fingerprint
+from mnemo.text.titles import make_title, one_line, slugify
+from mnemo.text.triggers import triggers
+
+INDEXES = (ARCHIVE_NAME, INDEX_NAME)
+
+_TIMELESS = ("user", "feedback")  # how someone likes to work does not go out of date
+_DATE = r"\d{4}-\d\d-\d\d"
+
+
+def compact(files: Mapping[str, str], modified: Mapping[str, str], pinned: Collection[str], cutoff: str) -> Draft:
+    """`modified` has each file's date on disk. `pinned` files are never merged. Rows from before `cutoff` are aged."""
+    draft = Draft(files)
+    if files:
+        draft.files.setdefault(INDEX_NAME, memory_index.SKELETON)
+        _move_prose(draft)
+        _merge_topics(draft, pinned)
+        _drop_second_rows(draft)
+        _shorten_rows(draft)
+        _list_topics(draft)
+        _archive(draft, modified, cutoff)
+    return draft
+
+
+def row_target(path: str, line: str) -> str | None:
+    if path not in INDEXES:
+        return None
+    item = LIST_ITEM.match(line)
+    parts = [line[item.end() :]] if item else cells(line) if "|" in line else []
+    return next((posixpath.normpath(found.file) for part in parts if (found := reference(part))), None)
+
+
+def statements(files: Mapping[str, str]) -> Iterator[Statement]:
+    for path in _topics(files):
+        yield from statements_in(path, topics.parse(files[path]).body)
+
+
+def _topics(files: Mapping[str, str]) -> list[str]:
+    return sorted(path for path in files if path not in INDEXES)
+
+
+def _move_prose(draft: Draft) -> None:
+    """A row whose file is missing is prose too: its words may be all that is left."""
+    index = draft.files[INDEX_NAME]
+    numbers = {number for number, _ in memory_index.prose(index)}
+    names = {path.casefold() for path in draft.files}
+    for row in memory_index.rows(index):
+        leads_outside = row.file.startswith(("../", "/", "~")) or "[[" in row.text
+        if posixpath.normpath(row.file).casefold() not in names and not leads_outside:
+            numbers.update(range(row.line, row.last_line + 1))
+    draft.files[INDEX_NAME], passages = prose.lift(index, numbers)
+    for passage in passages:
+        title = passage.title or "General notes"
+        slug = f"notes-{slugify(passage.title or 'general', 34)}"
+        said = [line for line in passage.text.split("\n") if not line.startswith("#")]
+        head = {"description": one_line(f"{title}: {' '.join(said)}", 150), "metadata": {"type": "project"}}
+        for name in (slug, f"{slug}-{fingerprint(passage.text)[:8]}", f"{slug}-{fingerprint(passage.text)}"):
+            text = f"{frontmatter.render({'name': name, **head})}\n{passage.text}\n"
+            if draft.files.get(f"{name}.md") == text or f"{name}.md" not in names:
+                break
+        draft.files.setdefault(f"{name}.md", text)
+        names.add(f"{name}.md")
+        _add_row(draft, f"{name}.md", title)
+        draft.did("moved", f"{name}.md", title)
+
+
+def _merge_topics(draft: Draft, pinned: Collection[str]) -> None:
+    first: dict[tuple[str, ...], str] = {}
+    mentioned = " ".join(frontmatter.split(draft.files[path]).body for path in _topics(draft.files))
+    # mnemo's own file stays, since corrections and `forget` find it by its id.
+    for path in sorted(_topics(draft.files), key=lambda path: (_own_id(draft, path) or "~", len(path))):
+        topic = topics.parse(draft.files[path])
+        said = (posixpath.dirname(path), *filter(None, map(essence, topic.body.split("\n"))))
+        if path in pinned or len(said) < 2 or (into := first.setdefault(said, path)) == path:
+            continue
+        if path in mentioned or f"[[{path[:-3]}" in mentioned:
+            continue
+        draft.fold_into(path, into)
+        _keep_words(draft, into, topic.description or "")
+        for index in (name for name in INDEXES if name in draft.files):
+            for row in memory_index.rows(draft.files[index]):
+                if posixpath.normpath(row.file) == path:
+                    _keep_words(draft, into, _wording(row))
+                    draft.files[index] = memory_index.remove_row(draft.files[index], row.file)
+        draft.did("merged", path, f"into {into}")
+
+
+def _drop_second_rows(draft: Draft) -> None:
+    listed: dict[str, str] = {}
+    for index in (name for name in reversed(INDEXES) if name in draft.files):
+        again = []
+        for row in memory_index.rows(draft.files[index]):
+            if row.file in listed and row.file in draft.files:
+                again.append(row)
+                _keep_words(draft, row.file, _wording(row), listed[row.file])
+                draft.did("merged", row.file, "a second row")
+            listed.setdefault(row.file, row.text)
+        draft.files[index] = memory_index.without_rows(draft.files[index], again)
+
+
+def _shorten_rows(draft: Draft) -> None:
+    for row in memory_index.rows(draft.files[INDEX_NAME]):
+        if width(row.text) > ROW_LIMIT and row.file in draft.files and "\n" not in row.text:
+            label = re.search(r"\[([^\[\]]{1,100})\]\(", row.text)
+            shorter = memory_index.replace_row(
+                draft.files[INDEX_NAME], row.file, _entry(draft, row.file, label and label[1])
+            )
+            new = memory_index.find_row(shorter, row.file)
+            if new and width(new.text) <= ROW_LIMIT:
+                draft.files[INDEX_NAME] = shorter
+                _keep_words(draft, row.file, _wording(row))
+                draft.did("moved", row.file, "the words of its overlong row")
+
+
+def _list_topics(draft: Draft) -> None:
+    rows = (row for index in INDEXES for row in memory_index.rows(draft.files.get(index, "")))
+    listed = {posixpath.normpath(row.file) for row in rows}
+    for path in sorted(set(_topics(draft.files)) - listed, key=lambda path: (_own_id(draft, path) or "", path)):
+        _add_row(draft, path, None)
+        draft.did("listed", path)
+
+
+def _archive(draft: Draft, modified: Mapping[str, str], cutoff: str) -> None:
+    index = draft.files[INDEX_NAME]
+    aged = [row for row in memory_index.rows(index) if _last_touched(draft, row.file, modified) < cutoff]
+    index = memory_index.without_rows(index, aged)
+    if (aged or ARCHIVE_NAME in draft.files) and ARCHIVE_NAME not in index:
+        index = memory_index.insert_at_top(index, rollover.ARCHIVE_LINK)
+    fitted = rollover.fit(index, lambda file: _own_id(draft, file)) or rollover.Fitted(index)
+    draft.files[INDEX_NAME] = fitted.text
+    if moved := [*aged, *fitted.moved]:
+        draft.files[ARCHIVE_NAME] = rollover.archive(draft.files.get(ARCHIVE_NAME, rollover.ARCHIVE_SKELETON), moved)
+    for row in moved:
+        draft.did("archived", row.file)
+
+
+def _last_touched(draft: Draft, path: str, modified: Mapping[str, str]) -> str:
+    never = "9999"
+    if path not in modified or path not in draft.files:
+        return never
+    topic = topics.parse(draft.files[path])
+    if topic.type in _TIMELESS:
+        return never
+    if topic.date and re.match(_DATE, topic.date):
+        return max([topic.date, *re.findall(rf"\*\*Update ({_DATE})", topic.body)])
+    return modified[path] if draft.files[path] == draft.before[path] else never
+
+
+def _own_id(draft: Draft, path: str) -> str | None:
+    mark = topics.mark(draft.files.get(path, ""))
+    return mark.id if mark else None  # ids sort by time
+
+
+def _entry(draft: Draft, path: str, title: str | None) -> RowContent:
+    topic = topics.parse(draft.files[path])
+    text = topic.body.strip() or topic.description or path
+    title = title or make_title(topic.description or text)
+    return RowContent(path, title, triggers(text, title), topic.date or "", topic.type or "")
+
+
+def _add_row(draft: Draft, path: str, title: str | None) -> None:
+    index, entry = draft.files[INDEX_NAME], _entry(draft, path, title)
+    if not memory_index.find_row(index, path):
+        index = memory_index.add_row(index, entry)
+        if not memory_index.find_row(index, path):  # the index's own style cannot spell this name
+            index = memory_index.add_row_early(draft.files[INDEX_NAME], entry)
+        draft.files[INDEX_NAME] = index
+
+
+def _wording(row: Row) -> str:
+    """What a row says, without its link."""
+    text = " · ".join(cells(row.text)) if row.header else LIST_ITEM.sub("", row.text, count=1)
+    return re.sub(rf"\[([^\[\]]{{0,300}})\]\((?:\./)?{re.escape(row.file)}\)", r"\1", text)
+
+
+def _keep_words(draft: Draft, path: str, label: str, beside: str = "") -> None:
+    if not label_words(label) <= label_words(f"{path} {draft.files[path]} {beside}"):
+        draft.files[path] = appended(draft.files[path], f"Also listed as: {label}")

@@ -1,0 +1,99 @@
+"""The check before writing: starting from the index, a reader can still get to all that the files said.
+
+It looks only at the texts before and after, so a fault in any step of the compaction shows here.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from mnemo.compaction.draft import Draft, essence, label_words
+from mnemo.errors import UnavailableError
+from mnemo.markdown import frontmatter
+from mnemo.masking.secrets import mask
+from mnemo.text.titles import one_line
+
+# The file that a line of an index or listing stands for; None for any other line.
+RowTarget = Callable[[str, str], str | None]
+
+_HEADING = re.compile(r"#{1,6}\s")
+_LINK = re.compile(r"\]\((?:<([^<>\n]{1,500})>|([^()\n]{1,500}))\)")
+_DATED = re.compile(r"[-*] \d{4}-\d\d-\d\d (?:confirmed: )?")
+_ONLY_A_LINK = re.compile(r"[-*] (?:\d{4}-\d\d-\d\d )?\[(?:[^\[\]\\]|\\.)*+\]\([^()]*+\)(?: <!-- [\w-]++ -->)?\s*")
+
+
+class LostFactError(UnavailableError):
+    pass
+
+
+class _Fact(NamedTuple):
+    path: str
+    text: str
+    about: str | None  # set for a label, whose words may be kept in any form by the file that it describes
+
+
+def verify(draft: Draft, roots: Iterable[str], row_target: RowTarget) -> int:
+    """Returns how many facts were checked."""
+    after = draft.files
+    rows: defaultdict[str, list[str]] = defaultdict(list)
+    reached = [path for path in roots if path in after]
+    seen = set(reached)
+    for path in reached:
+        for line in after[path].split("\n"):
+            for found in filter(None, (row_target(path, line), *_links(line, path))):
+                rows[found].append(line)
+                if found in after and found not in seen:
+                    seen.add(found)
+                    reached.append(found)
+    lines = {_key(line, path) for path in reached for line in after[path].split("\n")}
+    facts = [fact for path in draft.before for fact in _facts(path, draft.before, row_target)]
+    for fact in facts:
+        home = fact.about and draft.merged.get(fact.about, fact.about)
+        if _key(fact.text, fact.path) in lines:
+            continue
+        if home in seen and label_words(fact.text) <= label_words("\n".join([home, after[home], *rows[home]])):
+            continue
+        raise LostFactError(
+            f"compacting would leave “{one_line(mask(fact.text)[0], 80)}” of {fact.path} out of reach, "
+            "so nothing was changed; move that line into a file of its own and try again"
+        )
+    return len(facts)
+
+
+def is_only_a_link(line: str) -> bool:
+    return bool(_ONLY_A_LINK.fullmatch(line))
+
+
+def _facts(path: str, files: Mapping[str, str], row_target: RowTarget) -> Iterator[_Fact]:
+    parts = frontmatter.split(files[path])
+    description = frontmatter.get(parts.properties, "description")
+    if isinstance(description, str) and not description.startswith("The log of "):
+        yield _Fact(path, description, path)
+    for line in parts.body.split("\n"):
+        target = row_target(path, line)
+        if not any(map(str.isalnum, line)) or (target and target not in files and is_only_a_link(line)):
+            continue  # layout, or a signpost to nothing
+        is_label = _HEADING.match(line) or re.fullmatch(r"Date: [\d-]{10}", line)
+        yield _Fact(path, line, target if target in files else path if is_label else None)
+
+
+def _links(line: str, source: str) -> Iterator[str]:
+    for match in _LINK.finditer(line) if "](" in line else ():
+        path = _resolved(match, source).partition("#")[0]
+        yield from (path, f"{path}/README.md")
+
+
+def _resolved(link: re.Match[str], source: str) -> str:
+    target = unquote(link[1] or link[2])
+    return target if ":" in target else posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
+
+
+def _key(line: str, source: str) -> str:
+    """A line that moves may gain a date or a heading level, and its links are written from its new folder."""
+    line = _LINK.sub(lambda link: f"]({_resolved(link, source)})", line)
+    if start := _HEADING.match(line) or _DATED.match(line):
+        line = line[start.end() :]
+    return essence(line)

@@ -1,0 +1,1 @@
+"""The vault's ordinary notes as one JSON file, for other programs."""

@@ -1,0 +1,223 @@
+"""Claude Code's rule files: where they are, what the host makes of each, and which of them load for a path."""
+
+import math
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from mnemo.changes.plan import Plan, Write
+from mnemo.errors import MnemoError, describe
+from mnemo.hosts import instructions
+from mnemo.hosts.claude import config_dir, globs
+from mnemo.hosts.claude.rule_header import Fault, read_header
+from mnemo.hosts.instructions import Import, Item
+from mnemo.projects import Project
+from mnemo.textfile import decode, read_bytes
+from mnemo.vault.names import name_problem
+
+RULES_FOLDER = ".claude/rules"
+_BYTES_PER_TOKEN = 4
+
+
+class RuleFile(NamedTuple):
+    path: Path
+    base: Path | None  # where its globs start; None for the user's rules, whose globs start at the launch folder
+    paths: tuple[str, ...]  # none if it is always on
+    body: str  # what the model is given
+    description: str
+    items: tuple[Item, ...]
+    keys: frozenset[str]  # `instructions.item_key` of each item
+    imports: tuple[Import, ...]
+    faults: tuple[Fault, ...]
+    loads: bool = True
+    is_utf8: bool = True
+
+
+def project_folder(project: Project) -> Path:
+    return project.worktree / RULES_FOLDER
+
+
+def user_folder() -> Path:
+    return config_dir() / "rules"
+
+
+def check_rule_file(name: str) -> None:
+    """Refuse a `--rule-file` that would leave the rules folder."""
+    rule_file_name(name)
+
+
+def rule_file_name(name: str) -> str:
+    """The path inside a rules folder that `--rule-file` stands for."""
+    given = name.strip().replace("\\", "/")
+    parts = PurePosixPath(given.removeprefix("./").removeprefix(f"{RULES_FOLDER}/")).parts
+    if not parts or ".." in parts or given.startswith(("/", "~")) or re.match(r"[A-Za-z]:", given):
+        raise MnemoError(f"--rule-file {name!r} is not inside the rules folder; give a name such as billing.md")
+    file_name = (parts[-1][:-3] if parts[-1].lower().endswith(".md") else parts[-1]) + ".md"
+    for part in (*parts[:-1], file_name):
+        if problem := name_problem(part):
+            raise MnemoError(f"--rule-file {name!r} {problem}; give a name such as billing.md")
+    return "/".join((*parts[:-1], file_name))
+
+
+def leaves_project(path: Path, root: Path) -> bool:
+    """Whether a symlink takes this path out of the project, where the host will not follow."""
+    return not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
+
+
+def obstacle_to_instructions(path: Path, top: Path | None) -> str | None:
+    """Why a CLAUDE.md or AGENTS.md, of the project at `top` or else the user's, cannot be written to."""
+    if top and leaves_project(path, top):
+        return f"{path} is a symlink to outside the project; make it a real file"
+    if path.is_file() and (encoding := decode(read_bytes(path)).encoding).startswith(("utf-16", "utf-32")):
+        return f"{path} is saved as {encoding}, which the agent cannot read; save it as UTF-8"
+    return None
+
+
+def base_of(path: Path) -> Path | None:
+    """Where the globs of a project's rule file start; None for any other file."""
+    if path.is_relative_to(user_folder()):
+        return None
+    folders = (folder for folder in path.parents if folder.as_posix().endswith(f"/{RULES_FOLDER}"))
+    return next((folder.parent.parent for folder in folders), None)
+
+
+def parse_rule(text: str, path: Path, base: Path | None) -> RuleFile:
+    """A rule file with this text. It reads no file, so `faults` lacks imports: see `imported_files`."""
+    header = read_header(text)
+    body, first_line = text[header.end :], text.count("\n", 0, header.end) + 1
+    items = tuple(instructions.items(body, first_line))
+    return RuleFile(
+        path,
+        base,
+        header.paths,
+        instructions.without_comments(body).strip(),
+        str(header.properties.get("description") or ""),
+        items,
+        frozenset(instructions.item_key(item.text) for item in items),
+        tuple(instructions.imports(body, first_line)),
+        header.faults,
+    )
+
+
+def read_rule(path: Path, base: Path | None) -> RuleFile:
+    """Never raises: a file that the host cannot use has `loads` false, and a fault that says why."""
+    if base and leaves_project(path, base):
+        return _not_loaded(path, base, "it is a symlink to outside the project; copy the file in")
+    if path.suffix != ".md":
+        return _not_loaded(path, base, "only files that end in .md are read; rename it")
+    try:
+        decoded = decode(read_bytes(path))
+    except (OSError, MnemoError) as error:
+        return _not_loaded(path, base, f"it cannot be read ({describe(error)}); mend or remove it")
+    if decoded.encoding.startswith(("utf-16", "utf-32")):
+        return _not_loaded(path, base, f"it is saved as {decoded.encoding}; save it as UTF-8")
+    rule = parse_rule(decoded.text, path, base)._replace(is_utf8=decoded.encoding == "utf-8")
+    if rule.paths and "\n" not in decoded.raw:
+        fault = Fault("unscoped", 1, "its lines end in CR alone, so the rule loads everywhere; save it with LF")
+        return rule._replace(paths=(), faults=(fault,))
+    return rule
+
+
+def imported_files(rule: RuleFile) -> list[tuple[Import, Path]]:
+    """Its imports of files that exist. Each is sent to the model at start-up, whatever the rule's scope."""
+    paths = (rule.path.parent / os.path.expanduser(each.target.replace("\0", "")) for each in rule.imports)
+    return [(each, path) for each, path in zip(rule.imports, paths, strict=True) if os.path.isfile(path)]
+
+
+def import_fault(imported: Import) -> Fault:
+    message = f"@{imported.target} sends that file to the model in every session; write \\@ to only mention it"
+    return Fault("import", imported.line, message)
+
+
+def start_up_tokens(rule: RuleFile) -> int:
+    """Roughly what it adds to a session before any file is read: itself unless it is scoped, and its imports."""
+    own = 0 if rule.paths else len(rule.body.encode("utf-8", "replace"))
+    return math.ceil((own + sum(path.stat().st_size for _, path in imported_files(rule))) / _BYTES_PER_TOKEN)
+
+
+def project_rules(project: Project, files: Iterable[str] = ()) -> list[RuleFile]:
+    """The rules at the top of the checkout, then those in the folders that hold any of `files`."""
+    return _read_folders(project.worktree, {parent for file in files for parent in PurePosixPath(file).parents})
+
+
+def all_rules(top: Path, files: Iterable[str]) -> list[RuleFile]:
+    """The rules at the top of a checkout and in its subfolders, given all of its files."""
+    parts = (file.partition(f"/{RULES_FOLDER}/") for file in files)
+    return _read_folders(top, {PurePosixPath(folder) for folder, found, _ in parts if found})
+
+
+def as_planned(found: Iterable[RuleFile], plan: Plan, top: Path | None) -> list[RuleFile]:
+    """The rules of a checkout, or else the user's, as a plan would leave them."""
+    planned = {rule.path: rule for rule in found}
+    for step in plan.steps:
+        base = base_of(step.path)
+        belongs = base and base.is_relative_to(top) if top else step.path.is_relative_to(user_folder())
+        if belongs and isinstance(step, Write):
+            if step.after is None:
+                planned.pop(step.path, None)
+            else:
+                planned[step.path] = parse_rule(step.after, step.path, base)
+    return list(planned.values())
+
+
+def user_rules() -> list[RuleFile]:
+    return _read_folder(None)
+
+
+def loaded_for(project: Project, path: str) -> list[RuleFile]:
+    """Every rule in force once a file is read, in a session started at the top of the checkout."""
+    target = Path(os.path.normpath(project.worktree / path))
+    inside = [target.relative_to(project.worktree).as_posix()] if target.is_relative_to(project.worktree) else []
+
+    def applies(rule: RuleFile) -> bool:
+        if not rule.paths or not inside:
+            return not rule.paths
+        return globs.matches(rule.paths, target.relative_to(rule.base or project.worktree).as_posix())
+
+    return [rule for rule in (*user_rules(), *project_rules(project, inside)) if rule.loads and applies(rule)]
+
+
+def _not_loaded(path: Path, base: Path | None, reason: str) -> RuleFile:
+    fault = Fault("not_loaded", 1, f"Claude Code does not load it: {reason}")
+    return RuleFile(path, base, (), "", "", (), frozenset(), (), (fault,), loads=False)
+
+
+def _read_folders(top: Path, folders: Iterable[PurePosixPath]) -> list[RuleFile]:
+    bases = dict.fromkeys([top, *(top / folder for folder in sorted(folders))])
+    # A repository of dotfiles at the home folder has the user's rules as its own.
+    return [rule for base in bases if base / RULES_FOLDER != user_folder() for rule in _read_folder(base)]
+
+
+def _read_folder(base: Path | None) -> list[RuleFile]:
+    folder = base / RULES_FOLDER if base else user_folder()
+    base_name = str(base) if base else ""
+    return [_read_once(path, base_name, stamp) for path, stamp in _walk(str(folder), set())]
+
+
+@lru_cache(maxsize=8192)
+def _read_once(path: str, base: str, _stamp: tuple[int, ...]) -> RuleFile:
+    """A batch asks for every rule file on each save, and only one of them has changed."""
+    return read_rule(Path(path), Path(base) if base else None)
+
+
+def _walk(folder: str, visited: set[str]) -> Iterator[tuple[str, tuple[int, ...]]]:
+    if (real := os.path.realpath(folder)) in visited:
+        return
+    visited.add(real)
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except OSError:
+        return
+    for entry in entries:
+        try:
+            if entry.is_dir():
+                yield from _walk(entry.path, visited)
+            elif entry.name.lower().endswith((".md", ".mdc", ".markdown")) and entry.is_file():
+                status = entry.stat()
+                yield entry.path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        except OSError:  # gone since it was listed, or a loop of links
+            continue

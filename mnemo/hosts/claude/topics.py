@@ -1,0 +1,114 @@
+"""Topic files: the memories beside `MEMORY.md`, in the host's format, with mnemo's facts under `metadata`."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME
+from mnemo.markdown import frontmatter
+from mnemo.memory import Memory, fingerprint
+from mnemo.textfile import decode
+
+_HOST_TYPES = {"preference": "user", "person": "user", "correction": "feedback", "source": "reference"}
+_HEAD_BYTES = 4096
+_AMENDMENT = r"\n\*\*Update [0-9-]{10}:\*\*\s"
+
+
+class Topic(NamedTuple):
+    """A topic file by anyone. The fields from `id` on are set only in mnemo's."""
+
+    name: str | None
+    description: str | None
+    type: str | None
+    body: str
+    id: str | None = None
+    note: str | None = None  # the vault note's name
+    kind: str | None = None
+    date: str | None = None
+
+
+class Mark(NamedTuple):
+    """What tells a file as mnemo's: the memory's id, and the fingerprint of the text first saved."""
+
+    id: str
+    fingerprint: str
+
+
+def host_type(kind: str) -> str:
+    return _HOST_TYPES.get(kind, "project")
+
+
+def render(memory: Memory, name: str, description: str, note: str | None) -> str:
+    metadata = {
+        "type": host_type(memory.kind),
+        "id": memory.id,
+        "note": note,
+        "kind": memory.kind,
+        "date": memory.date,
+        "fingerprint": fingerprint(memory.text),
+    }
+    known = {key: value for key, value in metadata.items() if value}
+    head = frontmatter.render({"name": name, "description": description, "metadata": known})
+    return f"{head}\n{memory.text.strip()}\n"
+
+
+def parse(text: str) -> Topic:
+    parts = frontmatter.split(text)
+    metadata = parts.properties.get("metadata")
+    # Older versions of the host wrote `type` at the top level.
+    values = {**parts.properties, **(metadata if isinstance(metadata, dict) else {})}
+    own = (_text(values, key) for key in ("id", "note", "kind", "date") if mark(text))
+    name, description = _text(parts.properties, "name"), _text(parts.properties, "description")
+    return Topic(name, description, _text(values, "type"), parts.body.strip("\n"), *own)
+
+
+def amend(text: str, addition: str, date: str) -> str:
+    """The file with a dated addition at its end, unless it already says that."""
+    saved = text[frontmatter.body_start(text) :]
+    said = {fingerprint(part) for part in re.split(_AMENDMENT, saved)}
+    addition = addition.strip()
+    if fingerprint(addition) in said or re.search(_AMENDMENT + re.escape(addition) + "\n", saved):
+        return text
+    gap = "\n" if text.endswith("\n") else "\n\n"
+    # A fence, a list or a table has to start its own line.
+    separator = "\n" if "\n" in addition else " "
+    return f"{text}{gap}**Update {date[:10]}:**{separator}{addition}\n"
+
+
+def mark(text: str) -> Mark | None:
+    """None for a file that the host or the user wrote. Needs no YAML parser, which is slow to import."""
+    head = text[: frontmatter.body_start(text)]
+    found = dict(re.findall(r"""(?m)^ +(id|fingerprint): *["']?([\w-]+)""", head))
+    return Mark(found["id"], found["fingerprint"]) if len(found) == 2 else None
+
+
+def read_mark(path: Path) -> Mark | None:
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return mark(decode(file.read(_HEAD_BYTES)).text)
+    except (OSError, ValueError):
+        return None
+
+
+def files(folder: Path) -> list[Path]:
+    """The topic files in a memory folder and below it."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        topics = (name for name in names if name.lower().endswith(".md") and not name.startswith("."))
+        found += [Path(parent, name) for name in topics if name not in (INDEX_NAME, ARCHIVE_NAME)]
+    return sorted(found)
+
+
+def find(folder: Path, memory_id: str) -> Path | None:
+    """A memory's topic file under whatever name. This reads the start of every file."""
+    return next((path for path in files(folder) if (found := read_mark(path)) and found.id == memory_id), None)
+
+
+def _text(values: Mapping[str, Any], key: str) -> str | None:
+    value = values.get(key)
+    return None if value is None or isinstance(value, dict | list) else str(value)

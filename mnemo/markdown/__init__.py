@@ -1,0 +1,1 @@
+"""Markdown for every package: frontmatter, code, headings and lists."""

@@ -1,0 +1,1 @@
+"""Whether one text repeats or contradicts another."""

@@ -1,0 +1,166 @@
+"""Whether a new text repeats an older one, contradicts it, or is only about the same things.
+
+A small model weighs the differences between two claims. Rules then keep it from the worst errors.
+"""
+
+import json
+import math
+import os
+import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from operator import mul
+from typing import Any
+
+from mnemo.memory import Relation
+from mnemo.text.keywords import content_words
+from mnemo.text.stemming import stems
+
+RELATIONS: tuple[Relation, ...] = ("duplicate", "conflict", "related")
+WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "relation-weights.json")
+COMPARED_CHARS = 3000
+
+# Probabilities, chosen on the cross-validation that scripts/train-relations.py prints.
+# The second of each is for a pair that gives cause for doubt.
+_SURE_DUPLICATE = (0.4, 0.57)
+_SURE_CONFLICT = (0.48, 0.65)
+
+_JUDGED_FROM = 0.15  # below this closeness the word lists and weights are not even loaded
+
+_CLAIM_WORDS = 28  # a text with more distinct words is compared a sentence at a time
+_MAX_SENTENCES = 40
+_SAME_SENTENCE_FROM = 0.6
+_SAME_TEXT_FROM = 0.7
+_JUDGED_BONUS = 0.3  # of what the score lacks, so that a duplicate or conflict comes before a look-alike
+
+_ABOUT_OTHER_THINGS = ("other_label", "other_scope", "value_for_other_case")
+_SAYS_OTHERWISE = ("other_amount", "other_choice", "other_holder", "other_name_as_subject", "crossed", "opposed")
+_MAY_SAY_OTHERWISE = ("own_values", "amount_dropped", "denial_in_passing", "only_against_any")
+_SHOWS_A_CHANGE = ("flipped", "new_own_name", "new_own_choice", "new_own_amount")
+
+
+def judge(old: str, new: str, likeness: float | None = None) -> tuple[Relation, float]:
+    """The relation, and how close the two are from 0 to 1. `likeness` is a sentence model's view of that."""
+    score = closeness(old, new, likeness)
+    if old.casefold().split() == new.casefold().split():
+        return ("duplicate", 1.0) if old.strip() else ("related", 0.0)
+    if _is_one_claim(old) and _is_one_claim(new):
+        relation = _judge_claims(old, new, likeness) if score >= _JUDGED_FROM else "related"
+    else:
+        relation = _judge_sentences(old, new)
+    return relation, score if relation == "related" else score + _JUDGED_BONUS * (1 - score)
+
+
+def closeness(old: str, new: str, likeness: float | None = None) -> float:
+    """From 0 to 1, and much cheaper than `judge`."""
+    overlap = _overlap(_words(old), _words(new))
+    return overlap if likeness is None else min(max(overlap, (overlap + 3 * likeness) / 4), 1.0)
+
+
+def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Relation:
+    if any(signs[name] for name in _ABOUT_OTHER_THINGS) or (signs["both_events"] and signs["other_date"]):
+        return "related"
+    if signs["swapped_roles"]:
+        return "related" if signs["both_events"] or (signs["both_personal"] and not signs["crossed"]) else "conflict"
+    shares_little = signs["shares_little"] and not (signs["same_frame"] or signs["least_kept"] == 1)
+    is_plain_denial = signs["only_denial_differs"] and signs["least_kept"] == 1
+    is_plain_opposite = signs["opposed"] and signs["one_word_replaced"] and not signs["both_events"]
+    if is_plain_denial or is_plain_opposite or (signs["only_holder_differs"] and not shares_little):
+        return "conflict"
+    # Much is true of one person at once, in much the same words.
+    is_personal = signs["both_personal"] or signs["tells_of_feelings"]
+    is_doubtful = signs["lopsided"] or (is_personal and signs["least_kept"] < 0.75)
+    is_a_change = signs["tells_of_change"] and any(signs[name] for name in _SHOWS_A_CHANGE)
+    disagrees = any(signs[name] for name in _SAYS_OTHERWISE) or (signs["flipped"] and signs["least_kept"] >= 0.75)
+    # One word for another in the same sentence is more often a new value or subject than a synonym.
+    is_swap = signs["same_frame"] and signs["parallel"] >= 0.5
+    if not (disagrees or is_a_change or is_swap or signs["one_hedges"] or signs["other_person"]):
+        may_differ = is_doubtful or any(signs[name] for name in _MAY_SAY_OTHERWISE)
+        is_repeated = signs["plain_addition"] and signs["least_kept"] >= 0.6 and signs["parallel"] == 1
+        if is_repeated or chances["duplicate"] >= _SURE_DUPLICATE[bool(may_differ)]:
+            return "duplicate"
+    if signs["holds_many"] and not (signs["other_amount"] or signs["flipped"] or signs["tells_of_change"]):
+        return "related"
+    has_a_cause = disagrees or not signs["only_adds"] or signs["flipped"]
+    # Two texts that are surely about one thing, and no duplicates, more likely conflict.
+    chance = chances["conflict"] + (chances["duplicate"] if is_a_change or signs["opposed"] else 0)
+    return "conflict" if has_a_cause and chance >= _SURE_CONFLICT[bool(is_doubtful)] else "related"
+
+
+def _judge_claims(old: str, new: str, likeness: float | None) -> Relation:
+    from mnemo.relations.claims import read_claim
+    from mnemo.relations.differences import differences, likeness_signs
+
+    old_claim, new_claim = read_claim(old), read_claim(new)
+    if not old_claim.terms or not new_claim.terms:
+        return "related"
+    signs = differences(old_claim, new_claim)
+    # The default model reads only English well; in other scripts it finds any two texts alike.
+    if likeness is not None and is_latin(old + new):
+        signs |= likeness_signs(signs, likeness)
+    return decide(signs, _chances(signs))
+
+
+def is_latin(text: str) -> bool:
+    return text.isascii() or not any(char > "\u036f" and char.isalpha() for char in text)
+
+
+def _judge_sentences(old: str, new: str) -> Relation:
+    """Long texts conflict where two of their sentences do, and repeat each other only if nothing in them differs."""
+    if len(_words(old) & _words(new)) < 4:
+        return "related"
+    is_same_text = _overlap(_words(old), _words(new)) >= _SAME_TEXT_FROM
+    theirs, ours = _sentences(old), _sentences(new)
+    relations = set()
+    for sentence in ours:
+        words = _words(sentence)
+        overlap, nearest = max(((_overlap(_words(each), words), each) for each in theirs), default=(0.0, ""))
+        if overlap >= _SAME_SENTENCE_FROM and sentence not in theirs and nearest not in ours:
+            relations.add(_judge_claims(nearest, sentence, None))
+    # A sentence takes its subject from those around it, so its conflict counts only if they agree on that.
+    is_about_the_same = len(ours) == 1 or len(theirs) == 1 or (is_same_text and _open_alike(theirs[0], ours[0]))
+    if "conflict" in relations and is_about_the_same:
+        return "conflict"
+    only_adds = _words(old) <= _words(new) or _words(new) <= _words(old)
+    is_whole = max(len(old), len(new)) <= COMPARED_CHARS and max(len(theirs), len(ours)) < _MAX_SENTENCES
+    return "duplicate" if is_same_text and only_adds and is_whole and relations <= {"duplicate"} else "related"
+
+
+def _open_alike(old: str, new: str) -> bool:
+    return old == new or _judge_claims(old, new, None) != "related"
+
+
+def _sentences(text: str) -> list[str]:
+    parts = re.split(r"(?<=[.!?])\s|[\n。]", text[:COMPARED_CHARS])
+    return [part.strip() for part in parts if any(map(str.isalnum, part))][:_MAX_SENTENCES]
+
+
+def _is_one_claim(text: str) -> bool:
+    return len(text) <= COMPARED_CHARS // 5 and len(_words(text)) <= _CLAIM_WORDS
+
+
+@lru_cache(maxsize=512)
+def _stems_of(text: str) -> frozenset[str]:
+    return frozenset(stems(list(set(content_words(text)))))
+
+
+def _words(text: str) -> frozenset[str]:
+    return _stems_of(text[:COMPARED_CHARS])
+
+
+def _overlap(old: frozenset[str], new: frozenset[str]) -> float:
+    return 2 * len(old & new) / (len(old) + len(new) or 1)
+
+
+def _chances(signs: Mapping[str, float]) -> dict[Relation, float]:
+    weights = _weights()["with_likeness" if "likeness" in signs else "words_only"]
+    values = [1.0, *signs.values()]
+    rows = [weights[name] for name in ("bias", *signs)]
+    odds = [math.exp(sum(map(mul, values, column))) for column in zip(*rows, strict=True)]
+    return {relation: odd / sum(odds) for relation, odd in zip(RELATIONS, odds, strict=True)}
+
+
+@cache
+def _weights() -> Any:
+    with open(WEIGHTS_PATH, encoding="utf-8") as file:
+        return json.load(file)

@@ -1,1 +1,0 @@
-"""What a text is, and what must be known about it before it is written."""

@@ -1,1 +1,0 @@
-"""The agent store: its layout, and the storages that can hold it."""
