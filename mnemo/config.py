@@ -91,7 +91,9 @@ class Config:
         return self._values.get(key.lower(), DEFAULTS[key])
 
     def enabled(self, backend: str) -> bool:
-        return bool(self[f"cascade.{backend}.enabled"])
+        """A backend with no default here is on."""
+        key = f"cascade.{backend}.enabled"
+        return bool(self._values.get(key, DEFAULTS.get(key, True)))
 
     @property
     def links_section(self) -> str:
@@ -129,6 +131,8 @@ class Config:
                 return
         if folded in _SECTIONS or re.fullmatch(r"taxonomy\.[^._$][^.]*", folded):
             raise _wrong(key, value, "an object, {…}")
+        if re.fullmatch(r"cascade\.[^.]+\.enabled", folded):
+            self._values[folded] = value
         self.unknown_keys.append(key)
 
     def _read_taxonomy(self) -> dict[str, NoteType]:

@@ -7,6 +7,7 @@ import time
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from enum import Enum
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -20,28 +21,30 @@ BackendStatus = Literal["written", "unchanged", "skipped", "held", "planned"]
 Relation = Literal["duplicate", "conflict", "related"]
 
 
-class Kind(NamedTuple):
-    role: str  # the taxonomy role of its vault note
-    backends: tuple[str, ...]
-
-
-KINDS: dict[str, Kind] = {
-    "fact": Kind("fact", ("obsidian", "claude_mem", "agent_store")),
-    "insight": Kind("insight", ("obsidian", "claude_mem", "agent_store")),
-    "decision": Kind("fact", ("obsidian", "claude_mem", "memory_dir", "agent_store")),
-    "gotcha": Kind("fact", ("obsidian", "memory_dir", "agent_store", "claude_md")),
-    "source": Kind("source", ("obsidian", "claude_mem", "agent_store")),
-    "preference": Kind("fact", ("obsidian", "claude_mem", "memory_dir", "agent_store")),
-    "correction": Kind("fact", ("obsidian", "claude_mem", "memory_dir", "agent_store")),
-    "person": Kind("fact", ("obsidian", "agent_store")),
-    "project": Kind("fact", ("obsidian", "claude_mem", "agent_store")),
-    "activity": Kind("fact", ("obsidian", "agent_store")),
-    "pattern": Kind("insight", ("obsidian", "agent_store")),
-    "session": Kind("session", ("obsidian", "agent_store")),
-    # A rule has one home: the first of these that takes it.
-    "rule": Kind("fact", ("project_rules", "claude_md", "obsidian")),
-    "noop": Kind("fact", ()),
+# Each kind, with the taxonomy role of its vault note. `backends.registry` says where else it goes.
+KINDS = {
+    "fact": "fact",
+    "insight": "insight",
+    "decision": "fact",
+    "gotcha": "fact",
+    "source": "source",
+    **dict.fromkeys(("preference", "correction", "person", "project", "activity"), "fact"),
+    "pattern": "insight",
+    "session": "session",
+    "rule": "fact",
+    "noop": "fact",
 }
+
+
+class Action(Enum):
+    """How a save stands to what is already kept. The values are the names in `mnemo log`."""
+
+    NEW = "save"
+    REPEAT = "repeat"
+    AMEND = "update"
+    SUPERSEDE = "contradict"
+    PREVAIL = "resolve"  # a note that is already there supersedes another
+    MERGE = "consolidate"
 
 
 def route_of(kind: str) -> str:
@@ -81,6 +84,7 @@ class Memory:
     properties: Mapping[str, Any] = field(default_factory=dict)  # further frontmatter for its note
     details: Mapping[str, Any] = field(default_factory=dict)  # structured parts that a caller passed
     group: str = ""  # shared by the items of a list that was split, which are undone as one
+    run: str = ""  # shared by all that one command saves
     # When set, `id` and `title` are those of the memory that this vault note already holds.
     existing_note: str | None = None
     amends: bool = False  # the text is an addition to that memory, not a repeat of it
@@ -89,6 +93,21 @@ class Memory:
     replaced_texts: tuple[str, ...] = ()  # for the homes that keep no id
     reason: str | None = None  # why this one prevails
     replaces_rule: tuple[str, ...] = ()  # the rule file, and the old item's text
+
+    @property
+    def action(self) -> Action:
+        if self.replaces and "parents" in self.properties:
+            return Action.MERGE
+        if self.replaces or self.replaces_rule:
+            return Action.PREVAIL if self.existing_note else Action.SUPERSEDE
+        if self.existing_note:
+            return Action.AMEND if self.amends else Action.REPEAT
+        return Action.NEW
+
+    @property
+    def private(self) -> bool:
+        """As `vault.note.is_private` found when the text was read."""
+        return bool(self.properties.get("private"))
 
     def to_json(self) -> dict[str, Any]:
         project = {

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import stat
 import unicodedata
 from typing import NamedTuple
 
@@ -58,9 +59,12 @@ def _unmarked_encoding(data: bytes) -> str:
 
 
 def read_bytes(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> bytes:
-    with open(path, "rb") as file:
-        # Sized by the file, since asking for `limit` bytes would allocate them all.
-        size = os.fstat(file.fileno()).st_size
+    # Opening a pipe would otherwise wait for a writer.
+    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | getattr(os, "O_NONBLOCK", 0))) as file:
+        status = os.fstat(file.fileno())
+        if not stat.S_ISREG(status.st_mode):
+            raise MnemoError(f"{os.fspath(path)} is a pipe or a device; make it an ordinary file")
+        size = status.st_size  # asking for `limit` bytes would allocate them all
         data = b"" if size > limit else file.read(size + 1)
         if len(data) > size:
             data += file.read(limit + 1 - len(data))

@@ -1,16 +1,20 @@
 """The config, vault and project that a command works with, each found once."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from mnemo.backends import registry
 from mnemo.config import Config, load_config
+from mnemo.memory import new_id
 from mnemo.projects import Project, find_project, project_named
 from mnemo.search.index import Index, Progress
 from mnemo.vault.location import locate_vault, vault_root
 
 if TYPE_CHECKING:
+    from mnemo.changes.executor import Change
     from mnemo.search.recall import Searcher
 
 QUOTED_CHARS = 50  # of a text that a question is about
@@ -48,6 +52,7 @@ class Workspace:
         self._cwd = cwd
         self._indexes = {} if indexes is None else indexes  # a server keeps these open between requests
         self._fresh: set[Path] = set()
+        self.run = new_id()  # on all that it changes, so that one `undo` takes that back
 
     @cached_property
     def project(self) -> Project:
@@ -56,6 +61,17 @@ class Workspace:
     def project_for(self, name: str | None) -> Project:
         """The one that `--project` names, or the one at hand."""
         return self.project if name is None else project_named(name, self.project)
+
+    def at(self, project: Project | None = None, vault: str | None = None) -> "Workspace":
+        """The same command and indexes, for another project or vault."""
+        other = copy(self)
+        other.project, other.vault = project or self.project, vault or self.vault
+        return other
+
+    def change(self, action: str, summary: str, *, subject: str = "", dry_run: bool = False) -> "Change":
+        from mnemo.changes.executor import Change
+
+        return Change(action, summary, self.project.identity, subject=subject, dry_run=dry_run, run=self.run)
 
     def index(self, vault: str | None = None) -> Index:
         """Up to date as of the first call. Raises UnavailableError if the vault is missing."""
@@ -69,10 +85,14 @@ class Workspace:
             self._fresh.add(root)
         return index
 
+    def rescan(self) -> None:
+        """Have the next use of each index see what was written since."""
+        self._fresh.clear()
+
     def searcher(self, *, for_agent: bool = False) -> "Searcher":
         from mnemo.search.recall import Searcher
 
-        return Searcher(self.index(), self.project, for_agent=for_agent)
+        return Searcher(self.index(), registry.sources(self), for_agent=for_agent)
 
     def close(self) -> None:
         while self._indexes:

@@ -1,1 +1,1 @@
-"""One module per destination, behind the Protocol in `base`."""
+"""One package for each destination, behind the Protocol in `base`."""

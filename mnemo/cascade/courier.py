@@ -1,23 +1,22 @@
 """Brings a parcel to each of its backends, letting each fail alone."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from mnemo import state, time_limits
-from mnemo.backends.base import Delivery, RemoteBackend
-from mnemo.backends.registry import backend
+from mnemo.backends.base import Delivery
+from mnemo.backends.registry import REGISTERED, RULE_HOMES, VAULT, backend, homes
 from mnemo.cascade import outbox
+from mnemo.cascade.following import copy_tags, withdraw_replaced
 from mnemo.cascade.outbox import Parcel
 from mnemo.changes.executor import Change
 from mnemo.changes.locks import WAIT_SECONDS, write_lock
-from mnemo.changes.plan import Step, Write
+from mnemo.changes.plan import Write
 from mnemo.errors import MnemoError, UnavailableError, describe
-from mnemo.memory import KINDS, Memory, Outcome, RoutineReason
-from mnemo.search.index import Index
-from mnemo.search.related import Match, best_moc
+from mnemo.memory import Action, Outcome, RoutineReason
 from mnemo.workspace import Workspace
 
 # What an ordinary save spends on earlier ones; `mnemo retry` has no limit.
@@ -26,25 +25,6 @@ _CATCH_UP_PARCELS = 100
 # What services may keep one save waiting, in all; but one that hangs never takes another's whole turn.
 _SERVICE_SECONDS = 1.7
 _LEAST_SERVICE_SECONDS = 0.4
-
-
-class _Vault:
-    """An index, as a backend may see it."""
-
-    def __init__(self, index: Index, neighbours: Mapping[str, float]) -> None:
-        self.root = index.root
-        self._index = index
-        self._neighbours = neighbours
-
-    def named(self, name: str) -> list[str]:
-        return self._index.named(name)
-
-    def path_of(self, memory_id: str) -> str | None:
-        return self._index.path_of(memory_id)
-
-    def best_moc(self, memory: Memory) -> str | None:
-        found = ((self._index.entry(path), score) for path, score in self._neighbours.items())
-        return best_moc(self._index, memory, [Match(entry, "", "related", score) for entry, score in found if entry])
 
 
 class Courier:
@@ -57,27 +37,25 @@ class Courier:
     def start(self, parcel: Parcel, *, dry_run: bool = False) -> Delivery:
         """Deliver to the local backends. The caller holds the write lock, and calls `finish` after releasing it."""
         memory, workspace = parcel.memory, self._workspace
-        action = _action(memory)
         change = Change(
-            action,
+            memory.action.value,
             memory.title,
             memory.project.identity,
             change_id=parcel.change_id,
             subject=memory.id,
-            group=memory.group,
             dry_run=dry_run,
+            group=memory.group,
+            run=memory.run,
+            private=memory.private,
         )
-        delivery = Delivery(
-            memory, workspace.config, change, lambda: _Vault(workspace.index(memory.vault), parcel.neighbours)
-        )
-        delivery.outcomes, delivery.frozen = parcel.outcomes, parcel.frozen
+        delivery = Delivery(memory, workspace.at(memory.project, memory.vault), change)
+        delivery.neighbours, delivery.frozen = parcel.neighbours, parcel.frozen
+        delivery.only_replacing = [name for name in parcel.pending if name not in (*homes(memory.kind), *memory.also)]
         delivery.on_freeze = lambda: outbox.put(parcel)
-        self._run(parcel, delivery, [name for name in parcel.pending if not self._is_remote(name)])
-        if action == "repeat":
+        self._run(parcel, delivery, [name for name in parcel.pending if not REGISTERED[name].is_remote])
+        if delivery.action is Action.REPEAT:
             with suppress(OSError):
                 change.begin()
-        if not dry_run and change.steps:
-            self._reindex(memory, change.steps)
         return delivery
 
     def finish(self, parcel: Parcel, delivery: Delivery) -> None:
@@ -111,7 +89,7 @@ class Courier:
 
     def _finish(self, parcel: Parcel, delivery: Delivery, stored: dict[str, Outcome]) -> None:
         """`stored` are the outcomes that the outbox already has."""
-        self._run(parcel, delivery, [name for name in parcel.pending if self._is_remote(name)])
+        self._run(parcel, delivery, [name for name in parcel.pending if REGISTERED[name].is_remote])
         if parcel.has_a_home:
             parcel.pending = [name for name in parcel.pending if parcel.outcomes[name].status == "held"]
         if delivery.change.dry_run:
@@ -131,64 +109,54 @@ class Courier:
             parcel = outbox.load(path) if claimed else None
             if parcel is None or all(name in self._down for name in parcel.pending):
                 return parcel
-            if "obsidian" in parcel.pending:
+            if VAULT in parcel.pending:
                 with suppress(UnavailableError):
                     self._workspace.index(parcel.memory.vault)  # a long first scan must not hold the lock
             stored = dict(parcel.outcomes)
             with write_lock(wait_to_write):
                 delivery = self.start(parcel)
             self._finish(parcel, delivery, stored)
+            if delivery.note and parcel.outcomes != stored:  # its note may have changed while it waited
+                with suppress(UnavailableError):
+                    delivery.place.index().note_revision()
             return parcel
-
-    def _is_remote(self, name: str) -> bool:
-        return self._workspace.config.enabled(name) and isinstance(backend(name), RemoteBackend)
 
     def _run(self, parcel: Parcel, delivery: Delivery, names: Iterable[str]) -> None:
         memory, rule_home = parcel.memory, None
         for name in names:
-            is_rule_home = memory.kind == "rule" and name in KINDS["rule"].backends and name not in memory.also
+            is_rule_home = memory.kind == "rule" and name in RULE_HOMES and name not in memory.also
             if not delivery.config.enabled(name):
                 reason = f"off; `cascade.{name}.enabled` turns it on"
                 outcome = Outcome(name, "skipped", reason=reason if name in memory.also else RoutineReason(reason))
             elif is_rule_home and rule_home:
                 outcome = Outcome(name, "skipped", reason=RoutineReason(f"a rule has one home: {rule_home}"))
             else:
-                outcome = self._attempt(name, delivery)
+                outcome = self._attempt(name, parcel, delivery)
                 if is_rule_home and outcome.status != "skipped":
                     rule_home = name
             parcel.outcomes[name] = outcome
-        if rule_home == "obsidian":
+        if rule_home == VAULT:
             delivery.warnings.append("no rule file took this rule, so it is a vault note and will not load by itself")
 
-    def _attempt(self, name: str, delivery: Delivery) -> Outcome:
+    def _attempt(self, name: str, parcel: Parcel, delivery: Delivery) -> Outcome:
         if name in self._down:
             return Outcome(name, "held", reason=self._down[name])
         started = time.monotonic()
         try:
             with time_limits.limited_to(max(_SERVICE_SECONDS - self._waited, _LEAST_SERVICE_SECONDS)):
-                outcome = backend(name).deliver(delivery)
+                outcome = _deliver(name, parcel, delivery)
         except Exception as error:  # whatever it is, the other backends go on and this share is kept
             reason = describe(error)
-            if isinstance(error, UnavailableError) and self._is_remote(name):
+            if isinstance(error, UnavailableError) and REGISTERED[name].is_remote:
                 self._down[name] = reason
             elif not isinstance(error, MnemoError | OSError):
                 reason += f" (a bug; details are in {state.log_exception()})"
             outcome = Outcome(name, "held", reason=reason)
-        if self._is_remote(name):
+        if REGISTERED[name].is_remote:
             self._waited += time.monotonic() - started
         return (
             outcome._replace(status="planned") if delivery.change.dry_run and outcome.status == "written" else outcome
         )
-
-    def _reindex(self, memory: Memory, steps: Sequence[Step]) -> None:
-        """So that the next save, here or in a process that has already scanned, sees this one."""
-        writes = [step for step in steps if isinstance(step, Write) and step.root]
-        # A MOC that only gained a line can wait for the next scan: reading it each time would make a batch quadratic.
-        paths = [step.path for step in writes if step.found is None or memory.amends or memory.replaces]
-        if paths:
-            with suppress(UnavailableError, OSError):
-                index = self._workspace.index(memory.vault)
-                index.update(path.relative_to(index.root).as_posix() for path in paths)
 
     @staticmethod
     def _refuse_to_hold(parcel: Parcel) -> None:
@@ -200,11 +168,31 @@ class Courier:
         parcel.pending = []
 
 
-def _action(memory: Memory) -> str:
-    if "parents" in memory.properties and memory.replaces:
-        return "consolidate"
-    if memory.replaces or memory.replaces_rule:
-        return "resolve" if memory.existing_note else "contradict"
-    if memory.existing_note:
-        return "update" if memory.amends else "repeat"
-    return "save"
+def _deliver(name: str, parcel: Parcel, delivery: Delivery) -> Outcome:
+    """Hand a save to one backend. This is where a private memory is kept from all but the vault."""
+    memory, change, note = delivery.memory, delivery.change, None
+    in_vault = parcel.outcomes.get(VAULT)
+    if name != VAULT and in_vault and in_vault.status in ("written", "unchanged", "planned"):
+        delivery.note = in_vault.path
+    if name != VAULT and delivery.note:
+        with suppress(UnavailableError):  # it may have been made private while this share was held, or by its folder
+            index = delivery.place.index()
+            note = index.with_id(memory.id) or index.entry(memory.existing_note or "")
+    if name != VAULT and (memory.private or (note and note.private)):
+        withdraw_replaced(name, delivery)
+        return Outcome(name, "skipped", reason="the memory is private")
+    with change.about(backend=name, **copy_tags(delivery.place, memory, note)):
+        outcome = backend(name).deliver(delivery)
+    if name == VAULT and not change.dry_run:
+        _reindex(delivery)
+    return outcome
+
+
+def _reindex(delivery: Delivery) -> None:
+    """So that the other backends and the next save, here or in a process that has already scanned, see the note."""
+    writes = [step for step in delivery.change.steps if isinstance(step, Write) and step.root]
+    # A MOC that only gained a line can wait for the next scan: reading it each time would make a batch quadratic.
+    if paths := [step.path for step in writes if step.found is None or delivery.action is not Action.NEW]:
+        with suppress(UnavailableError, OSError):
+            index = delivery.place.index()
+            index.update(path.relative_to(index.root).as_posix() for path in paths)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mnemo import state
+from mnemo.changes.journal import Logged
 from mnemo.changes.locks import LockBusyError, lock, write_lock
 from mnemo.errors import MnemoError
 from mnemo.memory import Memory, Outcome, fingerprint
@@ -31,6 +32,12 @@ class Parcel:
     @property
     def has_a_home(self) -> bool:
         return any(outcome.status in ("written", "unchanged", "planned") for outcome in self.outcomes.values())
+
+    def as_logged(self) -> Logged:
+        """As the journal would have it."""
+        memory = self.memory
+        header = (memory.action.value, memory.date, memory.title, memory.project.identity, memory.id)
+        return Logged(self.change_id, *header, [], group=memory.group, run=memory.run, private=memory.private)
 
 
 def put(parcel: Parcel) -> None:
@@ -76,9 +83,13 @@ def load(path: Path) -> Parcel | None:
         raise MnemoError(f"the held save {path} is damaged; copy its text into a new save, then delete it") from None
 
 
-def parcels() -> Iterator[Parcel]:
-    """Those that can be read; `mnemo retry` names the others."""
-    for path in files():
+def change_ids() -> set[str]:
+    return {name.partition(".")[0] for name in _names()}
+
+
+def parcels(without: Collection[str] = ()) -> Iterator[Parcel]:
+    """Those that can be read, but for these changes; `mnemo retry` names the others."""
+    for path in (path for path in files() if path.name.partition(".")[0] not in without):
         with suppress(MnemoError):
             if parcel := load(path):
                 yield parcel

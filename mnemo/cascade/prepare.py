@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mnemo.cascade.options import SaveOptions, check_options, check_text
 from mnemo.cascade.routing import Routing
 from mnemo.cascade.session import session_focus, session_text
-from mnemo.markdown.frontmatter import as_list, take_properties
+from mnemo.markdown.frontmatter import Parts, as_list, split, take_properties
 from mnemo.masking.secrets import masked
 from mnemo.memory import KINDS, Memory, new_id, today
 from mnemo.scope.named import named_files
@@ -15,6 +15,7 @@ from mnemo.search.index import Index
 from mnemo.search.tagging import suggest_tags
 from mnemo.text.titles import make_title, one_line
 from mnemo.vault.names import clean_tags
+from mnemo.vault.note import is_private
 from mnemo.workspace import Workspace
 
 # Properties that open a text and stand for options.
@@ -31,6 +32,7 @@ class Request(NamedTuple):
     properties: dict[str, Any]
     masked: int
     group: str = ""  # shared by the items of a list that was split
+    header: Parts | None = None  # the text with its properties as they were written, which may not parse
 
 
 def read_request(text: object, given: Mapping[str, Any]) -> Request:
@@ -54,8 +56,8 @@ def read_request(text: object, given: Mapping[str, Any]) -> Request:
 
         check_rule_file(options["rule_file"])
     rest = {key: _flat(value) for key, value in properties.items() if key.lower() not in (*implied, *_NOT_FROM_TEXT)}
-    rest = {key.lower() if key.lower() in ("private", "aliases") else key: value for key, value in rest.items()}
-    return Request(body.strip("\n"), options, rest, count + hidden)
+    rest = {key.lower() if key.lower() == "aliases" else key: value for key, value in rest.items()}
+    return Request(body.strip("\n"), options, rest, count + hidden, header=split(checked.lstrip("\n")))
 
 
 def build_memory(request: Request, routing: Routing, workspace: Workspace, index: Index | None) -> Memory:
@@ -64,6 +66,10 @@ def build_memory(request: Request, routing: Routing, workspace: Workspace, index
     place = f", {project.name}@{project.commit[:7]}" if project.commit else ""
     date, details = str(options.get("date") or today()), options.get("details", {})
     title, properties = one_line(options.get("title", ""), 200), dict(request.properties)
+    if request.header:
+        names = ("private", workspace.config.property_name("private").lower())
+        properties = {key: value for key, value in properties.items() if key.lower() not in names}
+        properties |= {"private": True} if is_private(request.header, workspace.config) else {}
     if routing.kind == "session":
         properties.update(branch=project.branch, focus=session_focus(text, details))
         title = title or f"{date} {make_title(properties['focus'])}"
@@ -99,6 +105,7 @@ def build_memory(request: Request, routing: Routing, workspace: Workspace, index
         properties=properties,
         details=details,
         group=request.group,
+        run=workspace.run,
     )
 
 

@@ -1,4 +1,4 @@
-"""A memory, recast to stand in some relation to a note that is already there."""
+"""Making a new memory repeat, supersede, merge or dispute notes that are already there."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,21 +26,21 @@ def as_part_of(entry: Entry, memory: Memory, *, amends: bool = False) -> Memory:
 
 def superseding(index: Index, old: Entry, memory: Memory, reason: str | None = None) -> Memory:
     """It follows the old one into that one's project, where the topic file to retire is."""
-    old_id = lasting_id(old)
+    old_id = lasting_id(index, old)
     weight = aging.clamp(aging.START_WEIGHT + aging.CORRECTION_GAIN)
     properties = {key: value for key, value in memory.properties.items() if key != "origin"}
     return replace(
         memory,
         project=project_of(old, memory.project),
         replaces={old_id: old.path},
-        replaced_texts=(index.text(old)[:MAX_TEXT_BYTES],),
+        replaced_texts=() if old.id and old.id != old_id else (index.text(old)[:MAX_TEXT_BYTES],),
         reason=reason,
         properties={**properties, "weight": weight, "supersedes": old_id, **_privacy([old])},
     )
 
 
 def merging(index: Index, parents: Sequence[Entry], memory: Memory) -> Memory:
-    replaces = {lasting_id(parent): parent.path for parent in parents}
+    replaces = {lasting_id(index, parent): parent.path for parent in parents}
     return replace(
         memory,
         project=project_of(parents[0], memory.project),
@@ -70,10 +70,12 @@ def project_of(entry: Entry, here: Project) -> Project:
     return find_project(root) if root and root != here.root else here
 
 
-def lasting_id(entry: Entry) -> str:
-    """A person's note gets one when mnemo is first told to curate it."""
+def lasting_id(index: Index, entry: Entry) -> str:
+    """A person's note gets one when mnemo is first told to curate it, and so does their copy of a note."""
     if entry.home == "vault":
         check_can_curate(entry.path, entry.properties, entry.problem)
+        if entry.id and index.path_of(entry.id) != entry.path:
+            return new_id()
     return entry.id or new_id()
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from mnemo import projects, state
-from mnemo.backends.obsidian.note_text import without_phantom_links
-from mnemo.backends.registry import BACKENDS
+from mnemo.backends.registry import BACKENDS, REGISTERED, VAULT, homes, sources
 from mnemo.cascade import outbox, relating
 from mnemo.cascade.choices import Choice, choose
 from mnemo.cascade.courier import Courier
+from mnemo.cascade.following import follow_changes
 from mnemo.cascade.options import SaveOptions
 from mnemo.cascade.outbox import Parcel
 from mnemo.cascade.prepare import Request, build_memory, read_request
@@ -18,12 +18,25 @@ from mnemo.cascade.routing import Routing, route
 from mnemo.cascade.splitting import list_receipt, split_request
 from mnemo.changes.locks import LockBusyError, write_lock
 from mnemo.errors import MnemoError, UnavailableError, describe
-from mnemo.memory import KINDS, Memory, Outcome, Receipt, Related, RoutineReason, Status, fingerprint, new_id, route_of
+from mnemo.memory import (
+    Action,
+    Memory,
+    Outcome,
+    Receipt,
+    Related,
+    RoutineReason,
+    Status,
+    fingerprint,
+    new_id,
+    route_of,
+)
 from mnemo.search import model
 from mnemo.search.index import Entry, Index
-from mnemo.search.related import Match, find_related
+from mnemo.search.outside import refresh_outside
+from mnemo.search.related import Match, find_related, is_from_another
 from mnemo.search.standing import lifecycle
 from mnemo.text.titles import one_line
+from mnemo.vault.linking import without_phantom_links
 from mnemo.workspace import Workspace
 
 NOOP_ADVICE = "nothing here seems worth keeping; add --force to save it anyway"
@@ -60,10 +73,10 @@ class Saver:
             receipt = Receipt(status="error", error=str(error))
         return replace(receipt, title=receipt.title or one_line(item.text, 80), item_text=item.text)
 
-    def save_request(self, request: Request, recast: Callable[[Memory], Memory] | None = None) -> Receipt:
-        """`recast` is for a caller that knows how the text stands to other memories, and so needs no choice made."""
+    def save_request(self, request: Request, relate: Callable[[Memory], Memory] | None = None) -> Receipt:
+        """`relate` is for a caller that knows how the text stands to other memories, and so needs no choice made."""
         options = request.options
-        routing = route(request.text, options, self._workspace, infer_scope=not recast)
+        routing = route(request.text, options, self._workspace, infer_scope=not relate)
         receipt = Receipt(
             status="noop",
             route=route_of(routing.kind),
@@ -77,16 +90,24 @@ class Saver:
             return replace(receipt, warnings=(NOOP_ADVICE,))
         receipt = _warned(receipt, routing.advice, self._catch_up(receipt.dry_run))
         index = self._index(routing.kind)
+        if index and not receipt.dry_run:
+            receipt = _warned(receipt, *follow_changes(self._workspace, for_agent=self._for_agent))
         memory = build_memory(request, routing, self._workspace, index)
-        if recast:
-            return self._deliver(recast(memory), options, index, (), receipt)
+        if relate:
+            return self._deliver(relate(memory), options, index, (), receipt)
 
         related: list[Match] = []
         if index and not self._same_text(index, memory):
             try:
-                deep = options.get("deep", False)
+                written_in = (name for name, each in REGISTERED.items() if each.is_hand_written)
                 related = find_related(
-                    index, memory.text, memory.project, title=memory.title, deep=deep, for_agent=self._for_agent
+                    index,
+                    memory.text,
+                    memory.project,
+                    title=memory.title,
+                    deep=options.get("deep", False),
+                    for_agent=self._for_agent,
+                    outside=refresh_outside(index, sources(self._workspace.at(memory.project), written_in)),
                 )
             except Exception as error:  # a comparison that fails must not cost the save
                 state.log_exception()
@@ -103,7 +124,7 @@ class Saver:
         workspace, options = self._workspace, SaveOptions(tags=[], dry_run=dry_run)
         request = read_request(workspace.index().text(winner)[:16_000] or winner.title, options)
         memory = build_memory(request, Routing("correction"), workspace, None)
-        memory = replace(relating.as_part_of(winner, memory), id=relating.lasting_id(winner))
+        memory = replace(relating.as_part_of(winner, memory), id=relating.lasting_id(workspace.index(), winner))
         receipt = Receipt(status="updated", route="recall", certainty=1.0, dry_run=dry_run)
         return self._deliver(relating.superseding(workspace.index(), loser, memory, reason), options, None, (), receipt)
 
@@ -135,7 +156,7 @@ class Saver:
             disputed.insert(0, other)
         else:
             memory = relating.yielding_to(other, memory, choice.reason)
-            options = {**options, "skip": [name for name in BACKENDS if name != "obsidian"]}
+            options = {**options, "skip": [name for name in BACKENDS if name != VAULT]}
             receipt = _warned(receipt, f"{other.path} stands ({choice.reason}), so this is kept only as history")
         if choice.action in ("supersede", "flag"):
             memory = relating.in_conflict_with(disputed, memory)
@@ -150,7 +171,7 @@ class Saver:
         return f"also delivered {completed} save{'s' * (completed > 1)} held earlier" if completed else None
 
     def _index(self, kind: str) -> Index | None:
-        if kind != "rule" and self._workspace.config.enabled("obsidian"):
+        if kind != "rule" and self._workspace.config.enabled(VAULT):
             with suppress(UnavailableError):  # the backend will say why, and its share is held
                 return self._workspace.index()
         return None
@@ -159,6 +180,8 @@ class Saver:
         """A correction may say again what was once superseded, and a merger what its parents say."""
         found = index.marked(f"text:{fingerprint(without_phantom_links(memory.text))}")
         found = [entry for entry in found if entry.path not in memory.replaces.values()]
+        # Each repository has its own memory, or correcting one would correct the other's.
+        found = [entry for entry in found if memory.user_level or not is_from_another(entry, memory.project)]
         found = [entry for entry in found if not (self._for_agent and entry.private)]
         standing = [entry for entry in found if not lifecycle(entry).superseded_by]
         return next(iter(standing if standing or memory.replaces or memory.kind == "correction" else found), None)
@@ -216,8 +239,8 @@ def _accept(parcel: Parcel) -> None:
 
 def _destinations(memory: Memory, options: SaveOptions) -> list[str]:
     # Whichever homes the old memory had must hear that it is replaced.
-    following = (*KINDS["correction"].backends, "claude_md") if memory.replaces else ()
-    wanted = dict.fromkeys([*KINDS[memory.kind].backends, *following, *memory.also])
+    following = [name for name in BACKENDS if REGISTERED[name].kinds] if memory.replaces else []
+    wanted = dict.fromkeys([*homes(memory.kind), *following, *memory.also])
     names = [name for name in wanted if name in BACKENDS and name not in options.get("skip", ())]
     if not names:
         raise MnemoError(f"--skip leaves no home for this {memory.kind}; skip less, or add one with --also")
@@ -229,7 +252,7 @@ def _status(parcel: Parcel) -> Status:
     if not parcel.has_a_home:
         return "held"
     if memory.existing_note:
-        return "updated" if memory.amends or memory.replaces else "duplicate"
+        return "duplicate" if memory.action is Action.REPEAT else "updated"
     return "saved" if any(each.status in ("written", "planned") for each in parcel.outcomes.values()) else "duplicate"
 
 

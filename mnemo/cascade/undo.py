@@ -1,24 +1,25 @@
 """Taking a change back from every place that it reached."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mnemo.backends.base import RemoteBackend
-from mnemo.backends.memory_dir import refit_after_undo
-from mnemo.backends.project_rules import refresh_after_undo
-from mnemo.backends.registry import backend
-from mnemo.cascade import outbox
+from mnemo.backends.base import Step, TidiesAfterUndo, reverse_file
+from mnemo.backends.registry import BACKENDS, VAULT, backend, owner
+from mnemo.cascade import following, outbox
 from mnemo.changes import journal
 from mnemo.changes.executor import Change
-from mnemo.changes.reversal import Reversal, plan_reversal
+from mnemo.changes.journal import Logged
+from mnemo.changes.reversal import Reversal
 from mnemo.errors import MnemoError, UnavailableError, describe
-from mnemo.projects import known_roots
+from mnemo.memory import Action
+from mnemo.projects import find_project, known_roots
 from mnemo.workspace import Workspace
 
 _DELIVERY_SECONDS = 30
-_SUPERSEDING = ("contradict", "resolve", "consolidate")
+_SUPERSEDING = (Action.SUPERSEDE.value, Action.PREVAIL.value, Action.MERGE.value)
 
 
 class Undone(NamedTuple):
@@ -34,93 +35,157 @@ class Undone(NamedTuple):
         return {"status": status, **self._asdict(), "steps": [step._asdict() for step in self.steps]}
 
 
-def project_changes(workspace: Workspace) -> list[journal.Logged]:
-    """Oldest first. A project's identity changes when it gains a remote or a first commit; its folder stays."""
+def all_changes() -> list[Logged]:
+    """Oldest first, with the saves that were held before anything could be journalled."""
+    changes = journal.entries()
+    known = {change.id for change in changes}
+    held = [parcel.as_logged() for parcel in outbox.parcels(without=known)]
+    return sorted([*changes, *held], key=lambda change: change.id) if held else changes
+
+
+def in_project(workspace: Workspace, changes: Sequence[Logged]) -> list[Logged]:
+    """A project's identity changes when it gains a remote or a first commit; its folder stays."""
     project = workspace.project
     identities = {project.identity} | {identity for identity, root in known_roots().items() if root == project.root}
-    return [entry for entry in journal.entries() if entry.project in identities and not entry.is_idle]
+    return [change for change in changes if change.project in identities]
 
 
-def undo(workspace: Workspace, ref: str | None = None, *, dry_run: bool = False) -> Undone:
-    """`ref` is a change's id, or a memory's for its last change; without one, the project's last change.
+def undo(workspace: Workspace, ref: str | None = None, *, dry_run: bool = False, for_agent: bool = False) -> Undone:
+    """`ref` is a change's id, or a memory's for its last change. Without one: all that the project's last command did.
 
-    The items of a list that was split go together.
+    The items of a list that was split always go together. For an agent, a change to a private note does not exist.
     """
-    found = _find(workspace, ref)
-    together = [found]
-    if found.group:
-        together = [each for each in journal.entries() if each.group == found.group and not each.undone]
-    for entry in together:
-        _refuse_if_built_upon(entry)
-    undone = [_undo_one(workspace, entry, dry_run=dry_run) for entry in reversed(together)][::-1]
+    held = outbox.change_ids()
+    changes = [change for change in all_changes() if not change.is_idle]
+    found = _find(workspace, changes, ref, for_agent)
+    standing = [change for change in changes if not change.undone]
+    of_list = [each for each in standing if found.group and each.group == found.group]
+    together = [each for each in standing if not ref and found.run and each.run == found.run] or of_list or [found]
+    _check(workspace, together, standing, for_agent)
+    copies = _followed_since(together, standing)
+    undone = [_undo_one(workspace, each, copies.get(each.id, []), held, dry_run) for each in reversed(together)][::-1]
+    if not dry_run:
+        _hide_what_came_back(workspace, together)
     # An item that could not be reached is the one to name in the next try.
     named = next((each for each in undone if not each.complete), next(each for each in undone if each.id == found.id))
-    summary = named.summary + (f", and {len(undone) - 1} more from its list" if undone[1:] else "")
-    return named._replace(summary=summary, steps=[step for each in undone for step in each.steps])
+    rest = f", and {len(undone) - 1} more from {'its list' if of_list == together else 'the same command'}"
+    return named._replace(
+        summary=named.summary + rest * bool(undone[1:]), steps=[step for each in undone for step in each.steps]
+    )
 
 
-def _undo_one(workspace: Workspace, found: journal.Logged, *, dry_run: bool) -> Undone:
-    with outbox.claim(found.id, _DELIVERY_SECONDS):
-        steps = [Reversal(name, "cancelled") for name in outbox.cancel({found.id}, whole_memory=False, dry_run=dry_run)]
-        entry = next(entry for entry in journal.entries() if entry.id == found.id)  # a delivery may have just ended
-        change = Change("undo", entry.summary, entry.project, dry_run=dry_run, journalled=False)
-        for number, step in reversed(list(enumerate(entry.steps))):
-            if step.get("reversed"):
-                continue
-            try:
-                steps.append(reverse_step(workspace, change, step))
-            except (MnemoError, OSError) as error:
-                steps.append(Reversal(step.get("path") or step["backend"], "failed", describe(error)))
-            else:
-                if not dry_run:
-                    journal.append(entry.id, "reversed", {"step": number})
-        complete = all(step.result != "failed" for step in steps)
-        if complete and not dry_run:
-            for step in (step for step in entry.steps if step["event"] == "edit"):
-                change.apply(partial(refit_after_undo, step=step))
-                change.apply(partial(refresh_after_undo, step=step))
-            journal.append(entry.id, "undone", {})
-    return Undone(entry.id, entry.action, entry.summary, steps[::-1], complete, dry_run)
+def _find(workspace: Workspace, changes: Sequence[Logged], ref: str | None, for_agent: bool) -> Logged:
+    if ref is None:
+        asked_for = [
+            each for each in in_project(workspace, changes) if not each.undone and each.action != following.ACTION
+        ]
+        if not asked_for:
+            name = workspace.project.name
+            raise MnemoError(f"there is nothing to undo in project {name}; `mnemo log --all` lists other changes")
+        return asked_for[-1]
+    # A memory's id stands for what was done to it, not for what its copies did after that.
+    called: list[Logged] = [
+        each
+        for each in changes
+        if each.is_called(ref) and (each.action != following.ACTION or each.is_called(ref) == each.id)
+    ]
+    if not called or (for_agent and any(_is_private(workspace, each) for each in called)):
+        raise MnemoError(f"no change has the id “{ref[:40]}”; `mnemo log --all` lists those that can be undone")
+    if len({each.is_called(ref) for each in called}) > 1:
+        raise MnemoError(f"several changes match “{ref}”; give more of the id, such as its last 8 characters")
+    if all(each.undone for each in called):
+        raise MnemoError(f"“{called[-1].summary}” is already undone; save it again to bring it back")
+    return [each for each in called if not each.undone][-1]
 
 
-def _refuse_if_built_upon(change: journal.Logged) -> None:
-    """Undoing the correction afterwards would bring the undone memory back."""
-    made = {step["path"] for step in change.steps if step["event"] == "create"}
-    for later in journal.entries():
-        touches = any(step["event"] == "edit" and step["path"] in made for step in later.steps)
-        goes_with_it = bool(change.group) and later.group == change.group
-        if touches and not goes_with_it and later.id > change.id and not later.undone and later.action in _SUPERSEDING:
+def _is_private(workspace: Workspace, change: Logged) -> bool:
+    """Whether it was private when it was made, or concerns a note that is now. In doubt it is."""
+    subjects = {change.subject, *(step["subject"] for step in change.steps)} - {""}
+    paths = [Path(step[key]) for step in change.steps for key in ("path", "to", "note") if key in step]
+    try:
+        for index in map(workspace.index, change.vaults or [workspace.vault] * bool(change.steps)):
+            notes = [note for each in subjects for note in index.marked(f"id:{each}")]
+            notes += [note for path in paths if path.is_relative_to(index.root) for note in index.once_named(path.name)]
+            if any(note.private for note in notes):
+                return True
+    except UnavailableError:
+        return bool(change.vaults) or change.private
+    return bool(change.private)
+
+
+def _check(workspace: Workspace, together: Sequence[Logged], standing: Sequence[Logged], for_agent: bool) -> None:
+    """Refuse what cannot be undone rightly, before any of it is."""
+    ids = {change.id for change in together}
+    if for_agent and any(_is_private(workspace, change) for change in together):
+        raise MnemoError("part of that change is private; undo it at a terminal")
+    if scrubbed := next((each for each in together if any(step["event"] == "scrubbed" for step in each.steps)), None):
+        raise UnavailableError(
+            f"change {scrubbed.id[-8:]} cannot be undone, since `mnemo forget` has erased part of its record; "
+            "change its files by hand, or give another id from `mnemo log`"
+        )
+    # Undoing a correction afterwards would bring the undone memory back.
+    made = {step["path"]: change.id for change in together for step in change.steps if step["event"] == "create"}
+    for later in (each for each in standing if each.action in _SUPERSEDING and each.id not in ids):
+        if any(step["event"] == "edit" and made.get(step["path"], "~") < later.id for step in later.steps):
+            if for_agent and _is_private(workspace, later):
+                raise MnemoError("a private memory has replaced it since; undo it at a terminal")
             raise MnemoError(f"“{later.summary}” has replaced it since; run `mnemo undo {later.id[-8:]}` first")
 
 
-def reverse_step(workspace: Workspace, change: Change, step: Mapping[str, Any]) -> Reversal:
-    if step["event"] == "remote":
-        remote = backend(step["backend"])
-        assert isinstance(remote, RemoteBackend)
-        return (
-            Reversal(step["backend"], "removed")
-            if change.dry_run
-            else remote.take_back(workspace.config, step["handle"])
-        )
-    root = Path(step["root"]) if step["root"] else None
-    if root and not root.is_dir():
-        raise UnavailableError(f"{root} is missing; bring it back and undo again")
-    return change.apply(partial(plan_reversal, step=step), root)
+def _followed_since(together: Sequence[Logged], standing: Sequence[Logged]) -> dict[str, list[tuple[str, int, Step]]]:
+    """For each change, the later steps that brought its copies in step with their note, which must go first."""
+    copied_by: dict[tuple[str | None, str], str] = {}
+    ids, found = {change.id for change in together}, dict[str, list[tuple[str, int, Step]]]()
+    for change in standing:
+        for number, step in enumerate(change.steps):
+            copy = owner(step), step["subject"]
+            if change.id in ids and step["subject"] and copy[0] != VAULT:
+                copied_by[copy] = change.id
+            elif step.get("follows") and copy in copied_by:
+                found.setdefault(copied_by[copy], []).append((change.id, number, step))
+    return found
 
 
-def _find(workspace: Workspace, ref: str | None) -> journal.Logged:
-    if ref is None:
-        open_changes = [entry for entry in project_changes(workspace) if not entry.undone]
-        if not open_changes:
-            name = workspace.project.name
-            raise MnemoError(f"there is nothing to undo in project {name}; `mnemo log --all` lists other changes")
-        return open_changes[-1]
-    entries = [entry for entry in journal.entries() if entry.is_called(ref) and not entry.is_idle]
-    if not entries:
-        raise MnemoError(f"no change has the id “{ref[:40]}”; `mnemo log --all` lists those that can be undone")
-    if len({entry.is_called(ref) for entry in entries}) > 1:
-        raise MnemoError(f"several changes match “{ref}”; give more of the id, such as its last 8 characters")
-    open_changes = [entry for entry in entries if not entry.undone]
-    if not open_changes:
-        raise MnemoError(f"“{entries[-1].summary}” is already undone; save it again to bring it back")
-    return open_changes[-1]
+def _undo_one(
+    workspace: Workspace, found: Logged, followed: list[tuple[str, int, Step]], held: set[str], dry_run: bool
+) -> Undone:
+    root = known_roots().get(found.project)
+    place = workspace.at(find_project(root)) if root and root != workspace.project.root else workspace
+    with outbox.claim(found.id, _DELIVERY_SECONDS):
+        cancelled = outbox.cancel({found.id}, whole_memory=False, dry_run=dry_run) if found.id in held else []
+        if found.id in held:  # a delivery may have just ended
+            found = next((each for each in journal.entries() if each.id == found.id), found)
+        change = Change("undo", found.summary, found.project, dry_run=dry_run, journalled=False)
+        results = [Reversal(name, "cancelled") for name in cancelled]
+        for change_id, number, step in reversed([*((found.id, *each) for each in enumerate(found.steps)), *followed]):
+            if step.get("reversed"):
+                continue
+            try:
+                name = owner(step)
+                result = backend(name).reverse(step, place, change) if name else reverse_file(step, change)
+            except (MnemoError, OSError) as error:
+                results.append(Reversal(step.get("path") or step["backend"], "failed", describe(error)))
+                continue
+            results += [result] * (change_id == found.id or result.result == "kept")
+            if not dry_run:
+                journal.append(change_id, "reversed", {"step": number})
+        complete = all(result.result != "failed" for result in results)
+        if complete and not dry_run:
+            tidying = [each for each in map(backend, BACKENDS) if isinstance(each, TidiesAfterUndo)]
+            for step in (step for step in found.steps if step["event"] == "edit"):
+                for each in tidying:
+                    change.apply(partial(each.plan_after_undo, step=step))
+            journal.append(found.id, "undone", {})
+    return Undone(found.id, found.action, found.summary, results[::-1], complete, dry_run)
+
+
+def _hide_what_came_back(workspace: Workspace, undone: Sequence[Logged]) -> None:
+    """A copy that was restored may be of a note that has changed since. A private one cannot wait for the next save."""
+    restoring = [change for change in undone if change.action != Action.NEW.value]
+    workspace.rescan()
+    for vault in dict.fromkeys(vault for change in restoring for vault in change.vaults or [workspace.vault]):
+        with suppress(UnavailableError):
+            workspace.index(vault).note_revision()
+            following.follow_all(
+                workspace.at(vault=vault), following.all_projects(workspace.project), only_private=True
+            )

@@ -3,8 +3,8 @@
 import datetime
 import hashlib
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,15 +31,16 @@ class Change:
         *,
         change_id: str | None = None,
         subject: str = "",
-        group: str = "",
         dry_run: bool = False,
         journalled: bool = True,
+        **header: str | bool,
     ) -> None:
         self.id = change_id or new_id()
         self.dry_run = dry_run
         self.steps: list[Step] = []
-        self._header = {"action": action, "summary": summary, "project": project, "subject": subject}
-        self._header |= {"group": group} if group else {}
+        self._header: dict[str, Any] = {"action": action, "summary": summary, "project": project, "subject": subject}
+        self._header |= {name: value for name, value in header.items() if value}
+        self._tags: dict[str, Any] = {}
         self._journalled = journalled and not dry_run
         self._begun = False
 
@@ -68,9 +69,22 @@ class Change:
                     return result
         raise UnavailableError(f"another program keeps changing {busy}, or has it open; try again when it is done")
 
+    @contextmanager
+    def about(self, **tags: object) -> Iterator[None]:
+        """Journal the steps made in here with these tags, which `journal` explains."""
+        outer, self._tags = self._tags, {**self._tags, **{name: value for name, value in tags.items() if value}}
+        try:
+            yield
+        finally:
+            self._tags = outer
+
     def record_remote(self, backend: str, handle: Mapping[str, Any]) -> None:
         """Note something done outside the file system; `handle` is what that backend needs to take it back."""
         self._record("remote", {"backend": backend, "handle": handle})
+
+    @property
+    def is_journalled(self) -> bool:
+        return self._begun
 
     def begin(self) -> None:
         if self._journalled and not self._begun:
@@ -81,7 +95,7 @@ class Change:
     def _record(self, event: str, details: Mapping[str, Any]) -> None:
         if self._journalled:
             self.begin()
-            journal.append(self.id, event, details)
+            journal.append(self.id, event, {**self._tags, **details})
 
     def _perform(self, step: Step) -> None:
         if self._journalled:

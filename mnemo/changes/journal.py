@@ -1,7 +1,13 @@
-"""The record of what mnemo changed: JSON Lines, appended before each write, in two files of bounded size."""
+"""The record of what mnemo changed: JSON Lines, appended before each write, in two files of bounded size.
+
+A step that makes or changes a copy of a memory is tagged, so that the copy can be found again without a search:
+`backend`, `subject` (the memory's id), `digest` (of the text that was copied), `note` and `vault` (absolute paths),
+`runtime`, `user_level`, `item` (in a file that keeps no ids), and `follows` if it only brought the copy in step with
+its note: "updated", "withdrawn" or "copied". Journals of the first release have no tags.
+"""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +15,7 @@ from mnemo import state
 from mnemo.changes.locks import write_lock
 
 ROTATE_BYTES = 8 * 1024 * 1024
-_HEADER = ("action", "at", "summary", "project", "subject", "group")
+_HEADER = ("action", "at", "summary", "project", "subject", "group", "run", "private")
 
 
 class Logged(NamedTuple):
@@ -23,7 +29,9 @@ class Logged(NamedTuple):
     subject: str  # the id of the memory that it concerns
     steps: list[dict[str, Any]]
     undone: bool = False
-    group: str = ""  # changes that share one are undone together
+    group: str = ""  # shared by the items of a list, which are always undone together
+    run: str = ""  # shared by the changes of one command, which a bare `undo` takes back together
+    private: bool = False
 
     def is_called(self, ref: str) -> str | None:
         """Its own id or its memory's, if `ref` is the start or the end of one."""
@@ -33,15 +41,24 @@ class Logged(NamedTuple):
         )
 
     @property
+    def vaults(self) -> list[str]:
+        """Those that it wrote in, or whose notes it copied."""
+        return list(dict.fromkeys(filter(None, (step.get("root") or step.get("vault") for step in self.steps))))
+
+    @property
     def is_idle(self) -> bool:
-        """A repeat that wrote nothing is recorded only so that `patterns` can count it."""
-        return self.action == "repeat" and not self.steps
+        """Nothing to undo: a repeat that only `patterns` counts, or what an unfinished `forget` has left."""
+        return self.action == "forget" or (self.action == "repeat" and not self.steps)
 
 
 def _files() -> tuple[Path, Path]:
     """The older file, then the one being written."""
     folder = state.home() / "journal"
     return folder / "previous.jsonl", folder / "current.jsonl"
+
+
+def exists() -> bool:
+    return any(map(Path.exists, _files()))
 
 
 def append(change_id: str, event: str, details: Mapping[str, Any]) -> None:
@@ -77,41 +94,15 @@ def entries() -> list[Logged]:
             for step in found[change_id].steps[record["step"] : record["step"] + 1]:
                 step["reversed"] = True
         else:
-            found[change_id].steps.append(record)
+            found[change_id].steps.append({"subject": found[change_id].subject, **record})
     return list(found.values())
 
 
-def added_text(step: Mapping[str, Any]) -> str:
-    """What an edit added, on one line."""
-    return " ".join(word for hunk in step.get("hunks", ()) for line in hunk[2] for word in line.split())
-
-
-def erase(change_ids: Collection[str], traces: Collection[str]) -> None:
-    """Remove these changes, and from the others any line that holds one of `traces`."""
-
-    def has_trace(value: Any) -> bool:
-        if isinstance(value, dict | list):
-            return any(map(has_trace, value.values() if isinstance(value, dict) else value))
-        return isinstance(value, str) and any(trace in value for trace in traces)
-
-    def scrubbed(value: Any) -> Any:
-        if isinstance(value, list):
-            return [scrubbed(item) for item in value]
-        return "" if isinstance(value, str) and has_trace(value) else value
-
+def rewrite(revise: Callable[[dict[str, Any]], dict[str, Any] | None]) -> None:
+    """Replace each record, or drop it for None. Steps are known by number, so only a whole change may be dropped."""
     with write_lock():
         for path in filter(Path.exists, _files()):
-            kept = []
-            for record in _records([path]):
-                if record["id"] not in change_ids:
-                    clean = {key: scrubbed(value) for key, value in record.items()}
-                    # A step that has lost its file or its text keeps its place, so that the others keep their numbers.
-                    is_changed = any(clean.get(key) != record.get(key) for key in ("path", "to", "text"))
-                    # Only the agent store's handles hold other memories' texts and names.
-                    if is_changed or (record.get("backend") == "agent_store" and has_trace(record["handle"])):
-                        clean = {"id": record["id"], "event": "erased", "reversed": True}
-                    kept.append(state.dump_record(clean))
-            state.write_private(path, b"".join(kept))
+            state.write_private(path, b"".join(map(state.dump_record, filter(None, map(revise, _records([path]))))))
 
 
 def _records(paths: Sequence[Path]) -> Iterator[dict[str, Any]]:

@@ -52,11 +52,11 @@ class Plan:
         """Moves come last, so that a file can be edited under its old name."""
         return [*(write for write in self._writes.values() if write.data != write.found), *self._moves]
 
-    def read(self, path: Path) -> str | None:
+    def read(self, path: Path, limit: int = _MAX_EDITED_BYTES) -> str | None:
         """The file as this plan would leave it; None if there is none."""
         if path in self._writes:
             return self._writes[path].after
-        found = self._load(path)
+        found = self._load(path, limit)
         return found[1].text if found else None
 
     def write(self, path: Path, text: str) -> None:
@@ -95,20 +95,20 @@ class Plan:
         """Never replaces a file."""
         self._moves.append(Move(path, to, self.root))
 
-    def _load(self, path: Path) -> tuple[bytes, Decoded] | None:
+    def _load(self, path: Path, limit: int = _MAX_EDITED_BYTES) -> tuple[bytes, Decoded] | None:
         if path not in self._found:
             try:
-                data = _read_settled(path)
+                data = _read_settled(path, limit)
                 self._found[path] = data, decode(data)
             except FileNotFoundError:
                 self._found[path] = None
         return self._found[path]
 
 
-def _read_settled(path: Path) -> bytes:
+def _read_settled(path: Path, limit: int) -> bytes:
     """An editor that saves in place first empties the file, so one that was emptied just now gets time to fill."""
     deadline = time.monotonic() + _REFILL_SECONDS
-    while not (data := read_bytes(path, _MAX_EDITED_BYTES)) and time.monotonic() < deadline:
+    while not (data := read_bytes(path, limit)) and time.monotonic() < deadline:
         status = path.stat()
         if not status.st_size and abs(time.time() - status.st_mtime) > _REFILL_SECONDS:
             break

@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mnemo import git
 from mnemo.changes import hunks
 from mnemo.changes.executor import digest
 from mnemo.changes.plan import Plan, free_name
+from mnemo.errors import MnemoError
 from mnemo.textfile import Decoded
 
 
@@ -41,13 +43,40 @@ def plan_reversal(plan: Plan, step: Mapping[str, Any]) -> Reversal:
     return _discard(plan, path)
 
 
+def added_lines(step: Mapping[str, Any]) -> list[str]:
+    return [line for hunk in step.get("hunks", ()) for line in hunk[2] if line.strip()]
+
+
+def is_in(step: Mapping[str, Any], text: str | None) -> bool:
+    """Whether a file with this text has what a step created or added."""
+    if text is None or step["event"] == "create":
+        return text is not None and digest(text) == step["after"]
+    return set(added_lines(step)) <= set(text.split("\n"))
+
+
+def branch_with(step: Mapping[str, Any]) -> str | None:
+    """A git branch that has what a step wrote, when the one that is checked out never had it."""
+    path, line = Path(step["path"]), max(added_lines(step), key=len, default=None)
+    folder = next(folder for folder in path.parents if folder.is_dir())
+    name = f":(literal){path.relative_to(folder).as_posix()}"
+    listing = git.ask(folder, "for-each-ref", "--format=%(refname:short)", "refs/heads")
+    if not listing or git.ask(folder, "log", "-1", "--format=%h", *([f"-S{line}"] if line else []), "--", name):
+        return None
+    found = git.ask(folder, "grep", "-lF", "-e", line or "", *listing.split("\n"), "--", name)
+    return found.partition(":")[0] if found else None
+
+
 def _reverse_edit(plan: Plan, path: Path, current: str, step: Mapping[str, Any]) -> Reversal:
     if digest(current) == step["before"]:
         return _discard(plan, path) if step["created"] else Reversal(str(path), "unchanged")
     untouched = digest(current) == step["after"]
-    text, missed = hunks.reverse(current, [hunks.Hunk(*hunk) for hunk in step["hunks"]], untouched=untouched)
-    if untouched and text:
+    made = [hunks.Hunk(*hunk) for hunk in step["hunks"]]
+    text, missed = hunks.reverse(current, made, untouched=untouched)
+    if untouched and (text or step["final_newline"]):
         text = text.removesuffix("\n") + ("\n" if step["final_newline"] else "")
+    # The first release's `forget` blanked lines in other changes' records, and did not say so.
+    if (untouched and digest(text) != step["before"]) or any(hunk.added == hunk.removed for hunk in made):
+        raise MnemoError("`mnemo forget` has erased part of its record; change the file by hand")
     overflow = step["overflow"] and Path(step["overflow"])
     if missed and overflow and plan.read(overflow) is not None:
         moved = [hunks.Hunk(0, [], [line], None) for hunk in missed for line in hunk.added if line.strip()]

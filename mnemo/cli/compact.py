@@ -4,9 +4,10 @@ import click
 
 from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, vault_option
 from mnemo.cli.output import complain, count, plain, print_json, say, short_path, styled
+from mnemo.hosts.registry import HOSTS
 
 if TYPE_CHECKING:
-    from mnemo.curate.compact import Compacted
+    from mnemo.compaction.result import Compacted
 
 _HEADLINES = {"written": "Compacted", "planned": "Would compact", "unchanged": "Nothing to compact in"}
 _RELATIONS = {"conflict": "contradiction", "duplicate": "possible repeat"}
@@ -19,7 +20,7 @@ _ACTIONS_SHOWN = 30
     "--older-than", type=click.IntRange(0, 36500), metavar="DAYS", help="Archive rows from this age on (default 180)."
 )
 @click.option("--global", "user_level", is_flag=True, help="Take the user's memory folder, not this project's.")
-@click.option("--runtime", type=click.Choice(["claude", "codex"]), default="claude", help="Whose memory folder.")
+@click.option("--runtime", type=click.Choice(HOSTS), default="claude", help="Whose memory folder.")
 @dry_run_option
 @vault_option
 @json_option
@@ -38,11 +39,11 @@ def command(
     Nothing is written unless every fact can still be reached, and `mnemo undo` takes it all back.
     """
     from mnemo.curate.compact import AGED_DAYS, compact
-    from mnemo.hosts import claude, codex
 
-    folder = codex.memory_dir() if runtime == "codex" else claude.global_memory_dir() if user_level else None
     days = AGED_DAYS if older_than is None else older_than
-    change_id, results = compact(open_workspace(vault), only=only, memory_dir=folder, older_than=days, dry_run=dry_run)
+    change_id, results = compact(
+        open_workspace(vault), only=only, runtime=runtime, user_level=user_level, older_than=days, dry_run=dry_run
+    )
     if as_json:
         print_json({"id": change_id, "dry_run": dry_run, "backends": [result.to_json() for result in results]})
     elif not results:

@@ -24,7 +24,9 @@ def command(vault: str | None, as_json: bool) -> int:
     Exits 1 if a backend that is switched on cannot be used.
     """
     workspace = open_workspace(vault)
-    project, unknown, held = workspace.project, workspace.config.unknown_keys, len(outbox.files())
+    project, held = workspace.project, len(outbox.files())
+    switches = [f"cascade.{name}.enabled" for name in BACKENDS]
+    unknown = [key for key in workspace.config.unknown_keys if key.lower() not in switches]
     backends = [_check(name, workspace) for name in BACKENDS]
     search = (
         "by word and by meaning"
@@ -62,7 +64,7 @@ def command(vault: str | None, as_json: bool) -> int:
 def _check(name: str, workspace: Workspace) -> dict[str, str | bool | None]:
     enabled = workspace.config.enabled(name)
     try:
-        found = backend(name).diagnose(workspace.config, workspace.project, workspace.vault)
+        found = backend(name).diagnose(workspace)
     except (MnemoError, OSError) as error:
         found = Diagnosis(False, None, describe(error))
     status = "off" if not enabled else "ok" if found.ok else "problem"

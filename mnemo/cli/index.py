@@ -2,6 +2,7 @@ import click
 
 from mnemo.cli.common import example, json_option, open_workspace, vault_option
 from mnemo.cli.output import count, plain, print_json, say, short_path
+from mnemo.search import queries
 from mnemo.search.index import Index
 from mnemo.search.model import ensure_model
 from mnemo.vault.location import vault_root
@@ -23,7 +24,7 @@ def command(semantic: bool, rebuild: bool, vault: str | None, as_json: bool) -> 
     changed = index.rebuild() if rebuild else index.refresh()
     if semantic:
         embed_all(workspace)
-    notes = index.rows("SELECT count(*) FROM notes WHERE home = 'vault' AND role != 'canvas'")[0][0]
+    notes = queries.count_notes(index)
     index.close()
     if as_json:
         print_json({"vault": index.root, "notes": notes, "changed": changed, "semantic": semantic})

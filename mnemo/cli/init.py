@@ -4,9 +4,7 @@ from typing import Any
 
 import click
 
-from mnemo.backends.agent_store import create_tree
-from mnemo.backends.registry import BACKENDS
-from mnemo.changes.executor import Change
+from mnemo.backends.registry import BACKENDS, with_own_tree
 from mnemo.cli.common import at_terminal, example, json_option, open_workspace
 from mnemo.cli.index import embed_all
 from mnemo.cli.output import plain, print_json, say, short_path
@@ -75,9 +73,9 @@ def command(
 
 def _create(*, bases: bool, store: bool) -> list[str]:
     workspace = open_workspace(load_config()["vault"])
-    created = create_tree(workspace.config) if store else []
+    created = [path for each in with_own_tree(workspace.config) if store for path in each.create_tree(workspace.config)]
     if bases:
-        root, change = vault_root(workspace.vault), Change("init", "Bases file", workspace.project.identity)
+        root, change = vault_root(workspace.vault), workspace.change("init", "Bases file")
         change.apply(partial(plan_memories_base, root=root, config=workspace.config), root)
         created += [str(step.path) for step in change.steps]
     return created

@@ -1,8 +1,7 @@
 import click
 
 from mnemo.cascade import outbox
-from mnemo.cascade.undo import project_changes
-from mnemo.changes import journal
+from mnemo.cascade.undo import all_changes, in_project
 from mnemo.cli.common import example, json_option, open_workspace, vault_option
 from mnemo.cli.output import plain_line, print_json, say, styled
 
@@ -14,12 +13,9 @@ from mnemo.cli.output import plain_line, print_json, say, styled
 @json_option
 def command(limit: int, everywhere: bool, vault: str | None, as_json: bool) -> None:
     """List this project's changes, newest first."""
-    entries = (
-        [each for each in journal.entries() if not each.is_idle]
-        if everywhere
-        else project_changes(open_workspace(vault))
-    )[::-1][:limit]
-    held = {path.name.partition(".")[0] for path in outbox.files()}
+    entries = [each for each in all_changes() if not each.is_idle]
+    entries = (entries if everywhere else in_project(open_workspace(vault), entries))[::-1][:limit]
+    held = outbox.change_ids()
     changes = [
         {
             "id": entry.id,

@@ -1,7 +1,7 @@
 import click
 
 from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, vault_option
-from mnemo.cli.output import count, plain, print_json, say, styled
+from mnemo.cli.output import complain, count, plain, print_json, say, styled
 from mnemo.curate.resolve import Settled, describe_conflict, keep_both, likelier, settle
 from mnemo.errors import MnemoError
 from mnemo.search.conflicts import Conflict, open_conflicts
@@ -47,7 +47,7 @@ def command(auto: bool, keep: str | None, both: str | None, dry_run: bool, vault
     if as_json:
         print_json({"settled": [each._asdict() for each in settled], "conflicts": left})
     else:
-        for each in settled:
+        for each in (each for each in settled if not each.held):
             say(plain(f"{each.winner} supersedes {each.loser} ({each.reason})" if each.winner else "Both are kept."))
         for pair in left if not workspace.ask else ():
             for side in pair.values():
@@ -55,6 +55,10 @@ def command(auto: bool, keep: str | None, both: str | None, dry_run: bool, vault
             say()
         advice = "; settle with --keep REF, --both REF or --auto" if left and not workspace.ask else ""
         say(f"{count(len(left), 'conflict')} open{advice}.")
+    for each in (each for each in settled if each.held):
+        complain(f"superseding {each.loser} is held ({each.held}); mend that, then run `mnemo retry`")
+    if any(each.held for each in settled):
+        return 1
     return 3 if left and not (workspace.ask or auto or named) else 0
 
 

@@ -1,6 +1,6 @@
 import click
 
-from mnemo.backends import agent_store
+from mnemo.backends.registry import with_own_tree
 from mnemo.cascade import outbox
 from mnemo.cascade.courier import Courier
 from mnemo.cli.common import example, json_option, open_workspace, vault_option
@@ -29,11 +29,13 @@ def command(vault: str | None, as_json: bool) -> int:
         except MnemoError as error:
             complain(str(error))
             damaged += 1
-    stored = agent_store.catch_up(workspace.config)  # what fell back to a lesser storage
-    for problem in stored.problems:
-        complain(problem)
     complete = sum(not parcel.pending for parcel in parcels)
-    delivered, held = complete + stored.delivered, len(parcels) - complete + damaged + stored.waiting
+    delivered, held = complete, len(parcels) - complete + damaged
+    for keeper in with_own_tree(workspace.config):  # what fell back to a lesser storage
+        stored = keeper.catch_up(workspace.config)
+        delivered, held = delivered + stored.delivered, held + stored.waiting
+        for problem in stored.problems:
+            complain(problem)
     if as_json:
         saves = [
             {

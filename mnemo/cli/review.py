@@ -5,8 +5,8 @@ from mnemo.cli.output import complain, count, plain, print_json, say, styled
 from mnemo.cli.receipt import print_receipt
 from mnemo.cli.results import note_link
 from mnemo.curate import drafts
-from mnemo.curate.drafts import Draft
 from mnemo.curate.review import Due, due, find_draft, mark_reviewed, stamp
+from mnemo.draft import Draft
 from mnemo.errors import MnemoError
 from mnemo.masking.secrets import mask
 from mnemo.workspace import Ask, Question, Workspace

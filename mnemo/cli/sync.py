@@ -24,9 +24,13 @@ def command(keep: str | None, vault: str | None, as_json: bool) -> int:
 
     Lines that two machines added to a MOC or the handoff note merge by themselves. It never force-pushes.
     """
+    from mnemo.cascade.following import all_projects, follow_all
     from mnemo.sync.run import sync
 
-    report = sync(open_workspace(vault), keep)
+    workspace = open_workspace(vault)
+    report = sync(workspace, keep)
+    for warning in follow_all(workspace, all_projects(workspace.project))[0]:
+        complain(warning)
     if as_json:
         print_json(report.to_json())
     if report.conflicts:

@@ -11,7 +11,7 @@ from mnemo.cli.output import complain, plain, print_json, say, short_path, style
 @vault_option
 @json_option
 def command(ref: str | None, dry_run: bool, vault: str | None, as_json: bool) -> int:
-    """Take back a change; by default, this project's last.
+    """Take back a change; by default, all that this project's last command did.
 
     New notes move to the vault's .trash folder. Whatever was written since is spared.
     """
@@ -24,4 +24,4 @@ def command(ref: str | None, dry_run: bool, vault: str | None, as_json: bool) ->
             say(f"  {step.result:<9}", plain(short_path(step.path)), plain(f"({step.reason})" if step.reason else ""))
     if not undone.complete:
         complain(f"some of it could not be reached; run `mnemo undo {undone.id[-8:]}` again to finish")
-    return 0 if any(step.result != "failed" for step in undone.steps) or undone.complete else 1
+    return 0 if undone.complete else 1

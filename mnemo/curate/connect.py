@@ -5,12 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mnemo.backends.base import link_name
-from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.markdown.sections import append_to_section
-from mnemo.search import model
+from mnemo.search import model, queries
 from mnemo.search.chunks import prose
 from mnemo.search.index import Entry, Index
 from mnemo.search.keyword import likely_neighbours, rarest
@@ -44,8 +42,8 @@ def suggest_links(searcher: Searcher, note: Entry, limit: int = 7) -> list[Sugge
     text = f"{note.title}\n{prose(index.text(note)[: 4 * _READ_CHARS])[:_READ_CHARS]}"
     alike = _alike(index, text)
     rows = {*likely_neighbours(index, query_terms(text), _CANDIDATES), *alike}
-    targets = index.rows("SELECT target FROM links WHERE row = ?", note.row)
-    linked = {note.path, *backlinks(searcher, note), *(index.resolve(target, note.path) for (target,) in targets)}
+    targets = queries.link_targets(index, note)
+    linked = {note.path, *backlinks(searcher, note), *(index.resolve(target, note.path) for target in targets)}
     key_words = rarest(index, list(dict.fromkeys(content_words(text))))
     suggestions = []
     for other in index.by_rows(rows).values():
@@ -66,10 +64,10 @@ class Linked(NamedTuple):
 def add_links(workspace: Workspace, note: Entry, paths: Sequence[str], *, dry_run: bool = False) -> Linked:
     """Into the note's links section; the other notes see them as backlinks."""
     index, heading = workspace.index(), workspace.config.links_section
-    change = Change("connect", note.title, workspace.project.identity, subject=note.id or "", dry_run=dry_run)
+    change = workspace.change("connect", note.title, subject=note.id or "", dry_run=dry_run)
     # No link can reach a name with these characters.
     links = {
-        path: f"[[{link_name(index, path)}]]"
+        path: f"[[{index.link_name(path)}]]"
         for path in paths
         if index.entry(path) and not re.search(r"[#|^\[\]]", path)
     }

@@ -7,6 +7,7 @@ from mnemo.cascade.prepare import read_request
 from mnemo.cascade.relating import merging
 from mnemo.cascade.save import Saver
 from mnemo.memory import KINDS, Receipt, route_of
+from mnemo.search import queries
 from mnemo.search.conflicts import open_conflicts
 from mnemo.search.index import Entry, Index
 from mnemo.search.related import find_related
@@ -29,7 +30,7 @@ class Group(NamedTuple):
 def find_groups(index: Index, *, deep: bool = False) -> list[Group]:
     """Each member repeats the group's first note itself: a chain of near matches would drift."""
     disputed = {note.row for conflict in open_conflicts(index) for note in conflict}
-    curated = index.entries("home = 'vault' AND curated AND role = 'note'")
+    curated = queries.curated_notes(index)
     notes = [note for note in curated if _may_merge(note) and note.row not in disputed]
     texts = {note.row: index.text(note) for note in notes}
     waiting = {note.row: note for note in sorted(notes, key=lambda note: (-len(texts[note.row]), note.path))}
@@ -73,7 +74,7 @@ def consolidate(workspace: Workspace, group: Group, *, dry_run: bool = False) ->
 
 
 def _may_merge(note: Entry) -> bool:
-    return bool(note.digest) and note.kind != "session" and not lifecycle(note).superseded_by
+    return bool(note.digest) and not lifecycle(note).superseded_by
 
 
 def _merged_text(texts: list[str]) -> str:

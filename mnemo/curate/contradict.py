@@ -13,6 +13,7 @@ from mnemo.errors import MnemoError
 from mnemo.memory import Receipt, fingerprint
 from mnemo.relations.relation import judge
 from mnemo.search.index import Entry
+from mnemo.search.queries import has_own_file
 from mnemo.search.recall import Searcher
 from mnemo.search.refs import find_note
 from mnemo.search.standing import latest_version, standing_of
@@ -27,11 +28,11 @@ def contradict(
     """`options` are those of a save. A note that was already superseded stands for its latest successor."""
     searcher, saver = workspace.searcher(for_agent=for_agent), Saver(workspace, for_agent=for_agent)
     index, old = searcher.index, find_note(searcher, ref)
-    if old.home == "rule":
+    if old.home != "vault" and old.kind == "rule":
         request = read_request(text, {**options, "kind": "rule"})
         rule = (old.path, index.text(_meant_rule(searcher, old, ref, request.text)))
         return saver.save_request(request, lambda memory: replace(memory, replaces_rule=rule))
-    if old.home not in ("vault", "memory") or "row_for" in old.properties or old.role != "note":
+    if not (old.home == "vault" or has_own_file(index, old)) or old.role != "note":
         raise MnemoError(f"{old.path} is not a memory that can be corrected; give a note, a topic file or a rule")
     old = latest_version(index, old)
     if for_agent and old.private:
@@ -43,7 +44,9 @@ def contradict(
         "tags": tags,
         "memory_type": memory_type if memory_type != aging.type_of_kind("correction") else None,
     }
-    request = read_request(text, {"kind": "correction", **inherited, **{k: v for k, v in options.items() if v}})
+    request = read_request(
+        text, {"kind": "correction", **inherited, **{k: v for k, v in options.items() if v not in (None, "", [], ())}}
+    )
     if fingerprint(request.text) == old.digest:
         raise MnemoError("that is what the memory already says; to confirm it, use `mnemo validate`")
     return saver.save_request(request, partial(superseding, index, old))
@@ -51,7 +54,7 @@ def contradict(
 
 def _meant_rule(searcher: Searcher, found: Entry, ref: str, text: str) -> Entry:
     """A path names a whole file, so the new text has to tell which of its rules is meant."""
-    rules = searcher.find("source = ? AND path = ?", found.source, found.path)
+    rules = searcher.in_file(found.path)
     if not ref.lower().endswith(".md") or len(rules) == 1:
         return found
     scored = sorted(((judge(searcher.index.text(rule), text)[1], rule.row, rule) for rule in rules), reverse=True)

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from mnemo.search.index import MARKED, Entry
+from mnemo.search.index import Entry
 from mnemo.search.recall import Searcher
 from mnemo.search.show import show
 from mnemo.search.standing import Standing, latest_version
@@ -45,6 +45,6 @@ def lineage(searcher: Searcher, entry: Entry) -> list[Version]:
         versions[each.row] = Version(
             shown.entry, shown.standing, read_history(shown.text), depth, each.row == entry.row
         )
-        earlier = searcher.find(f"{MARKED} AND home = 'vault'", f"before:{each.id.lower()}") if each.id else []
+        earlier = searcher.marked(f"before:{each.id.lower()}") if each.id else []
         waiting += [(one, depth + 1) for one in sorted(earlier, key=lambda one: (one.date or "", one.id or ""))]
     return list(versions.values())

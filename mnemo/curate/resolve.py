@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from mnemo import aging
 from mnemo.cascade.save import Saver
-from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
+from mnemo.errors import MnemoError
 from mnemo.memory import today
 from mnemo.search.conflicts import Conflict
 from mnemo.search.index import Entry
@@ -22,6 +22,7 @@ class Settled(NamedTuple):
     winner: str | None  # paths; None when both stand
     loser: str | None
     reason: str
+    held: str | None = None  # why the loser is not yet marked; `mnemo retry` finishes it
 
 
 def describe_conflict(searcher: Searcher, conflict: Conflict) -> dict[str, Any]:
@@ -42,14 +43,17 @@ def likelier(searcher: Searcher, conflict: Conflict) -> tuple[Entry, str]:
     """The newer and more confident of the two, and why."""
     standing = standings(searcher.index, conflict)
     new_wins, reason = aging.prevails(standing[conflict.new.row].claim, standing[conflict.old.row].claim)
-    return conflict.new if new_wins else conflict.old, reason
+    return conflict.new if new_wins or conflict.old.home != "vault" else conflict.old, reason
 
 
 def settle(workspace: Workspace, conflict: Conflict, winner: Entry, reason: str, *, dry_run: bool = False) -> Settled:
     """The loser stays, superseded, and every other home follows."""
     loser = conflict.old if winner.path == conflict.new.path else conflict.new
-    Saver(workspace).settle(winner, loser, reason, dry_run=dry_run)
-    return Settled(winner.path, loser.path, reason)
+    if winner.home != "vault":  # a file in the memory folder, which has no note to be marked as the winner
+        raise MnemoError(f"{winner.path} is not a note; correct or forget {loser.path} instead")
+    receipt = Saver(workspace).settle(winner, loser, reason, dry_run=dry_run)
+    held = [f"{each.name}: {each.reason}" for each in receipt.backends if each.status == "held"]
+    return Settled(winner.path, loser.path, reason, "; ".join(held) or None)
 
 
 def keep_both(workspace: Workspace, conflict: Conflict, *, dry_run: bool = False) -> Settled:
@@ -65,8 +69,6 @@ def keep_both(workspace: Workspace, conflict: Conflict, *, dry_run: bool = False
                 index.root / new.path, revise(note, config, new.reference, {"conflicts_with": rest or None}, event)
             )
 
-    Change("resolve", new.title, workspace.project.identity, subject=new.reference, dry_run=dry_run).apply(
-        planner, index.root
-    )
+    workspace.change("resolve", new.title, subject=new.reference, dry_run=dry_run).apply(planner, index.root)
     index.update([new.path])
     return Settled(None, None, "both hold")

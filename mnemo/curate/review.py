@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from mnemo import git
-from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.config import Config
-from mnemo.curate.drafts import Draft, pending
+from mnemo.curate.drafts import pending
 from mnemo.curate.drift import REVIEWED_COMMIT, Drift, checkout_of, find_drift
+from mnemo.draft import Draft
 from mnemo.errors import MnemoError
 from mnemo.markdown import frontmatter
 from mnemo.masking.secrets import mask, masked
@@ -119,7 +119,7 @@ def stamp(workspace: Workspace, entry: Entry, *, dry_run: bool = False) -> Revie
             changes["files"] = list(dict.fromkeys(filter(None, files))) or None
         plan.write(index.root / entry.path, frontmatter.set_properties(text, vault_names(changes, config)))
 
-    change = Change("review", mask(entry.title)[0], workspace.project.identity, subject=entry.id or "", dry_run=dry_run)
+    change = workspace.change("review", mask(entry.title)[0], subject=entry.id or "", dry_run=dry_run)
     change.apply(planner, index.root)
     index.update([entry.path])
     change_id = change.id if change.steps and not dry_run else None

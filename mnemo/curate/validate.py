@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from mnemo import aging
 from mnemo.cascade.relating import lasting_id
-from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.masking.secrets import mask
@@ -101,7 +100,7 @@ def _change(
 ) -> Weighed:
     if entry.home != "vault":
         raise MnemoError(f"{entry.path} is not a vault note, and only those have a weight; save it as one first")
-    index, config, memory_id = workspace.index(), workspace.config, lasting_id(entry)
+    index, config, memory_id = workspace.index(), workspace.config, lasting_id(workspace.index(), entry)
     before = standing_of(index, entry).weight
     event = Event(today().isoformat(), what, one_line(mask(f"{detail}; {reason}" if reason else detail)[0], 400))
 
@@ -111,7 +110,7 @@ def _change(
             raise MnemoError(f"{entry.path} has just been moved or deleted; try again")
         plan.write(index.root / entry.path, revise(note, config, memory_id, changes(lifecycle_of(note, config)), event))
 
-    change = Change(action, entry.title, workspace.project.identity, subject=memory_id)
+    change = workspace.change(action, entry.title, subject=memory_id)
     change.apply(planner, index.root)
     index.update([entry.path])
     entry = index.entry(entry.path) or entry

@@ -1,9 +1,12 @@
 """What a check reports."""
 
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from mnemo.changes.plan import Plan
+
+if TYPE_CHECKING:
+    from mnemo.changes.executor import Change
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
@@ -12,6 +15,7 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 CHECKS = {
     "vault": "The vault",
     "secret": "Secrets",
+    "stale_copy": "Copies that differ from their note",
     "outbox": "Saves that are still held",
     "rule": "Rules",
     "memory_index": "The memory folder",
@@ -39,9 +43,10 @@ CHECKS = {
 class Repair(NamedTuple):
     """A safe fix. Like every planner, `plan` adds only what is not there yet."""
 
-    plan: Callable[[Plan], None]
+    plan: Callable[[Plan], None] = lambda plan: None
     in_vault: bool = True
     renames: bool = False  # made only with --rename
+    change: Callable[["Change"], object] | None = None  # in place of `plan`, for one that may reach beyond files
 
 
 class Finding(NamedTuple):

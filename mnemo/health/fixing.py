@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan, Write, unified_diff
 from mnemo.errors import MnemoError, describe
 from mnemo.health.findings import Finding, Repair
@@ -33,20 +32,27 @@ def fix(workspace: Workspace, report: Report, *, rename: bool = False, dry_run: 
     for finding in report.findings:
         if finding.repair and (rename or not finding.repair.renames):
             try:
-                if _would_change(finding.repair, report.root):
+                if finding.repair.change or _would_change(finding.repair, report.root):
                     chosen.append(finding)
             except (MnemoError, OSError) as error:
                 failed.append((finding, report.censor(describe(error))))
     # Renames come last, so that they also reach the links that other repairs add.
     repairs = sorted((finding.repair for finding in chosen if finding.repair), key=lambda repair: repair.renames)
     summary = f"{len(chosen):,} repair{'' if len(chosen) == 1 else 's'}"
-    change = Change("fix", summary, workspace.project.identity, dry_run=dry_run)
+    change = workspace.change("fix", summary, dry_run=dry_run)
+    for finding in list(chosen):
+        try:
+            if finding.repair and finding.repair.change:
+                finding.repair.change(change)
+        except (MnemoError, OSError) as error:
+            chosen.remove(finding)
+            failed.append((finding, report.censor(describe(error))))
     for in_vault in (True, False):
         if group := [repair for repair in repairs if repair.in_vault == in_vault]:
             change.apply(partial(_plan_all, group), report.root if in_vault else None)
     lines = unified_diff(change.steps).split("\n") if dry_run else []
     diff = "\n".join(line[:1] + report.censor(line[1:]) for line in lines)
-    return Fixes(chosen, failed, diff, change.id if change.steps and not dry_run else None)
+    return Fixes(chosen, failed, diff, change.id if change.is_journalled else None)
 
 
 def _would_change(repair: Repair, root: Path) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from mnemo.search import queries
 from mnemo.search.index import Entry, Index
 from mnemo.vault.resolve import choose
 
@@ -32,12 +33,10 @@ def read_graph(index: Index | None, entries: list[Entry]) -> Graph:
     incoming: dict[str, set[str]] = defaultdict(set)
     broken = []
     if index:
-        for key, path in index.rows("SELECT key, path FROM files WHERE source = ''"):
+        for key, path in queries.all_files(index):
             paths_by_key[key].append(path)
         by_row = {entry.row: entry for entry in entries}
-        for row, key, target, line, embed, listed in index.rows(
-            "SELECT row, key, target, line, embed, listed FROM links"
-        ):
+        for row, key, target, line, embed, listed in queries.all_links(index):
             if source := by_row.get(row):
                 found = _leads_to(target, source.path, paths_by_key.get(key))
                 if not found:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from mnemo.health.checks import (
     agents_md,
     contents,
+    copies,
     filing,
     held,
     links,
@@ -35,6 +36,7 @@ IN_THE_VAULT: tuple[tuple[str, Check], ...] = (
 # These need not know which notes are private: an agent gets none of their findings that names one.
 ELSEWHERE: tuple[tuple[str, Check], ...] = (
     ("outbox", held.saves),
+    ("stale_copy", copies.check),
     ("retention", retention.check),
     ("memory_index", memory_folder.check),
     ("rule", rules.check),

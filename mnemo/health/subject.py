@@ -8,6 +8,7 @@ from mnemo.errors import UnavailableError
 from mnemo.health.graph import Graph, read_graph
 from mnemo.health.leaks import Leak, find_leaks
 from mnemo.projects import Project
+from mnemo.search import queries
 from mnemo.search.index import Entry, Index
 from mnemo.workspace import Workspace
 
@@ -66,7 +67,7 @@ class Subject:
     @cached_property
     def tags_by_row(self) -> dict[int, list[str]]:
         tags: dict[int, list[str]] = {}
-        for tag, row in self.index.rows("SELECT tag, row FROM tags") if self.index else ():
+        for tag, row in queries.all_tags(self.index) if self.index else ():
             tags.setdefault(row, []).append(tag)
         return tags
 

@@ -1,6 +1,5 @@
 """SessionStart: a digest of this project's open items, key memories and held saves."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -10,11 +9,11 @@ from mnemo.config import Config
 from mnemo.errors import UnavailableError
 from mnemo.hooks.events import Call
 from mnemo.hooks.quoting import ROOM, marked_as_notes, memory_line, quoted
-from mnemo.hooks.time_limited_index import time_limited_index
 from mnemo.memory import fingerprint
 from mnemo.projects import Project, find_project
 from mnemo.search.index import Entry, Index
 from mnemo.search.standing import Standing, lifecycle, standings
+from mnemo.search.time_limited import time_limited_index
 
 _RECENT_SESSIONS = 5
 _MAX_OPEN_ITEMS = 10
@@ -31,7 +30,7 @@ def respond(call: Call) -> str:
     items: list[str] = []
     memories: list[str] = []
     try:
-        with time_limited_index(call) as index:
+        with time_limited_index(call.config, call.vault) as index:
             notes = _notes_of(project, index)
             session_type = call.config.note_type("session").name
             sessions = {entry.row: entry for entry in notes if entry.kind == "session" or entry.type == session_type}
@@ -52,11 +51,7 @@ def respond(call: Call) -> str:
 def _notes_of(project: Project, index: Index) -> list[Entry]:
     """Those under its name, unless from another remote, and those from its remote under any name."""
     remote = _remote(project.identity)
-    named = index.entries(
-        "home = 'vault' AND role = 'note' AND NOT private AND (project = ? COLLATE NOCASE OR instr(properties, ?))",
-        project.name,
-        json.dumps(remote or project.name),
-    )
+    named = index.public_notes_of(project.name, remote)
 
     def is_ours(entry: Entry) -> bool:
         theirs = _remote(str(entry.properties.get("repo") or ""))

@@ -14,7 +14,8 @@ def respond(call: Call) -> str:
 
 
 def _capture(call: Call, message: str) -> None:
-    from mnemo.curate.drafts import Draft, capture
+    from mnemo.backends.registry import draft_box
+    from mnemo.draft import Draft
     from mnemo.masking.secrets import mask
     from mnemo.memory import new_id, today
     from mnemo.projects import find_project
@@ -37,4 +38,4 @@ def _capture(call: Call, message: str) -> None:
         # Masked whole, since a secret that is cut from its context is not recognised. Bold marks could hide one.
         for decision in find_decisions(mask(mask(message)[0].replace("**", ""))[0])
     ]
-    capture(call.config, project, drafts)
+    draft_box(call.config).capture(project, drafts)

@@ -4,22 +4,23 @@ A long prompt shares some words with any long note. So each sentence is compared
 title and opening, which say what it is about.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mnemo.backends import registry
 from mnemo.hooks.events import Call
 from mnemo.hooks.quoting import marked_as_notes, memory_line
-from mnemo.hooks.time_limited_index import time_limited_index
-from mnemo.projects import find_project
+from mnemo.search import queries
 from mnemo.search.index import Entry, Index
 from mnemo.search.recall import Searcher
 from mnemo.search.snippets import snippet
 from mnemo.search.standing import latest_version, lifecycle, standing_of
 from mnemo.search.terms import query_terms, quoted
+from mnemo.search.time_limited import time_limited_index
 from mnemo.text.keywords import STOP_WORDS
 from mnemo.text.stemming import stems
+from mnemo.workspace import Workspace
 
 _MAX_MEMORIES = 3
 _LINE_CHARS = 320
@@ -49,10 +50,11 @@ def respond(call: Call) -> str:
     passages = [] if prompt.startswith("/mnemo:") else list(_passages(prompt))
     if not passages:
         return ""
-    project = find_project(call.cwd)
+    workspace = Workspace(call.vault, cwd=call.cwd, config=call.config)
+    project = workspace.project
     lines: dict[str, str] = {}
-    with time_limited_index(call) as index:
-        searcher = Searcher(index, project, for_agent=True)
+    with time_limited_index(call.config, call.vault) as index:
+        searcher = Searcher(index, registry.sources(workspace), for_agent=True)
         for match in _strong_matches(searcher, passages):
             entry = latest_version(index, searcher.main_home(match.entry))
             stands = not (entry.private or lifecycle(entry).superseded_by)
@@ -87,10 +89,9 @@ def _telling(text: str) -> list[str]:
 
 def _strong_matches(searcher: Searcher, passages: list[list[str]]) -> list[_Match]:
     """The strongest first."""
-    rows = json.dumps(_candidates(searcher.index, passages))
     asked = [dict(zip(stems(passage), passage, strict=False)) for passage in passages]
     matches = []
-    for entry in searcher.find("row IN (SELECT value FROM json_each(?)) AND role = 'note'", rows):
+    for entry in queries.visible_notes(searcher, _candidates(searcher.index, passages)):
         title = set(stems(_telling(entry.title)))
         opening = title.union(stems(_telling(searcher.index.text(entry)[:_OPENING_CHARS])))
         strength, best = max(
@@ -122,8 +123,8 @@ def _candidates(index: Index, passages: list[list[str]]) -> list[int]:
 
 def _holders(index: Index, query: str) -> list[int]:
     """The rows that match, or none if so many do that it tells nothing."""
-    rows = index.rows("SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", query, _COMMON_FROM)
-    return [row for (row,) in rows] if len(rows) < _COMMON_FROM else []
+    rows = queries.matching_rows(index, query, _COMMON_FROM)
+    return rows if len(rows) < _COMMON_FROM else []
 
 
 def _strength(asked: set[str], title: set[str], opening: set[str], *, is_alone: bool) -> float:

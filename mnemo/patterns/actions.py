@@ -8,7 +8,6 @@ from mnemo.cascade.options import check_text
 from mnemo.cascade.prepare import read_request
 from mnemo.cascade.save import Saver
 from mnemo.changes import journal
-from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, UnavailableError
 from mnemo.markdown import frontmatter
@@ -160,7 +159,7 @@ def _promote(workspace: Workspace, index: Index, note: Entry) -> str:
         if text is not None and event not in history.read_history(text):
             plan.write(index.root / note.path, history.add_event(frontmatter.set_properties(text, properties), event))
 
-    change = Change("accept", note.title, workspace.project.identity, subject=note.id or "")
+    change = workspace.change("accept", note.title, subject=note.id or "")
     change.apply(planner, index.root)
     index.update([note.path])
     return change.id

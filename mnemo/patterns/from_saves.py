@@ -8,6 +8,7 @@ from mnemo.errors import MnemoError
 from mnemo.masking.secrets import mask
 from mnemo.patterns.records import Observation
 from mnemo.patterns.wording import category_of
+from mnemo.search import queries
 from mnemo.search.index import Entry, Index
 from mnemo.search.standing import lifecycle
 from mnemo.text.titles import one_line
@@ -27,12 +28,10 @@ def observations(index: Index, changes: Sequence[journal.Logged], *, for_agent: 
     for change in changes:
         if change.action == "repeat" and not change.undone:
             repeats[change.subject].append(change)
-    notes = index.entries("home = 'vault' AND curated AND role = 'note' AND kind IS NOT 'session' ORDER BY date, id")
+    notes = queries.curated_notes(index)
     by_id = {note.id: note for note in notes if note.id}
     hidden = {note.id for note in notes if for_agent and note.private}
-    amended = {
-        row for (row,) in index.rows("SELECT row FROM marks WHERE mark GLOB 'text:*' GROUP BY row HAVING count(*) > 1")
-    }
+    amended = queries.amended_rows(index)
     for note in notes[-_NEWEST_NOTES:]:
         current = _current(note, by_id)
         if (for_agent and note.private) or current.id in hidden or note.properties.get("origin") == "pattern":

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+OWN_FILE = "own-file"  # the index's mark for `has_own_file`
+
 
 class Document(NamedTuple):
     """One memory in a file that may hold several."""
@@ -17,6 +19,7 @@ class Document(NamedTuple):
     labels: str = ""
     properties: dict[str, Any] | None = None
     curated: bool = False  # its `properties` hold lifecycle keys
+    has_own_file: bool = False  # so a correction can retire it
 
 
 class Source(NamedTuple):

@@ -11,10 +11,11 @@ from mnemo.errors import MnemoError
 from mnemo.memory import today
 from mnemo.vault.names import clean_tags
 
-# A copy outside the vault is as private as its note.
-_NOT_PRIVATE = """NOT private AND (home IN ('vault', 'rule') OR NOT EXISTS (
+# A copy outside the vault is as private as its note. A rule is no copy.
+_NOT_PRIVATE = """NOT private AND (home = 'vault' OR NOT EXISTS (
     SELECT 1 FROM marks JOIN notes AS own USING (row)
-    WHERE mark IN ('id:' || lower(notes.id), 'text:' || notes.digest) AND own.private))"""
+    WHERE mark IN ('id:' || lower(notes.id), 'text:' || iif(notes.kind IS 'rule', '', notes.digest))
+    AND own.private))"""
 _UNIT_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 

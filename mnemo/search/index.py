@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -132,6 +134,13 @@ class Index:
         found = self.entries("row IN (SELECT value FROM json_each(?))", json.dumps(list(rows)))
         return {entry.row: entry for entry in found}
 
+    def public_notes_of(self, project: str, remote: str | None) -> list[Entry]:
+        """Those under a project's name, and those whose properties mention its remote."""
+        where = (
+            "home = 'vault' AND role = 'note' AND NOT private AND (project = ? COLLATE NOCASE OR instr(properties, ?))"
+        )
+        return self.entries(where, project, json.dumps(remote or project))
+
     def marked(self, mark: str) -> list[Entry]:
         """The vault's notes with an exact mark, such as `id:…` or `text:…`."""
         return self.entries(f"{MARKED} AND home = 'vault' ORDER BY path", mark)
@@ -144,6 +153,18 @@ class Index:
         """How many notes can be searched."""
         return int(self.rows("SELECT value FROM meta WHERE name = 'searchable'")[0][0])
 
+    def note_revision(self) -> None:
+        """Record that a note which may have copies has changed or gone."""
+        self._connection.execute("UPDATE meta SET value = value + 1 WHERE name = 'revision'")
+
+    def revision_unseen_by(self, reader: str) -> str | None:
+        """The current revision, unless `seen` has been called with it for this reader."""
+        known = dict(self.rows("SELECT name, value FROM meta WHERE name IN ('revision', ?)", f"seen:{reader}"))
+        return None if known.get(f"seen:{reader}") == known["revision"] else str(known["revision"])
+
+    def seen(self, reader: str, revision: str) -> None:
+        self.rows("REPLACE INTO meta VALUES (?, ?)", f"seen:{reader}", revision)
+
     def named(self, name: str) -> list[str]:
         return [path for (path,) in self.rows("SELECT path FROM files WHERE key = ? ORDER BY path", link_key(name))]
 
@@ -151,12 +172,33 @@ class Index:
         candidates = self.named(target)
         return choose(target, source_path, candidates) if candidates else None
 
+    def once_named(self, name: str) -> list[Entry]:
+        """The notes that have this name, or were given it by mnemo and renamed since. A namesake's mark is ignored."""
+        key = link_key(name)
+        earlier = [f"was:{each}" for each in (key, re.sub(r" \(\w+\)$", "", key))]
+        renamed = "SELECT row FROM marks WHERE mark IN (?, ?)"
+        return self.entries(f"row IN (SELECT row FROM files WHERE key = ? UNION {renamed})", key, *earlier)
+
+    def link_name(self, path: str) -> str:
+        """The shortest link text that is sure to reach this note."""
+        return (path.rpartition("/")[2] if set(self.named(path)) <= {path} else path)[:-3]
+
+    def with_id(self, memory_id: str) -> Entry | None:
+        """A person's copy of a note has its id too; the one that kept its name is the memory."""
+        renamed = "EXISTS (SELECT 1 FROM marks WHERE marks.row = notes.row AND mark GLOB 'was:*')"
+        where = f"{MARKED} AND home = 'vault' ORDER BY {renamed}, length(path), path"
+        return next(iter(self.entries(where, f"id:{memory_id.lower()}")), None)
+
     def path_of(self, memory_id: str) -> str | None:
-        return next((entry.path for entry in self.marked(f"id:{memory_id.lower()}")), None)
+        entry = self.with_id(memory_id)
+        return entry.path if entry else None
 
     def referred_to(self, reference: str) -> Entry | None:
-        """The note that an `Entry.reference` names."""
-        return next(iter(self.marked(f"id:{reference.lower()}")), None) or self.entry(reference)
+        """The note, or the file outside the vault, that an `Entry.reference` names."""
+        if os.path.isabs(reference):  # the list of sources lets the look-up use the table's index
+            outside = "source IN (SELECT DISTINCT source FROM files WHERE source > '') AND path = ?"
+            return next(iter(self.entries(outside, reference)), None)
+        return self.with_id(reference) or self.entry(reference)
 
     def tags_of(self, entry: Entry) -> list[str]:
         """Without those that only say what type of note it is."""
@@ -235,10 +277,13 @@ class Index:
             if self.progress and len(batches) > 1:
                 self.progress("Indexing notes", number * _BATCH + len(batch), len(paths))
 
-    def _store(self, source: str, outdated: Iterable[str], records: Sequence[schema.Record]) -> None:
+    def _store(self, source: str, outdated: Sequence[str], records: Sequence[schema.Record]) -> None:
         with database.transaction(self._connection):
+            before = schema.saved_notes(self._connection, () if source else outdated)
             schema.delete(self._connection, source, outdated)
             schema.insert(self._connection, source, records)
+            if before and before - schema.saved_notes(self._connection, outdated):
+                self.note_revision()
 
 
 def _read_batch(root: Path, config: Config, paths: list[str]) -> list[schema.Record]:

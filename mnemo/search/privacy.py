@@ -1,6 +1,6 @@
-"""A note's name states its claim, so even a link to a private note would give it away."""
+"""Keeping private notes out of other notes' texts. A name states its note's claim, so even a link would tell."""
 
-import json
+import re
 from collections.abc import Container
 
 from mnemo.search.index import Index
@@ -15,7 +15,15 @@ def without_names(text: str, private_keys: Container[str]) -> str:
 
 
 def without_private_names(index: Index, text: str) -> str:
-    keys = [link_key(link.target) for link in scan(text).links]
-    query = "SELECT key FROM files JOIN notes USING (row) WHERE private AND key IN (SELECT value FROM json_each(?))"
-    private = {key for (key,) in index.rows(query, json.dumps(keys))} if keys else None
-    return without_names(text, private) if private else text
+    """The text with a stand-in for each link to a private note, also by a name that it had, and for its id."""
+    keys = {link_key(link.target) for link in scan(text).links} if "]" in text else set()
+    if private := {key for key in keys if is_private_name(index, key)}:
+        text = without_names(text, private)
+    for memory_id in set(re.findall(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", text)):
+        if any(entry.private for entry in index.marked(f"id:{memory_id}")):
+            text = text.replace(memory_id, STAND_IN)
+    return text
+
+
+def is_private_name(index: Index, name: str) -> bool:
+    return any(entry.private for entry in Index.once_named(index, name))

@@ -98,7 +98,7 @@ class Reader:
             kind=storable(note.scalar("kind") or "").lower() or None,
             project=_project(note),
             date=note.date("date", "created"),
-            private=row.private or _says_private(note, source),
+            private=row.private or note.private,
             curated=note.curated,
             digest=fingerprint(note.text) if note.text.strip() else None,
             has_links_section=note.links_block is not None,
@@ -115,6 +115,7 @@ class Reader:
         marks = [f"title:{fold(title)}" for title in dict.fromkeys((row.title, note.name))]
         marks += [f"alias:{fold(alias)}" for alias in aliases]
         marks += [f"id:{row.id.lower()}"] if row.id else []
+        marks += [storable(f"was:{fold(note.first_name)}")] if note.first_name else []
         if note.curated:
             state = read_lifecycle(note.properties)
             marks += [storable(f"conflict:{other.lower()}") for other in state.conflicts_with]
@@ -158,12 +159,6 @@ def _words(note: Note, aliases: list[str]) -> Words:
 def _is_stamp(note: Note, key: str, value: Any) -> bool:
     """The project and default source are on every note of mnemo's, so they tell none apart."""
     return note.curated and (key == "project" or (key == "source" and "://" not in str(value)))
-
-
-def _says_private(note: Note, source: str) -> bool:
-    """Also where the frontmatter is too broken to read, since its writer still meant it."""
-    meant = note.problem and re.search(r"(?im)^[ \t]*[\"']?private[\"']?[ \t]*:[ \t]*[\"']?(?:true|yes|on|1)", source)
-    return bool(meant) or str(note.properties.get("private")).lower() in ("true", "yes", "on", "1")
 
 
 def _project(note: Note) -> str | None:

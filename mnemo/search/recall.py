@@ -2,12 +2,12 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mnemo.errors import MnemoError
-from mnemo.projects import Project
 from mnemo.search import keyword, model
+from mnemo.search.documents import Source
 from mnemo.search.filters import Condition, Filters, condition
 from mnemo.search.handshake import beacon
 from mnemo.search.index import MARKED, Entry, Index
@@ -84,11 +84,11 @@ class Searcher:
     `for_agent` leaves out private notes and masks secrets.
     """
 
-    def __init__(self, index: Index, project: Project, *, for_agent: bool = False) -> None:
+    def __init__(self, index: Index, sources: Iterable[Source], *, for_agent: bool = False) -> None:
         self.index = index
         self.for_agent = for_agent
         self._model_works = True
-        self._sources = refresh_outside(index, project)
+        self._sources = refresh_outside(index, sources)
         self.visible = condition(Filters(), self._sources, for_agent=for_agent)
 
     def recall(
@@ -130,17 +130,35 @@ class Searcher:
         """Entries that this searcher may see."""
         return self.index.entries(f"({where}) AND {self.visible.sql}", *parameters, *self.visible.parameters)
 
+    def marked(self, mark: str) -> list[Entry]:
+        return self.find(MARKED, mark)
+
+    def in_file(self, path: str) -> list[Entry]:
+        """A vault note, or all the memories in a file outside the vault."""
+        sources = json.dumps(["", *self._sources])
+        return self.find("source IN (SELECT value FROM json_each(?)) AND path = ?", sources, path)
+
     def shown(self, text: str) -> str:
         """Stored text as this searcher's caller may see it."""
         if not self.for_agent:
             return text
         from mnemo.masking.secrets import mask
 
-        if "]" in text:
+        if "]" in text or text.count("-") > 3:
             from mnemo.search.privacy import without_private_names
 
             text = without_private_names(self.index, text)
         return mask(text)[0]
+
+    def shown_standing(self, standing: Standing) -> Standing:
+        """Without the ids of notes that this searcher's caller may not see."""
+        stored = standing.stored
+        stored = stored._replace(
+            supersedes=stored.supersedes and self.shown(stored.supersedes),
+            superseded_by=stored.superseded_by and self.shown(stored.superseded_by),
+            parents=[*map(self.shown, stored.parents)],
+        )
+        return standing._replace(stored=stored, conflicts=[*map(self.shown, standing.conflicts)])
 
     def _likeness(self, query: str, counted: list[keyword.Term], warnings: list[str]) -> "Likeness | None":
         if not model.is_ready(self.index.config):
@@ -234,9 +252,9 @@ class Searcher:
             return entry
         if topic := entry.properties.get("row_for"):
             entry = next(iter(self.index.entries("source = ? AND path = ?", entry.source, topic)), entry)
-        marks = [f"id:{entry.id.lower()}"] if entry.id else []
-        marks += [f"text:{entry.digest}"] if entry.home != "rule" else []
-        return next((note for mark in marks for note in self.index.marked(mark)), entry)
+        original = self.index.with_id(entry.id) if entry.id else None
+        alike = self.index.marked(f"text:{entry.digest}") if not original and entry.kind != "rule" else []
+        return original or next(iter(alike), entry)
 
     def _presented(self, hit: Hit, terms: Sequence[str]) -> Hit:
         entry = hit.entry
@@ -244,7 +262,8 @@ class Searcher:
         homes = tuple(dict.fromkeys([entry.home, *(copy.home for copy in copies)]))
         # Masked before it is cut, since half a secret is not recognised.
         excerpt = snippet(self.shown(passage(self.index.text(entry), terms)), terms)
-        return hit._replace(entry=entry._replace(title=self.shown(entry.title)), snippet=excerpt, homes=homes)
+        entry, standing = entry._replace(title=self.shown(entry.title)), self.shown_standing(hit.standing)
+        return hit._replace(entry=entry, standing=standing, snippet=excerpt, homes=homes)
 
 
 def _identity(entry: Entry) -> str:

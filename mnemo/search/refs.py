@@ -77,14 +77,19 @@ def _as_paths(root: Path, ref: str) -> Iterator[str]:
 
 
 def _saved_rules(searcher: Searcher, ref: str) -> list[Entry]:
-    """A rule's file has no id or title, but the journal knows which lines each save added."""
+    """A rule's file has no id or title, but the journal knows which item each save added."""
     from mnemo.changes import journal
+    from mnemo.hosts.instructions import item_key
+    from mnemo.hosts.saved_items import saved_item
 
     for change in reversed(journal.entries()):
         if not change.undone and (change.is_called(ref) or fold(change.summary) == fold(ref)):
             for step in change.steps:
-                added = journal.added_text(step)
-                rules = searcher.find("home = 'rule' AND path = ?", step.get("path"))
-                if found := [rule for rule in rules if " ".join(searcher.index.text(rule).split()) in added]:
-                    return found[-1:]
+                if (item := saved_item(step)) and not step["root"]:
+                    rules = searcher.find("home != 'vault' AND kind = 'rule'")
+                    same = [rule for rule in rules if item_key(searcher.index.text(rule)) == item_key(item)]
+                    # Its file may have been renamed; but another project's equal rule is not this one.
+                    is_gone = not os.path.lexists(step["path"])
+                    if found := [rule for rule in same if rule.path == step["path"] or is_gone]:
+                        return found[-1:]
     return []

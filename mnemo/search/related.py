@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,6 +14,7 @@ from mnemo.relations.relation import COMPARED_CHARS, closeness, judge
 from mnemo.search import model
 from mnemo.search.index import Entry, Index
 from mnemo.search.keyword import likely_neighbours
+from mnemo.search.queries import has_own_file
 from mnemo.search.reader import topic_words
 from mnemo.search.standing import lifecycle
 from mnemo.search.terms import query_terms
@@ -59,11 +60,13 @@ def find_related(
     title: str = "",
     deep: bool = False,
     for_agent: bool = False,
+    outside: Sequence[str] = (),
 ) -> list[Match]:
     """Best first. `deep` also looks by meaning, if the sentence model is there.
 
     A note whose name is another spelling of `title` is listed whatever it says.
     Two repositories may rightly differ, so a note from another than `project` is at most related.
+    In the sources named in `outside`, files that are no copies of notes count too, but only for a conflict.
     """
     opening = text[:COMPARED_CHARS]
     rows = set(likely_neighbours(index, query_terms(opening), _CANDIDATES))
@@ -75,7 +78,8 @@ def find_related(
     candidates = []
     for entry in index.by_rows(rows | namesakes).values():
         hidden = (for_agent and entry.private) or lifecycle(entry).superseded_by
-        if entry.home == "vault" and entry.role == "note" and not hidden:
+        is_note = entry.home == "vault" or (entry.source in outside and not entry.id and has_own_file(index, entry))
+        if is_note and entry.role == "note" and not hidden:
             old = index.text(entry)[: COMPARED_CHARS + 1].partition(f"\n{HISTORY}\n")[0]
             alike = likeness.of(entry.row) if likeness else None
             candidates.append((closeness(_with_title(entry, old), text, alike), entry, old, alike))
@@ -84,8 +88,10 @@ def find_related(
     for _, entry, old, alike in candidates[:_JUDGED]:
         makes_a_claim = _has_prose(old) or len(content_words(entry.title)) > 2
         relation, score = judge(_with_title(entry, old), text, alike) if makes_a_claim else ("related", 0.0)
-        if project and _is_from_another(entry, project):
+        if project and is_from_another(entry, project):
             relation = "related"
+        if entry.home != "vault" and relation != "conflict":
+            continue
         in_one_project = project is not None and entry.project == project.name
         if entry.row in namesakes:
             score = max(score, _NAMESAKE_SCORE)
@@ -130,7 +136,7 @@ def _vague_stems() -> frozenset[str]:
     return telling_stems(" ".join(lexicon.VAGUE_TOPICS))
 
 
-def _is_from_another(entry: Entry, project: Project) -> bool:
+def is_from_another(entry: Entry, project: Project) -> bool:
     theirs = entry.properties.get("repo") if entry.curated else None
     return bool(theirs) and project.in_git and theirs != project.identity and entry.project != project.name
 
@@ -152,7 +158,7 @@ def _likeness(index: Index, text: str) -> "Likeness | None":
         return None
 
 
-def best_moc(index: Index, memory: Memory, related: Sequence[Match]) -> str | None:
+def best_moc(index: Index, memory: Memory, neighbours: Mapping[str, float]) -> str | None:
     """One that the text names; else one that a close neighbour is filed under; else none."""
     words = set(topic_words(" ".join([memory.title, *memory.tags, own_words(memory.text)])))
     marks = json.dumps([f"moc:{word}" for word in words])
@@ -161,12 +167,12 @@ def best_moc(index: Index, memory: Memory, related: Sequence[Match]) -> str | No
         name = set(topic_words(moc.title))
         if name <= words and _is_topical(moc, memory) and not _is_passing_word(moc.title, memory):
             scores[moc.path] = len(name) + len(name & set(topic_words(memory.title))) / 2
-    for match in related:
-        if match.score >= _MOC_BY_NEIGHBOUR_FROM:
+    for path, score in neighbours.items():
+        if score >= _MOC_BY_NEIGHBOUR_FROM and (neighbour := index.entry(path)):
             linked = "key IN (SELECT key FROM links WHERE row = ?) AND role = 'moc'"
-            for moc in index.entries(linked, match.entry.row):
+            for moc in index.entries(linked, neighbour.row):
                 if _is_topical(moc, memory):
-                    scores[moc.path] = scores.get(moc.path, 0) + match.score / 2
+                    scores[moc.path] = scores.get(moc.path, 0) + score / 2
     return max(sorted(scores), key=scores.__getitem__, default=None)
 
 

@@ -1,5 +1,6 @@
 """The index's tables, and how one file's rows go in and out."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -7,11 +8,12 @@ from typing import Any, NamedTuple
 from mnemo.search.terms import TOKENIZER
 
 # Raise this with any change to the tables or to what is read into them: an index of another version is rebuilt.
-VERSION = 8
+VERSION = 9
 
 TABLES = f"""
 CREATE TABLE meta(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
-INSERT INTO meta VALUES ('last_row', 0), ('searchable', 0), ('generation', lower(hex(randomblob(6))));
+INSERT INTO meta VALUES ('last_row', 0), ('searchable', 0), ('revision', 0),
+    ('generation', lower(hex(randomblob(6))));
 -- `source` is empty for the vault's files, and otherwise names what was read from outside it.
 CREATE TABLE files(row INTEGER PRIMARY KEY, source TEXT, path TEXT, stamp INTEGER, key TEXT);
 CREATE INDEX files_by_path ON files(source, path, stamp);
@@ -29,7 +31,8 @@ CREATE TABLE links(
     PRIMARY KEY (row, number)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_key ON links(key);
--- Exact look-ups: `id:…`, `text:<fingerprint>`, `title:…`, `alias:…`, `name:…`, `moc:…`, `conflict:…`, `before:…`.
+-- Exact look-ups: `id:…`, `text:<fingerprint>`, `title:…`, `alias:…`, `name:…`, `moc:…`, `conflict:…`, `before:…`,
+-- and `was:…` for the first name of a note that a person renamed.
 CREATE TABLE marks(mark TEXT, row INTEGER, PRIMARY KEY (mark, row)) WITHOUT ROWID;
 CREATE INDEX marks_by_row ON marks(row);
 CREATE VIRTUAL TABLE words USING fts5(title, body, labels, extra, lists, tokenize = '{TOKENIZER}');
@@ -76,6 +79,13 @@ class Record(NamedTuple):
     tags: Sequence[str] = ()
     links: Sequence[tuple[Any, ...]] = ()
     marks: Sequence[str] = ()
+
+
+def saved_notes(connection: sqlite3.Connection, paths: Sequence[str]) -> set[tuple[Any, ...]]:
+    """What the copies of these vault notes depend on. A note with no id has no copies."""
+    query = """SELECT path, digest, private, size, properties FROM files JOIN notes USING (row)
+        WHERE source = '' AND path IN (SELECT value FROM json_each(?)) AND id IS NOT NULL"""
+    return set(connection.execute(query, [json.dumps(paths)]))
 
 
 def delete(connection: sqlite3.Connection, source: str, paths: Iterable[str]) -> None:

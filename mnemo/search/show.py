@@ -56,7 +56,7 @@ def show(searcher: Searcher, entry: Entry) -> Shown:
             if (other := searcher.index.entry(reference)) and other.private:
                 text = text.replace(reference, STAND_IN)
                 properties = {key: value for key, value in properties.items() if reference not in str(value)}
-    standing, linking = standing_of(searcher.index, entry), backlinks(searcher, entry)
+    standing, linking = searcher.shown_standing(standing_of(searcher.index, entry)), backlinks(searcher, entry)
     return Shown(entry._replace(title=searcher.shown(entry.title)), searcher.shown(text), standing, linking, properties)
 
 

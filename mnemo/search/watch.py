@@ -39,7 +39,9 @@ class Watcher(events.FileSystemEventHandler):
         config: Config,
         report: Callable[[str], None] = lambda _: None,
         progress: Progress | None = None,
+        on_change: Callable[[], None] = lambda: None,
     ) -> None:
+        self._on_change = on_change
         self._root = root
         self._real_root = os.path.join(os.path.realpath(root), "")
         self._config = config
@@ -121,6 +123,7 @@ class Watcher(events.FileSystemEventHandler):
             return
         if paths or folders_changed:
             self._to_embed.set()
+            self._on_change()
         for event in filter(_is_question, gathered):
             if os.path.basename(os.fsdecode(event.src_path)).startswith(handshake.question_prefix(index.generation)):
                 with suppress(OSError):

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from mnemo.backends.agent_store.settings import store_root
+from mnemo.backends.registry import with_own_tree
 from mnemo.errors import MnemoError
 from mnemo.health.findings import CHECKS, Severity
 from mnemo.search import show as showing
@@ -154,7 +154,7 @@ def policy(call: Call, _: Arguments) -> Json:
     """Read the agent store's SOUL.md, for its memory policy, when it is unclear whether something is worth saving.
     `text` is null if the user has none."""
     config = call.workspace.config
-    path = store_root(config) / "SOUL.md" if config.enabled("agent_store") else None
+    path = next((keeper.policy_file(config) for keeper in with_own_tree(config)), None)
     return {"path": path, "text": read_text(path) if path and path.is_file() else None}
 
 

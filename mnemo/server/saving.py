@@ -158,7 +158,7 @@ def session(call: Call, arguments: SessionArguments) -> Json:
 
 def undo(call: Call, arguments: UndoArguments) -> Json:
     """Take back a save or other change from every place that it reached. A new note moves to the vault's trash."""
-    return undoing.undo(call.workspace, arguments.id, dry_run=arguments.dry_run).to_json()
+    return undoing.undo(call.workspace, arguments.id, dry_run=arguments.dry_run, for_agent=True).to_json()
 
 
 def _with_choice(call: Call, receipt: Receipt, text: str) -> Json:
@@ -174,7 +174,7 @@ def _with_choice(call: Call, receipt: Receipt, text: str) -> Json:
             "text": _opening(searcher.shown(searcher.index.text(entry).strip())),
         }
         for each in close[:3]
-        for entry in searcher.find("source = '' AND path = ?", each.path)
+        for entry in searcher.in_file(each.path)
     ]
     return {**receipt.to_json(), "choice": {"new": _opening(searcher.shown(text)), "existing": existing}}
 

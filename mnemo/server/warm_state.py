@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mnemo.cascade.following import follow_changes
 from mnemo.errors import MnemoError, describe
 from mnemo.search import model
 from mnemo.search.index import Index
@@ -79,12 +80,19 @@ class WarmState:
         with _logged():
             for work in call.afterwards:
                 work()
-            self._follow(call.workspace)
+            self._watch_vault(call.workspace)
+            self._follow_notes()
             if tool.effect != "reads" and model.is_ready(call.workspace.config):
                 # The next recall should not have to embed what was just written, nor the next save wait for that.
                 self._when_idle = threading.Timer(_IDLE_SECONDS, self._later, [self._practise_recall])
                 self._when_idle.daemon = True
                 self._when_idle.start()
+
+    def _follow_notes(self) -> None:
+        workspace = self._workspace()
+        if self._watch and self._watch.root == vault_root(workspace.vault):
+            for warning in follow_changes(workspace, for_agent=True):
+                _log.warning("mnemo: %s", warning)
 
     def _practise_recall(self) -> None:
         self._workspace().searcher(for_agent=True).recall(_WARM_UP_TEXT, limit=1)
@@ -101,7 +109,8 @@ class WarmState:
             _start(lambda: self._load_model(model.model_folder(workspace.config)))
         if vault_root(workspace.vault).is_dir():
             workspace.index()  # before the watcher starts, or both would build a first index
-            self._follow(workspace)
+            self._watch_vault(workspace)
+            self._follow_notes()
         classify(_WARM_UP_TEXT)
 
     def _load_model(self, folder: Path) -> None:
@@ -111,14 +120,14 @@ class WarmState:
         load_embedder(folder)
         self._later(self._practise_recall)
 
-    def _follow(self, workspace: Workspace) -> None:
+    def _watch_vault(self, workspace: Workspace) -> None:
         """Watch the vault in use: the default one exists only after a first save, and the config may name another."""
         root, watch = vault_root(workspace.vault), self._watch
         is_current = watch and (watch.thread.is_alive() or time.monotonic() - watch.started < _REWATCH_SECONDS)
         if (watch and watch.root == root and is_current) or not root.is_dir():
             return
         self._stop_watching()
-        watcher = Watcher(root, workspace.config)
+        watcher = Watcher(root, workspace.config, on_change=lambda: self._later(self._follow_notes))
         self._watch = _Watch(root, watcher, _start(watcher.run), time.monotonic())
 
     def _stop_watching(self) -> None:

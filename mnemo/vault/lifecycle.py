@@ -66,7 +66,7 @@ def check_can_curate(name: str, properties: Mapping[str, Any], problem: str | No
 def revise(note: str, config: Config, memory_id: str, changes: Mapping[str, object], event: history.Event) -> str:
     """The note with these properties and one more line of history. A person's note gains what marks it as curated."""
     properties = read_properties(frontmatter.split(note), config)
-    adopted = {} if properties.get("id") else {"id": memory_id}
+    adopted = {} if str(properties.get("id")) == memory_id else {"id": memory_id}
     if not is_curated(properties):
         adopted["memory_type"] = aging.type_of_kind(str(properties.get("kind")))
     return history.add_event(frontmatter.set_properties(note, vault_names({**adopted, **changes}, config)), event)

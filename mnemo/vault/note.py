@@ -18,6 +18,7 @@ from mnemo.vault.names import clean_tags, note_name
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NAMESAKE_MARK = r"(?: \((?:\d|[0-9a-f]{12})\))?"
 _HUB_CHARS = 160
+_NOT_PRIVATE = ("false", "no", "off", "0", "", "none", "null")
 
 
 class Note(NamedTuple):
@@ -33,6 +34,8 @@ class Note(NamedTuple):
     amendments: list[str]
     links_block: str | None  # None if it has no links section
     problem: frontmatter.Problem | None
+    private: bool
+    first_name: str | None  # the one that mnemo gave its file, if a person has since given it another
 
     def scalar(self, name: str) -> str | None:
         value = self.properties.get(name)
@@ -53,6 +56,16 @@ def read_properties(parts: frontmatter.Parts, config: Config) -> dict[str, Any]:
     properties = {key.lower(): value for key, value in parts.properties.items()}
     renamed = {name: properties.get(theirs.lower()) for name, theirs in config.renamed_properties.items()}
     return {key: value for key, value in {**properties, **renamed}.items() if value is not None}
+
+
+def is_private(parts: frontmatter.Parts, config: Config) -> bool:
+    """Whether a text's properties keep it from agents. Any value but a plain no does, and under either name."""
+    names = {"private", config.property_name("private").lower()}
+    values = [value for key, value in parts.properties.items() if key.lower() in names]
+    if parts.problem:  # its writer still meant it
+        key = "|".join(map(re.escape, names))
+        values += re.findall(rf"(?im)^[ \t]*+[\"']?(?:{key})[\"']?[ \t]*+:([^#\n]*)", parts.raw or parts.body)
+    return any(str(value).strip(" \t\"'").lower() not in _NOT_PRIVATE for value in values)
 
 
 def is_curated(properties: Mapping[str, Any]) -> bool:
@@ -94,9 +107,11 @@ def parse_note(path: str, source: str, config: Config) -> Note:
     body = said + rest
     role = _role(name, note_type, tags, found.links, body.strip(), config)
     text = body.strip("\n")
+    is_renamed = note_type and not typed and (_written_by_mnemo(properties) or role == "moc")
+    first_name = _first_name(name, note_type, parts.body) if note_type and is_renamed else None
     return Note(
         typed or bare_name, bare_name, note_type and note_type.name, role, properties, curated, tags, found.links, text,
-        amendments, links_block, parts.problem,
+        amendments, links_block, parts.problem, is_private(parts, config), first_name,
     )  # fmt: skip
 
 
@@ -108,9 +123,18 @@ def without_prefix(name: str, note_type: NoteType) -> str:
     return name
 
 
+def _heading(body: str) -> str:
+    return body.lstrip("\n").partition("\n")[0].removeprefix("# ").strip()
+
+
+def _first_name(name: str, note_type: NoteType, body: str) -> str | None:
+    heading = _heading(body)
+    return None if heading == name else note_name(without_prefix(heading, note_type), note_type.prefix)
+
+
 def _typed_title(name: str, note_type: NoteType, body: str, properties: Mapping[str, Any]) -> str | None:
     """The heading or alias that the file's name was made from. None once a person has renamed the file."""
-    heading = body.lstrip("\n").partition("\n")[0].removeprefix("# ").strip()
+    heading = _heading(body)
     if not _written_by_mnemo(properties):
         return None
     aliases = frontmatter.as_list(properties.get("aliases"))

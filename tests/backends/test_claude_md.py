@@ -1,9 +1,8 @@
 import pytest
 
-from mnemo.backends import claude_md
-from mnemo.config import Config
+from mnemo.backends.claude_md import backend as claude_md
 from mnemo.hosts.codex import AGENTS_LIMIT
-from mnemo.projects import find_project
+from mnemo.workspace import Workspace
 from tests.support.claude_code import run_claude
 from tests.support.codex import codex_prompt
 from tests.support.rules import deliver, marks_in
@@ -24,7 +23,7 @@ def test_a_gotcha_is_one_line_in_the_section_and_the_rest_stays(repo):
     assert save("the cache lies").status == "unchanged"
     expected = f"# Mine\n\n{BEGIN}- The cache lies.\n- Clocks drift.\n{END}Later\n"
     assert file.read_bytes() == expected.replace("\n", "\r\n").encode()
-    assert claude_md.diagnose(Config(), find_project(), "").detail.startswith("2 saved items")
+    assert claude_md.diagnose(Workspace()).detail.startswith("2 saved items")
 
 
 def test_a_line_that_the_user_wrote_is_not_repeated(repo):

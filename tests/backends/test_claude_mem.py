@@ -2,14 +2,15 @@ import json
 
 import pytest
 
-from mnemo.backends import claude_mem
 from mnemo.backends.base import Delivery
+from mnemo.backends.claude_mem import backend as claude_mem
 from mnemo.backends.claude_mem import worker as client
 from mnemo.changes.executor import Change
 from mnemo.config import Config
 from mnemo.errors import UnavailableError
 from mnemo.memory import Memory, new_id
 from mnemo.projects import find_project
+from mnemo.workspace import Workspace
 from tests.support.claude_mem import RealWorker, stand_in, use_worker
 
 TEXT = "We chose Postgres for the audit log because we query its JSON, даже 日本語."
@@ -34,7 +35,7 @@ def config_for(url):
 def delivery_to(url, dry_run=False, **fields):
     values = {"id": new_id(), "kind": "fact", "date": "2027-01-09", "source": "cli", "vault": "/v", **fields}
     memory = Memory(text=TEXT, title="Audit log", project=find_project(), **values)
-    return Delivery(memory, config_for(url), Change("save", "Audit log", "shop", dry_run=dry_run), None)
+    return Delivery(memory, Workspace(config=config_for(url)), Change("save", "Audit log", "shop", dry_run=dry_run))
 
 
 def save(world, *options):
@@ -73,12 +74,12 @@ def test_only_our_own_observation_is_claimed_or_taken_back(worker):
     assert claude_mem.deliver(delivery_to(worker.url)).status == "unchanged"
     (observation,) = worker.observations()
     handle = {"url": worker.url, "id": observation["id"], "title": "Audit log"}
-    claude_mem.take_back(first.config, {**handle, "title": "From a database that is gone"})
+    claude_mem.reverse({"handle": {**handle, "title": "From a database that is gone"}}, first.place, first.change)
     assert len(worker.observations()) == 1
     for _ in range(2):
-        claude_mem.take_back(first.config, handle)
+        claude_mem.reverse({"handle": handle}, first.place, first.change)
     assert worker.observations() == []
-    assert claude_mem.diagnose(first.config, find_project(), "/v").ok
+    assert claude_mem.diagnose(first.place).ok
 
 
 def like_a_worker(handler):
@@ -154,7 +155,7 @@ def test_a_batch_waits_for_a_hung_worker_once():
         for _ in range(3):
             with pytest.raises(UnavailableError):
                 claude_mem.deliver(delivery_to(server.url))
-        assert not claude_mem.diagnose(config_for(server.url), find_project(), "/v").ok
+        assert not claude_mem.diagnose(Workspace(config=config_for(server.url))).ok
     assert len(server.requests) == 1
 
 

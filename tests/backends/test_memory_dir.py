@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from mnemo.backends import memory_dir
 from mnemo.backends.base import Delivery
+from mnemo.backends.memory_dir import backend as memory_dir
 from mnemo.changes.executor import Change
 from mnemo.config import Config
 from mnemo.hosts import claude
@@ -14,6 +14,7 @@ from mnemo.hosts.claude import memory_index, topics
 from mnemo.hosts.claude.memory_index import ARCHIVE_NAME
 from mnemo.memory import Memory, Outcome, new_id
 from mnemo.projects import find_project
+from mnemo.workspace import Workspace
 from tests.support.claude_code import run_claude
 from tests.support.world import git, snapshot, write_files
 
@@ -28,8 +29,8 @@ def folder(repo):
 def deliver(text=TEXT, title="Audit log in Postgres", *, cwd=None, dry_run=False, config=None, **fields):
     values = {"id": new_id(), "kind": "decision", "date": "2027-01-09", "source": "cli", "vault": "/v", **fields}
     memory = Memory(text=text, title=title, project=find_project(cwd), **values)
-    delivery = Delivery(memory, Config(config), Change("save", title, "shop", dry_run=dry_run), None)
-    delivery.outcomes["obsidian"] = Outcome("obsidian", "written", f"/v/Atom — {title}.md")
+    delivery = Delivery(memory, Workspace(config=Config(config)), Change("save", title, "shop", dry_run=dry_run))
+    delivery.note = f"/v/Atom — {title}.md"
     return memory_dir.deliver(delivery), delivery
 
 
@@ -184,7 +185,7 @@ def test_what_is_skipped_or_only_planned_writes_nothing(world):
 )
 def test_diagnosis(folder, count, ok, detail):
     write_files(folder, {"MEMORY.md": listing(count)} if count else {})
-    diagnosis = memory_dir.diagnose(Config(), find_project(), "/v")
+    diagnosis = memory_dir.diagnose(Workspace())
     assert (diagnosis.ok, diagnosis.path) == (ok, str(folder))
     assert detail in diagnosis.detail
 

@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from mnemo.backends import project_rules
+from mnemo.backends.project_rules import backend as project_rules
 from mnemo.backends.project_rules import placement
-from mnemo.config import Config
 from mnemo.hosts.claude import rules
 from mnemo.projects import find_project
+from mnemo.workspace import Workspace
 from tests.support.claude_code import read, run_claude
 from tests.support.rules import deliver, marks_in, rule_file
 from tests.support.world import git, snapshot, write_files
@@ -116,12 +116,12 @@ def test_what_the_host_could_not_load_is_declined(world, repo, folder):
     outcome, _ = save(RULE)
     assert (outcome.status, snapshot(world.base / "shared")) == ("skipped", {})
     assert "symlink" in outcome.reason
-    assert not project_rules.diagnose(Config(), find_project(), "").ok
+    assert not project_rules.diagnose(Workspace()).ok
 
 
 def test_a_dry_run_and_a_diagnosis_write_nothing(repo, folder):
     assert save(RULE, dry_run=True)[0].path == str(folder / "billing-sign.md")
-    assert project_rules.diagnose(Config(), find_project(), "") == (True, str(folder), "no rules yet")
+    assert project_rules.diagnose(Workspace()) == (True, str(folder), "no rules yet")
     assert not folder.parent.exists()
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from mnemo.backends import project_rules
+from mnemo.backends.project_rules import backend as project_rules
 from mnemo.changes.executor import Change
 from mnemo.hosts.codex import AGENTS_LIMIT
 from tests.support.rules import deliver, rule_file

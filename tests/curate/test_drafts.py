@@ -1,6 +1,7 @@
 import pytest
 
 from mnemo.backends.drafts import draft_file
+from mnemo.backends.registry import draft_box
 from mnemo.config import load_config
 from mnemo.curate import drafts
 from mnemo.hooks import stop
@@ -53,7 +54,7 @@ def test_a_decision_can_be_reversed_twice_and_promoted(file):
 
 def test_erasing_by_id_or_fingerprint(file):
     one, two, three = say(" ".join(f"I chose plan {n} over none." for n in range(3)))
-    assert drafts.erase(load_config(), {one.id, fingerprint(three.text), "unknown"}) == 2
+    assert draft_box(load_config()).erase({one.id, fingerprint(three.text), "unknown"}) == 2
     assert drafts.pending(Workspace()) == [two] and b"plan 0" not in file.read_bytes()
 
 

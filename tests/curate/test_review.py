@@ -3,9 +3,10 @@ from contextlib import closing
 
 import pytest
 
+from mnemo.backends.registry import draft_box
 from mnemo.config import load_config
-from mnemo.curate import drafts
 from mnemo.curate.review import due, mark_reviewed
+from mnemo.draft import Draft
 from mnemo.errors import MnemoError
 from mnemo.memory import new_id
 from mnemo.projects import find_project
@@ -23,8 +24,8 @@ def vault(world, monkeypatch):
 
 def capture(text):
     project = find_project()
-    draft = drafts.Draft(new_id(), text, date="2027-01-08", repo=project.identity, root=str(project.root))
-    return drafts.capture(load_config(), project, [draft])[0]
+    draft = Draft(new_id(), text, date="2027-01-08", repo=project.identity, root=str(project.root))
+    return draft_box(load_config()).capture(project, [draft])[0]
 
 
 def due_paths(world):

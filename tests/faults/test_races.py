@@ -9,7 +9,7 @@ import pytest
 
 import mnemo
 from mnemo import time_limits
-from mnemo.backends import obsidian
+from mnemo.backends.obsidian import backend as obsidian
 from mnemo.cascade import outbox
 from mnemo.changes import disk, leases
 from mnemo.changes.executor import Change
@@ -119,7 +119,7 @@ def test_a_slow_service_leaves_the_next_one_less_time(scene, monkeypatch):
     scene.enable(claude_mem={}, agent_store={"root": str(scene.base / "store")})
     monkeypatch.setattr(time, "monotonic", lambda: clock[0])
     for name in ("claude_mem", "agent_store"):
-        monkeypatch.setattr(f"mnemo.backends.{name}.deliver", hang)
+        monkeypatch.setattr(f"mnemo.backends.{name}.backend.deliver", hang)
     mnemo.save(scene.new_save().text, kind="fact")
     assert allowed == [1.4, 0.5]
 

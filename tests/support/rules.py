@@ -8,6 +8,7 @@ from mnemo.changes.executor import Change
 from mnemo.config import Config
 from mnemo.memory import Memory, new_id
 from mnemo.projects import find_project
+from mnemo.workspace import Workspace
 
 
 def rule_file(globs, body):
@@ -25,5 +26,7 @@ def deliver(backend, text, *, dry_run=False, **fields):
     project = find_project()
     given = {"kind": "rule", "title": "A title", "date": "2027-01-09", "source": "test", "vault": "", **fields}
     memory = Memory(id=new_id(), text=text, project=project, **given)
-    delivery = Delivery(memory, Config(), Change("save", memory.title, project.identity, dry_run=dry_run), None)
+    delivery = Delivery(
+        memory, Workspace(config=Config()), Change("save", memory.title, project.identity, dry_run=dry_run)
+    )
     return backend.deliver(delivery), delivery

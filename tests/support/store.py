@@ -7,9 +7,12 @@ from pathlib import Path
 from unittest.mock import patch
 
 import mnemo
-from mnemo.backends import agent_store
+from mnemo.backends.agent_store import backend as agent_store
+from mnemo.backends.base import Target
+from mnemo.changes.executor import Change
 from mnemo.config import load_config
 from mnemo.memory import Outcome, Receipt
+from mnemo.workspace import Workspace
 from tests.support.world import MNEMO, outcome, snapshot, write_files
 
 OTHERS_OFF = {name: {"enabled": False} for name in ("memory_dir", "project_rules")}
@@ -36,6 +39,20 @@ class Machine:
 
     def catch_up(self):
         return self.call(agent_store.catch_up)
+
+    def forget(self, memory_id, text):
+        def erase(config):
+            target = Target(Workspace(config=config), {memory_id} - {""}, {text} - {""}, set(), (), (), (), set())
+            return agent_store.erase(target, None)
+
+        return self.call(erase)
+
+    def reverse(self, handle):
+        change = Change("undo", "", "", journalled=False)
+        return self.call(lambda config: agent_store.reverse({"handle": handle}, Workspace(config=config), change))
+
+    def diagnose(self):
+        return self.call(lambda config: agent_store.diagnose(Workspace(config=config)))
 
     def receipt(self, text, kind, **options):
         with patch.dict(os.environ, self.env):

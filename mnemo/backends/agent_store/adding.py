@@ -10,7 +10,7 @@ from mnemo.backends.agent_store.layout import AMENDMENTS, ENVIRONMENT, INDEX, It
 from mnemo.backends.agent_store.tree import Tree
 from mnemo.markdown import frontmatter
 from mnemo.markdown.sections import append_to_section
-from mnemo.memory import fingerprint
+from mnemo.memory import fingerprint, today
 from mnemo.text.titles import slugify
 
 _LINE_BYTES = {"fact": 300, "pattern": 160}  # the longest that belongs in the index
@@ -29,6 +29,25 @@ def add(tree: Tree, entry: Addition, near: Sequence[str]) -> Placed:
     if entry.kind in _LINE_BYTES and not entry.retention and not entry.details:
         return _add_line(tree, entry)
     return _add_file(tree, entry)
+
+
+def reword(tree: Tree, memory_id: str, text: str, near: Sequence[str]) -> None:
+    """Make a memory's line say this. An entry keeps its sections, and gains a correction under its own id."""
+    date, wanted = str(today()), fingerprint(text)
+    for path, before in files_about(tree, memory_id, near).items():
+        own = [i for i in layout.items(before) if i.id == memory_id and i.what in (None, layout.CORRECTED)]
+        if layout.is_listing(path) or (own and fingerprint(own[-1].text) == wanted):
+            continue
+        if own and path == INDEX:
+            tree.write(path, layout.without(before, own[-1:]))
+            put_fact(tree, own[-1]._replace(text=text), date)
+        elif own:
+            start, end = own[-1].span
+            tree.write(path, f"{before[:start]}{own[-1]._replace(text=text).render()}\n{before[end:]}")
+        elif layout.property_of(before, "doc-id") == memory_id and f"\n{text}\n" not in before:
+            _append(tree, path, AMENDMENTS, Item(text, memory_id, date, layout.CORRECTED, memory_id), date)
+        if is_entry(path):
+            relabel(tree, path)
 
 
 def put_in_index(tree: Tree, heading: str, line: str, date: str) -> bool:

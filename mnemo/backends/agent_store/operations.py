@@ -19,6 +19,8 @@ def plan_operation(tree: Tree, operation: Mapping[str, Any]) -> Any:
             return adding.add(tree, Addition(**operation["entry"]), operation["near"])
         case "retract":
             return removing.retract(tree, operation["cancels"], operation["digest"], operation["near"])
+        case "reword":
+            return adding.reword(tree, operation["id"], operation["text"], operation["near"])
         case "forget":
             return removing.forget(tree, operation["cancels"], operation["digest"], operation["near"])
         case _:

@@ -36,8 +36,6 @@ def personal_data(memory: Memory) -> str | None:
 
 
 def refusal(memory: Memory) -> str | None:
-    if memory.properties.get("private"):
-        return "the memory is private"
     if memory.properties.get("superseded_by"):
         return "another memory already supersedes it"
     if not (memory.consent and memory.retention) and (why := personal_data(memory)):

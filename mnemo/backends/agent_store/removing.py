@@ -2,8 +2,9 @@
 
 import datetime
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from mnemo.backends.agent_store import layout
 from mnemo.backends.agent_store.adding import put_fact, relabel
@@ -13,6 +14,7 @@ from mnemo.backends.agent_store.tree import Edit, Tree
 from mnemo.errors import MnemoError
 from mnemo.markdown import frontmatter
 from mnemo.memory import fingerprint, today
+from mnemo.vault.linking import without_phantom_links
 
 
 def created_by(edits: Sequence[Edit]) -> dict[str, str]:
@@ -24,6 +26,24 @@ def created_by(edits: Sequence[Edit]) -> dict[str, str]:
         new = (item for item in layout.items(edit.after or "") if not item.what and item.id not in (edit.before or ""))
         created |= {item.id: "" for item in new if not layout.is_listing(edit.path)}
     return created
+
+
+def is_edited(edits: Sequence[Edit], memory_id: str, steps: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether these edits would drop what a person wrote in a memory's entry or line, going by its journalled steps."""
+    copied = {step.get("digest") for step in steps}
+    bodies = {step["handle"].get("digest", {}).get(memory_id) for step in steps} - {None, ""}
+    for edit in (edit for edit in edits if edit.before and not layout.is_listing(edit.path)):
+        before = edit.before or ""
+        items = list(layout.items(before))
+        if edit.after is None and is_entry(edit.path):
+            own = _without_emptied_sections(before, layout.without(before, items))
+            if bodies and _body_digest(own) not in bodies:
+                return True
+        elif None not in copied and layout.store_of(edit.path) != "daily":
+            lines = (item for item in items if item.id == memory_id and item.what in (None, layout.CORRECTED))
+            if any(fingerprint(without_phantom_links(item.text)) not in copied for item in lines):
+                return True
+    return False
 
 
 def retract(tree: Tree, change: str, created: Mapping[str, str], near: Sequence[str]) -> list[str]:
@@ -53,6 +73,7 @@ def retract(tree: Tree, change: str, created: Mapping[str, str], near: Sequence[
                 _remove_file(tree, path)
             else:
                 kept.append(path)
+    _remove_dead_rows(tree, texts, created)
     return kept
 
 
@@ -73,9 +94,18 @@ def forget(tree: Tree, memory_id: str, digest: str | None, near: Sequence[str]) 
             for item in [item for item in layout.items(text) if item.what == layout.CORRECTED and not is_it(item)][-1:]:
                 put_fact(tree, Item(item.text, item.id, item.date), str(today()))
     _remove_items(tree, list(texts), is_it)
+    _remove_dead_rows(tree, texts, [memory_id])
     for path, text in tree.existing([INDEX, layout.ENVIRONMENT]).items():
         lines = text.split("\n")
         tree.write(path, "\n".join(line for line in lines if fingerprint(line.lstrip("-* ")) != digest))
+
+
+def _remove_dead_rows(tree: Tree, texts: Mapping[str, str], ids: Collection[str]) -> None:
+    """The lines that lead to where an entry was before someone moved or deleted it."""
+    for listing in filter(layout.is_listing, texts):
+        for row in layout.items(texts[listing]):
+            if row.id in ids and (path := layout.linked(row.text, listing)) and tree.read(path) is None:
+                _remove_file(tree, path)
 
 
 def _body_digest(text: str) -> str:

@@ -20,6 +20,7 @@ from mnemo.backends.agent_store.local import LocalStorage
 from mnemo.backends.agent_store.operations import plan_operation
 from mnemo.backends.agent_store.settings import storages, store_root
 from mnemo.backends.agent_store.tree import Checkout, ConflictError, Edit, Storage, Tree
+from mnemo.backends.base import CaughtUp
 from mnemo.changes.locks import lock
 from mnemo.config import Config
 from mnemo.errors import MnemoError, UnavailableError, describe
@@ -41,13 +42,6 @@ class Applied(NamedTuple):
     edits: list[Edit]
     storage: str  # the one that took it
     failures: dict[str, str]  # why others did not; it is still owed to the preferred one
-
-
-class CatchUp(NamedTuple):
-    delivered: int
-    waiting: int
-    fetched: int = 0  # files that changed elsewhere
-    problems: tuple[str, ...] = ()
 
 
 def open_store(config: Config) -> "Store":
@@ -151,10 +145,10 @@ class Store:
             self._try(preferred, partial(self._pull, ledger, [], math.inf))
             return outcome
 
-    def catch_up(self, *, patiently: bool = True) -> CatchUp:
+    def catch_up(self, *, patiently: bool = True) -> CaughtUp:
         """Deliver all that is owed, and bring the local copy up to date."""
         if not self.remotes:
-            return CatchUp(0, 0)
+            return CaughtUp(0, 0)
         with self._session(_PATIENT_WAIT if patiently else time_limits.capped(_SAVE_WAIT)) as ledger:
             self._queue_hand_edits(ledger, [] if (self.root / INDEX).exists() else [INDEX])
             before, files, problems = self._waiting(ledger), self.local.versions(), []
@@ -165,7 +159,7 @@ class Store:
                         problems.append(f"{storage.name}: {failure}")
             waiting = self._waiting(ledger)
             fetched = {path for path, _ in files.items() ^ self.local.versions().items()}
-            return CatchUp(before - waiting, waiting, len(fetched), tuple(problems))
+            return CaughtUp(before - waiting, waiting, len(fetched), tuple(problems))
 
     def waiting(self) -> int:
         """How many saves and removals are still owed to a storage."""

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from mnemo.errors import MnemoError, UnavailableError
 from mnemo.hosts.claude import read_settings
 from mnemo.projects import Project
+from mnemo.time_limits import within
 
 if TYPE_CHECKING:
     import httpx
@@ -107,37 +108,27 @@ class Worker:
     ) -> tuple[int, dict[str, Any] | None]:
         if self._time_left <= 0 or time.monotonic() < _resting_until.get(self.url, 0):
             raise self._too_slow()
-        import threading
-
         import httpx
 
-        results: list[tuple[int, dict[str, Any] | None] | Exception] = []
+        def exchange() -> tuple[int, dict[str, Any] | None]:
+            with client.stream(method, self.url + path, json=body) as response:
+                return response.status_code, _json_object(response)
 
-        def exchange() -> None:
-            try:
-                with client.stream(method, self.url + path, json=body) as response:
-                    results.append((response.status_code, _json_object(response)))
-            except Exception as error:
-                results.append(error)
-
-        # httpx's timeout starts anew with every byte and leaves out name look-up, so a thread keeps the deadline.
         with _client(self.url, self._time_left) as client:
             started = time.monotonic()
-            thread = threading.Thread(target=exchange, daemon=True)
-            thread.start()
-            thread.join(self._time_left)
-            self._time_left -= time.monotonic() - started
-            result = results[0] if results else None
-        if isinstance(result, tuple):
-            return result
-        if result is None or isinstance(result, httpx.TimeoutException):
-            _resting_until[self.url] = time.monotonic() + _REST_SECONDS
-            raise self._too_slow()
-        if isinstance(result, httpx.NetworkError | httpx.ProxyError):
-            raise UnavailableError(f"no worker answers at {self.url}; start claude-mem, or set {_URL_KEY}")
-        if isinstance(result, httpx.HTTPError | httpx.InvalidURL):
-            raise self._stranger()
-        raise result
+            try:
+                return within(self._time_left, exchange, self.url)
+            except (UnavailableError, httpx.TimeoutException):
+                _resting_until[self.url] = time.monotonic() + _REST_SECONDS
+                raise self._too_slow() from None
+            except (httpx.NetworkError, httpx.ProxyError):
+                raise UnavailableError(
+                    f"no worker answers at {self.url}; start claude-mem, or set {_URL_KEY}"
+                ) from None
+            except (httpx.HTTPError, httpx.InvalidURL):
+                raise self._stranger() from None
+            finally:
+                self._time_left -= time.monotonic() - started
 
 
 def is_loopback(url: str) -> bool:

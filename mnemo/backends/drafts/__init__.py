@@ -1,17 +1,18 @@
-"""Captured decisions, for the index."""
+"""Captured decisions, which wait in a file of mnemo's until someone reviews them."""
 
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from mnemo.backends.base import Place
 from mnemo.backends.drafts import draft_file
-from mnemo.config import Config
 from mnemo.dates import parse_date
 from mnemo.projects import Project
 from mnemo.search.documents import Document, Source
 
 
-def sources(config: Config, project: Project) -> list[Source]:
+def sources(place: Place) -> list[Source]:
+    config, project = place.config, place.project
     # All projects share the file, and two may share a name: the index keeps each one's part under its identity.
     owner = f"{project.name} {project.identity} {project.root}"
     return [Source("draft", draft_file.location(config), partial(_documents, project), owner)]

@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
-from mnemo import aging, state
+from mnemo import state
 from mnemo.changes.locks import lock
 from mnemo.config import Config
-from mnemo.memory import fingerprint
+from mnemo.draft import Draft
 from mnemo.projects import Project
 from mnemo.textfile import decode
 
@@ -18,34 +18,6 @@ MAX_DRAFTS = 1000
 
 _NAME = "decisions.jsonl"
 _LINE_START = '{"version":'
-
-
-class Draft(NamedTuple):
-    id: str
-    text: str
-    choice: str = ""
-    alternatives: Sequence[str] = ()
-    reason: str | None = None
-    author: str = "agent"
-    conversation_id: str | None = None
-    weight: float = aging.CAPTURED_WEIGHT
-    confidence: float = aging.CAPTURED_CONFIDENCE
-    anchored: bool = False
-    supersedes: str | None = None
-    superseded_by: str | None = None
-    project: str = ""
-    date: str = ""
-    repo: str = ""  # the project's identity
-    root: str = ""  # and its folder, which stays the same when it gains a remote
-
-    def belongs_to(self, project: Project) -> bool:
-        return self.repo == project.identity or self.root == str(project.root)
-
-    @property
-    def keys(self) -> set[str]:
-        """Two drafts that share one of these are the same decision."""
-        claims = [self.text, *([" / ".join([self.choice, *sorted(self.alternatives)])] if self.choice else [])]
-        return {fingerprint(f"{place} {claim}") for place in (self.repo, self.root) for claim in claims}
 
 
 class Contents(NamedTuple):

@@ -1,33 +1,56 @@
-"""Taking a memory out of the agent's memory folders, so that the agent is no longer told it."""
+"""Finding a memory's topic files, and taking one out so that the agent is no longer told it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from mnemo.changes.plan import Plan, free_name
-from mnemo.hosts import claude, codex
+from mnemo.hosts import claude
 from mnemo.hosts.claude import memory_index, topics
-from mnemo.memory import fingerprint
+from mnemo.hosts.registry import all_hosts
+from mnemo.memory import Memory, fingerprint
 from mnemo.projects import Project
+from mnemo.text.titles import one_line, with_title
 
 SET_ASIDE = ".superseded"
 
+_DESCRIPTION_LIMIT = 150
+
+
+def describe_topic(memory: Memory) -> str:
+    return one_line(with_title(memory.title, memory.text, _DESCRIPTION_LIMIT), _DESCRIPTION_LIMIT)
+
 
 def topic_files(
-    project: Project, ids: Collection[str], texts: Collection[str], paths: Collection[str], *, set_aside: bool = False
+    projects: Iterable[Project],
+    ids: Collection[str],
+    texts: Collection[str],
+    paths: Collection[str],
+    *,
+    set_aside: bool = False,
+    spared: Collection[str] = (),
+    among: Collection[str] = (),
 ) -> list[tuple[Path, Path]]:
-    """The folder and file of every copy of these memories, in any project; this project's first."""
-    others = sorted((claude.config_dir() / "projects").glob("*/memory"))
-    folders = dict.fromkeys([claude.memory_dir(project), claude.global_memory_dir(), codex.memory_dir(), *others])
+    """The folder and file of each copy of these memories; those of `projects` first. `among` spares a search.
+
+    An id counts in any project, but the same words may be another project's own memory.
+    """
+    levels = [(project, level) for project in projects for level in (False, True)]
+    own = [host.memory_dir(project, user_level=level) for project, level in levels for host in all_hosts()]
+    others = [] if among else sorted((claude.config_dir() / "projects").glob("*/memory"))
     digests = set(map(fingerprint, texts))
 
-    def is_wanted(path: Path) -> bool:
+    def is_wanted(folder: Path, path: Path) -> bool:
         mark = topics.read_mark(path)
-        return str(path) in paths or bool(mark and (mark.id in ids or mark.fingerprint in digests))
+        is_alike = mark and mark.fingerprint in digests and folder in own and mark.id not in spared
+        return str(path) in paths or bool(is_alike or (mark and mark.id in ids))
 
     def files_in(folder: Path) -> list[Path]:
+        if among:
+            return [path for path in map(Path, among) if path.is_relative_to(folder)]
         return topics.files(folder) + (topics.files(folder / SET_ASIDE) if set_aside else [])
 
-    return [(folder, path) for folder in folders for path in files_in(folder) if is_wanted(path)]
+    folders = dict.fromkeys([*own, *others])
+    return [(folder, path) for folder in folders for path in files_in(folder) if is_wanted(folder, path)]
 
 
 def plan_retirement(plan: Plan, folder: Path, topic: Path, *, spare_edits: bool = True) -> None:

@@ -10,20 +10,11 @@ from mnemo.config import Config, NoteType
 from mnemo.markdown import frontmatter
 from mnemo.markdown.sections import append_to_section
 from mnemo.memory import Memory
-from mnemo.vault.links import Link, code_spans, replace_links
+from mnemo.vault.linking import without_phantom_links
+from mnemo.vault.links import code_spans
 from mnemo.vault.names import note_name, printable, safe_name
 from mnemo.vault.note import vault_names
 from mnemo.vault.resolve import is_phantom
-
-
-def without_phantom_links(text: str) -> str:
-    """Links to an agent's own files can never resolve in a vault, so they become inline code."""
-
-    def as_code(link: Link) -> str | None:
-        return f"`{link.target}`" if is_phantom(link.target) else None
-
-    # The line end keeps a text that opens with `---` from being read as frontmatter.
-    return replace_links("\n" + text, as_code)[1:] if "]" in text else text
 
 
 def link_to(name: str) -> str:
@@ -53,10 +44,6 @@ def render_moc(name: str, moc_type: NoteType, memory: Memory, config: Config, *,
         "project": memory.project.name if for_project else None,
     }
     return f"{frontmatter.render(vault_names(properties, config))}\n# {name}\n"
-
-
-def render_hub(moc_name: str) -> str:
-    return f"See [[{moc_name}]].\n"
 
 
 def _heading(title: str) -> str:

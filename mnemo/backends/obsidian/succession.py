@@ -3,20 +3,20 @@
 from pathlib import Path
 
 from mnemo import aging
-from mnemo.backends.base import VaultLookup, link_name
 from mnemo.changes.plan import Plan
 from mnemo.config import Config
-from mnemo.memory import Memory, today
+from mnemo.memory import Action, Memory, today
+from mnemo.search.index import Index
 from mnemo.vault import history
 from mnemo.vault.history import Event
 from mnemo.vault.lifecycle import lifecycle_of, read_lifecycle, revise
 
 
-def plan_succession(plan: Plan, vault: VaultLookup, config: Config, memory: Memory, path: str) -> None:
+def plan_succession(plan: Plan, vault: Index, config: Config, memory: Memory, path: str) -> None:
     """`path` is the note of `memory`, which this plan may be creating."""
-    is_merger, date = "parents" in memory.properties, today().isoformat()
+    is_merger, date = memory.action is Action.MERGE, today().isoformat()
     for old_id, known_path in memory.replaces.items():
-        old_path = vault.path_of(old_id) or known_path
+        old_path = current_path(vault, old_id, known_path)
         old = None if Path(old_path).is_absolute() else plan.read(vault.root / old_path)
         if old is None:
             continue
@@ -31,14 +31,19 @@ def plan_succession(plan: Plan, vault: VaultLookup, config: Config, memory: Memo
         _plan_winner(plan, vault.root / path, config, memory, event, (old_id, old_path))
 
 
-def opening_events(memory: Memory, vault: VaultLookup) -> list[Event]:
+def current_path(vault: Index, memory_id: str, known_path: str) -> str:
+    """Where a note is now. A held save may have waited while it was moved."""
+    return vault.path_of(memory_id) or known_path
+
+
+def opening_events(memory: Memory, vault: Index) -> list[Event]:
     """The history of a note that starts out in conflict, or as the loser of one."""
     state = read_lifecycle(memory.properties)
     others = [("conflicts with", other) for other in state.conflicts_with]
     others += [("superseded by", state.superseded_by)] if state.superseded_by else []
-    paths = ((what, vault.path_of(other) or other) for what, other in others)
+    paths = ((what, current_path(vault, other, other)) for what, other in others)
     return [
-        Event(today().isoformat(), what, _link(vault, path, memory.reason)) for what, path in paths if vault.named(path)
+        Event(today().isoformat(), what, _link(vault, path, memory.reason)) for what, path in paths if vault.entry(path)
     ]
 
 
@@ -57,5 +62,5 @@ def _plan_winner(plan: Plan, path: Path, config: Config, memory: Memory, event: 
     plan.write(path, revise(note, config, memory.id, changes, event))
 
 
-def _link(vault: VaultLookup, path: str, reason: str | None = None) -> str:
-    return f"[[{link_name(vault, path)}]]" + (f" ({reason})" if reason else "")
+def _link(vault: Index, path: str, reason: str | None = None) -> str:
+    return f"[[{vault.link_name(path)}]]" + (f" ({reason})" if reason else "")

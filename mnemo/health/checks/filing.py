@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-from mnemo.backends.base import link_name
-from mnemo.backends.obsidian import list_in_moc
 from mnemo.changes.plan import Plan
 from mnemo.health.findings import Finding, Repair
 from mnemo.health.subject import Subject
@@ -12,6 +10,7 @@ from mnemo.markdown.sections import append_to_section, section
 from mnemo.search.index import Entry
 from mnemo.textfile import fold
 from mnemo.vault.history import HEADING as HISTORY
+from mnemo.vault.linking import list_in_moc
 from mnemo.vault.names import name_problem
 from mnemo.vault.note import stem
 
@@ -98,8 +97,8 @@ def _file_under(subject: Subject, note: Entry, moc: Entry, list_it: bool, plan: 
     text, moc_text = plan.read(root / note.path), plan.read(root / moc.path)
     if index is None or text is None or moc_text is None:
         return
-    link = f"[[{link_name(index, moc.path)}]]"
+    link = f"[[{index.link_name(moc.path)}]]"
     if link not in (section(text, heading) or ""):
         plan.write(root / note.path, append_to_section(text, heading, f"- {link}", before=HISTORY))
     if list_it:
-        plan.write(root / moc.path, list_in_moc(moc_text, link_name(index, note.path), subject.config))
+        plan.write(root / moc.path, list_in_moc(moc_text, index.link_name(note.path), subject.config))

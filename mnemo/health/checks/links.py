@@ -9,14 +9,15 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from mnemo import git
-from mnemo.backends.obsidian.note_text import render_hub
 from mnemo.changes.plan import Plan
 from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.graph import Mention
 from mnemo.health.spelling import Speller
 from mnemo.health.subject import Subject
 from mnemo.hosts import claude
+from mnemo.search.privacy import is_private_name
 from mnemo.textfile import fold
+from mnemo.vault.linking import render_hub
 from mnemo.vault.links import Link, replace_links
 from mnemo.vault.names import safe_name
 from mnemo.vault.note import stem, without_prefix
@@ -110,6 +111,8 @@ def _is_no_fault(subject: Subject, mention: Mention) -> bool:
     target, source = mention.target, mention.source.path
     if _PLACEHOLDER.search(target):
         return True
+    if subject.for_agent and subject.index and is_private_name(subject.index, target):
+        return True  # the first name of a note that was renamed
     if any(leak.value in target or target in leak.value for leak in subject.leaks.get(source, ())):
         return True
     exists = os.path.exists if "/" in target else os.path.isfile

@@ -6,16 +6,17 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-from mnemo.backends.memory_dir import plan_row
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, describe
 from mnemo.health.agent_projects import projects_of
 from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.subject import Subject
-from mnemo.hosts import claude, codex
+from mnemo.hosts import claude
 from mnemo.hosts.claude import memory_index, rollover, topics
+from mnemo.hosts.claude.index_edits import plan_fit, plan_row
 from mnemo.hosts.claude.index_rows import RowContent
 from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES, Row
+from mnemo.hosts.registry import all_hosts
 from mnemo.masking.secrets import mask
 from mnemo.text.titles import make_title
 from mnemo.text.triggers import triggers
@@ -31,7 +32,7 @@ _INTRODUCTION_CHARS = 300
 def check(subject: Subject) -> Iterable[Finding]:
     used = (project for project in projects_of(subject) if not claude.auto_memory_off(project))
     folders: dict[Path, Path | None] = {claude.memory_dir(project): project.worktree for project in used}
-    for folder in (claude.global_memory_dir(), codex.memory_dir()):
+    for folder in (host.memory_dir(subject.project, user_level=True) for host in all_hosts()):
         if os.path.isfile(folder / INDEX_NAME):
             folders.setdefault(folder, None)  # no host loads these by itself, so none cuts them
     for folder, worktree in folders.items():
@@ -65,7 +66,7 @@ def _size(folder: Path, index: Decoded, warn_kb: float) -> Iterator[Finding]:
             message += f": {len(lost):,} rows, from {lost[0]} on" if lost[1:] else f": the row for {lost[0]}"
         can_fit = rollover.fit(index.text, lambda _: None) is not None
         fix = f"move its oldest rows to {ARCHIVE_NAME}" if can_fit else "move its prose into topic files"
-        repair = Repair(partial(_plan_fit, folder=folder), in_vault=False) if can_fit else None
+        repair = Repair(partial(plan_fit, folder=folder), in_vault=False) if can_fit else None
         yield Finding(NAME, "error", path, message, fix, size.cut_at, rank=share, repair=repair)
     elif (is_large := stored > warn_kb * 1024) or share >= _NOTED_SHARE:
         message = f"it is at {share:.0%} of what Claude Code loads: {usage}"
@@ -172,11 +173,3 @@ def _topic_text(path: Path) -> str:
         return read_text(path)
     except (OSError, MnemoError):
         return ""
-
-
-def _plan_fit(plan: Plan, folder: Path) -> None:
-    index, archive = folder / INDEX_NAME, folder / ARCHIVE_NAME
-    fitted = rollover.fit(plan.read(index) or "", lambda _: None)
-    if fitted and fitted.moved:
-        plan.edit(archive, lambda text: rollover.archive(text, fitted.moved), skeleton=rollover.ARCHIVE_SKELETON)
-        plan.edit(index, lambda _: fitted.text, overflow=archive)

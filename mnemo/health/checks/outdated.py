@@ -6,7 +6,7 @@ from mnemo.curate.drift import find_drift
 from mnemo.curate.review import describe_age, stale_notes
 from mnemo.health.findings import Finding
 from mnemo.health.subject import Subject
-from mnemo.search.standing import lifecycle
+from mnemo.search.conflicts import open_conflicts
 
 _REVIEW = "go through them with `mnemo review`"
 
@@ -22,12 +22,10 @@ def drift(subject: Subject) -> Iterator[Finding]:
 
 
 def conflicts(subject: Subject) -> Iterator[Finding]:
-    by_ref = {ref: note for note in subject.current for ref in (note.path, note.id) if ref}
-    seen = set()
-    for note in subject.current:
-        for other in filter(None, map(by_ref.get, lifecycle(note).conflicts_with if note.curated else ())):
-            pair = frozenset((note.row, other.row))
-            if len(pair) == 2 and pair not in seen:
-                seen.add(pair)
-                message, fix = f"contradicts {other.path}", "settle it with `mnemo resolve`"
-                yield Finding("conflict", "warning", note.path, message, fix, target=other.path, others=(other.path,))
+    current, seen = {note.row for note in subject.current}, set()
+    for note, other in open_conflicts(subject.index, for_agent=subject.for_agent) if subject.index else ():
+        pair = frozenset((note.row, other.row))
+        if note.row in current and (other.row in current or other.home != "vault") and pair not in seen:
+            seen.add(pair)
+            message, fix = f"contradicts {other.path}", "settle it with `mnemo resolve`"
+            yield Finding("conflict", "warning", note.path, message, fix, target=other.path, others=(other.path,))

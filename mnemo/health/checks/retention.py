@@ -2,21 +2,17 @@
 
 import datetime
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from mnemo.backends.agent_store import layout
-from mnemo.backends.agent_store.finding import is_entry
-from mnemo.backends.agent_store.local import LocalStorage
-from mnemo.backends.agent_store.settings import store_root
+from mnemo.backends.registry import with_own_tree
 from mnemo.dates import parse_date
 from mnemo.errors import MnemoError
 from mnemo.health.findings import Finding
 from mnemo.health.subject import Subject
 from mnemo.markdown import frontmatter
 from mnemo.memory import today
-from mnemo.textfile import read_text
 
 
 def check(subject: Subject) -> Iterable[Finding]:
@@ -24,22 +20,12 @@ def check(subject: Subject) -> Iterable[Finding]:
         # In a note that mnemo does not look after, `retention` may mean anything.
         if entry.curated and (end := _lapsed(entry.properties, entry.date)):
             yield _finding(entry.path, end, _forget(entry.id or entry.path))
-    if subject.config.enabled("agent_store"):
+    for keeper in with_own_tree(subject.config):
         with suppress(MnemoError):  # `mnemo doctor` reports a store without a folder
-            yield from _in_store(LocalStorage(store_root(subject.config)))
-
-
-def _in_store(local: LocalStorage) -> Iterator[Finding]:
-    for path in sorted(local.paths()):
-        try:
-            text = read_text(local.root / path)
-        except (OSError, MnemoError):
-            continue
-        properties = frontmatter.split(text).properties
-        if end := _lapsed(properties, frontmatter.get(properties, "created")):
-            doc_id = layout.property_of(text, "doc-id")
-            fix = _forget(doc_id) if doc_id and is_entry(path) else "remove the personal data and the retention keys"
-            yield _finding(str(local.root / path), end, fix)
+            for path, properties, own_id in keeper.retained(subject.config):
+                if end := _lapsed(properties, frontmatter.get(properties, "created")):
+                    fix = _forget(own_id) if own_id else "remove the personal data and the retention keys"
+                    yield _finding(str(path), end, fix)
 
 
 def _lapsed(properties: Mapping[str, Any], start: object) -> datetime.date | None:

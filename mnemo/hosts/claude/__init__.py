@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from mnemo.errors import MnemoError
+from mnemo.hosts.base import InstructionFile
 from mnemo.projects import Project
 from mnemo.textfile import read_text
+
+TITLE = "Claude Code"
 
 _SLUG_LIMIT = 200
 _OFF_SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
@@ -32,8 +35,25 @@ def project_slug(root: str | os.PathLike[str]) -> str:
     return f"{slug[:_SLUG_LIMIT]}-{_base36(min(code, 2**32 - code))}"
 
 
-def memory_dir(project: Project) -> Path:
-    """The project's auto-memory folder, for a session started at the top of its checkout. It may not exist yet."""
+def instruction_files(project: Project) -> tuple[InstructionFile, InstructionFile]:
+    usual, tucked_away = project.worktree / "CLAUDE.md", project.worktree / ".claude" / "CLAUDE.md"
+    own = tucked_away if project.in_git and tucked_away.is_file() and not usual.exists() else usual
+    return InstructionFile(own), InstructionFile(config_dir() / "CLAUDE.md")
+
+
+def reads_rules(top: Path | None) -> bool:
+    return True
+
+
+def plan_rules(plan: object, top: Path, withdrawn: str | None = None) -> list[str]:
+    """The rule files are its own."""
+    return []
+
+
+def memory_dir(project: Project, *, user_level: bool = False) -> Path:
+    """The project's auto-memory folder is that of a session started at the top of its checkout."""
+    if user_level:
+        return config_dir() / "memory"
     for _, settings in _settings(project):
         chosen = settings.get("autoMemoryDirectory")
         if isinstance(chosen, str):
@@ -43,9 +63,16 @@ def memory_dir(project: Project) -> Path:
     return config_dir() / "projects" / project_slug(project.root) / "memory"
 
 
-def global_memory_dir() -> Path:
-    """A convention among users: the host does not load it by itself."""
-    return config_dir() / "memory"
+def loads_memory_dir(*, user_level: bool) -> bool:
+    """The user-level folder is only a convention among users."""
+    return not user_level
+
+
+def why_no_memory(project: Project) -> str | None:
+    if not os.path.isdir(config_dir()):
+        return f"{TITLE} is not set up here ({config_dir()} is missing)"
+    cause = auto_memory_off(project)
+    return cause and f"{TITLE}'s auto-memory is off ({cause})"
 
 
 def auto_memory_off(project: Project) -> str | None:

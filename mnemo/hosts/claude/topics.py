@@ -55,19 +55,24 @@ def render(memory: Memory, name: str, description: str, note: str | None) -> str
 
 
 def parse(text: str) -> Topic:
-    parts = frontmatter.split(text)
-    metadata = parts.properties.get("metadata")
+    note = frontmatter.split(text)
+    metadata = note.properties.get("metadata")
     # Older versions of the host wrote `type` at the top level.
-    values = {**parts.properties, **(metadata if isinstance(metadata, dict) else {})}
+    values = {**note.properties, **(metadata if isinstance(metadata, dict) else {})}
     own = (_text(values, key) for key in ("id", "note", "kind", "date") if mark(text))
-    name, description = _text(parts.properties, "name"), _text(parts.properties, "description")
-    return Topic(name, description, _text(values, "type"), parts.body.strip("\n"), *own)
+    name, description = _text(note.properties, "name"), _text(note.properties, "description")
+    return Topic(name, description, _text(values, "type"), note.body.strip("\n"), *own)
+
+
+def parts(body: str) -> list[str]:
+    """The text that was first saved, and each addition."""
+    return re.split(_AMENDMENT, body)
 
 
 def amend(text: str, addition: str, date: str) -> str:
     """The file with a dated addition at its end, unless it already says that."""
     saved = text[frontmatter.body_start(text) :]
-    said = {fingerprint(part) for part in re.split(_AMENDMENT, saved)}
+    said = {fingerprint(part) for part in parts(saved)}
     addition = addition.strip()
     if fingerprint(addition) in said or re.search(_AMENDMENT + re.escape(addition) + "\n", saved):
         return text

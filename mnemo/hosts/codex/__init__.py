@@ -3,6 +3,15 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mnemo.hosts.base import InstructionFile
+from mnemo.projects import Project
+
+if TYPE_CHECKING:
+    from mnemo.changes.plan import Plan
+
+TITLE = "Codex"
 
 # Bytes that a project's AGENTS.md files share. Codex drops the excess without a word.
 AGENTS_LIMIT = 32_768
@@ -14,9 +23,35 @@ def codex_home() -> Path:
     return Path(os.path.abspath(os.path.expanduser(os.environ.get("CODEX_HOME") or "~/.codex")))
 
 
-def memory_dir() -> Path:
-    """A folder of mnemo's own, since Codex generates the files beside it."""
+def instruction_files(project: Project) -> tuple[InstructionFile, InstructionFile]:
+    own = InstructionFile(agents_file(project.worktree), AGENTS_LIMIT, size_below(project.worktree, project.cwd))
+    return own, InstructionFile(agents_file(codex_home()))
+
+
+def reads_rules(top: Path | None) -> bool:
+    """Only once `mnemo rules sync` has given AGENTS.md a section for them."""
+    from mnemo.hosts.codex import agents_section
+
+    return bool(top and agents_section.exists(top))
+
+
+def plan_rules(plan: "Plan", top: Path, withdrawn: str | None = None) -> list[str]:
+    from mnemo.hosts.codex import agents_section
+
+    return agents_section.plan_refresh(plan, top, withdrawn)
+
+
+def memory_dir(project: Project, *, user_level: bool = False) -> Path:
+    """One folder of mnemo's own for all projects, since Codex generates the files beside it."""
     return codex_home() / "memories" / "mnemo"
+
+
+def loads_memory_dir(*, user_level: bool) -> bool:
+    return False
+
+
+def why_no_memory(project: Project) -> str | None:
+    return None
 
 
 def agents_file(folder: Path) -> Path:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from mnemo.backends import agent_store
 from mnemo.backends.agent_store.store import open_store, reversal
 from mnemo.backends.agent_store.tree import ConflictError, Tree
 from tests.support.world import outcome, snapshot
@@ -84,7 +83,7 @@ def test_forget_leaves_no_trace_in_the_storage_or_the_ledger(place):
     saved = machine.receipt(POSTGRES, "decision")
     machine.save(POSTGRES, "decision")
     machine.save(CRON, "gotcha")
-    forgotten = machine.call(agent_store.forget, saved.id, POSTGRES)
+    forgotten = machine.forget(saved.id, POSTGRES)
     assert outcome(saved, "agent_store").path in forgotten.removed
     assert any("history" in line for line in forgotten.out_of_reach) == (place.name == "git")
     assert not holders(place.files(), "Postgres") and holders(place.files(), CRON)
@@ -103,7 +102,7 @@ def test_a_change_to_the_whole_store_can_be_reversed_among_later_saves(place):
     _, edits = machine.call(lambda config: open_store(config).run(tidy, "Tidy"))
     assert not holders(place.files(), "kestrel")
     machine.save("Invoices are numbered by year.", "fact")
-    machine.call(agent_store.take_back, reversal(edits, "Undo"))
+    machine.reverse(reversal(edits, "Undo"))
     assert holders(place.files(), "kestrel") == holders(place.files(), "Invoices") == ["MEMORY.md"]
     assert "memory/analysis/old.md" not in place.files()
 
@@ -132,7 +131,7 @@ def test_what_one_machine_forgets_goes_from_the_other(remote):
     saved = first.receipt(POSTGRES, "decision")
     second = remote.machine("second")
     assert holders(second.files(), POSTGRES)
-    first.call(agent_store.forget, saved.id, POSTGRES)
+    first.forget(saved.id, POSTGRES)
     second.save("We chose Kafka for billing events.", "decision")
     assert not holders(second.files(), "Postgres") and not holders(remote.files(), "Postgres")
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from mnemo.backends import agent_store
+from mnemo.backends.agent_store import backend as agent_store
 from tests.support.servers import SECRET_KEY, free_ports, silent_port
 from tests.support.store import Machine
 from tests.support.world import snapshot, write_files
@@ -42,7 +42,7 @@ def test_the_next_storage_takes_it_and_the_preferred_one_gets_it_later(world, se
     assert machine.catch_up()[:2] == (1, 0)
     assert POSTGRES in str(git.files(places["git"]))
     git.stop()
-    assert "git, until it is back" in machine.call(agent_store.forget, receipt.id, POSTGRES).out_of_reach[0]
+    assert "git, until it is back" in machine.forget(receipt.id, POSTGRES).out_of_reach[0]
     git.start()
     machine.catch_up()
     assert "Postgres" not in str([git.files(places["git"]), mongo.files(places["mongo"]), machine.files()])
@@ -137,8 +137,8 @@ def test_a_missing_extra_names_its_install_command(world, monkeypatch, name, mod
 def test_doctor_names_a_storage_that_is_down_and_what_it_is_owed(world, servers):
     git = servers("git")
     machine = Machine(world, git=git.new_place()).init()
-    assert machine.call(agent_store.diagnose, None, "").ok
+    assert machine.diagnose().ok
     git.stop()
     machine.save(POSTGRES, "decision")
-    diagnosis = machine.call(agent_store.diagnose, None, "")
+    diagnosis = machine.diagnose()
     assert not diagnosis.ok and "ls-remote failed" in diagnosis.detail and "1 still to be delivered" in diagnosis.detail

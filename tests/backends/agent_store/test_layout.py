@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from mnemo.backends import agent_store
+from mnemo.backends.agent_store import backend as agent_store
 from mnemo.backends.agent_store.merge import merge
 from mnemo.cascade import outbox
 from tests.support.store import Machine
@@ -206,9 +206,9 @@ def test_the_forget_command_covers_the_store(machine, kind):
 def test_an_entry_without_an_id_is_forgotten_by_its_text(machine):
     before = machine.files()
     write_files(machine.root, {"memory/lessons/cron.md": "# Cron\n\nIt runs in UTC.\n\n## Fix\n\nSet the zone.\n"})
-    machine.call(agent_store.forget, "", "")
+    machine.forget("", "")
     assert len(machine.files()) == len(before) + 1
-    machine.call(agent_store.forget, "", "It runs in UTC.\n\nSet the zone.")
+    machine.forget("", "It runs in UTC.\n\nSet the zone.")
     assert machine.files() == before
 
 

@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from mnemo.config import Config
-from mnemo.hooks.events import Call
 from mnemo.search.index import Entry, Index
 from mnemo.vault.location import locate_vault, vault_root
 
@@ -44,8 +43,8 @@ class TimeLimitedIndex(Index):
 
 
 @contextmanager
-def time_limited_index(call: Call) -> Iterator[TimeLimitedIndex]:
+def time_limited_index(config: Config, vault: str | None) -> Iterator[TimeLimitedIndex]:
     """Raises UnavailableError if the vault is missing."""
-    with closing(TimeLimitedIndex(vault_root(locate_vault(call.config, call.vault)), call.config)) as index:
+    with closing(TimeLimitedIndex(vault_root(locate_vault(config, vault)), config)) as index:
         index.refresh()
         yield index

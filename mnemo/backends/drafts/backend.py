@@ -1,0 +1,11 @@
+"""No save goes to the drafts, so they can only be searched and erased."""
+
+from mnemo.backends.base import Erased, Target
+from mnemo.backends.drafts.box import DraftBox
+from mnemo.changes.executor import Change
+from mnemo.memory import fingerprint
+
+
+def erase(target: Target, change: Change) -> Erased:
+    digests = {*map(fingerprint, target.texts), *(step["digest"] for step in target.steps if "digest" in step)}
+    return Erased(["the captured drafts"] * bool(DraftBox(target.place.config).erase(target.ids | digests)))

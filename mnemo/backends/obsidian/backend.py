@@ -1,0 +1,88 @@
+"""The vault's part in a memory's life."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from mnemo.backends.base import Delivery, Diagnosis, Erased, Followed, Note, Place, Step, Target, reverse_file
+from mnemo.backends.obsidian import sources as sources
+from mnemo.backends.obsidian.saving import note_folder, plan_save
+from mnemo.changes.executor import Change
+from mnemo.changes.plan import Plan
+from mnemo.changes.reversal import Reversal, is_in
+from mnemo.errors import UnavailableError
+from mnemo.memory import Outcome
+from mnemo.search.index import Index
+from mnemo.vault.location import vault_root
+from mnemo.vault.note import stem
+
+NAME = "obsidian"
+
+
+def deliver(delivery: Delivery) -> Outcome:
+    memory = delivery.memory
+    is_new_vault = os.path.isabs(memory.vault) and not os.path.exists(memory.vault)
+    root = vault_root(memory.vault, create=not delivery.change.dry_run)
+    path, changed = delivery.apply(partial(plan_save, delivery, delivery.place.index(memory.vault)), root)
+    if is_new_vault and not delivery.change.dry_run:
+        delivery.warnings.append(f"made a new vault at {root}; open it in Obsidian, or run `mnemo init` to use yours")
+    return Outcome(NAME, "written" if changed else "unchanged", str(root / path))
+
+
+def follow(note: Note, change: Change) -> Iterable[Followed]:
+    return ()
+
+
+def erase(target: Target, change: Change) -> Erased:
+    from mnemo.backends.obsidian.erasing import erase
+
+    return erase(target, change)
+
+
+def reverse(step: Step, place: Place, change: Change) -> Reversal:
+    """A note that was moved or renamed is found by its id, and a list by the name that it had."""
+    if step["event"] not in ("create", "edit") or not os.path.isdir(step["root"]):
+        return reverse_file(step, change)
+    index, path = place.index(step["root"]), Path(step["path"])
+    if step["event"] == "create":
+        own = [each for each in index.once_named(path.name) if each.id == step["subject"]]
+        is_there = any(index.root / each.path == path for each in own)
+        return reverse_file({**step, "path": str(index.root / own[0].path)} if own and not is_there else step, change)
+    text = Plan().read(path)
+    if text is not None and not is_in(step, text):
+        step = _with_current_names(index, step)
+    return reverse_file(step, change, lambda: () if text is not None else _moved(index, step))
+
+
+def diagnose(place: Place) -> Diagnosis:
+    try:
+        root = vault_root(place.vault)
+    except UnavailableError as error:
+        return Diagnosis(False, place.vault, str(error))
+    if not root.exists():
+        return Diagnosis(True, str(root), "the first save makes this vault; run `mnemo init` to use your own")
+    if not os.access(root, os.W_OK):
+        return Diagnosis(False, str(root), "the vault is read-only; allow writing to it, then run `mnemo retry`")
+    folder = note_folder(root, place.config.note_type("fact"))
+    return Diagnosis(True, str(root), f"new notes go to {folder or 'its top folder'}")
+
+
+def _moved(index: Index, step: Step) -> Iterator[Path]:
+    for entry in (*index.once_named(Path(step["path"]).name), *index.marked(f"before:{step['subject']}")):
+        yield index.root / entry.path
+
+
+def _with_current_names(index: Index, step: Step) -> Step:
+    """Obsidian rewrites the links to a note that it renames."""
+
+    def renamed(link: re.Match[str]) -> str:
+        found = index.once_named(link[1])
+        return f"[[{stem(found[0].path)}]]" if len(found) == 1 else link[0]
+
+    hunks = [
+        [at, removed, [re.sub(r"\[\[([^\[\]]+)\]\]", renamed, line) for line in added], above]
+        for at, removed, added, above in step["hunks"]
+    ]
+    return {**step, "hunks": hunks}

@@ -1,0 +1,179 @@
+"""The rule files' part in a memory's life. A rule is no copy of a note, so it follows none."""
+
+import os
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from mnemo import git
+from mnemo.backends.base import (
+    Delivery,
+    Diagnosis,
+    Erased,
+    Followed,
+    Note,
+    Place,
+    Step,
+    Target,
+    reverse_file,
+)
+from mnemo.backends.project_rules import sources as sources
+from mnemo.backends.project_rules.saving import DeclinedError, Placed, obstacle, plan_removal, plan_save, top_of
+from mnemo.changes.executor import Change
+from mnemo.changes.plan import Plan
+from mnemo.changes.reversal import Reversal
+from mnemo.errors import UnavailableError
+from mnemo.hosts import instructions
+from mnemo.hosts.claude import rules
+from mnemo.hosts.claude.rules import RuleFile
+from mnemo.hosts.registry import all_hosts, host
+from mnemo.hosts.saved_items import saved_item
+from mnemo.memory import Action, Memory, Outcome
+from mnemo.projects import Project
+from mnemo.scope.everywhere import is_for_user
+from mnemo.scope.given import Scope, given_scope, unmatched
+from mnemo.scope.stated import stated_scope
+from mnemo.text.keywords import content_words
+from mnemo.text.titles import one_line
+
+NAME = "project_rules"
+
+
+def deliver(delivery: Delivery) -> Outcome:
+    memory = delivery.memory
+    top = memory.project.worktree
+    is_users = is_for_user(memory.text, memory.project, asked=memory.user_level)
+    base = None if is_users or _corrects_user_rule(memory) else top
+    agent = host(memory.runtime)
+    if delivery.action is not Action.SUPERSEDE and not agent.reads_rules(base):
+        remedy = (
+            ""
+            if delivery.config.enabled("claude_md")
+            else f"; enable cascade.claude_md to use {agent.instruction_files(memory.project)[0].path.name}"
+        )
+        return Outcome(NAME, "skipped", reason=f"{agent.TITLE} does not read {rules.RULES_FOLDER}{remedy}")
+    if base and not base.is_dir():
+        raise UnavailableError(f"{base} is gone; bring it back and run `mnemo retry`")
+    scope = _scope(memory, user_level=base is None)
+    beyond = f"no rule can load for {', '.join(scope.outside)}, which is outside the project"
+    if scope.outside and not scope.globs:
+        return Outcome(NAME, "skipped", reason=f"{beyond}; save it from there")
+    try:
+        with delivery.change.about(item=memory.text):
+            (placed, unsynced), _ = delivery.apply(lambda plan: plan_save(plan, memory, scope.globs, base))
+    except DeclinedError as error:
+        return Outcome(NAME, "skipped", reason=str(error))
+
+    rule = placed.rule
+    delivery.scope = rule.paths
+    delivery.warnings += unsynced
+    touched = {str(step.path) for step in delivery.change.steps}
+    if touched.isdisjoint([str(rule.path), *memory.replaces_rule[:1]]):
+        return Outcome(NAME, "unchanged", str(rule.path), "the rule is already there")
+    delivery.warnings += [beyond] if scope.outside else []
+    delivery.warnings += [] if placed.in_place else _warnings(placed, scope.globs, memory)
+    delivery.warnings += _clashes(rule, memory.text)
+    return Outcome(NAME, "written", str(rule.path))
+
+
+def follow(note: Note, change: Change) -> Iterable[Followed]:
+    return ()
+
+
+def erase(target: Target, change: Change) -> Erased:
+    written = [Path(step["path"]) for step in target.steps if saved_item(step)]
+    # A note may say what a rule says, and the rule is then a memory of its own.
+    known = [
+        path for path in (*target.files, *written) if rules.base_of(path) or path.is_relative_to(rules.user_folder())
+    ]
+    paths = [*known, *(path for project in target.projects for path in _rule_files(project))] if known else []
+    holders = [
+        path
+        for path in dict.fromkeys(paths)
+        for text in target.texts
+        if change.apply(partial(plan_removal, path=path, text=text))
+    ]
+    for project in target.projects if known else ():  # also if the rule had already left its file
+        for each in all_hosts():
+            change.apply(
+                partial(each.plan_rules, top=project.worktree, withdrawn=max(target.texts, key=len, default=None))
+            )
+    return Erased(
+        (), [f"the git history of {path}, if it was committed" for path in dict.fromkeys([*holders, *known[:1]])]
+    )
+
+
+def reverse(step: Step, place: Place, change: Change) -> Reversal:
+    return reverse_file(step, change, lambda: _rule_files(place.project) if saved_item(step) else ())
+
+
+def plan_after_undo(plan: Plan, step: Step) -> None:
+    """A host's own form of the rules may have been made, or have grown, since the rule file's change."""
+    if top := top_of(Path(step["path"])):
+        for each in all_hosts():
+            each.plan_rules(plan, top)
+
+
+def diagnose(place: Place) -> Diagnosis:
+    project = place.project
+    base = project.worktree if project.in_git else None
+    folder = rules.project_folder(project) if base else rules.user_folder()
+    if problem := obstacle(folder, base):
+        return Diagnosis(False, str(folder), problem)
+    if not os.access(next(place for place in (folder, *folder.parents) if place.exists()), os.W_OK):
+        return Diagnosis(False, str(folder), "it cannot be written to; check its permissions")
+    found = rules.project_rules(project) if base else rules.user_rules()
+    faults = [f"{rule.path.name}, line {fault.line}: {fault.message}" for rule in found for fault in rule.faults]
+    if faults:
+        return Diagnosis(False, str(folder), faults[0] + (f" (and {len(faults) - 1} more)" if faults[1:] else ""))
+    always_on = sum(not rule.paths for rule in found)
+    detail = f"{len(found)} rule file{'s' * (len(found) != 1)}, {always_on} always on" if found else "no rules yet"
+    return Diagnosis(True, str(folder), detail if base else f"{detail}; outside a repository, rules are user-level")
+
+
+def _rule_files(project: Project) -> list[Path]:
+    found = (*rules.all_rules(project.worktree, git.list_files(project.worktree)), *rules.user_rules())
+    return [rule.path for rule in found if rule.loads]
+
+
+def _scope(memory: Memory, *, user_level: bool) -> Scope:
+    if memory.paths:
+        return given_scope(memory.paths, memory.project, user_level=user_level)
+    if memory.inferred_paths is not None:
+        return Scope(memory.inferred_paths)
+    return Scope(stated_scope(memory.text, None if user_level else memory.project).governed)
+
+
+def _clashes(rule: RuleFile, text: str) -> list[str]:
+    """The agent loads a file whole, so it would be given both. Similarity only suggests: neither is touched."""
+    words, key = set(content_words(text)), instructions.item_key(text)
+    others = (item.text for item in rule.items if instructions.item_key(item.text) != key)
+    shared = sorted(((len(words.intersection(content_words(other))), other) for other in others), reverse=True)
+    close = [other for count, other in shared[:3] if count > 1 and 2 * count >= len(words)]
+    if not close:
+        return []
+    from mnemo.relations.relation import judge
+
+    verbs = {"conflict": "disagrees with", "duplicate": "repeats"}
+    verdicts = ((verbs.get(judge(other, text)[0]), one_line(other, 100)) for other in close)
+    remedy = "to replace that rule, run `mnemo undo`, then `mnemo contradict` with its text and the new one"
+    return [f"it {verb} “{other}” in {rule.path.name}; {remedy}" for verb, other in verdicts if verb][:1]
+
+
+def _corrects_user_rule(memory: Memory) -> bool:
+    return bool(memory.replaces_rule) and Path(memory.replaces_rule[0]).is_relative_to(rules.user_folder())
+
+
+def _warnings(placed: Placed, scope: tuple[str, ...], memory: Memory) -> list[str]:
+    rule = placed.rule
+    warnings = [f"{rule.path.name}, line {fault.line}: {fault.message}" for fault in rule.faults]
+    if placed.added_globs:
+        warnings.append(f"{rule.path.name} now also loads for {', '.join(placed.added_globs)}")
+    if not rule.paths:
+        where = "of this project" if rule.base else "of every project"
+        remedy = f"{rule.path.name} has no `paths:`" if scope else "give --paths to scope it"
+        warnings.append(f"the rule is always on: it loads in every session {where}; {remedy}")
+    if rule.base:
+        dead = unmatched(scope, memory.project)
+        warnings += (f"{glob} matches no file in {memory.project.name}; check its spelling" for glob in dead)
+    return warnings

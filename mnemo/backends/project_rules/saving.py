@@ -1,0 +1,151 @@
+"""Planning a rule's arrival in its file, its correction and its removal. Other hosts follow in the same plan."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from mnemo.backends.project_rules import placement
+from mnemo.changes.plan import Plan
+from mnemo.errors import MnemoError
+from mnemo.hosts import instructions
+from mnemo.hosts.claude import globs, rules
+from mnemo.hosts.claude.rule_header import render_header
+from mnemo.hosts.claude.rules import RuleFile
+from mnemo.hosts.registry import all_hosts
+from mnemo.markdown import frontmatter
+from mnemo.memory import Memory
+from mnemo.scope.stated import stated_scope
+
+
+class DeclinedError(Exception):
+    """The host would not load the rule from here."""
+
+
+class Placed(NamedTuple):
+    rule: RuleFile  # as it is with the rule in it
+    added_globs: tuple[str, ...] = ()
+    in_place: bool = False  # of the item that it corrects
+
+
+def top_of(path: Path) -> Path | None:
+    """The checkout that a rule file belongs to."""
+    base = rules.base_of(path)
+    return base and next((folder for folder in (base, *base.parents) if os.path.lexists(folder / ".git")), base)
+
+
+def plan_save(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None) -> tuple[Placed, list[str]]:
+    """Where the rule went, and why AGENTS.md could not follow, if so."""
+    corrected = _correct(plan, memory, scope, base) if memory.replaces_rule else None
+    placed = corrected or _place(plan, memory, scope, base)
+    old_file, old_text = memory.replaces_rule or (placed.rule.path, None)
+    tops = dict.fromkeys(filter(None, (top_of(Path(old_file)), top_of(placed.rule.path))))
+    return placed, [warning for top in tops for each in all_hosts() for warning in each.plan_rules(plan, top, old_text)]
+
+
+def plan_removal(plan: Plan, path: Path, text: str) -> bool:
+    """False if the file does not have the rule."""
+    is_removed, top = _remove(plan, path, text), top_of(path)
+    if is_removed and top:
+        for each in all_hosts():
+            each.plan_rules(plan, top, text)
+    return is_removed
+
+
+def _correct(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None) -> Placed | None:
+    """Put the rule where the one that it replaces stood. None if it has to be placed as a new one."""
+    path, old_text = Path(memory.replaces_rule[0]), memory.replaces_rule[1]
+    before = rules.parse_rule(plan.read(path) or "", path, rules.base_of(path))
+    old, new = (instructions.find_item(before.items, text) for text in (old_text, memory.text))
+    standing = old or new
+    if standing is None:
+        return None
+    held_for = standing.only_for or before.paths
+    is_same_scope = before.base == base and globs.covers(held_for, scope) and globs.covers(scope, held_for)
+    if (memory.paths and not is_same_scope) or (before.base and memory.user_level):
+        _remove(plan, path, old_text)
+        return None
+    if old and new and new != old and new.only_for == old.only_for:
+        _remove(plan, path, old_text)
+    elif old:
+        plan.edit(path, lambda text: instructions.replace_item(text, old, memory.text))
+    return Placed(_read_back(plan, before, memory.text, before.paths), in_place=True)
+
+
+def _remove(plan: Plan, path: Path, text: str) -> bool:
+    current = plan.read(path) or ""
+    rule = rules.parse_rule(current, path, None)
+    if not (item := instructions.find_item(rule.items, text)):
+        return False
+    rest = instructions.remove_item(current, item)
+    if rest.strip() == _skeleton(rule.paths).strip():
+        plan.remove(path)
+    else:
+        plan.edit(path, lambda _: rest)
+    return True
+
+
+def _skeleton(scope: tuple[str, ...]) -> str:
+    return f"{render_header(scope)}\n{placement.heading(scope)}\n\n".lstrip()
+
+
+def _place(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None) -> Placed:
+    folder = rules.project_folder(memory.project) if base else rules.user_folder()
+    own = rules.as_planned(rules.project_rules(memory.project) if base else rules.user_rules(), plan, base)
+    own = [rule for rule in own if rule.base == base]
+    if holder := placement.holder([*own, *(rules.user_rules() if base else ())], memory.text, scope):
+        return Placed(holder)
+    if memory.rule_file:
+        path = folder / rules.rule_file_name(memory.rule_file)
+    elif best := placement.best_file(own, memory.text, scope, is_guess=_is_guess(memory)):
+        path = best.path
+    else:
+        path = placement.new_file(folder, scope, memory.text)
+    if problem := obstacle(path.parent, base):
+        raise DeclinedError(problem)
+    if memory.rule_file and os.path.lexists(path) and not (named := rules.read_rule(path, base)).loads:
+        raise DeclinedError(f"{path}: {named.faults[0].message}")
+
+    skeleton = _skeleton(scope)
+    text = plan.read(path)
+    before = rules.parse_rule(skeleton if text is None else text, path, base)
+    if placement.holder([before], memory.text, scope or before.paths):
+        return Placed(before)
+    missing = tuple(glob for glob in scope if glob not in before.paths and not globs.covers(before.paths, [glob]))
+    added_globs = tuple(glob for glob in missing if not glob.startswith("!"))
+    # A file that loads more widely would stretch the rule, unless its own words say where it holds.
+    only_for = scope if memory.paths and not globs.covers(scope, before.paths) else ()
+
+    def revise(text: str) -> str:
+        after = placement.item_to_follow(before, memory.text)
+        text = instructions.add_item(text, memory.text, after=after, only_for=only_for)
+        return _with_paths(text, [*before.paths, *added_globs], path) if added_globs else text
+
+    plan.edit(path, revise, skeleton=skeleton)
+    return Placed(_read_back(plan, before, memory.text, scope), added_globs)
+
+
+def _with_paths(text: str, paths: list[str], path: Path) -> str:
+    try:
+        return frontmatter.set_properties(text, {"paths": paths})
+    except MnemoError:
+        raise DeclinedError(f"{path} does not load for this rule's files; add them to its `paths:`") from None
+
+
+def _read_back(plan: Plan, before: RuleFile, text: str, scope: tuple[str, ...]) -> RuleFile:
+    """The planned file as the host would read it. Nothing is written unless the rule loads and imports nothing."""
+    after = rules.parse_rule(plan.read(before.path) or "", before.path, before.base)
+    reaches = set(scope) <= set(after.paths) or globs.covers(after.paths, scope)
+    if instructions.item_key(text) not in after.keys or len(after.imports) > len(before.imports) or not reaches:
+        raise DeclinedError(f"Claude Code would not read the rule as meant from {before.path}; add it by hand")
+    return after
+
+
+def _is_guess(memory: Memory) -> bool:
+    return bool(memory.inferred_paths) and memory.inferred_paths != stated_scope(memory.text, memory.project).governed
+
+
+def obstacle(folder: Path, base: Path | None) -> str | None:
+    if base and rules.leaves_project(folder, base):
+        return f"{folder} is a symlink to outside the project, so Claude Code does not load it; make it a real folder"
+    taken = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
+    return None if taken.is_dir() else f"{taken} is not a folder; move it away"

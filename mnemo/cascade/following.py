@@ -1,0 +1,132 @@
+"""Making copies follow their note. Every save imports this, so the work itself is loaded only when a note changed."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from mnemo import time_limits
+from mnemo.backends.base import Delivery, Fate, Followed, Note, Place
+from mnemo.backends.registry import backend
+from mnemo.changes import journal
+from mnemo.changes.executor import Change
+from mnemo.changes.locks import LockBusyError, write_lock
+from mnemo.errors import MnemoError, UnavailableError, describe
+from mnemo.memory import Memory, fingerprint
+from mnemo.projects import Project, find_project, known_roots
+from mnemo.search.index import Entry
+from mnemo.vault.linking import without_phantom_links
+from mnemo.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mnemo.cascade.copies import Outdated
+
+ACTION = "follow"  # a bare `undo` passes over these changes, which nobody asked for
+
+_WAIT_SECONDS = 0.4
+
+
+def copy_tags(place: Place, memory: Memory, note: Entry | None) -> dict[str, object]:
+    """What the journal keeps with a copy's steps."""
+    digest: str | None = fingerprint(without_phantom_links(memory.text))
+    tags: dict[str, object] = {
+        "runtime": memory.runtime != "claude" and memory.runtime,
+        "user_level": memory.user_level,
+    }
+    if note:
+        index = place.index()
+        tags |= {"note": str(index.root / note.path), "vault": note.id == memory.id and str(index.root)}
+        if memory.existing_note:
+            from mnemo.cascade.copies import note_digest
+
+            digest = note_digest(index, note)
+    return {**tags, "digest": digest}
+
+
+def withdraw_replaced(name: str, delivery: Delivery) -> None:
+    """A private memory is copied nowhere, but what it replaces is no longer told either."""
+    if replaces := delivery.memory.replaces:
+        from mnemo.cascade.copies import recorded_steps
+
+        recorded = recorded_steps()
+        for old_id, path in replaces.items():
+            steps = recorded.get((name, old_id), [])
+            with delivery.change.about(backend=name, subject=old_id, follows="withdrawn"):
+                outside = [path] if os.path.isabs(path) else []
+                list(backend(name).follow(Note(delivery.place, old_id, Fate.HIDDEN, steps, outside), delivery.change))
+
+
+def follow(copy: "Outdated", change: Change) -> list[Followed]:
+    """Bring one backend's copy in step, and return what differed."""
+    from mnemo.cascade.copies import memory_of
+
+    note, place = copy.note, copy.note.place
+    with change.about(backend=copy.backend, subject=note.id, project=place.project.identity):
+        if note.memory and copy.is_withdrawn:
+            return _copy_again(copy, note.memory, note.amendments, copy.entry, change)
+        tags = copy_tags(place, note.memory, copy.entry) if note.memory else {}
+        with change.about(follows="updated" if note.memory else "withdrawn", **tags):
+            done = list(backend(copy.backend).follow(note, change))
+        if copy.successor and any(not each.is_edited for each in done):
+            memory, amendments = memory_of(place, copy.backend, copy.successor, note.steps, is_reworded=False)
+            _copy_again(copy, memory, amendments, copy.successor, change)
+        return done
+
+
+def follow_changes(workspace: Workspace, *, for_agent: bool = False) -> list[str]:
+    """For the project at hand, if a note has changed since the last time. Returns warnings."""
+    index, reader = workspace.index(), ascii(workspace.project.root)
+    if (revision := index.revision_unseen_by(reader)) is None:
+        return []
+    try:
+        with write_lock(_WAIT_SECONDS):  # whoever keeps it would keep this save waiting too
+            pass
+    except (LockBusyError, OSError):
+        return []
+    with time_limits.limited_to(_WAIT_SECONDS * 3):
+        warnings, is_complete = follow_all(workspace, [workspace.project], for_agent=for_agent)
+    if is_complete:
+        index.seen(reader, revision)
+    return warnings
+
+
+def follow_all(
+    workspace: Workspace, projects: Sequence[Project], *, only_private: bool = False, for_agent: bool = False
+) -> tuple[list[str], bool]:
+    """Each memory's copies are one change. Returns warnings, and whether every backend could be reached."""
+    if not journal.exists():
+        return [], True
+    from mnemo.cascade.copies import outdated_copies
+
+    warnings, failed, changes = [], set(), dict[str, Change]()
+    for copy in list(outdated_copies(workspace, projects)):
+        note, is_private = copy.note, copy.note.fate is Fate.HIDDEN
+        if copy.backend in failed or (only_private and not is_private):
+            continue
+        summary = f"{copy.entry.title if copy.entry else 'a note'}, which {note.fate.value}"
+        change = Change(ACTION, summary, note.place.project.identity, subject=note.id, private=is_private)
+        try:
+            edited = [each.path for each in follow(copy, changes.setdefault(note.id, change)) if each.is_edited]
+        except (MnemoError, OSError) as error:
+            failed.update([copy.backend] * isinstance(error, UnavailableError) or [""])
+            cause = "" if for_agent and is_private else f" ({describe(error)})"
+            warnings.append(f"a copy in {copy.backend} could not follow its note{cause}; run `mnemo health --fix`")
+            continue
+        if not (for_agent and is_private):
+            warnings += (f"{path} was edited by hand, so it stays though its note {note.fate.value}" for path in edited)
+    return warnings, not failed
+
+
+def all_projects(here: Project) -> list[Project]:
+    """The one at hand, and every other that has been saved in on this machine."""
+    return [here, *map(find_project, sorted(set(known_roots().values()) - {here.root}))]
+
+
+def _copy_again(
+    copy: "Outdated", memory: Memory, amendments: Sequence[tuple[str, str]], entry: Entry | None, change: Change
+) -> list[Followed]:
+    place = copy.note.place
+    parts = [memory, *(replace(memory, text=text, date=date, amends=True) for date, text in amendments)]
+    with change.about(subject=memory.id, follows="copied", **copy_tags(place, memory, entry)):
+        outcomes = [backend(copy.backend).deliver(Delivery(part, place, change)) for part in parts]
+    return [Followed(each.path or copy.backend) for each in outcomes[:1] if each.status == "written"]

@@ -1,0 +1,74 @@
+"""Questions that other packages ask of the index, so that none of them needs to know its tables."""
+
+import json
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from mnemo.search.documents import OWN_FILE
+from mnemo.search.index import Entry, Index
+
+if TYPE_CHECKING:
+    from mnemo.search.recall import Searcher
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+def count_notes(index: Index) -> int:
+    return int(index.rows("SELECT count(*) FROM notes WHERE home = 'vault' AND role != 'canvas'")[0][0])
+
+
+def curated_notes(index: Index) -> list[Entry]:
+    """The memories in the vault, oldest first, without sessions."""
+    return index.entries("home = 'vault' AND curated AND role = 'note' AND kind IS NOT 'session' ORDER BY date, id")
+
+
+def amended_rows(index: Index) -> set[int]:
+    query = "SELECT row FROM marks WHERE mark GLOB 'text:*' GROUP BY row HAVING count(*) > 1"
+    return {row for (row,) in index.rows(query)}
+
+
+def copies_outside(searcher: "Searcher") -> list[Entry]:
+    """What has an id and a file of its own outside the vault."""
+    return [entry for entry in searcher.marked(OWN_FILE) if entry.id]
+
+
+def has_own_file(index: Index, entry: Entry) -> bool:
+    return bool(index.rows("SELECT 1 FROM marks WHERE mark = ? AND row = ?", OWN_FILE, entry.row))
+
+
+def visible_notes(searcher: "Searcher", rows: Iterable[int]) -> list[Entry]:
+    return searcher.find(f"row {_AMONG} AND role = 'note'", json.dumps(list(rows)))
+
+
+def matching_rows(index: Index, query: str, limit: int) -> list[int]:
+    """`query` is in the syntax of SQLite's full-text search."""
+    return [row for (row,) in index.rows("SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", query, limit)]
+
+
+def containing(index: Index, words: str) -> list[Entry]:
+    """The vault's notes in whose text these very characters stand. It reads them all."""
+    return index.entries("home = 'vault' AND row IN (SELECT rowid FROM words WHERE instr(body, ?))", words)
+
+
+def linking_to(index: Index, keys: Iterable[str]) -> list[Entry]:
+    """The notes with a link that has one of these as its `link_key`."""
+    return index.entries(f"row IN (SELECT row FROM links WHERE key {_AMONG}) ORDER BY path", json.dumps(list(keys)))
+
+
+def link_targets(index: Index, entry: Entry) -> list[str]:
+    return [target for (target,) in index.rows("SELECT target FROM links WHERE row = ?", entry.row)]
+
+
+def all_links(index: Index) -> list[Any]:
+    """The row, key, target and line of each, whether it embeds, and whether it is in the links section."""
+    return index.rows("SELECT row, key, target, line, embed, listed FROM links")
+
+
+def all_files(index: Index) -> list[tuple[str, str]]:
+    """The `link_key` and path of each file in the vault."""
+    return index.rows("SELECT key, path FROM files WHERE source = ''")
+
+
+def all_tags(index: Index) -> list[tuple[str, int]]:
+    """Each with the row of a note that has it."""
+    return index.rows("SELECT tag, row FROM tags")
