@@ -19,9 +19,10 @@ from sklearn.model_selection import GroupKFold
 
 from mnemo.relations.claims import read_claim
 from mnemo.relations.differences import differences, likeness_signs
-from mnemo.relations.relation import RELATIONS, WEIGHTS_PATH, closeness, decide, is_latin
+from mnemo.relations.relation import RELATIONS, WEIGHTS_PATH, closeness, decide
 from mnemo.relations.vocabulary import ENGLISH_PATH, build_vocabulary
 from mnemo.search.embedder import load_embedder
+from mnemo.text.words import is_latin
 
 DATA = Path(__file__).parent / "relation-data"
 ROUTER_DATA = DATA.with_name("router-data")

@@ -5,6 +5,7 @@ from itertools import accumulate, pairwise
 from typing import Literal
 
 from mnemo.text.lexicon import word_set
+from mnemo.text.words import is_han
 
 # How much a name says about its value: a password may be any word, a credential is at least not prose,
 # and after a weak name (`key`, `auth`) only a long random string counts.
@@ -117,7 +118,7 @@ def is_secret(value: str, name: str, strength: Strength, *, is_setting: bool, is
         return False  # password=db_password passes a variable.
     if value.istitle() and value.lower() in _PASSWORD_ENDINGS:
         return False  # A caption, translated.
-    if any("\u3400" <= char <= "\u9fff" for char in value):
+    if any(map(is_han, value)):
         return False
     if strength == "password":
         if is_setting:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from mnemo.memory import fingerprint
 from mnemo.patterns.records import Observation
 from mnemo.relations.relation import judge
-from mnemo.text.keywords import content_words
-from mnemo.text.stemming import stems
+from mnemo.text.stemming import overlap, stem_set, stems
+from mnemo.text.words import split_humps
 
 _ALIKE_FROM = 0.6
 _CANDIDATES = 8
@@ -62,8 +62,8 @@ def is_alike(one: str, other: str) -> bool:
     if fingerprint(one) == fingerprint(other):
         return True
     a, b = _claim(one), _claim(other)
-    overlap = max(_overlap(a.words, b.words), _overlap(a.chosen, b.chosen))
-    if overlap < _ALIKE_FROM or a.negated != b.negated or (a.chosen - b.chosen) & (b.words - b.chosen):
+    shared = max(overlap(a.words, b.words), overlap(a.chosen, b.chosen))
+    if shared < _ALIKE_FROM or a.negated != b.negated or (a.chosen - b.chosen) & (b.words - b.chosen):
         return False
     if (b.chosen - a.chosen) & (a.words - a.chosen):
         return False
@@ -111,15 +111,11 @@ def _claim(text: str) -> _Claim:
 
 
 def _stems(text: str) -> frozenset[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[-_]", " ", text)
-    words = content_words(_NEGATION.sub(" ", _FRAMING.sub(" ", spaced)))
-    return frozenset(stems(words + re.findall(r"\b(?:before|after)\b", spaced.lower())))
+    spaced = split_humps(text).replace("_", " ")
+    order = re.findall(r"\b(?:before|after)\b", spaced.lower())  # stop words, but they tell two habits apart
+    return stem_set(_NEGATION.sub(" ", _FRAMING.sub(" ", spaced))).union(stems(order))
 
 
 @lru_cache(maxsize=1)
 def _choices() -> list[frozenset[str]]:
     return [frozenset(stems(options.split())) for options in _CHOICES]
-
-
-def _overlap(a: frozenset[str], b: frozenset[str]) -> float:
-    return 2 * len(a & b) / (len(a) + len(b)) if a and b else 0.0

@@ -5,8 +5,9 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from mnemo.relations.amounts import read_amount
-from mnemo.relations.vocabulary import Piece, is_han, pieces
+from mnemo.relations.vocabulary import Piece, pieces
 from mnemo.text import lexicon
+from mnemo.text.words import is_han
 
 # A label is a number that names a thing ("ticket 12"). A choice and a scope are members of a group in `meanings/`.
 Sort = Literal["word", "name", "amount", "label", "choice", "scope"]

@@ -8,13 +8,13 @@ import math
 import os
 import re
 from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache
 from operator import mul
 from typing import Any
 
 from mnemo.memory import Relation
-from mnemo.text.keywords import content_words
-from mnemo.text.stemming import stems
+from mnemo.text.stemming import overlap, stem_set
+from mnemo.text.words import is_latin
 
 RELATIONS: tuple[Relation, ...] = ("duplicate", "conflict", "related")
 WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "relation-weights.json")
@@ -53,8 +53,8 @@ def judge(old: str, new: str, likeness: float | None = None) -> tuple[Relation, 
 
 def closeness(old: str, new: str, likeness: float | None = None) -> float:
     """From 0 to 1, and much cheaper than `judge`."""
-    overlap = _overlap(_words(old), _words(new))
-    return overlap if likeness is None else min(max(overlap, (overlap + 3 * likeness) / 4), 1.0)
+    shared = overlap(_words(old), _words(new))
+    return shared if likeness is None else min(max(shared, (shared + 3 * likeness) / 4), 1.0)
 
 
 def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Relation:
@@ -101,21 +101,17 @@ def _judge_claims(old: str, new: str, likeness: float | None) -> Relation:
     return decide(signs, _chances(signs))
 
 
-def is_latin(text: str) -> bool:
-    return text.isascii() or not any(char > "\u036f" and char.isalpha() for char in text)
-
-
 def _judge_sentences(old: str, new: str) -> Relation:
     """Long texts conflict where two of their sentences do, and repeat each other only if nothing in them differs."""
     if len(_words(old) & _words(new)) < 4:
         return "related"
-    is_same_text = _overlap(_words(old), _words(new)) >= _SAME_TEXT_FROM
+    is_same_text = overlap(_words(old), _words(new)) >= _SAME_TEXT_FROM
     theirs, ours = _sentences(old), _sentences(new)
     relations = set()
     for sentence in ours:
         words = _words(sentence)
-        overlap, nearest = max(((_overlap(_words(each), words), each) for each in theirs), default=(0.0, ""))
-        if overlap >= _SAME_SENTENCE_FROM and sentence not in theirs and nearest not in ours:
+        shared, nearest = max(((overlap(_words(each), words), each) for each in theirs), default=(0.0, ""))
+        if shared >= _SAME_SENTENCE_FROM and sentence not in theirs and nearest not in ours:
             relations.add(_judge_claims(nearest, sentence, None))
     # A sentence takes its subject from those around it, so its conflict counts only if they agree on that.
     is_about_the_same = len(ours) == 1 or len(theirs) == 1 or (is_same_text and _open_alike(theirs[0], ours[0]))
@@ -139,17 +135,8 @@ def _is_one_claim(text: str) -> bool:
     return len(text) <= COMPARED_CHARS // 5 and len(_words(text)) <= _CLAIM_WORDS
 
 
-@lru_cache(maxsize=512)
-def _stems_of(text: str) -> frozenset[str]:
-    return frozenset(stems(list(set(content_words(text)))))
-
-
 def _words(text: str) -> frozenset[str]:
-    return _stems_of(text[:COMPARED_CHARS])
-
-
-def _overlap(old: frozenset[str], new: frozenset[str]) -> float:
-    return 2 * len(old & new) / (len(old) + len(new) or 1)
+    return stem_set(text[:COMPARED_CHARS])
 
 
 def _chances(signs: Mapping[str, float]) -> dict[Relation, float]:

@@ -20,7 +20,8 @@ from functools import cache
 from typing import NamedTuple
 
 from mnemo.text import lexicon
-from mnemo.text.stemming import is_cyrillic, stemmer
+from mnemo.text.stemming import stems_in
+from mnemo.text.words import HAN, is_cyrillic, is_han, normalised, stop_word_counts, without_contractions
 
 ROLES = lexicon.word_set(
     "not instead change break reason unless hedge every scoping aux skip past verb numbered place only any feeling"
@@ -29,7 +30,6 @@ _FOLDER = os.path.join(os.path.dirname(__file__), "meanings")
 ENGLISH_PATH = os.path.join(_FOLDER, "en.json")
 
 _STEMMERS = {"en": "english", "zh": "english", "ru": "russian", "de": "german", "es": "spanish"}
-_HAN = "\u3400-\u9fff"
 # A number, a Chinese character, a word or identifier with its inner punctuation, or a mark that matters.
 _PIECE = (
     r"[cC]\+\+|[cCfF]#|(?:(?<![^\s(=])-|v)?\d+(?:[.,:]\d+|-\d\d-\d\d)*"
@@ -52,11 +52,11 @@ class _Vocabulary(NamedTuple):
 
 
 def pieces(text: str) -> list[Piece]:
-    text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("REDACTED", " ")
+    text = normalised(unicodedata.normalize("NFKC", text))
     if "'" in text:
-        text = re.sub(r"'(?:s|re|ve|ll|d|m)\b", "", re.sub(r"(?i)\b(?:ca|wo|sha)n't|n't\b", " not", text))
+        text = without_contractions(re.sub(r"(?i)\b(?:ca|wo|sha)n't|n't\b", " not", text))
     # The range of Chinese characters is slow to compile.
-    letter, signs = (r"\w", "") if text.isascii() else (rf"[^\W{_HAN}]", f"—。{_HAN}")
+    letter, signs = (r"\w", "") if text.isascii() else (rf"[^\W{HAN}]", f"—。{HAN}")
     words = re.findall(_PIECE.format(letter=letter, signs=signs), text)
     language = _language(words)
     stems, vocabulary = _stems(words, language), _vocabulary(language)
@@ -79,26 +79,18 @@ def pieces(text: str) -> list[Piece]:
     return found
 
 
-def is_han(word: str) -> bool:
-    return "\u3400" <= word[0] <= "\u9fff"
-
-
 def _language(words: list[str]) -> str:
     if any(map(is_han, words)):
         return "zh"
     if any(map(is_cyrillic, words)):
         return "ru"
-    lower = [word.lower() for word in words]
-    others = lexicon.STOP_WORDS.intersection(lower) - lexicon.GERMAN - lexicon.ENGLISH
-    common = {"en": lexicon.ENGLISH, "de": lexicon.GERMAN, "es": others}
-    return max(common, key=lambda language: sum(map(common[language].__contains__, lower)))
+    counts = stop_word_counts(words)
+    return ("en", "de", "es")[counts.index(max(counts))]
 
 
 def _stems(words: list[str], language: str) -> list[str]:
-    lower = [word.lower().replace("ё", "е") for word in words]
-    if language != "ru":
-        return list(stemmer(_STEMMERS[language]).stemWords(lower))
-    return list(stemmer("english").stemWords(stemmer("russian").stemWords(lower)))
+    found = stems_in(_STEMMERS[language], words)
+    return stems_in("english", found) if language == "ru" else found
 
 
 @cache

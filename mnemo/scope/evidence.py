@@ -10,12 +10,14 @@ from mnemo.scope.areas import Area, Areas, union
 from mnemo.scope.languages import DOCS_FAMILY, languages_named
 from mnemo.scope.places import DOCS, TESTS, Place, places_spoken_of
 from mnemo.scope.survey import Survey
-from mnemo.scope.terms import Term, opening_of, sentence_subject, stem
+from mnemo.scope.terms import Term, opening_of, sentence_subject
+from mnemo.text.stemming import stem_prefix
 
 _STEADYING_FILES = 4  # an area counts as if it had this many more files that are like the whole repository
 _MAX_FAVOURED = 60
 _BEST_FILES = 12
 _RARE_FILES = 5
+_LAST_WORD = re.compile(r"[A-Z]?[a-z]+$").search
 
 
 class Evidence:
@@ -76,21 +78,20 @@ class Evidence:
     @cached_property
     def namesakes(self) -> int:
         """Files whose name ends in one of the rule's words, as `OrderController.cs` and `user_service.py` may."""
-        stems = {stem(term.shown) for term in self._terms}
+        stems = {stem_prefix(term.shown) for term in self._terms}
         endings = {path: _LAST_WORD(path.rpartition("/")[2].partition(".")[0]) for path in self.survey.files}
-        fitting = {word for word in {ending[0] for ending in endings.values() if ending} if stem(word) in stems}
+        fitting = {word for word in {ending[0] for ending in endings.values() if ending} if stem_prefix(word) in stems}
         return self.survey.among(path for path, ending in endings.items() if ending and ending[0] in fitting)
 
     @cached_property
     def named(self) -> dict[str, Term]:
         """The folders that the rule names. `Shop.ViewModels` and `shop-billing` are named by their last word."""
-        by_stem = {stem(term.shown.replace("_", "")): term for term in reversed(self._terms) if not term.is_order}
+        by_stem = {
+            stem_prefix(term.shown.replace("_", "")): term for term in reversed(self._terms) if not term.is_order
+        }
         found = {}
         for name, folders in self.areas.by_name.items():
             last = re.split(r"[^a-z0-9]+", name.strip("_"))[-1]
-            if term := by_stem.get(stem(last)) or by_stem.get(stem(re.sub(r"[_-]", "", name))):
+            if term := by_stem.get(stem_prefix(last)) or by_stem.get(stem_prefix(re.sub(r"[_-]", "", name))):
                 found.update(dict.fromkeys(folders, term))
         return found
-
-
-_LAST_WORD = re.compile(r"[A-Z]?[a-z]+$").search

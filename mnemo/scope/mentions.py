@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mnemo.scope.languages import EXTENSIONS
 from mnemo.text.lexicon import word_set
+from mnemo.text.words import is_han
 
 MAX_MENTIONS = 400
 MAX_PATH_CHARS = 300
@@ -51,7 +52,7 @@ def mentions(text: str) -> Iterator[Mention]:
                 yield from _mention(text, start + word.start(), start + word.end(), in_command=not is_list)
             continue
         start, end = piece.span(1 if piece[1] else 0)
-        if not any("\u3400" <= char <= "\u9fff" for char in piece[0]):
+        if not any(map(is_han, piece[0])):
             yield from _mention(text, start, end)
             continue
         yield from _mention(text, start, end, if_exists=True)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from mnemo.text.cues import VERBS
 from mnemo.text.lexicon import STOP_WORDS, word_set
-from mnemo.text.stemming import stemmer
+from mnemo.text.stemming import stem_prefix
+from mnemo.text.words import has_humps
 
 READ_CHARS = 2000
 _MAX_TERMS = 20
@@ -43,14 +44,6 @@ class Term(NamedTuple):
         return tuple(sign.encode() for sign in signs)
 
 
-def stem(word: str) -> str:
-    """The start that a word shares with its other forms."""
-    if not word.isascii():  # it is no English word, and a file's name may not even be text
-        return word.lower()
-    root = str(stemmer("english").stemWord(word.lower()))
-    return root if word.lower().startswith(root) else root[:-1]
-
-
 def opening_of(text: str) -> str:
     """Its first sentence. Later ones mostly explain."""
     return re.split(r"[.;]\s| [—–] ", text[:READ_CHARS], maxsplit=1)[0]
@@ -77,10 +70,10 @@ def rule_terms(text: str) -> list[Term]:
         if word.startswith("`"):
             in_code = not in_code
         elif len(word) > 2 and word.isascii() and (in_code or word.lower() not in STOP_WORDS):
-            is_compound = "_" in word or not (word[1:].islower() or word.rstrip("s").isupper())
+            is_compound = "_" in word or has_humps(word)
             is_name = word.istitle() and bool(re.search(r"[a-z,] $", text[max(piece.start() - 2, 0) : piece.start()]))
             if is_compound or in_code or word.lower() not in _EMPTY:
-                key = word.lower().replace("_", " ") if is_compound or in_code else stem(word)
+                key = word.lower().replace("_", " ") if is_compound or in_code else stem_prefix(word)
                 before = text[max(piece.start() - 12, 0) : piece.start()].lower()
                 is_order = word.lower() in VERBS and bool(re.search(_BEFORE_ORDERS, before))
                 term = Term(word, key, is_compound or in_code or is_name, counted < _SUBJECT_WORDS, is_order)

@@ -8,13 +8,12 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from mnemo.text.keywords import STOP_WORDS
-from mnemo.text.stemming import foreign_forms, is_cyrillic, stemmer
+from mnemo.text.lexicon import STOP_WORDS
+from mnemo.text.stemming import foreign_forms, stems_in
+from mnemo.text.words import alnum_runs, is_cyrillic, split_humps, without_contractions
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
-_WORD = re.compile(r"[^\W_]+")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # Each byte's class: a for a small letter, A for a capital, 0 for a digit, and a space for the rest.
 _SHAPES = b"".join(
     b"a" if byte.islower() else b"A" if byte.isupper() else b"0" if byte.isdigit() else b" "
@@ -31,7 +30,7 @@ def extra_terms(text: str) -> str:
     if "++" in text or "C#" in text or "F#" in text or "c# " in text:
         terms += _symbol_names(text)
     if not text.isascii() and re.search("[ß\u0300-\u052f\u3040-\ud7af\uf900-\uffef]", text):
-        for word in _WORD.findall(unicodedata.normalize("NFKC", text)):
+        for word in alnum_runs(unicodedata.normalize("NFKC", text)):
             if not word.isascii():
                 forms = foreign_forms(word, for_index=True)
                 terms += [] if is_cyrillic(word) and forms == [word.lower()] else forms
@@ -42,13 +41,12 @@ def query_terms(query: str) -> list[str]:
     """Distinct words and phrases, each safe to quote for FTS5. Stop words count only when there is nothing else."""
     words: list[str] = []
     phrases = _symbol_names(query)
-    for chunk in unicodedata.normalize("NFKC", query).split():
-        chunk = re.sub(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b", "", chunk)
-        parts = _WORD.findall(chunk)
+    for chunk in without_contractions(unicodedata.normalize("NFKC", query)).split():
+        parts = alnum_runs(chunk)
         if len(parts) > 1 and chunk.isascii():  # snake_case, a path, ADR-007
             phrases.append(" ".join(parts).lower())
         for part in parts:
-            words += [part.lower()] if part.isascii() else foreign_forms(part, for_index=False)
+            words += [part.lower()] if part.isascii() else foreign_forms(part)
             humps = _camel_parts(part)
             phrases += humps
             words += [word for phrase in humps for word in phrase.split()]
@@ -75,13 +73,13 @@ def _camel_parts(text: str) -> list[str]:
     while hump := _HUMP_SHAPE.search(shape, end):
         start, end = shape.rfind(b" ", 0, hump.start()) + 1, shape.find(b" ", hump.end())
         if end - start <= _LONGEST_NAME and not (word := text[start:end]).isupper():
-            words[word] = _split_humps(word)
+            words[word] = _as_phrase(word)
     return list(words.values())
 
 
 @lru_cache(maxsize=8192)
-def _split_humps(word: str) -> str:
-    return " ".join(_HUMP.split(word)).lower()
+def _as_phrase(word: str) -> str:
+    return split_humps(word).lower()
 
 
 def _symbol_names(text: str) -> list[str]:
@@ -90,4 +88,4 @@ def _symbol_names(text: str) -> list[str]:
 
 @cache
 def _russian_stop_stems() -> frozenset[str]:
-    return frozenset(stemmer("russian").stemWords([word for word in STOP_WORDS if is_cyrillic(word)]))
+    return frozenset(stems_in("russian", filter(is_cyrillic, STOP_WORDS)))

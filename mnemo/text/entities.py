@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from mnemo.text import lexicon, products
 from mnemo.text.keywords import is_ordinary
 from mnemo.text.lexicon import STOP_WORDS, word_set
-from mnemo.text.wording import Word, is_han, own_words, split_words, without_code
+from mnemo.text.wording import own_words, without_code
+from mnemo.text.words import Word, has_humps, is_han, is_latin, split_words, stop_word_counts
 
 _MAX_ENTITIES = 5
 _MAX_UNKNOWN = 3  # more are a listing, or a writer's way with capitals
@@ -57,9 +57,7 @@ class _Reader:
         if '"' in prose or "“" in prose:  # so is a quotation that is mostly capitals
             prose = re.sub(r'["“]([^"“”\n]{1,200})["”]', lambda quote: ";" if _is_title(quote[1]) else quote[0], prose)
         self._words = [part for word in split_words(prose) for part in _alternatives(word)]
-        common = [word.text.lower() for word in self._words if word.text.lower() in STOP_WORDS]
-        english, german = (sum(each in words for each in common) for words in (lexicon.ENGLISH, lexicon.GERMAN))
-        others = sum(each not in lexicon.ENGLISH and each not in lexicon.GERMAN for each in common)
+        english, german, others = stop_word_counts(word.text for word in self._words)
         self._is_english = english > max(german, others)
         self._may_be_german = german >= max(english, others) and not any(map(is_han, prose[:200]))
         # What the text also writes in lower case, or as code, is a word or an identifier.
@@ -157,12 +155,12 @@ class _Reader:
         names = [word.text for word in run]
         is_person = len(run) == 2 and names[0].lower() in lexicon.FIRST_NAMES and does_something
         is_phrase = len(run) > 3 or (len(run) == 3 and not self._may_be_name(names[-1]))
-        if is_phrase or not (is_person or any(map(self._may_be_name, names))) or any(map(_has_hump, names)):
+        if is_phrase or not (is_person or any(map(self._may_be_name, names))) or any(map(_is_identifier, names)):
             return None
         if len(run) > 1 and not (self._may_be_name(names[0]) or names[0].lower() in lexicon.FIRST_NAMES):
             return None
         # German gives every noun a capital, and Russian declines names: only a subject is sure, and in its own form.
-        if self._may_be_german or names[0][0] > "\u036f":
+        if self._may_be_german or not is_latin(names[0][0]):
             is_name = does_something
         elif run[0].opens_sentence:
             is_name = does_something or (self._is_english and len(run) == 2 and self._may_be_name(names[1]))
@@ -195,10 +193,9 @@ def _alternatives(word: Word) -> list[Word]:
     return [word]
 
 
-def _has_hump(word: str) -> bool:
-    """As a class's name has, and McAdams."""
-    rest = re.sub(r"^(?:Ma?c|De|Di|La|Le)", "", word)
-    return any(a.isalpha() and b.isupper() for a, b in pairwise(rest))
+def _is_identifier(word: str) -> bool:
+    """Whether it is spelled like a class or like `APIs`. The capital inside McAdams does not count."""
+    return (word[:2].isalpha() and word[:2].isupper()) or has_humps(re.sub(r"^(?:Ma?c|De|Di|La|Le)", "", word))
 
 
 def _is_version(word: str, product: str) -> bool:

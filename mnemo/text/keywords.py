@@ -8,6 +8,8 @@ from itertools import pairwise
 
 from mnemo.text import lexicon
 from mnemo.text.lexicon import STOP_WORDS
+from mnemo.text.stemming import stems
+from mnemo.text.words import content_words
 
 __all__ = ["STOP_WORDS", "content_words", "is_general", "is_ordinary", "name_key", "number_forms", "telling_stems"]
 
@@ -15,23 +17,12 @@ _WORD_ENDINGS = (
     "tion", "sion", "ment", "ness", "ity", "ing", "ed", "ly", "able", "ible", "ive", "ous", "ful", "less", "ize",
     "izer", "ator", "ical", "ional", "ance", "ency", "body", "ción",
 )  # fmt: skip
-_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
-
-
-def content_words(text: str) -> list[str]:
-    """The casefolded words of `text`, in order, without stop words."""
-    words = _WORD.findall(text.replace("REDACTED", " ").replace("’", "'").casefold())
-    stems = (word.removesuffix("'s") for word in words)
-    return [word for word in stems if word not in STOP_WORDS]
 
 
 def telling_stems(text: str) -> frozenset[str]:
     """The stems of the words that say what a text is about."""
-    from mnemo.text.stemming import stems
-
     text = re.sub(r"https?://[\w.-]+", " ", text) if "://" in text else text  # one site has pages on everything
-    words = {word for word in content_words(text) if not word.isdigit()}
-    return frozenset(stems([word for word in words if not is_general(word)]))
+    return frozenset(stems(word for word in set(content_words(text)) if not (word.isdigit() or is_general(word))))
 
 
 @lru_cache(maxsize=4096)

@@ -1,45 +1,51 @@
-"""Words without their endings, in any script."""
+"""Reduces words to stems, in any script, and compares texts by their stems."""
 
-from bisect import bisect
-from functools import cache
-from itertools import groupby
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from typing import Any
 
-# Where each range starts and has ended. As a pattern, they would take milliseconds to compile.
-_CJK_EDGES = "\u3040\u3100\u3400\u4dc0\u4e00\ua000\uac00\ud7b0\uf900\ufb00"
+from mnemo.text.words import content_words, is_cyrillic, split_cjk
 
 
-def stems(words: list[str]) -> list[str]:
-    """For comparing texts with each other; Chinese and Japanese come as pairs of characters."""
-    forms = (form for word in words for form in ([word] if word.isascii() else foreign_forms(word, for_index=False)))
-    return list(stemmer("english").stemWords(list(forms)))
+def stems(words: Iterable[str]) -> list[str]:
+    """The stems of lower-case words. Chinese, Japanese and Korean come as pairs of characters."""
+    forms = (form for word in words for form in ([word] if word.isascii() else foreign_forms(word)))
+    return list(_stemmer("english").stemWords(list(forms)))
 
 
-def foreign_forms(word: str, *, for_index: bool) -> list[str]:
+@lru_cache(maxsize=512)
+def stem_set(text: str) -> frozenset[str]:
+    """The stems of a text's content words."""
+    return frozenset(stems(set(content_words(text))))
+
+
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    """The Dice coefficient of two sets of stems, from 0 to 1."""
+    return 2 * len(one & other) / (len(one) + len(other) or 1)
+
+
+def stems_in(language: str, words: Iterable[str]) -> list[str]:
+    """One stem for each word, by the Snowball stemmer of that name."""
+    return list(_stemmer(language).stemWords([word.lower().replace("ё", "е") for word in words]))
+
+
+def stem_prefix(word: str) -> str:
+    """The start that a word shares with its other forms, for searching text that is not stemmed."""
+    if not word.isascii():  # it is no English word, and a file's name may not even be text
+        return word.lower()
+    [stem] = stems_in("english", [word])
+    return stem if word.lower().startswith(stem) else stem[:-1]
+
+
+def foreign_forms(word: str, *, for_index: bool = False) -> list[str]:
+    """The search terms for a word that is not ASCII. An index also gets single characters, for a query of one."""
     if is_cyrillic(word):
-        return [stemmer("russian").stemWord(word.lower().replace("ё", "е"))]
-    if max(word) < "\u3040":
-        return [word.casefold()]
-    forms = []
-    for run in ("".join(chars) for _, chars in groupby(word, _is_cjk)):
-        if max(run) < "\u3040" or len(run) == 1:
-            forms.append(run.lower())
-        else:
-            forms += [run[at : at + 2] for at in range(len(run) - 1)]
-            forms += run if for_index else ()  # so that a one-character query matches too
-    return forms
-
-
-def _is_cjk(char: str) -> bool:
-    return bisect(_CJK_EDGES, char) % 2 == 1
-
-
-def is_cyrillic(word: str) -> bool:
-    return "\u0400" <= word[0] <= "\u052f"
+        return stems_in("russian", [word])
+    return [word.casefold()] if max(word) < "\u3040" else split_cjk(word, with_singles=for_index)
 
 
 @cache
-def stemmer(language: str) -> Any:
+def _stemmer(language: str) -> Any:
     import Stemmer
 
     return Stemmer.Stemmer(language)

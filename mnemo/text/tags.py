@@ -9,7 +9,8 @@ from mnemo.text import lexicon, products
 from mnemo.text.entities import find_entities
 from mnemo.text.keywords import is_general, number_forms
 from mnemo.text.lexicon import word_set
-from mnemo.text.wording import is_han, own_words, split_words, without_code
+from mnemo.text.wording import own_words, without_code
+from mnemo.text.words import is_han, split_words
 from mnemo.vault.links import scan
 
 _MAX_WRITTEN = 20

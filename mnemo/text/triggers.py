@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from mnemo.text import lexicon
 from mnemo.text.entities import entities
 from mnemo.text.keywords import is_ordinary, number_forms
 from mnemo.text.tags import subjects
-from mnemo.text.wording import own_words, split_words, without_code
+from mnemo.text.wording import own_words, without_code
+from mnemo.text.words import has_humps, split_words
 
 _MAX_TRIGGERS = 6
 _MAX_CHARS = 48
@@ -54,7 +54,7 @@ def _from_code(span: str) -> list[str]:
         return []
     if re.fullmatch(r"[\w@$.:/*~{}-]+(?:\(\))?|\w[\w.-]*/\S*", span) and "," not in span:
         bare = span.removesuffix(":")
-        is_plain_word = bare.isalpha() and not _has_humps(bare) and (len(bare) < 3 or is_ordinary(bare.lower()))
+        is_plain_word = bare.isalpha() and not has_humps(bare) and (len(bare) < 3 or is_ordinary(bare.lower()))
         return [] if is_plain_word else [bare]
     command = re.match(rf"[a-z][\w.-]+(?: -{{0,2}}[a-z][\w:-]+(?!\S)){{1,{_MAX_COMMAND_WORDS - 1}}}", span)
     if command and words[0] not in lexicon.KEYWORDS:
@@ -90,7 +90,7 @@ def _is_identifier(word: str) -> bool:
     if "/" in word:  # a path, not "and/or" or "read/write"
         is_rooted = word.startswith(("/", "./", "~/", "@")) or word.partition("/")[0] in _SOURCE_FOLDERS
         return is_rooted or word.endswith("/") or bool(re.search(r"\w\.[a-z]\w*$", word))
-    return word.isalnum() and _has_humps(word)
+    return word.isalnum() and has_humps(word)
 
 
 def _is_error(word: str) -> bool:
@@ -99,10 +99,6 @@ def _is_error(word: str) -> bool:
         return name not in ("Error", "Exception", "Warning")
     is_code = re.fullmatch(r"(?:E|SIG)[A-Z]{3,13}|[A-Z]{1,4}\d{3,5}", word)
     return bool(is_code) and not is_ordinary(word.lower())
-
-
-def _has_humps(word: str) -> bool:
-    return any(a.islower() and b.isupper() for a, b in pairwise(word))
 
 
 def _acronyms(words: list[str]) -> Iterator[str]:

@@ -1,9 +1,9 @@
 """What a text says in its own words: without trailers, licence notices, labels and headings, and word by word."""
 
 import re
-from typing import NamedTuple
 
 from mnemo.text.lexicon import STOP_WORDS
+from mnemo.text.words import is_han as is_han
 
 _READ_CHARS = 4000
 _LABEL_WORDS = 5
@@ -21,12 +21,6 @@ _NOTICE = (
     r"|released under|distributed)|the above copyright|^\W*+(?:[\w.-]++ ){1,4}licen[sc]e\W*+(?:version \S+)?$"
 )
 _NOTICE_HINTS = ("licen", "copyright", "©", "(c)", "spdx", "warrant", "reserved", "hereby", "free software", "redistr")
-
-
-class Word(NamedTuple):
-    text: str
-    gap: str  # what stands between the word before and this one
-    opens_sentence: bool
 
 
 def own_words(text: str) -> str:
@@ -94,21 +88,3 @@ def _code_of(label: str) -> str:
 def without_code(text: str) -> str:
     """With a semicolon in place of code, addresses and masked secrets."""
     return re.sub(r"(?s:```.*?(?:```|\Z))|`[^`\n]*`|\b\w{2,9}://\S+|\]\([^()\s]*\)|REDACTED", ";", text)
-
-
-def split_words(prose: str) -> list[Word]:
-    """A path or an identifier is one word. Chinese, which has no spaces, is left out."""
-    spaced = prose if prose.isascii() else "".join("·" if is_han(char) else char for char in prose)
-    words: list[Word] = []
-    end = 0
-    for match in re.finditer(r"[.@/$~#-]{0,3}\w[\w.@/\\'+#=-]*\(?", spaced):
-        word = match.group().rstrip(".'-").removesuffix("'s")
-        gap = spaced[end : match.start()]
-        opens = not words or " - " in gap or any(mark in gap for mark in '.!?:\n"“‘«—–|([→') or gap.endswith("'")
-        words.append(Word(word, gap, opens and "·" not in gap))
-        end = match.start() + len(word)
-    return words
-
-
-def is_han(char: str) -> bool:
-    return "\u3400" <= char <= "\u9fff"

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from pathlib import Path
 
 from mnemo.hosts.claude import globs
@@ -11,7 +10,7 @@ from mnemo.hosts.claude.rules import RuleFile
 from mnemo.hosts.instructions import Item, item_key
 from mnemo.scope.languages import language_of
 from mnemo.scope.terms import sentence_subject
-from mnemo.text.keywords import content_words
+from mnemo.text.stemming import stem_set
 from mnemo.text.titles import slugify
 
 # A file loads whole, so past this many rules a new one is started.
@@ -105,7 +104,7 @@ def _brief_name(scope: Sequence[str], text: str) -> str:
     spellings = [globs.expand(glob)[0] for glob in scope if glob[0] != "!"] or ["general"]
     languages = dict.fromkeys(language_of(glob[2:]) for glob in spellings if glob.startswith("*."))
     label = "-".join(list(filter(None, languages))[:2]) if spellings[0].startswith("*.") else ""
-    label = (label or _glob_label(spellings[0])).replace("++", "pp").replace("c#", "csharp")
+    label = label or _glob_label(spellings[0])
     is_brief = len(label) <= _NAME_CHARS and not spellings[0].endswith("/**")
     return slugify(label if is_brief else label.rpartition("/")[2], _NAME_CHARS)
 
@@ -130,13 +129,6 @@ def _subject(rule: RuleFile) -> frozenset[str]:
     return _words(" ".join([rule.path.stem, rule.description, *dict.fromkeys(item.heading for item in rule.items)]))
 
 
-@lru_cache(maxsize=2048)
 def _words(text: str) -> frozenset[str]:
-    """Rough stems, so that "testing" meets "tests". Chinese, which has no spaces, is taken in pairs of characters."""
-    found: set[str] = set()
-    for word in set(content_words(text)).difference(_GENERIC.split()):
-        if "\u3400" <= word[-1:] <= "\u9fff":
-            found.update(word[at : at + 2] for at in range(len(word) - 1))
-        elif len(word) > 1 and not word.isdigit():
-            found.add(re.sub(r"(?<=...)(?:(.)\1(?=ing$))?(?:ing|es|s|e)$", r"\1", word)[:6])
-    return frozenset(found)
+    """The stems that may name a subject."""
+    return frozenset(stem for stem in stem_set(text) - stem_set(_GENERIC) if len(stem) > 1 and not stem.isdigit())

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from mnemo.text.words import alnum_runs
+
 _READ_CHARS = 6000  # a traceback's error, and its fix, come last
 _SLUG_BYTES = 180
 _WINDOWS_DEVICES = frozenset(
@@ -69,6 +71,6 @@ def with_title(title: str, text: str, limit: int) -> str:
     """`text`, after its title unless its first `limit` characters already have the title's words in order."""
     if not text:
         return title
-    words = re.findall(r"[^\W_]+", title.casefold())
-    opening = iter(re.findall(r"[^\W_]+", one_line(text[: 4 * limit], limit).casefold()))
+    words = alnum_runs(title.casefold())
+    opening = iter(alnum_runs(one_line(text[: 4 * limit], limit).casefold()))
     return text if all(word in opening for word in words[: -1 if title.endswith("…") else None]) else f"{title}: {text}"
