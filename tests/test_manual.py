@@ -58,7 +58,7 @@ def test_each_commands_help_has_an_example_that_runs(world, repo, name, command)
 
 
 def test_the_command_reference_is_current():
-    subprocess.run([sys.executable, CHECKOUT / "scripts/generate-commands.py", "--check"], check=True)
+    subprocess.run([sys.executable, CHECKOUT / "scripts/maintenance/generate_commands.py", "--check"], check=True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -19,7 +19,7 @@ WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "router.weights")
 WEIGHTS_TAG = b"mnemo-router-1"
 WEIGHTS_HEADER = struct.Struct(f"<{len(WEIGHTS_TAG)}sf{len(KINDS)}f")
 
-# The model is too sure of real text, and too slow to call it noise. scripts/real-text/fit_routes.py prints these.
+# The model is too sure of real text, and too slow to call it noise. scripts/training/fit_routes.py prints these.
 TEMPER, RULE_BIAS, NOOP_BIAS = 0.69, -0.02, 0.38
 
 # Probabilities, chosen on the calibration set. The costlier a wrong guess, the more it needs.

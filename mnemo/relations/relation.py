@@ -20,7 +20,7 @@ RELATIONS: tuple[Relation, ...] = ("duplicate", "conflict", "related")
 WEIGHTS_PATH = os.path.join(os.path.dirname(__file__), "relation-weights.json")
 COMPARED_CHARS = 3000
 
-# Probabilities, chosen on the cross-validation that scripts/train-relations.py prints.
+# Probabilities, chosen on the cross-validation that scripts/training/train_relations.py prints.
 # The second of each is for a pair that gives cause for doubt.
 _SURE_DUPLICATE = (0.4, 0.57)
 _SURE_CONFLICT = (0.48, 0.65)

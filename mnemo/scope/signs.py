@@ -45,7 +45,7 @@ class Signs(NamedTuple):
     holds_mentioned: float
 
 
-# In log-odds, as scripts/real-text/fit_scopes.py prints them.
+# In log-odds, as scripts/training/fit_scopes.py prints them.
 FACTORS = Signs(
     size=0.1,
     size_squared=-0.8,

@@ -9,9 +9,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import vaults
-from bench.process import BenchmarkError, Command, Run, Sandbox, tree_memory
-from bench.scenarios import MNEMO, Bench, Row
+from scripts.bench import vaults
+from scripts.bench.process import BenchmarkError, Command, Run, Sandbox, tree_memory
+from scripts.bench.scenarios import MNEMO, Bench, Row
 
 LAUNCHER = Path(__file__).resolve().parents[1] / "mnemo"
 

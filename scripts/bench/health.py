@@ -4,7 +4,7 @@ import functools
 import json
 from collections.abc import Iterator
 
-from bench.scenarios import LINK_REPORT, MNEMO, PARSE_FLOOR, Bench, Row, configure
+from scripts.bench.scenarios import LINK_REPORT, MNEMO, PARSE_FLOOR, Bench, Row, configure
 
 
 def health(bench: Bench) -> Iterator[Row]:

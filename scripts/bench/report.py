@@ -6,8 +6,8 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 
-from bench.process import PSS_FILE
-from bench.scenarios import FIRST_INDEX, Bench, Row
+from scripts.bench.process import PSS_FILE
+from scripts.bench.scenarios import FIRST_INDEX, Bench, Row
 
 
 def report(benches: Sequence[Bench]) -> Iterator[str]:

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench import floor, vaults
-from bench.process import BenchmarkError, Command, Sandbox, tree_memory
+from scripts.bench import floor, vaults
+from scripts.bench.process import BenchmarkError, Command, Sandbox, tree_memory
 
 MNEMO = shutil.which("mnemo", path=Path(sys.executable).parent) or "mnemo"
 STAT_FLOOR, PARSE_FLOOR = "stat floor", "parse floor"

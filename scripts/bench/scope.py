@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.scenarios import MNEMO, Bench, Row, commit_all
+from scripts.bench.scenarios import MNEMO, Bench, Row, commit_all
 
 SIZES = (5_000, 50_000)
 RULE = "Invoices are rounded with `RoundingPolicy` before the ledger posts them"

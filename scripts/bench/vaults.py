@@ -9,8 +9,8 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from bench.floor import notes
-from bench.process import BenchmarkError
+from scripts.bench.floor import notes
+from scripts.bench.process import BenchmarkError
 
 CHOICES = (
     ("Postgres", "DynamoDB"),

@@ -1,4 +1,4 @@
-"""The quick form of the fault run; scripts/fault-run.py is the long one."""
+"""The quick form of the fault run; scripts/measuring/fault_run.py is the long one."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Seeded heaps of syntax through every parser. Growth in time is measured by scripts/measure-parsers.py."""
+"""Seeded heaps of syntax through every parser. Growth in time is measured by scripts/measuring/measure_parsers.py."""
 
 import random
 import sqlite3

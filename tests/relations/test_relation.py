@@ -133,7 +133,7 @@ def test_study_pairs_by_words():
 
 def test_the_ready_english_lists_match_their_source():
     ready = json.loads(Path(ENGLISH_PATH).read_text(encoding="utf-8"))
-    assert ready == list(build_vocabulary("en")), "run scripts/train-relations.py"
+    assert ready == list(build_vocabulary("en")), "run scripts/training/train_relations.py"
 
 
 @pytest.mark.parametrize(("new", "loads"), [("Lunch is at noon.", False), ("The lease lasts an hour.", True)])

@@ -1,4 +1,3 @@
-import runpy
 import subprocess
 import sys
 from functools import cache
@@ -8,12 +7,12 @@ import pytest
 import mnemo
 from mnemo.search.related import find_related
 from mnemo.workspace import Workspace
+from scripts.measuring.measure_relations import measure_pairs
 from tests.support.model import sentence_model
-from tests.support.world import CHECKOUT, note_of, write_files
+from tests.support.world import note_of, write_files
 
 LEASE = "The lock lease lasts 30 seconds."
 LONGER_LEASE = "The lock lease lasts 90 seconds."
-MEASURE = runpy.run_path(str(CHECKOUT / "scripts/measure-relations.py"))
 
 
 def related(text, **options):
@@ -72,7 +71,7 @@ def test_a_plain_save_loads_no_model(world):
 
 @cache
 def held_out(deep):
-    return MEASURE["measure_pairs"](sentence_model(), deep)
+    return measure_pairs(sentence_model(), deep)
 
 
 @pytest.mark.parametrize("deep", [False, True])

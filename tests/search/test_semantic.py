@@ -93,6 +93,6 @@ def test_paraphrased_questions_find_their_memory(world):
     }
     world.run("index", "--semantic")
     searcher = Workspace().searcher()
-    questions = lines("scripts/recall-data/paraphrases.jsonl")
+    questions = lines("scripts/measuring/recall_data/paraphrases.jsonl")
     found = [ids[q["line"]] in [hit.entry.id for hit in searcher.recall(q["query"], limit=5).hits] for q in questions]
     assert sum(found) / len(found) >= 0.85

@@ -1,6 +1,6 @@
 """Draws the texts of a measuring set at random and prints them, unlabelled, as JSON lines of pointer and text.
 
-    python scripts/real-text/draw.py calibration CLONES
+    python -m scripts.measuring.real_text.draw calibration CLONES
 
 Repositories take turns, as do the files within one, so that no long file or history outweighs the rest. A text is
 drawn once a set. Merges and the commits of dependency bots are left out.
@@ -23,9 +23,18 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from items import HERE, SETS, Clone, Pointer, clones_of, commit_items, read_file, scope_key, text_hash
-
 from mnemo.hosts.claude.globs import matches_any
+from scripts.measuring.real_text.items import (
+    HERE,
+    SETS,
+    Clone,
+    Pointer,
+    clones_of,
+    commit_items,
+    read_file,
+    scope_key,
+    text_hash,
+)
 
 T = TypeVar("T")
 Drawn = tuple[Pointer, str]

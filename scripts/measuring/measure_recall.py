@@ -1,6 +1,6 @@
 """Measures how well `mnemo recall` finds things, through the command itself, in temporary homes.
 
-    python scripts/measure-recall.py --model DIR [--locomo FILE]
+    python -m scripts.measuring.measure_recall --model DIR [--locomo FILE]
 
 Paraphrases: the recall memories of tests/classify/held-out.jsonl go into one vault, first alone and then with its rules
 as further notes; a question counts if its memory is among the top 5.
@@ -8,42 +8,23 @@ LoCoMo: one vault for each conversation; a question scores the share of its evid
 """
 
 import argparse
-import json
-import os
-import subprocess
-import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
-SCRIPTS = Path(__file__).resolve().parent
+from scripts.measuring.running import TESTS, read_lines, run_mnemo, use_model
+
 MODES = {"keyword": ["--keyword"], "hybrid": []}
-
-
-def read_lines(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 class Trial:
     def __init__(self, home: str, model: Path, texts: list[str]) -> None:
-        self.home = home
-        Path(home, "config.json").write_text(json.dumps({"semantic": {"model": str(model.resolve())}}))
+        self.run = partial(run_mnemo, home)
+        use_model(home, model)
         receipts = self.run("save", "--kind", "fact", "--batch", "-", lines=[{"text": text} for text in texts])
         self.ids = [receipt["id"] for receipt in receipts]
         self.run("index", "--semantic", "--json")
-
-    def run(self, *args: str, lines: list[dict] | None = None) -> list[dict]:
-        folders = dict.fromkeys(("HOME", "MNEMO_HOME", "CLAUDE_CONFIG_DIR"), self.home)
-        result = subprocess.run(
-            [sys.executable, "-m", "mnemo", *args],
-            input="".join(json.dumps(line) + "\n" for line in lines or ()),
-            env={"PATH": os.environ["PATH"], **folders},
-            cwd=self.home,
-            capture_output=True,
-            encoding="utf-8",
-            check=True,
-        )
-        return [json.loads(line) for line in result.stdout.splitlines()]
 
     def top(self, queries: list[str], limit: int, mode: str) -> list[set[int]]:
         """For each query, the numbers of the texts that were found."""
@@ -55,9 +36,9 @@ class Trial:
 
 
 def paraphrases(model: Path, routes: tuple[str, ...]) -> None:
-    examples = read_lines(SCRIPTS.parent / "tests/classify/held-out.jsonl")
+    examples = read_lines(TESTS / "classify/held-out.jsonl")
     lines = [number for number, example in enumerate(examples, 1) if example["route"] in routes]
-    questions = read_lines(SCRIPTS / "recall-data/paraphrases.jsonl")
+    questions = read_lines(Path(__file__).parent / "recall_data/paraphrases.jsonl")
     with tempfile.TemporaryDirectory() as home:
         trial = Trial(home, model, [examples[line - 1]["text"] for line in lines])
         for mode in MODES:

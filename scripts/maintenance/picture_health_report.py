@@ -1,4 +1,7 @@
-"""Make references/health-report.png from a made-up vault: `.venv/bin/python -m scripts.picture_health_report`."""
+"""Make references/health-report.png from a made-up vault.
+
+python -m scripts.maintenance.picture_health_report
+"""
 
 import datetime
 import os

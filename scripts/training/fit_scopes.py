@@ -1,6 +1,6 @@
 """Prints the factors for mnemo/scope/signs.py that best explain the authors' own globs in the calibration set.
 
-    python scripts/real-text/fit_scopes.py CLONES CHECKOUTS
+    python -m scripts.training.fit_scopes CLONES CHECKOUTS
 
 Needs the `train` extra. An area's chance is the softmax of its signs times the factors, and is fitted to how nearly the
 area matches the author's files.
@@ -9,14 +9,14 @@ area matches the author's files.
 from pathlib import Path
 
 import numpy as np
-from checkouts import parse_arguments, without_instructions
-from items import clones_of, read_set
 from scipy import optimize, special
 
 from mnemo.projects import find_project
 from mnemo.scope.areas import f1
 from mnemo.scope.findings import look_up
 from mnemo.scope.signs import Signs, signs_of
+from scripts.measuring.real_text.checkouts import parse_arguments, without_instructions
+from scripts.measuring.real_text.items import clones_of, read_set
 
 SHARPNESS = 8  # how much more a better match counts
 PENALTY = 0.002

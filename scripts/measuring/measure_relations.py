@@ -1,6 +1,6 @@
 """Measures how well a save tells duplicates from conflicts, through the command itself, in temporary homes.
 
-    python scripts/measure-relations.py --model DIR [--locomo FILE]
+    python -m scripts.measuring.measure_relations --model DIR [--locomo FILE]
 
 Pairs: every old text of tests/relations/held-out-pairs.jsonl goes into one vault, and then every new one is saved.
 False alarms: memories that hold together are saved one after another, and each flagged save is counted.
@@ -8,39 +8,25 @@ False alarms: memories that hold together are saved one after another, and each 
 
 import argparse
 import json
-import os
-import subprocess
-import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
-HELD_OUT = Path(__file__).resolve().parents[1] / "tests" / "relations"
+from scripts.measuring.running import TESTS, read_lines, run_mnemo, use_model
+
 LABELS = ("duplicate", "conflict", "distinct")
-
-
-def read_lines(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 def save_all(texts: list[str], model: Path, deep: bool) -> list[dict]:
     """The receipts of saving these into a new vault."""
     with tempfile.TemporaryDirectory() as home:
-        Path(home, "config.json").write_text(json.dumps({"semantic": {"model": str(model.resolve())}}))
-        result = subprocess.run(
-            [sys.executable, "-m", "mnemo", "save", "--kind=fact", "--batch", "-", *["--deep"] * deep],
-            input="".join(json.dumps({"text": text}) + "\n" for text in texts),
-            env={"PATH": os.environ["PATH"], **dict.fromkeys(("HOME", "MNEMO_HOME", "CLAUDE_CONFIG_DIR"), home)},
-            cwd=home,
-            capture_output=True,
-            encoding="utf-8",
-            check=True,
-        )
-    return [json.loads(line) for line in result.stdout.splitlines()]
+        use_model(home, model)
+        lines = [{"text": text} for text in texts]
+        return run_mnemo(home, "save", "--kind=fact", "--batch", "-", *["--deep"] * deep, lines=lines)
 
 
 def measure_pairs(model: Path, deep: bool) -> dict:
-    pairs = read_lines(HELD_OUT / "held-out-pairs.jsonl")
+    pairs = read_lines(TESTS / "relations/held-out-pairs.jsonl")
     receipts = save_all([pair[side] for side in ("old", "new") for pair in pairs], model, deep)
     verdicts, found, merged = Counter(), [], 0
     for pair, old, new in zip(pairs, receipts[: len(pairs)], receipts[len(pairs) :], strict=True):
@@ -69,7 +55,8 @@ def main() -> None:
     parser.add_argument("--model", type=Path, required=True, help="a folder with the sentence model")
     parser.add_argument("--locomo", type=Path, help="JSON Lines of {memories}")
     options = parser.parse_args()
-    sets = {"memories": [[row["text"] for row in read_lines(HELD_OUT / "held-out.jsonl") if row["route"] != "noop"]]}
+    held_out = read_lines(TESTS / "classify/held-out.jsonl")
+    sets = {"memories": [[row["text"] for row in held_out if row["route"] != "noop"]]}
     if options.locomo:
         sets["locomo"] = [[memory["text"] for memory in row["memories"]] for row in read_lines(options.locomo)]
     for mode, deep in (("words", False), ("deep", True)):

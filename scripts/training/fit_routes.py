@@ -1,6 +1,6 @@
 """Prints the three numbers with which mnemo/classify/classifier.py calibrates the router's certainty.
 
-    python scripts/real-text/fit_routes.py CLONES
+    python -m scripts.training.fit_routes CLONES
 
 Needs the `train` extra. Run it after training.
 """
@@ -9,10 +9,10 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from items import read_set
 from scipy import optimize, special
 
 from mnemo.classify.classifier import model_scores, route_scores
+from scripts.measuring.real_text.items import read_set
 
 ROUTES = ("recall", "rule", "noop")
 

@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""Train the router on scripts/router-data/*.jsonl, print its cross-validation and write its weights.
+"""Train the router on scripts/training/router_data/*.jsonl, print its cross-validation and write its weights.
 
 Needs the `train` extra. Several linear models are blended by a logistic regression on their out-of-fold scores.
 The blend of linear models is itself linear, so it ships as one table.
@@ -19,8 +18,8 @@ from mnemo.classify import classifier
 from mnemo.classify.classifier import KINDS, RECALL_KINDS
 from mnemo.classify.features import BUCKETS, feature_groups
 
-DATA = Path(__file__).parent / "router-data"
-HELD_OUT = Path(__file__).parents[1] / "tests" / "classify" / "held-out.jsonl"
+DATA = Path(__file__).parent / "router_data"
+HELD_OUT = Path(__file__).parents[2] / "tests" / "classify" / "held-out.jsonl"
 COST = 0.4
 FOLDS = 5
 # These imitate what people type to a memory tool. The rest imitate repositories, and would outnumber them.

@@ -1,6 +1,6 @@
 """The long fault run. It prints a line of JSON for each part, and exits with 1 if any found a problem.
 
-.venv/bin/python scripts/fault-run.py [--seed N] [PART ...]
+.venv/bin/python -m scripts.measuring.fault_run [--seed N] [PART ...]
 """
 
 import argparse
@@ -8,9 +8,6 @@ import json
 import sys
 import time
 from functools import partial
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from tests.faults import crashes, editors, endurance, hazards
 from tests.faults.scene import temporary_scene

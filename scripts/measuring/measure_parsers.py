@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Look for input on which a parser's time grows faster than its length.
 
 Each piece of syntax is repeated to a size. Where that is slow enough to time, the size is doubled twice: linear
@@ -9,9 +8,6 @@ import argparse
 import sys
 import time
 from contextlib import suppress
-from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from mnemo.errors import MnemoError
 from tests.support.parsers import PARSERS, PIECES

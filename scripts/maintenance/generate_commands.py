@@ -8,11 +8,11 @@ import click
 
 from mnemo.cli.main import group
 
-PAGE = Path(__file__).resolve().parent.parent / "references" / "commands.md"
+PAGE = Path(__file__).resolve().parents[2] / "references" / "commands.md"
 INTRODUCTION = """\
 # Commands
 
-Generated from `mnemo --help` by `python scripts/generate-commands.py`.
+Generated from `mnemo --help` by `python -m scripts.maintenance.generate_commands`.
 
 `--vault` and `--json` follow the command's name. With `--json`, stdout is JSON only; warnings and progress go to
 stderr. Nothing prompts without a terminal. A `REF` is a note's id, a unique start or end of it, its title or its path.
@@ -47,4 +47,4 @@ if __name__ == "__main__":
     if "--check" not in sys.argv:
         PAGE.write_text(page, encoding="utf-8")
     elif PAGE.read_text(encoding="utf-8") != page:
-        sys.exit(f"{PAGE.name} is out of date; run `python scripts/generate-commands.py`")
+        sys.exit(f"{PAGE.name} is out of date; run `python -m scripts.maintenance.generate_commands`")

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measure secret masking: the share of fake secrets masked, the share of harmless texts changed, and speed.
 
 Secrets are made from a seed at run time. In a shape, <a20> is 20 random characters of alphabet `a`.
@@ -14,7 +13,7 @@ from pathlib import Path
 
 from mnemo.masking.secrets import find_secrets, mask
 
-DATA = Path(__file__).parent / "secret-data"
+DATA = Path(__file__).parent / "secret_data"
 ALPHABETS = {
     "a": string.ascii_letters + string.digits,
     "b": string.ascii_letters + string.digits + "+/",
@@ -59,7 +58,7 @@ def report(label, faults, total):
 
 
 def measure_speed(harmless, rng):
-    paths = (Path(__file__).parent / "router-data").glob("*.jsonl")
+    paths = (Path(__file__).parents[1] / "training" / "router_data").glob("*.jsonl")
     lines = [line.partition('"text":')[2] for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
     notes = ["\n".join([*rng.choices(lines, k=20), rng.choice(harmless)]) for _ in range(6000)]
     seconds = []

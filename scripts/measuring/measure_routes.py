@@ -1,6 +1,6 @@
 """Routes a set of real texts as `mnemo save` does without a terminal, and compares the routes with the labels.
 
-    python scripts/real-text/measure_routes.py unstudied CLONES CHECKOUTS
+    python -m scripts.measuring.measure_routes unstudied CLONES CHECKOUTS
 
 Each text is routed in its own repository, since a rule that would be always on needs more certainty.
 """
@@ -8,12 +8,11 @@ Each text is routed in its own repository, since a rule that would be always on 
 from collections.abc import Sequence
 from statistics import mean
 
-from checkouts import parse_arguments, without_instructions
-from items import clones_of, read_set
-
 from mnemo.cascade.routing import route
 from mnemo.memory import route_of
 from mnemo.workspace import Workspace
+from scripts.measuring.real_text.checkouts import parse_arguments, without_instructions
+from scripts.measuring.real_text.items import clones_of, read_set
 
 
 def report(title: str, pairs: Sequence[tuple[str | None, str]]) -> None:

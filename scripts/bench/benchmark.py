@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Time mnemo's commands as whole processes, beside the floors and the peers on PATH, and print a Markdown report.
 
 Run it with the Python that mnemo is installed in. Every tool gets a temporary home and its own copy of the vault.
@@ -17,12 +16,11 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import agent, health, scenarios, scope, vaults
-from bench.process import BenchmarkError
-from bench.report import report
-from bench.scenarios import PEERS, Bench, Row, floors
-
 import mnemo
+from scripts.bench import agent, health, scenarios, scope, vaults
+from scripts.bench.process import BenchmarkError
+from scripts.bench.report import report
+from scripts.bench.scenarios import PEERS, Bench, Row, floors
 
 GROUPS = {**scenarios.GROUPS, **health.GROUPS, **agent.GROUPS, **scope.GROUPS}
 

@@ -1,15 +1,21 @@
 """Compares the scopes that mnemo infers with the globs that the rules' authors wrote.
 
-python scripts/real-text/measure_scopes.py unstudied CLONES CHECKOUTS
+python -m scripts.measuring.measure_scopes unstudied CLONES CHECKOUTS
 """
 
 from statistics import mean
 
-from checkouts import INSTRUCTIONS, f1, matched, parse_arguments, without_instructions, would_not_load
-from items import clones_of, read_set
-
 from mnemo.projects import find_project
 from mnemo.scope.choices import scope_choices
+from scripts.measuring.real_text.checkouts import (
+    INSTRUCTIONS,
+    f1,
+    matched,
+    parse_arguments,
+    without_instructions,
+    would_not_load,
+)
+from scripts.measuring.real_text.items import clones_of, read_set
 
 
 def main() -> None:

@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""Fit the relation model on scripts/relation-data/, print its cross-validation and write its weights.
+"""Fit the relation model on scripts/training/relation_data/, print its cross-validation and write its weights.
 It also rebuilds meanings/en.json from the English word lists.
 
 Needs the `train` and `semantic` extras.
@@ -24,8 +23,8 @@ from mnemo.relations.vocabulary import ENGLISH_PATH, build_vocabulary
 from mnemo.search.embedder import load_embedder
 from mnemo.text.words import is_latin
 
-DATA = Path(__file__).parent / "relation-data"
-ROUTER_DATA = DATA.with_name("router-data")
+DATA = Path(__file__).parent / "relation_data"
+ROUTER_DATA = DATA.with_name("router_data")
 WEIGHTS = {"loose": 2.0, "reworded": 2.0, "team-facts": 1.5, "english": 1.0, "other-languages": 1.0}
 DETAILS = ("in Dublin", "at Acme", "as agreed", "under the 2024 policy", "for simplicity", "as a rule")
 VAULT_SIZE = 400

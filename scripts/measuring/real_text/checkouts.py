@@ -6,9 +6,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from items import Clone
-
 from mnemo.hosts.claude import globs
+from scripts.measuring.real_text.items import Clone
 
 INSTRUCTIONS = re.compile(
     r"(?:^|/)(?:\.claude/|\.cursor/|\.github/instructions/|(?:CLAUDE|AGENTS|GEMINI|copilot-instructions)\.md$|\.cursorrules$)"

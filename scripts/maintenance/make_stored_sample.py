@@ -1,6 +1,6 @@
 """Makes tests/stored/<format version>/: a sample of everything that this release stores, for later ones to open.
 
-python -m scripts.make_stored_sample
+python -m scripts.maintenance.make_stored_sample
 """
 
 import json

@@ -5,13 +5,13 @@ import re
 from collections import Counter
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 
 
 def main() -> None:
     lower: Counter[str] = Counter()
     capitalised: Counter[str] = Counter()
-    for path in (ROOT / "scripts/router-data").glob("*.jsonl"):
+    for path in (ROOT / "scripts/training/router_data").glob("*.jsonl"):
         rows = map(json.loads, path.read_text(encoding="utf-8").splitlines())
         # A text without a capital writes names in lower case too.
         for text in (row["text"] for row in rows if row["lang"] == "en" and not row["text"].islower()):
