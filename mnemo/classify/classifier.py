@@ -58,13 +58,13 @@ def classify(text: str) -> Verdict:
 
 
 def route_scores(scores: list[float]) -> tuple[float, float, float]:
-    """For recall, rule and noop, from the scores of the kinds."""
+    """The scores of recall, rule and noop, from those of the kinds."""
     *recall, rule, noop = scores
     return max(recall) + math.log(sum(math.exp(score - max(recall)) for score in recall)), rule, noop
 
 
 def calibrated(scores: list[float]) -> list[float]:
-    """Scores whose routes are as often right on real text as they claim. The kinds of recall keep their shares."""
+    """Rescale the scores so that a route's probability matches its accuracy on real text."""
     recall, rule, noop = route_scores(scores)
     kinds = [score - recall + TEMPER * recall for score in scores[: len(RECALL_KINDS)]]
     return [*kinds, TEMPER * rule + RULE_BIAS, TEMPER * noop + NOOP_BIAS]
@@ -85,7 +85,7 @@ def decide(scores: list[float], *, may_drop: bool = True) -> Verdict:
 
 
 def model_scores(text: str) -> list[float]:
-    """In the order of KINDS."""
+    """The model's raw score for each kind, in the order of KINDS."""
     step, biases, table = _weights()
     scores, width = list(biases), len(KINDS)
     for group, value in feature_groups(text):

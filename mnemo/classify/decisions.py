@@ -85,7 +85,7 @@ def find_decisions(message: str) -> list[Decision]:
     for sentences in _paragraphs(message):
         for sentence, following in zip(sentences, [*sentences[1:], ""], strict=True):
             if decision := _decision(sentence):
-                found.append(_explained(decision, following))
+                found.append(_with_reason(decision, following))
             if len(found) == _MAX_DECISIONS:
                 return found
     return found
@@ -153,8 +153,8 @@ def _is_committed(plain: str, verb: re.Match[str]) -> bool:
     return not _search(_UNCOMMITTED, before.rpartition(", but ")[2]) and not _search(_PASSING, plain)
 
 
-def _explained(decision: Decision, following: str) -> Decision:
-    """The reason often has a sentence of its own."""
+def _with_reason(decision: Decision, following: str) -> Decision:
+    """Take a decision's reason from the following sentence, if it has none of its own."""
     if decision.reason or len(following) > _MAX_SENTENCE or following.endswith("?"):
         return decision
     if not _search(r"^(?:it|they|that way|th(?:is|at) (?:keeps|avoids|lets|means|gives)|the reason)\b", following):

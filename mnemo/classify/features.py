@@ -1,4 +1,4 @@
-"""What the router sees of a text. A change here, or in the word lists used here, needs new weights."""
+"""The router's features. A change here, or in the word lists used here, needs new weights."""
 
 import re
 import unicodedata
@@ -73,7 +73,7 @@ def _excerpt(text: str) -> str:
 
 
 def _split_chinese(text: str) -> str:
-    """Spaces around each cue word, and around every other ideograph."""
+    """Put spaces around each Chinese cue word, and around every other ideograph."""
     pieces, at = [], 0
     while at < len(text):
         if "\u3400" <= text[at] <= "\u9fff":
@@ -159,5 +159,5 @@ def _outline(words: list[str], classes: list[str]) -> list[str]:
 
 
 def _foreign_outline(classes: list[str]) -> list[str]:
-    """In place of moods, so that the cues weigh in other languages as the texts in those languages teach."""
+    """The features that replace moods in other languages, so that their cues get weights of their own."""
     return ["foreign", *(f"foreign {name}" for name in classes if name.isupper()), f"foreign first {classes[0]}"]

@@ -69,7 +69,7 @@ Word = tuple[int, str]  # Where it starts, and its text with its quotes.
 
 
 def find_in_commands(text: str, lower: str) -> Iterator[Span]:
-    """`lower` is `text` in lower-case ASCII."""
+    """The secrets in the command lines of `text`. `lower` is `text` in lower-case ASCII."""
     spaced = b" " + lower.encode().translate(_WORD_BYTES) + b" "
     for name in _PROGRAM_BYTES.intersection(spaced.split()):
         program, needle = name.decode(), b" " + name + b" "

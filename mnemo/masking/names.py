@@ -34,7 +34,7 @@ _LOGIN = r"(?i)\b(?:user(?:name)?|login|email)[\"']? ?[:=]"
 
 
 def find_named(text: str, name_ends: list[int]) -> Iterator[Span]:
-    """`name_ends` are the places, in order, where a word ends that may name a secret."""
+    """The secrets that follow a name. `name_ends` are the ends, in order, of the words that may name one."""
     has_name, covered = False, 0
     for end in name_ends:
         if end < covered:

@@ -112,9 +112,9 @@ def _in_row(cells: list[tuple[int, str]], headings: list[str]) -> Iterator[Span]
         heading = headings[column] if column < len(headings) else ""
         is_value_column = heading.lower() == "value"
         if value and " " not in value:
-            kind = _judge(value, heading, is_setting=lists_users)
+            kind = _secret_kind(value, heading, is_setting=lists_users)
             if not kind and (column == label_column + 1 or is_value_column or values.is_scrambled(value)):
-                kind = _judge(value, label, is_setting=is_value_column)
+                kind = _secret_kind(value, label, is_setting=is_value_column)
             if kind:
                 yield kind, start, start + len(value)
                 continue
@@ -129,7 +129,7 @@ def _strength(label: str) -> values.Strength | None:
     return values.name_strength(values.trailing_name(label), label)
 
 
-def _judge(value: str, label: str, *, is_setting: bool) -> str | None:
+def _secret_kind(value: str, label: str, *, is_setting: bool) -> str | None:
     """The kind of secret that a cell holds under `label`. Most tables describe settings, and give no values."""
     strength = _strength(label)
     if not strength or values.is_code(value):

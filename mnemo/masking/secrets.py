@@ -73,7 +73,7 @@ def mask(text: str) -> tuple[str, int]:
 
 
 def masked(value: Any) -> tuple[Any, int]:
-    """Any nest of strings with its secrets masked, and how many there were."""
+    """Mask the strings in nested lists and mappings, and count the secrets."""
     if isinstance(value, str):
         return mask(value)
     if isinstance(value, list | tuple):

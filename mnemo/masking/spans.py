@@ -1,4 +1,4 @@
-"""What the searches for secrets share."""
+"""The span type and pattern matching that the searches for secrets share."""
 
 import re
 from collections.abc import Iterator

@@ -222,7 +222,7 @@ def is_generated(tail: str) -> bool:
 
 
 def is_opaque(value: str) -> bool:
-    """Whether `value` is a machine's string, not a word or words joined by dashes."""
+    """Whether `value` looks generated, and is not a word or words joined by dashes."""
     if value.isdigit():
         return len(value) >= 16
     return _is_unlike_prose(value) or _is_random(value) or is_scrambled(value)

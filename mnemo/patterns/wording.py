@@ -58,7 +58,7 @@ def category_of(text: str) -> str | None:
 
 
 def is_alike(one: str, other: str) -> bool:
-    """Looser than a duplicate: nothing is merged on this, only counted together and shown."""
+    """Whether two texts describe one habit. Looser than a duplicate, since they are only counted together."""
     if fingerprint(one) == fingerprint(other):
         return True
     a, b = _claim(one), _claim(other)
@@ -75,7 +75,7 @@ def is_alike(one: str, other: str) -> bool:
 
 
 def group(observations: Iterable[Observation]) -> list[list[Observation]]:
-    """Each joins the group of its thread, else that of the closest wording."""
+    """Group observations by thread, and otherwise by the closest wording."""
     groups: list[list[Observation]] = []
     by_key: dict[str, int] = {}
     by_word: defaultdict[str, set[int]] = defaultdict(set)

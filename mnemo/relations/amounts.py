@@ -23,7 +23,7 @@ def read_amount(pieces: list[Piece], at: int) -> Amount | None:
         return Amount(measure, value, "", at + 1)
     if "every" in piece.roles:
         measure, factor = _unit(pieces, at + 1)
-        return Amount(measure, _shown(factor), "1", at + 2) if measure == "time" else None
+        return Amount(measure, _formatted(factor), "1", at + 2) if measure == "time" else None
     figure, end = _figure(pieces, at)
     if not figure:
         return None
@@ -35,14 +35,14 @@ def read_amount(pieces: list[Piece], at: int) -> Amount | None:
         said = "" if int(clock[2] or 0) else str(hour % 12 or 12)
         return Amount("clock", str(hour * 60 + int(clock[2] or 0)), said, end + (measure == "clock"))
     if measure and _is_decimal(figure.removeprefix("-")):
-        return Amount(measure, _shown(float(figure) * factor), figure, end + 1)
+        return Amount(measure, _formatted(float(figure) * factor), figure, end + 1)
     if end < len(pieces) and pieces[end].text in _ORDINAL_ENDINGS:
         end += 1
     return Amount("date" if "-" in figure[1:] else "number", figure, figure, end)
 
 
 def _figure(pieces: list[Piece], at: int) -> tuple[str, int]:
-    """In digits, or empty if no number starts here. A version stays as it is written: 3.10 is not 3.1."""
+    """The number here in digits, if any, and where it ends. A version stays as written: 3.10 is not 3.1."""
     written, end = "", at
     if _is_figure(pieces[at].text):
         written = pieces[at].text.removeprefix("v")
@@ -68,7 +68,7 @@ def _figure(pieces: list[Piece], at: int) -> tuple[str, int]:
         end += 1
     if written and end == at + 1:
         return (written if "." in written else written.lstrip("0") or "0"), end
-    return _shown(total + group + last) if end > at else "", end
+    return _formatted(total + group + last) if end > at else "", end
 
 
 def _is_figure(text: str) -> bool:
@@ -86,5 +86,5 @@ def _unit(pieces: list[Piece], at: int) -> tuple[str, float]:
     return (measure, float(factor)) if measure and factor else ("", 0.0)
 
 
-def _shown(number: float) -> str:
+def _formatted(number: float) -> str:
     return f"{number:.15g}"

@@ -1,4 +1,4 @@
-"""A short text as a claim: what it is about, what it says of that, and what it denies."""
+"""Parses a short text into a claim: its subject, what it says of that, and what it denies."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -54,8 +54,8 @@ def read_claim(text: str) -> Claim:
         aside = aside or "reason" in found[start].roles or (start > verb and len(terms) > 3)
         terms += (term._replace(aside=aside) for term in _clause_terms(found, start, end, verb))
     if verb and not any(term.sort == "amount" for term in terms):
-        terms = [_as_place(term, found) for term in terms]
-    terms = _reject_losers(terms, found)
+        terms = [_place_as_amount(term, found) for term in terms]
+    terms = _deny_rejected(terms, found)
     changed = any("change" in piece.roles or ("instead" in piece.roles and " " in piece.text) for piece in found)
     tense = found[verb].text if verb < len(found) else ""
     is_past = tense not in _PRESENT and (tense.endswith("ed") or any("past" in piece.roles for piece in found))
@@ -71,8 +71,8 @@ def read_claim(text: str) -> Claim:
     )
 
 
-def _reject_losers(terms: list[Term], found: list[Piece]) -> list[Term]:
-    """In "Maven was too slow, so we use Gradle", Maven is named only to turn it down."""
+def _deny_rejected(terms: list[Term], found: list[Piece]) -> list[Term]:
+    """Mark the alternatives that a conclusion rejects as denied: Maven in "Maven was too slow, so we use Gradle"."""
     turn = next((at for at, piece in enumerate(found) if piece.text in _CONCLUSIONS), len(found))
     winners = {term.group: term.key for term in terms if term.at > turn and term.sort == "choice" and not term.denied}
     return [
@@ -81,8 +81,8 @@ def _reject_losers(terms: list[Term], found: list[Piece]) -> list[Term]:
     ]
 
 
-def _as_place(term: Term, found: list[Piece]) -> Term:
-    """In "the printer is on floor 3" the number is what is claimed, and not what the claim is about."""
+def _place_as_amount(term: Term, found: list[Piece]) -> Term:
+    """Turn the number of a place into an amount: in "the printer is on floor 3" it is the claimed value."""
     if term.sort == "label" and not term.in_subject and "place" in found[term.at - 1].roles:
         return term._replace(key=f"number:{term.figure}", sort="amount", group="number")
     return term
@@ -106,7 +106,7 @@ def _opens_with_a_person(text: str, found: list[Piece]) -> bool:
 
 
 def _main_verb(found: list[Piece]) -> int:
-    """Where the subject ends: at 0 in an order such as "Use tabs"."""
+    """The position of the main verb, where the subject ends. It is 0 in an order such as "Use tabs"."""
     opening = found[:_SUBJECT_PIECES]
     if not opening or opening[0].roles & {"not", "skip"} or opening[0].stem in ("we", "i", "you", "use", "prefer"):
         return 0
@@ -192,7 +192,7 @@ def _term(found: list[Piece], at: int, verb: int) -> tuple[Term | None, int]:
 
 
 def _is_spelled_as_name(found: list[Piece], at: int) -> bool:
-    """As in "plan A", "the US region" and "written in Go"."""
+    """Whether a capital makes a stop word a name, as in "plan A", "the US region" and "written in Go"."""
     piece = found[at]
     follows_a_word = at > 0 and found[at - 1].text not in _BREAKS
     is_emphasis = piece.roles & {"not", "instead"} or piece.text in ("I", "MUST", "ALWAYS", "ONLY", "ALL")

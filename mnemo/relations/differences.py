@@ -1,4 +1,4 @@
-"""What two claims share and where they part, as numbers for `relation.judge` to weigh."""
+"""Compares two claims. The results, called signs, are the features that `relation.judge` weighs."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise, product, takewhile
@@ -17,7 +17,7 @@ _JOINERS = frozenset(("and", "or", "und", "oder", "y", "o", "и", "ил", "和",
 
 
 def differences(old: Claim, new: Claim) -> dict[str, float]:
-    """Each is from 0 to 1."""
+    """The signs for a pair of claims, by name. Each is from 0 to 1."""
     lost, added = _unmatched(old, new), _unmatched(new, old)
     signs: dict[str, float] = {
         **_wording(old, new, lost, added),
@@ -36,11 +36,11 @@ def differences(old: Claim, new: Claim) -> dict[str, float]:
         "both_personal": old.is_personal and new.is_personal,
         "other_person": old.is_personal and new.is_personal and old.words[0] != new.words[0],
     }
-    return signs | _together(signs)
+    return signs | _combined(signs)
 
 
-def _together(signs: dict[str, float]) -> dict[str, float]:
-    """A difference makes a conflict only where the rest agrees, which a sum of single signs cannot say."""
+def _combined(signs: dict[str, float]) -> dict[str, float]:
+    """Signs that combine others, since a linear model cannot say "this differs and all the rest agrees"."""
     same_topic = not (signs["other_subject"] or signs["other_subject_qualifier"] or signs["both_events"])
     return {
         "only_value_differs": same_topic and signs["other_value"] and signs["same_words"],
@@ -84,15 +84,15 @@ def _unmatched(claim: Claim, other: Claim) -> list[Term]:
     return list({term.key: term for term in reversed(claim.terms) if not is_matched(term)}.values())
 
 
-def _mass(terms: Iterable[Term]) -> float:
+def _total_weight(terms: Iterable[Term]) -> float:
     return sum({term.key: term.weight * (0.5 if term.aside else 1) for term in terms}.values())
 
 
 def _wording(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dict[str, float]:
     sides = ((old, lost), (new, added))
-    kept = [max(1 - _mass(odd) / (_mass(claim.terms) or 1), 0) for claim, odd in sides]
-    odd_words = [_mass(term for term in odd if term.sort == "word") for _, odd in sides]
-    shared = _mass(old.terms) - _mass(lost)
+    kept = [max(1 - _total_weight(odd) / (_total_weight(claim.terms) or 1), 0) for claim, odd in sides]
+    odd_words = [_total_weight(term for term in odd if term.sort == "word") for _, odd in sides]
+    shared = _total_weight(old.terms) - _total_weight(lost)
     missing = {term.key for term in lost}
     said = [term for term in old.terms if not term.in_subject]
     frame = _frame(old, lost)
@@ -108,14 +108,14 @@ def _wording(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dic
         "same_words": min(odd_words) == 0,
         "fewest_odd_words": min(min(odd_words) / 4, 1),
         "most_odd_words": min(max(odd_words) / 6, 1),
-        "predicate_kept": _mass(term for term in said if term.key not in missing) / (_mass(said) or 1),
+        "predicate_kept": _total_weight(term for term in said if term.key not in missing) / (_total_weight(said) or 1),
         "one_word_replaced": len(lost) == len(added) == 1 and lost[0].sort == added[0].sort == "word",
         "same_frame": frame == _frame(new, added) and frame.count("") == 1,
     }
 
 
 def _phrasing(old: Claim, new: Claim, *, replaces: bool) -> dict[str, float]:
-    """Other words in the same phrasing say something else; in another phrasing they may say the same."""
+    """Signs of shared word order. Replaced words mean more in the same phrasing than in another."""
     pairs = [set(pairwise(claim.words)) for claim in (old, new)]
     keys = [dict.fromkeys(term.key for term in claim.terms) for claim in (old, new)]
     orders = [[key for key in ours if key in theirs] for ours, theirs in (keys, keys[::-1])]
@@ -129,7 +129,7 @@ def _phrasing(old: Claim, new: Claim, *, replaces: bool) -> dict[str, float]:
 
 
 def _alignment(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dict[str, float]:
-    """Which of subject, attribute and value each text finds again in the other, and where the two part."""
+    """Signs of which subject, attribute and value each claim shares with the other, and where they diverge."""
     signs: dict[str, float] = {}
     lead_ins = []
     for side, claim, odd in (("old", old, lost), ("new", new, added)):
@@ -151,7 +151,7 @@ def _alignment(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> d
         }
         lead_ins.append({before for before, word in pairwise(claim.words) if word in missing})
     shortest = min(len(old.words), len(new.words)) or 1
-    opening, ending = _agreeing(old.words, new.words), _agreeing(old.words[::-1], new.words[::-1])
+    opening, ending = _common_prefix(old.words, new.words), _common_prefix(old.words[::-1], new.words[::-1])
     small = [[word for word in claim.words if word in ENGLISH] for claim in (old, new)]
     links = [_LINKS.intersection(claim.words) for claim in (old, new)]
     return signs | {
@@ -167,7 +167,7 @@ def _alignment(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> d
     }
 
 
-def _agreeing(old: Sequence[str], new: Sequence[str]) -> int:
+def _common_prefix(old: Sequence[str], new: Sequence[str]) -> int:
     return sum(takewhile(bool, map(eq, old, new)))
 
 
@@ -184,7 +184,7 @@ def _manner(old: Claim, new: Claim) -> dict[str, float]:
 
 
 def likeness_signs(signs: dict[str, float], likeness: float) -> dict[str, float]:
-    """What a sentence model adds: most of all, that two texts are closer in meaning than in words."""
+    """The signs that a sentence model adds, such as that two texts are closer in meaning than in words."""
     return {
         "likeness": likeness,
         "alike": min(max(likeness - 0.4, 0) * 4, 1),
@@ -193,7 +193,7 @@ def likeness_signs(signs: dict[str, float], likeness: float) -> dict[str, float]
 
 
 def _frame(claim: Claim, odd: list[Term]) -> list[str]:
-    """Its terms in order, with one blank for each run of those that the other text lacks."""
+    """The keys of a claim's terms in order, with one blank for each run that the other claim lacks."""
     keys, frame = {term.key for term in odd}, ["^"]
     for term in claim.terms:
         key = "" if term.key in keys else term.key
@@ -289,7 +289,7 @@ def _are_opposed(one: Term, other: Term) -> bool:
 
 
 def _neighbours(claim: Claim, odd: list[Term]) -> set[str]:
-    """The terms on either side of its unshared amounts."""
+    """The keys of the terms on either side of a claim's unshared amounts."""
     keys = {term.key for term in odd if term.sort == "amount"}
     places = [at for at, term in enumerate(claim.terms) if term.key in keys]
     return {term.key for at in places for term in claim.terms[max(at - 1, 0) : at + 2]}

@@ -52,7 +52,7 @@ def judge(old: str, new: str, likeness: float | None = None) -> tuple[Relation, 
 
 
 def closeness(old: str, new: str, likeness: float | None = None) -> float:
-    """From 0 to 1, and much cheaper than `judge`."""
+    """How alike two texts are, from 0 to 1. Much cheaper than `judge`."""
     shared = overlap(_words(old), _words(new))
     return shared if likeness is None else min(max(shared, (shared + 3 * likeness) / 4), 1.0)
 
@@ -102,7 +102,7 @@ def _judge_claims(old: str, new: str, likeness: float | None) -> Relation:
 
 
 def _judge_sentences(old: str, new: str) -> Relation:
-    """Long texts conflict where two of their sentences do, and repeat each other only if nothing in them differs."""
+    """Judge long texts by sentence: they conflict if two sentences do, and are duplicates only if none differs."""
     if len(_words(old) & _words(new)) < 4:
         return "related"
     is_same_text = overlap(_words(old), _words(new)) >= _SAME_TEXT_FROM

@@ -14,7 +14,7 @@ from mnemo.scope.places import Place
 from mnemo.scope.survey import Survey
 
 # Folders whose files are seldom edited by hand, or are not the product's.
-ASIDE = r"(?:^|/)(?:\.(?!github\b)|vendor|third.?party|node_modules|examples?|fixtures|_?archive|generated|dist\b)"
+SECONDARY = r"(?:^|/)(?:\.(?!github\b)|vendor|third.?party|node_modules|examples?|fixtures|_?archive|generated|dist\b)"
 _MAX_FOLDERS = 250
 _MAX_GLOBS = 4  # for one area; past that, folders of one name are written as one glob
 
@@ -45,7 +45,7 @@ class Areas:
         if place not in self._places:
             is_named = re.compile(place.folders or "(?!)").fullmatch
             folders = _outermost(path for name, paths in self.by_name.items() if is_named(name) for path in paths)
-            folders = tuple(folder for folder in folders if not re.search(ASIDE, folder.rpartition("/")[0].lower()))
+            folders = tuple(folder for folder in folders if not re.search(SECONDARY, folder.rpartition("/")[0].lower()))
             if place.is_loose and "deploy" not in place.name:  # a Helm chart has `templates/ui` too
                 settings = self.families.get("yml yaml", 0)
                 folders = tuple(folder for folder in folders if self._survey.under(folder) & ~settings)
@@ -59,7 +59,7 @@ class Areas:
         return self._places[place]
 
     def candidates(self, favoured: Iterable[str], places: Iterable[Place]) -> list[Area]:
-        """The largest folders and the `favoured` ones. Of areas that hold the same files, the first stands."""
+        """The areas to score: `places`, the largest folders and the `favoured` ones. No two hold the same files."""
         survey = self._survey
         largest = sorted(survey.folders, key=lambda folder: -survey.folders[folder].bit_count())[:_MAX_FOLDERS]
         favoured = list(favoured)
@@ -75,7 +75,7 @@ class Areas:
         return list(found.values())
 
     def globs(self, area: Area) -> tuple[str, ...]:
-        """Each of them matches a file."""
+        """The globs for an area. Each matches at least one file."""
         if area.globs:
             return area.globs
         survey = self._survey
@@ -93,14 +93,14 @@ class Areas:
                 if not name:
                     found += (f"*.{kind}" for kind in kinds)
                 elif kinds:
-                    found.append(f"{start}/**/*.{_either(kinds)}")
+                    found.append(f"{start}/**/*.{_braces(kinds)}")
                 else:
                     found.append(f"{start}/**")
         loose = area.members & ~union(map(survey.under, area.folders))
         for name, files in self._named(list(area.names)).items():
             kinds = [each for each in area.extensions if survey.by_extension.get(each, 0) & files & loose]
             if kinds and name.endswith(".*"):
-                found.append(name[:-1] + _either(kinds))
+                found.append(name[:-1] + _braces(kinds))
             elif files & loose:
                 found.append(name)
         return tuple(found)
@@ -113,7 +113,7 @@ class Areas:
         return found
 
     def _by_family(self, whole: Area) -> Iterator[Area]:
-        """Its files in each language that makes up a fair part of it, or in any language of the whole repository."""
+        """Split an area by language family. Below the top folder, a family needs a fifth of the files."""
         least = 1 if whole.folders == ("",) else whole.members.bit_count() / 5
         for family, members in self.families.items():
             if (members & whole.members).bit_count() >= least:
@@ -142,7 +142,7 @@ def name_of(folder: str) -> str:
     return folder.rpartition("/")[2].lower()
 
 
-def _either(extensions: list[str]) -> str:
+def _braces(extensions: list[str]) -> str:
     return f"{{{','.join(extensions)}}}" if extensions[1:] else extensions[0]
 
 

@@ -12,14 +12,14 @@ from mnemo.scope.ranking import Option, members_of, ranked
 from mnemo.scope.reasons import general_reason, reason_for
 from mnemo.scope.repo_files import listing
 from mnemo.scope.signs import score_of
-from mnemo.scope.stated import is_kind
+from mnemo.scope.stated import is_file_type
 
 MAX_CHOICES = 3
 _MAX_DEFINITIONS = 3
 
 
 def scope_choices(text: str, project: Project) -> tuple[ScopeChoice, ...]:
-    """Each glob matches a file of the repository. A choice with no globs is always on."""
+    """Up to three scopes for a rule, best first. A choice with no globs is always on."""
     findings = look_up(text, project)
     evidence, hints = findings.evidence, findings.hints
     files = listing(project.worktree).files
@@ -29,7 +29,7 @@ def scope_choices(text: str, project: Project) -> tuple[ScopeChoice, ...]:
         return ScopeChoice(tuple(paths), count, why if count or not paths else f"{why}, though git tracks none of it")
 
     def inferred(option: Option) -> ScopeChoice:
-        written = hints.as_written(members_of(option))
+        written = hints.existing_scope(members_of(option))
         paths = written.globs if written else [glob for area in option for glob in evidence.areas.globs(area)]
         reasons = dict.fromkeys(reason_for(area, evidence, hints) or general_reason(area, evidence) for area in option)
         return choice(list(dict.fromkeys(paths)), "; ".join(reasons))
@@ -50,7 +50,7 @@ def scope_choices(text: str, project: Project) -> tuple[ScopeChoice, ...]:
     else:
         options = ranked(scores, MAX_CHOICES)
         found = list(map(inferred, options))
-        if not (options and _is_grounded(text, options[0], findings)):
+        if not (options and _has_evidence(text, options[0], findings)):
             found.insert(0, choice((), "nothing ties it to particular code"))
     distinct: dict[tuple[str, ...], ScopeChoice] = {}
     for each in found:
@@ -66,9 +66,9 @@ def _area_scores(findings: Findings) -> dict[Area, float]:
 
 
 def _named(text: str, findings: Findings) -> tuple[tuple[str, ...], str] | None:
-    """The scope that the rule gives in so many words, and the reason. "Go tests" is no scope for all of Go."""
+    """The scope that the rule states outright, and the reason to show. "Go tests" does not state all of Go."""
     governed = findings.stated.governed
-    is_language = all(map(is_kind, governed)) and not any(glob[1:] in text for glob in governed)
+    is_language = all(map(is_file_type, governed)) and not any(glob[1:] in text for glob in governed)
     if governed and not (is_language and findings.evidence.opening_place):
         return governed, "the rule names it"
     if 0 < len(findings.touched) <= _MAX_DEFINITIONS:
@@ -76,7 +76,7 @@ def _named(text: str, findings: Findings) -> tuple[tuple[str, ...], str] | None:
     return None
 
 
-def _is_grounded(text: str, best: Option, findings: Findings) -> bool:
+def _has_evidence(text: str, best: Option, findings: Findings) -> bool:
     if findings.stated.missing:  # it is about code that is not there, for which the bulk of the rest is no stand-in
         return any(reason_for(area, findings.evidence, findings.hints) for area in best)
-    return findings.hints.has_like_rules or points_to_code(text, findings.evidence)
+    return findings.hints.has_similar_rules or points_to_code(text, findings.evidence)

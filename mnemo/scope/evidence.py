@@ -1,4 +1,4 @@
-"""What a rule's words point to in a repository."""
+"""Where a rule's words occur in a repository: the files, folders, places and languages that they point to."""
 
 import math
 import re
@@ -8,12 +8,12 @@ from functools import cached_property
 
 from mnemo.scope.areas import Area, Areas, union
 from mnemo.scope.languages import DOCS_FAMILY, languages_named
-from mnemo.scope.places import DOCS, TESTS, Place, places_spoken_of
+from mnemo.scope.places import DOCS, TESTS, Place, mentioned_places
 from mnemo.scope.survey import Survey
-from mnemo.scope.terms import Term, opening_of, sentence_subject
+from mnemo.scope.terms import Term, first_sentence, sentence_subject
 from mnemo.text.stemming import stem_prefix
 
-_STEADYING_FILES = 4  # an area counts as if it had this many more files that are like the whole repository
+_SMOOTHING_FILES = 4  # an area counts as if it had this many more files that are like the whole repository
 _MAX_FAVOURED = 60
 _BEST_FILES = 12
 _RARE_FILES = 5
@@ -21,12 +21,12 @@ _LAST_WORD = re.compile(r"[A-Z]?[a-z]+$").search
 
 
 class Evidence:
-    """Sets of files are those of the survey. `mentioned` are files that the rule names by path."""
+    """Sets of files are bit masks, as in `Survey`. `mentioned` are the files that the rule names by path."""
 
     def __init__(self, text: str, terms: Sequence[Term], survey: Survey, mentioned: int) -> None:
         self.survey, self.areas, self.mentioned = survey, Areas(survey), mentioned
         self._terms = terms
-        spoken = places_spoken_of(text)
+        spoken = mentioned_places(text)
         self.places = {place: at for place, at in spoken.items() if self.areas.of_place(place).members}
         self.language = union(survey.by_extension.get(each, 0) for each in languages_named(text))
         self.tests = self.areas.of_place(TESTS).members
@@ -38,10 +38,10 @@ class Evidence:
         subject = sentence_subject(text)
         self.subject_folders = [folder for folder, term in self.named.items() if term.shown in subject.split()[-1:]]
         self.subject_place = self._narrowest(subject)
-        self.opening_place = self._narrowest(opening_of(text))
+        self.opening_place = self._narrowest(first_sentence(text))
 
     def _narrowest(self, words: str) -> Place | None:
-        exact = [place for place in places_spoken_of(words) if place in self.places and not place.is_loose]
+        exact = [place for place in mentioned_places(words) if place in self.places and not place.is_loose]
         return min(exact, key=lambda place: self.areas.of_place(place).members.bit_count(), default=None)
 
     def candidates(self, also: Sequence[str] = ()) -> list[Area]:
@@ -52,9 +52,12 @@ class Evidence:
         return self.areas.candidates(list(favoured)[:_MAX_FAVOURED], self.places)
 
     def lift(self, members: int, share: float) -> float:
-        """The log of how much likelier something is in an area that has this share of it, were half of it by chance."""
-        read = (members & self._read).bit_count() + _STEADYING_FILES
-        return math.log(0.5 + 0.5 * (share * self._read.bit_count() + _STEADYING_FILES) / read)
+        """The log of how much more common something is in an area than overall, smoothed towards 0.
+
+        `share` is the part of its occurrences that lie in the area.
+        """
+        read = (members & self._read).bit_count() + _SMOOTHING_FILES
+        return math.log(0.5 + 0.5 * (share * self._read.bit_count() + _SMOOTHING_FILES) / read)
 
     def lifts(self, members: int) -> dict[Term, float]:
         return {

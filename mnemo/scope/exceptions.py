@@ -1,4 +1,4 @@
-"""What a rule exempts, as `src/cli/` in "never print outside src/cli/". There, of all places, it need not load."""
+"""Finds the paths that a rule exempts, such as `src/cli/` in "never print outside src/cli/"."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ _EXEMPTING = (
 
 
 def split_exceptions(text: str) -> tuple[str, list[str]]:
-    """The text without them, and their names."""
+    """The text without its exceptions, and the exempted names."""
     names: list[str] = []
 
     def take(found: re.Match[str]) -> str:

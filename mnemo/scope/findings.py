@@ -1,4 +1,4 @@
-"""Looking a rule up in its repository."""
+"""Gathers what a repository shows about a rule, for `choices` to weigh."""
 
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mnemo.projects import Project
 from mnemo.scope.evidence import Evidence
 from mnemo.scope.exceptions import exempt_files, split_exceptions
-from mnemo.scope.hints import Hints, RuleHint, changed_files, like_rule_files
+from mnemo.scope.hints import Hints, RuleHint, changed_files, similar_rule_files
 from mnemo.scope.repo_files import listing
 from mnemo.scope.roles import touched_names
 from mnemo.scope.stated import Stated, stated_scope
@@ -41,7 +41,7 @@ def look_up(text: str, project: Project) -> Findings:
         defining = pool.submit(files_defining, top, names, 2 * _GIT_SECONDS)
         files = [path for path in listing(top).files if not _is_instructions(path)]
         using = pool.submit(files_using, top, files, terms, _GIT_SECONDS)
-        stated, alike = stated_scope(text, project), like_rule_files(text, project)
+        stated, alike = stated_scope(text, project), similar_rule_files(text, project)
         changed = [path for path in changing.result() if not _is_instructions(path)]
         named = [glob.removeprefix("/") for glob in (*stated.governed, *stated.mentioned)]
         survey = Survey(top, files, terms, [*named, *changed, *using.result(), *defining.result()])

@@ -4,7 +4,7 @@ import re
 
 from mnemo.scope.evidence import Evidence
 from mnemo.scope.places import DOCS, TESTS
-from mnemo.scope.terms import READ_CHARS, opening_of
+from mnemo.scope.terms import READ_CHARS, first_sentence
 
 _WAY_OF_WORKING = (
     r"commit(?:s|ted|ting)?(?! (?:(?:the|a) transaction|sha|hash))"
@@ -33,11 +33,11 @@ _TELLING_FILES = 0.1  # a word that is in a greater share of the files points no
 
 
 def is_about_working(text: str, evidence: Evidence) -> bool:
-    """A scoped rule loads when a file is opened, which is too late for one on git, the shell or how to answer."""
+    """Whether a rule is about git, the shell or how to answer. A scoped rule would load too late for those."""
     if evidence.subject_folders or evidence.subject_place or evidence.defining:
         return False
     pattern = rf"(?<![\w.-])(?:{_WAY_OF_WORKING})(?![\w-])|{_WAY_OF_WORKING_IN_CHINESE}"
-    return evidence.opening_place in (None, TESTS, DOCS) and bool(re.search(pattern, opening_of(text).lower()))
+    return evidence.opening_place in (None, TESTS, DOCS) and bool(re.search(pattern, first_sentence(text).lower()))
 
 
 def points_to_code(text: str, evidence: Evidence) -> bool:

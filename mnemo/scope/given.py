@@ -22,7 +22,7 @@ def given_scope(given: Sequence[str], project: Project, *, user_level: bool = Fa
         found += repaired or []
         outside += [value] if repaired is None else []
     if project.in_git and not user_level:
-        found = [from_here(glob, project) for glob in found]
+        found = [anchored(glob, project) for glob in found]
     found = globs.with_working_exceptions(found, project.worktree)
     return Scope(tuple(dict.fromkeys(found)) if globs.is_scoped(found) else (), tuple(outside))
 
@@ -40,8 +40,8 @@ def _has_match(glob: str, project: Project) -> bool:
     return globs.matches_any([glob], listing(project.worktree).files)
 
 
-def from_here(glob: str, project: Project) -> str:
-    """A glob typed in a subfolder, or the end of a path, may only match once it is given its folders."""
+def anchored(glob: str, project: Project) -> str:
+    """Prefix a glob with the working folder or `**/`, if it matches nothing without that."""
     folder, slash, _ = glob.partition("/")
     is_only_here = slash and os.path.isdir(project.cwd / folder) and not os.path.lexists(project.worktree / folder)
     if glob.startswith(("/", "!", "**")) or (not is_only_here and _has_match(glob, project)):

@@ -42,20 +42,20 @@ class Hints:
         areas = {_area_of(hint, survey): hint for hint in reversed(alike) if hint.paths}
         self.areas = sorted((area for area in areas if area.members), key=lambda area: -areas[area].likeness)
         self._rule_files = {area.members: areas[area] for area in reversed(self.areas)}
-        self.has_like_rules = any(areas[area].likeness >= _ALIKE for area in self.areas)
+        self.has_similar_rules = any(areas[area].likeness >= _ALIKE for area in self.areas)
 
-    def as_written(self, members: int) -> Area | None:
-        """A rule file's scope that is nearly the same. Taking it over lets the rule join that file."""
+    def existing_scope(self, members: int) -> Area | None:
+        """The scope of an existing rule file that covers nearly the same files, so that the rule can join that file."""
         return next((area for area in self.areas if f1(area.members, members) >= _NEARLY_THE_SAME), None)
 
     def score_of(self, area: Area) -> float:
-        return sum(score for score, _ in self._bearing_on(area))
+        return sum(score for score, _ in self._scores_with_reasons(area))
 
     def reason_for(self, area: Area) -> str | None:
-        score, reason = max(self._bearing_on(area))
+        score, reason = max(self._scores_with_reasons(area))
         return reason if score >= 1 else None
 
-    def _bearing_on(self, area: Area) -> list[tuple[float, str]]:
+    def _scores_with_reasons(self, area: Area) -> list[tuple[float, str]]:
         members, count = area.members, area.members.bit_count()
         here = (members & self._in_here).bit_count() / count
         changed = (members & self._changed).bit_count() / (self._changed.bit_count() or 1) * (1 - count / self._total)
@@ -69,13 +69,13 @@ class Hints:
 
 
 def _area_of(hint: RuleHint, survey: Survey) -> Area:
-    """Without the globs that match nothing."""
+    """The area of a rule file's globs, leaving out those that match nothing."""
     alive = tuple(glob for glob in hint.paths if glob.startswith("!") or globs.matches_any([glob], survey.files))
     return Area(survey.matching(alive), (), globs=alive)
 
 
 def changed_files(project: Project, seconds: float) -> list[str]:
-    """None if git takes longer, as it may in a very large repository."""
+    """The files with uncommitted changes. Empty if there are very many, or git takes longer than `seconds`."""
     with suppress(UnavailableError):
         arguments = ("status", "--porcelain", "-z", "--no-renames", "-uall")
         status = os.fsdecode(git.run(project.worktree, *arguments, timeout=seconds).stdout)
@@ -84,7 +84,7 @@ def changed_files(project: Project, seconds: float) -> list[str]:
     return []
 
 
-def like_rule_files(text: str, project: Project) -> list[RuleHint]:
+def similar_rule_files(text: str, project: Project) -> list[RuleHint]:
     """The rule files that hold the rule already, then the scoped ones, by how many of its telling words they share."""
     words, found = telling_stems(text), []
     for rule in rules.project_rules(project):

@@ -1,4 +1,4 @@
-"""The words of a text that may be paths, and what they look like. Nothing here touches the disk."""
+"""Finds the words of a text that may be paths, and judges them by their form. Nothing here touches the disk."""
 
 import re
 from collections.abc import Iterator
@@ -80,7 +80,7 @@ def is_product(word: str) -> bool:
 
 
 def is_extension(word: str) -> bool:
-    """`.py`, or `.test.ts`."""
+    """Whether a word is a file extension, such as `.py` or `.test.ts`."""
     known = word.rpartition(".")[2] in _FILE_EXTENSIONS
     return known and word.startswith(".") and "/" not in word and not word.startswith(_DOT_FILES)
 
@@ -134,7 +134,7 @@ def _is_called_folder(text: str, start: int, end: int) -> bool:
 
 
 def _trimmed(word: str) -> str:
-    """Without the punctuation, emphasis and line number around a path, but with its own `[id]` and `(group)`."""
+    """Strip the punctuation, emphasis and line number around a path. Its own `[id]` and `(group)` stay."""
     word = word.rpartition("](")[2].removeprefix("mdc:")
     while True:
         shorter = word.lstrip("\"'‘<¿¡").rstrip(".,;:!?\"'’>…").removesuffix("'s").removesuffix("’s").removesuffix("()")

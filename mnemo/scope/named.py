@@ -27,7 +27,7 @@ def named_files(text: str, project: Project) -> list[str]:
 
 
 def on_disk(word: str, project: Project) -> str | None:
-    """The path from the work tree of what `word` names, as seen from the working folder or the top."""
+    """Resolve `word` from the working folder or the top, to an existing path relative to the work tree."""
     word = os.path.expanduser(word) if word.startswith("~/") else word
     for path in dict.fromkeys((project.cwd / word, project.worktree / word, project.worktree / word.lstrip("/"))):
         if os.path.lexists(path):

@@ -86,8 +86,8 @@ PLACES = (
 )
 
 
-def places_spoken_of(text: str) -> dict[Place, int]:
-    """Each with the position of its first word. Running the tests or updating the docs is done for other code."""
+def mentioned_places(text: str) -> dict[Place, int]:
+    """The places that a text mentions, with their positions. "Run the tests" and "update the docs" do not count."""
     verbs = "re-?run|run|running|pass|update|with|without|needs?|requires?|has|have"
     chores = rf"\b(?:{verbs})(?: \w+){{0,2}}? (?:tests?|docs?\w*)\b"
     lowered = re.sub(chores, lambda chore: " " * len(chore[0]), text.lower())

@@ -1,6 +1,6 @@
-"""From how likely each area is to be the governed one, to the scopes that are best to offer.
+"""Picks the scopes to offer from the areas' scores.
 
-The likeliest area is often not the best: a wider one that takes in its rivals loses a little either way, while a wrong
+The likeliest area is often not the best: a wider one that includes its rivals loses a little either way, while a wrong
 narrow one never loads.
 """
 
@@ -22,7 +22,7 @@ _LEAST_GAIN = 0.01
 
 
 def ranked(scores: Mapping[Area, float], count: int, first: Option | None = None) -> list[Option]:
-    """The best option, unless `first` is given, and then those that most make up for its being wrong."""
+    """The best option, or `first`, and then those that best cover the case that it is wrong."""
     rivals = sorted(scores, key=lambda area: -scores[area])[:_RIVALS]
     odds = [math.exp(_SHARPNESS * (scores[area] - scores[rivals[0]])) for area in rivals]
     chances = [odd / sum(odds) for odd in odds]

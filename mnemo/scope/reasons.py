@@ -11,8 +11,8 @@ _MAX_WORDS = 3
 
 
 def reason_for(area: Area, evidence: Evidence, hints: Hints) -> str | None:
-    """None if nothing in the rule or around it speaks for this area."""
-    return ", and ".join(filter(None, [_plainest(area, evidence), hints.reason_for(area)])) or None
+    """The reason to show for an area, or None if nothing in the rule or its circumstances points to it."""
+    return ", and ".join(filter(None, [_main_reason(area, evidence), hints.reason_for(area)])) or None
 
 
 def general_reason(area: Area, evidence: Evidence) -> str:
@@ -21,7 +21,7 @@ def general_reason(area: Area, evidence: Evidence) -> str:
     return "one of the project's main parts"
 
 
-def _plainest(area: Area, evidence: Evidence) -> str | None:
+def _main_reason(area: Area, evidence: Evidence) -> str | None:
     members, half = area.members, area.members.bit_count() / 2
     if area.folders and not area.place and (naming := evidence.named.get(area.folders[0])):
         return f"the rule speaks of “{naming.shown}”"

@@ -32,13 +32,13 @@ _BY_MEANS = r"(?:(?<!\w)(?:use|using|via|with|through|call|через|испол
 
 
 def continues_list(mention: Mention, previous: Mention) -> bool:
-    """Whether it is listed with the mention before it, and so has the same part."""
+    """Whether a mention continues a list with the previous one, and so has the same role."""
     gap = mention.start - previous.start - len(previous.word)
     return 0 < gap < 16 and bool(re.fullmatch(r"(?i)[`*]*(?:,|,? and|,? or| /| \+) [`*]*", mention.before[-gap:]))
 
 
 def is_governed(mention: Mention, *, in_first_sentence: bool) -> bool:
-    """Later sentences mostly explain, so a path there counts only as in "when you change"."""
+    """Whether the rule applies to this path. After the first sentence, only wording like "when you change" counts."""
     if _is_run_or_cited(mention):
         return False
     clause = re.split(_CLAUSE_END.format(verbs=_REMEDIES), mention.before.lower().replace("e.g.", "like"))[-1]
@@ -59,7 +59,10 @@ def is_governed(mention: Mention, *, in_first_sentence: bool) -> bool:
 
 
 def is_all_it_governs(mention: Mention) -> bool:
-    """Not so for where things belong, as that rule is broken elsewhere, nor for a file deep in a long sentence."""
+    """Whether the rule applies to this path alone.
+
+    A rule on where things belong is broken elsewhere, and a file deep in a long sentence is named in passing.
+    """
     before = mention.before.lower().rstrip(" `\"'*_")
     if re.search(_CONDITION, before):
         return True
@@ -80,7 +83,7 @@ def touched_names(text: str) -> set[str]:
 
 
 def _is_used_there(clause: str) -> bool:
-    """As in "use Decimal in"; "use the helper in" has been ruled out, and a function's name is a helper too."""
+    """Whether a clause is like "use Decimal in", where the path is governed, and not like "use `round_up` in"."""
     return bool(re.match(r"\W*(?:always )?use (?!the\b)[^`(_]+ in$", clause))
 
 

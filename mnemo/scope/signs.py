@@ -1,10 +1,10 @@
-"""What speaks for or against an area being the one that a rule governs, and how much each sign counts."""
+"""Scores an area for a rule with a linear model: `Signs` are its features and `FACTORS` its weights."""
 
 import math
 import re
 from typing import NamedTuple
 
-from mnemo.scope.areas import ASIDE, Area, name_of
+from mnemo.scope.areas import SECONDARY, Area, name_of
 from mnemo.scope.evidence import Evidence
 from mnemo.scope.places import DOCS
 
@@ -100,7 +100,7 @@ def signs_of(area: Area, evidence: Evidence) -> Signs:
         depth=min(folder.count("/") + bool(folder), 5),
         is_language=area.folders == ("",),
         is_several=len(area.folders) > 1 and not area.place,
-        is_aside=bool(re.search(ASIDE, folder.lower())),
+        is_aside=bool(re.search(SECONDARY, folder.lower())),
         is_source_root=name_of(folder) in ("src", "app", "lib", "source"),
         text_share=share(areas.text),
         purity=max(map(share, areas.families.values()), default=0),

@@ -1,4 +1,4 @@
-"""The paths, globs and languages that a rule names in so many words."""
+"""Finds the paths, globs and languages that a rule names outright."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from mnemo.hosts.claude import globs
 from mnemo.markdown.code import fenced_blocks
 from mnemo.projects import Project
 from mnemo.scope.exceptions import split_exceptions
-from mnemo.scope.given import from_here, unmatched
+from mnemo.scope.given import anchored, unmatched
 from mnemo.scope.languages import language_globs
 from mnemo.scope.mentions import (
     MAX_MENTIONS,
@@ -39,7 +39,7 @@ class Stated(NamedTuple):
 
 
 def stated_scope(text: str, project: Project | None) -> Stated:
-    """Without a project, as for a rule that serves many repositories, names are taken as they are written."""
+    """The scope that a rule's text states. Without a project, names are taken as written and not looked up."""
     prose, position = "", 0
     for start, end in fenced_blocks(text).spans:
         prose, position = f"{prose}{text[position:start]}\n", end
@@ -60,10 +60,10 @@ def stated_scope(text: str, project: Project | None) -> Stated:
         if kinds and all(glob.endswith("/**") for glob in named) and _lies_in(kinds[-1], mention.before):
             found = [glob for glob in found if glob not in kinds]
             named = [f"{folder}/{kind}" for folder in named for kind in kinds]
-        kinds = list(dict.fromkeys([*kinds, *named])) if all(map(is_kind, named)) else []
+        kinds = list(dict.fromkeys([*kinds, *named])) if all(map(is_file_type, named)) else []
         found += named
-        is_whole = is_whole or (not is_listed and is_all_it_governs(mention)) or all(map(is_kind, named))
-    if all(map(is_kind, found)):
+        is_whole = is_whole or (not is_listed and is_all_it_governs(mention)) or all(map(is_file_type, named))
+    if all(map(is_file_type, found)):
         found += language_globs(opening)
     found = list(dict.fromkeys(found))[:_MAX_GLOBS]
     dead = unmatched(found, project) if project else []
@@ -73,8 +73,8 @@ def stated_scope(text: str, project: Project | None) -> Stated:
     return Stated(governed_globs, tuple(dict.fromkeys(mentioned))[:_MAX_GLOBS], missing, is_whole is not False)
 
 
-def is_kind(glob: str) -> bool:
-    """As `*.py` is, which holds in any folder."""
+def is_file_type(glob: str) -> bool:
+    """Whether a glob names a type of file in any folder, as `*.py` does."""
     return glob.startswith("*") and "/" not in glob
 
 
@@ -91,7 +91,7 @@ def _globs_for(mention: Mention, project: Project | None) -> list[str]:
     if is_glob(word):
         here = project.cwd if project else Path.home()
         repaired = None if mention.if_exists else globs.repair(word, project.worktree if project else here, here)
-        placed = [from_here(glob, project) if project else glob for glob in repaired or []]
+        placed = [anchored(glob, project) if project else glob for glob in repaired or []]
         has_form = re.search(r"\w/|/\w|\*\.\w|\w[_.-]\*$", word) is not None  # not *emphasis* or *args
         fits = has_form and project is not None and not unmatched(placed, project)
         return placed if fits or is_surely_path(mention) else []

@@ -28,7 +28,7 @@ _DEFINING = "class|struct|enum|trait|interface|type|def|fn|func|function|fun|mod
 class Survey:
     def __init__(self, top: Path, files: Sequence[str], terms: Sequence[Term], wanted: Iterable[str] = ()) -> None:
         """`wanted` files are looked at even if the sample leaves them out."""
-        sample = _spread(files)
+        sample = _even_sample(files)
         chosen = dict.fromkeys([*sorted(set(wanted).intersection(files)), *_namesakes(files, terms)])
         self.files = sorted({*sample, *chosen})
         self.all = (1 << len(self.files)) - 1
@@ -73,7 +73,7 @@ class Survey:
         searches = [(term, term.needles) for term in self.holding]
         budget, root = _MAX_BYTES, os.fspath(top)
         for path in paths:
-            if budget < 0 or not is_text(extension_of(path)) or not (data := _opening(f"{root}/{path}")):
+            if budget < 0 or not is_text(extension_of(path)) or not (data := _read_start(f"{root}/{path}")):
                 continue
             budget -= len(data)
             self.sizes[path] = len(data)
@@ -92,7 +92,7 @@ def extension_of(path: str) -> str:
 
 
 def files_using(top: Path, files: Sequence[str], terms: Sequence[Term], seconds: float) -> list[str]:
-    """Files that a sample would miss: git is quick enough to search all of them for a name or two."""
+    """The files that contain the rule's first two identifiers, in a repository too large to read whole."""
     names = [term.shown for term in terms if term.is_identifier and term.shown.isidentifier()][:2]
     if not (names and _MAX_FILES < len(files) <= _MAX_SEARCHED):
         return []
@@ -101,7 +101,7 @@ def files_using(top: Path, files: Sequence[str], terms: Sequence[Term], seconds:
 
 
 def files_defining(top: Path, names: Sequence[str], seconds: float) -> list[str]:
-    """The code that defines any of them, however far down in a file."""
+    """The code files that define any of `names`, found by `git grep`."""
     found = _search(top, ["-E", "-e", f"({_DEFINING}) +({'|'.join(names)})"], seconds) if names else []
     return [path for path in found if extension_of(path) in CODE_EXTENSIONS]
 
@@ -119,8 +119,8 @@ def _defines(data: bytes, term: Term) -> bool:
     return bool(re.search(rf"\b(?:{_DEFINING}) +{re.escape(term.shown)}\b".encode(), data))
 
 
-def _spread(files: Sequence[str]) -> list[str]:
-    """An even sample, in an order of which any first part is even too."""
+def _even_sample(files: Sequence[str]) -> list[str]:
+    """An even sample of the files, ordered so that any prefix of it is even too."""
     count = min(len(files), _MAX_FILES)
     return [files[at * len(files) // count] for at in sorted(range(count), key=lambda at: at * 0.6180339887 % 1)]
 
@@ -141,8 +141,8 @@ def _namesakes(files: Sequence[str], terms: Sequence[Term]) -> list[str]:
     return found
 
 
-def _opening(path: str) -> bytes:
-    """The start of a file. A link may lead out of the repository, and a pipe would never answer."""
+def _read_start(path: str) -> bytes:
+    """Read the start of a file, without following a link out of the repository or blocking on a pipe."""
     try:
         handle = os.open(path, os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0))
         try:

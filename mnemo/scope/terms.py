@@ -16,7 +16,7 @@ _SUBJECT_WORDS = 3
 PLAIN = bytes(ord(char.lower()) if char.isalnum() or not char.isascii() else 32 for char in map(chr, range(256)))
 
 # Rules are made of these, whatever they are about.
-_EMPTY = word_set("""
+_GENERIC_WORDS = word_set("""
 add added adding allow always appropriate avoid based best better call change changes check clear code consider
 correct create define directly doing ensure every example existing explicit explicitly file files first follow get good
 include instead keep like make making necessary need needed needs new one ones place possible prefer proper properly
@@ -39,18 +39,18 @@ class Term(NamedTuple):
 
     @property
     def needles(self) -> tuple[bytes, ...]:
-        """What to find in text that went through PLAIN. A short word must start a word there."""
+        """The byte strings to find in text translated with PLAIN. A short word must start a word there."""
         signs = _SIGNS.get(self.key) or (f" {self.key}" if len(self.key) < 5 else self.key,)
         return tuple(sign.encode() for sign in signs)
 
 
-def opening_of(text: str) -> str:
-    """Its first sentence. Later ones mostly explain."""
+def first_sentence(text: str) -> str:
+    """The first sentence of a rule. Later ones mostly explain."""
     return re.split(r"[.;]\s| [—–] ", text[:READ_CHARS], maxsplit=1)[0]
 
 
 def sentence_subject(text: str) -> str:
-    """`Backends` of "Backends must be idempotent", and `github workflows` of "github workflows pin actions"."""
+    """The subject of the first sentence, such as `Backends` in "Backends must be idempotent". Empty for an order."""
     opening = r"\W*(?:(?i:all|every|each|the|our|any|new) )*((?:[\w-]+ )??[\w-]+)[*_]* (\w+)"
     for size in (opening, opening.replace("??", "")):
         if not (found := re.match(size, text)) or found[1].split()[0].lower() in _ORDERS:
@@ -61,7 +61,7 @@ def sentence_subject(text: str) -> str:
 
 
 def rule_terms(text: str) -> list[Term]:
-    """Identifiers first. Paths are left out: what they mean is judged from the words around them."""
+    """The terms to search a repository for, identifiers first. Paths are left to `stated`."""
     text = re.sub(r"\w+://\S+|(?<!\S)\S*/\S*\.\w+\S*", " ", text[:READ_CHARS])
     found: dict[str, Term] = {}
     in_code, counted = False, 0
@@ -72,7 +72,7 @@ def rule_terms(text: str) -> list[Term]:
         elif len(word) > 2 and word.isascii() and (in_code or word.lower() not in STOP_WORDS):
             is_compound = "_" in word or has_humps(word)
             is_name = word.istitle() and bool(re.search(r"[a-z,] $", text[max(piece.start() - 2, 0) : piece.start()]))
-            if is_compound or in_code or word.lower() not in _EMPTY:
+            if is_compound or in_code or word.lower() not in _GENERIC_WORDS:
                 key = word.lower().replace("_", " ") if is_compound or in_code else stem_prefix(word)
                 before = text[max(piece.start() - 12, 0) : piece.start()].lower()
                 is_order = word.lower() in VERBS and bool(re.search(_BEFORE_ORDERS, before))

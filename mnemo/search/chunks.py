@@ -10,7 +10,7 @@ _MAX_CHUNKS = 200
 
 
 def prose(text: str) -> str:
-    """Without comments, addresses and link marks, which carry no meaning."""
+    """The text without comments, addresses and link marks, which carry no meaning."""
     text = without_comments(text)
     text = re.sub(r"!\[[^\[\]\n]*+\](?=\()", "]", text)  # a picture's label
     text = re.sub(r"\]\([^()\s]*+\)|https?://\S+|</?[a-z][^<>\n]{0,200}+>", " ", text)
@@ -22,7 +22,7 @@ def without_comments(text: str) -> str:
 
 
 def chunks(title: str, text: str) -> list[str]:
-    """Where a chunk ends depends on the text there, not on all before it, so an edit changes few of them."""
+    """Split a note into chunks, each led by its title. Their ends depend on nearby text, so an edit changes few."""
     lines = (" ".join(line.split()) for line in prose(text[: _MAX_CHARS * _MAX_CHUNKS]).split("\n"))
     pieces = [
         piece for line in lines for piece in (textwrap.wrap(line, _MAX_CHARS) if len(line) > _MAX_CHARS else [line])

@@ -46,7 +46,7 @@ def emphasis(index: Index, counted: Sequence[Term]) -> dict[str, float]:
 
 
 def score(index: Index, counted: Sequence[Term], allowed: Condition, wanted: int) -> dict[int, KeywordHit]:
-    """By row. `wanted` is how many good rows the caller needs."""
+    """The BM25 score and coverage of the matching notes, by row. `wanted` is how many good rows the caller needs."""
     total = index.size()
     # A phrase that no note has says nothing more than its words, which are terms too.
     idf = {term: _idf(max(term.notes, 1), total) for term in counted if term.notes or " " not in term.text}
@@ -54,7 +54,7 @@ def score(index: Index, counted: Sequence[Term], allowed: Condition, wanted: int
     rare = [term for term in counted if 0 < term.notes < _COMMON_FROM]
     common = [term for term in counted if term.notes >= _COMMON_FROM]
     for term in rare:
-        mentions[term] = _mentions(index, term, total, allowed, _COMMON_FROM)
+        mentions[term] = _strengths(index, term, total, allowed, _COMMON_FROM)
     if common:
         shortlist = _best(mentions, idf, max(wanted, _SHORTLIST))
         everything = " AND ".join(quoted(term.text) for term in common)
@@ -62,7 +62,7 @@ def score(index: Index, counted: Sequence[Term], allowed: Condition, wanted: int
             shortlist += [row for row, _ in _newest(index, query, "0", allowed, max(wanted, _SHORTLIST))]
         for term in common:
             scored = (
-                _mentions(index, term, total, allowed, max(wanted, _COMMON_FROM // len(common))) if not rare else {}
+                _strengths(index, term, total, allowed, max(wanted, _COMMON_FROM // len(common))) if not rare else {}
             )
             mentions[term] = scored
             shortlist += scored if len(common) == 1 or len(shortlist) < wanted else ()
@@ -96,13 +96,13 @@ def likely_neighbours(index: Index, terms: Sequence[str], limit: int) -> list[in
 
 
 def rarest(index: Index, words: Sequence[str]) -> list[str]:
-    """Those that tell a few notes from the rest, the most telling first."""
+    """The words that few notes have, rarest first."""
     cap = max(index.size() // 20, 8)
     return [term.text for term in _count(index, words, cap) if term.notes < cap]
 
 
 def _count(index: Index, terms: Sequence[str], cap: int) -> list[Term]:
-    """Rarest first. Counting stops at `cap`, unless that is -1."""
+    """Count the notes that have each term, rarest first. Counting stops at `cap`, unless that is -1."""
     query = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
     counted = (Term(term, index.rows(query, quoted(term), cap)[0][0]) for term in terms[:_MAX_TERMS])
     return sorted(counted, key=lambda term: term.notes)
@@ -112,7 +112,7 @@ def _idf(notes: int, total: int) -> float:
     return math.log(1 + (max(total - notes, 0) + 0.5) / (notes + 0.5))
 
 
-def _mentions(index: Index, term: Term, total: int, allowed: Condition, limit: int) -> dict[int, float]:
+def _strengths(index: Index, term: Term, total: int, allowed: Condition, limit: int) -> dict[int, float]:
     """How strongly each row has the term: BM25 with FTS5's own IDF divided out, so from 0 to 2.2."""
     their_idf = math.log((max(total - term.notes, 0) + 0.5) / (term.notes + 0.5))
     divisor = -their_idf if their_idf > 0 else -1e-6
@@ -126,7 +126,7 @@ def _newest(index: Index, query: str, value: str, allowed: Condition, limit: int
 
 
 def _presence(index: Index, term: Term, rows: set[int]) -> dict[int, float]:
-    """For a common term, whether and where a row has it is all that is worth finding out."""
+    """Score a common term in these rows only by whether it is in the title, elsewhere or absent."""
     # The `+` makes it one pass over the term's notes; a separate search for each row is a hundred times slower.
     query = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?"
     query += " AND +rowid IN (SELECT value FROM json_each(?))"

@@ -40,7 +40,7 @@ def snippet(text: str, terms: Sequence[str]) -> str:
 
 
 def _densest(text: str, terms: Sequence[str]) -> int:
-    """Where the most terms stand together."""
+    """The position where the most terms stand together."""
     lowered = text.lower()
     # A word's start stands in for its stem.
     starts = {word[: max(4, len(word) - 3)] for term in terms for word in term.split()}

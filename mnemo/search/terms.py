@@ -62,12 +62,15 @@ def quoted(term: str) -> str:
 
 
 def storable(text: str) -> str:
-    """YAML and JSON escapes can spell lone surrogates, which SQLite refuses."""
+    """Replace lone surrogates, which YAML and JSON escapes can spell and SQLite refuses."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
 def _camel_parts(text: str) -> list[str]:
-    """`getUserById` gives `get user by id`. A search of the text's shape stops only at capitals, which is quick."""
+    """The camelCase names in a text as phrases: `getUserById` gives `get user by id`.
+
+    They are found in the text's shape, where a search stops only at capitals, which is quick.
+    """
     shape = text.encode("ascii", "replace").translate(_SHAPES) + b" "
     words, end = {}, 0
     while hump := _HUMP_SHAPE.search(shape, end):

@@ -1,4 +1,4 @@
-"""Words that play the same part in a sentence, so that what the router learns of one holds for the rest."""
+"""Classes of words that play the same part in a sentence, so that the router generalises from one to the rest."""
 
 from mnemo.text.lexicon import word_set
 

@@ -1,4 +1,4 @@
-"""The things that a text names: products, people, other proper names and record numbers. In doubt, none."""
+"""Finds the products, people, other proper names and record numbers in a text. Doubtful ones are left out."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from mnemo.text.words import Word, has_humps, is_han, is_latin, split_words, sto
 
 _MAX_ENTITIES = 5
 _MAX_UNKNOWN = 3  # more are a listing, or a writer's way with capitals
-_NOBODY = Word("", "\n", True)
+_NO_WORD = Word("", "\n", True)
 
 # After a sentence's first word, these show that it is a person's name.
 _PERSON_VERBS = word_set("""
@@ -38,7 +38,7 @@ def entities(text: str) -> list[str]:
 @lru_cache(maxsize=4)  # a save asks for tags, for links and for triggers
 def find_entities(text: str) -> tuple[Entity, ...]:
     found: dict[str, Entity] = {}
-    for entity in _Reader(own_words(text)).read():
+    for entity in _EntityFinder(own_words(text)).read():
         found.setdefault(products.tag_for(entity.name), entity)
     unknown = [key for key, entity in found.items() if not entity.is_product and not _is_record(entity.name)]
     if len(unknown) > _MAX_UNKNOWN:
@@ -49,14 +49,14 @@ def find_entities(text: str) -> tuple[Entity, ...]:
     return tuple(entity for entity in found.values() if entity.name not in parts)
 
 
-class _Reader:
+class _EntityFinder:
     def __init__(self, text: str) -> None:
         prose = without_code(text)
         if "[" in prose:  # a link's label is a title, and a wiki link is linked already
             prose = re.sub(r"\[\[[^\[\]\n]*\]\]|\[[^\[\]\n]*(?:;|\]\[)", ";", prose)
         if '"' in prose or "“" in prose:  # so is a quotation that is mostly capitals
             prose = re.sub(r'["“]([^"“”\n]{1,200})["”]', lambda quote: ";" if _is_title(quote[1]) else quote[0], prose)
-        self._words = [part for word in split_words(prose) for part in _alternatives(word)]
+        self._words = [part for word in split_words(prose) for part in _split_products(word)]
         english, german, others = stop_word_counts(word.text for word in self._words)
         self._is_english = english > max(german, others)
         self._may_be_german = german >= max(english, others) and not any(map(is_han, prose[:200]))
@@ -80,7 +80,7 @@ class _Reader:
             at = end + bool(self._two_word_product(end - 1))
 
     def _word(self, at: int) -> Word:
-        return self._words[at] if 0 <= at < len(self._words) else _NOBODY
+        return self._words[at] if 0 <= at < len(self._words) else _NO_WORD
 
     def _after(self, at: int) -> str:
         following = self._word(at + 1)
@@ -108,7 +108,7 @@ class _Reader:
             at += 1
 
     def _is_meant_as_product(self, at: int, start: int, end: int) -> bool:
-        """`start` and `end` bound the run of capitalised words that it stands in."""
+        """Whether a product's name means the product here. `start` and `end` bound its run of capitalised words."""
         word, after = self._words[at], self._after(at)
         lower = word.text.lower()
         before = self._word(at - 1).text.lower() if word.gap == " " else ""
@@ -146,7 +146,7 @@ class _Reader:
         return any(other not in products.NAMES and not is_ordinary(other) for other in others)
 
     def _proper_name(self, start: int, end: int) -> str | None:
-        """A run of capitals is a name only if something in it is no word of the language."""
+        """The name in a run of capitalised words, or None if all of them are ordinary words."""
         run, after = self._words[start:end], self._after(end - 1)
         does_something = after in _PERSON_VERBS
         if run[0].opens_sentence and len(run) > 1 and not self._may_be_name(run[0].text):
@@ -185,8 +185,8 @@ def _is_title(quotation: str) -> bool:
     return len(words) > 1 and all(word[0].isupper() for word in words)
 
 
-def _alternatives(word: Word) -> list[Word]:
-    """`Redis/Kafka` names two products, while `docker/compose.yml` is a path."""
+def _split_products(word: Word) -> list[Word]:
+    """Split `Redis/Kafka` into its products. A path such as `docker/compose.yml` stays whole."""
     parts = word.text.split("/")
     if len(parts) > 1 and all(part.lower() in products.NAMES and not part.islower() for part in parts):
         return [Word(part, "/", False) for part in parts]

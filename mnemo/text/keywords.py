@@ -1,4 +1,4 @@
-"""Which words of a text matter, and which spellings are one word."""
+"""Tells topic words from general ones, and matches the spellings and plurals of a name."""
 
 import os
 import re
@@ -47,7 +47,7 @@ def is_ordinary(word: str) -> bool:
 
 @cache
 def _ordinary_words() -> str:
-    """A word to a line. A save looks up too few to repay making a set."""
+    """The list of ordinary words as one string. A save looks up too few to repay making a set."""
     with open(os.path.join(os.path.dirname(__file__), "ordinary-words.txt"), encoding="utf-8") as file:
         return "\n" + file.read()
 
@@ -58,7 +58,7 @@ def _base_forms(word: str) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """What the spellings of one name share: `build-cache`, `Build Caches` and `BuildCache`, but not `1.2` and `12`."""
+    """A key that the spellings of one name share: `build-cache` and `Build Caches`, but not `1.2` and `12`."""
     if not name.isascii():  # only Latin accents go: in other scripts a mark makes another word
         name = re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", name))
     parts = [part for part in re.split(r"[\s_.,:;!?'’`\"()/·∕—–-]+", name.casefold()) if part]

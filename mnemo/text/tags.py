@@ -1,4 +1,4 @@
-"""The tags that a text gives or names, and the words that it is about, which a vault may have as tags."""
+"""Finds candidate tags in a text: its own `#tags`, the products that it names, and its subjects."""
 
 import re
 from collections import Counter
@@ -88,7 +88,7 @@ def subjects(text: str) -> tuple[str, ...]:
 
 
 def _han_pieces(text: str) -> list[str]:
-    """Chinese has no spaces, so any two to four characters in a row may be a word."""
+    """Every run of two to four Chinese characters in the first sentence, since any of them may be a word."""
     head = "" if text.isascii() else text[:400].partition("。")[0]
     pieces = (head[at : at + size] for at in range(len(head)) if is_han(head[at]) for size in (4, 3, 2))
     return [piece for piece in pieces if len(piece) > 1 and all(map(is_han, piece))]

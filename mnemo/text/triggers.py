@@ -21,7 +21,7 @@ _SOURCE_FOLDERS = lexicon.word_set(
 
 
 def triggers(text: str, title: str) -> list[str]:
-    """Code, error messages, files and identifiers; then names, acronyms and topics. A text may have none."""
+    """Up to six terms: code, error messages, files and identifiers first, then names, acronyms and topics."""
     said = own_words(text)
     prose = without_code(said)
     names = entities(text)
@@ -48,7 +48,7 @@ def triggers(text: str, title: str) -> list[str]:
 
 
 def _from_code(span: str) -> list[str]:
-    """A name or a short command whole; of an expression, the names in it. Triggers are listed with commas between."""
+    """The triggers in inline code: a name or a short command whole, else the names in it. None has a comma."""
     words = span.split() or [""]
     if "://" in words[0] or not re.search(r"[^\W\d_]{2}", span) or re.fullmatch(r"[0-9a-f]{7,}", span):
         return []
@@ -102,7 +102,7 @@ def _is_error(word: str) -> bool:
 
 
 def _acronyms(words: list[str]) -> Iterator[str]:
-    """A word in capitals beside another is shouted, as is one that the language has."""
+    """The short words in capitals that are neither ordinary words nor beside other words in capitals."""
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         is_short = 3 <= len(word) <= 5 and word.isascii() and word.isalpha()
         is_alone = word.isupper() and not any(len(other) > 1 and other.isupper() for other in (before, after))

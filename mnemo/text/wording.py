@@ -1,4 +1,4 @@
-"""What a text says in its own words: without trailers, licence notices, labels and headings, and word by word."""
+"""Strips a text of what says nothing about its subject: trailers, licence notices, labels, headings and code."""
 
 import re
 
@@ -24,7 +24,7 @@ _NOTICE_HINTS = ("licen", "copyright", "©", "(c)", "spdx", "warrant", "reserved
 
 
 def own_words(text: str) -> str:
-    """The start of a text, without what any other text might carry as well. Code stays."""
+    """The start of a text without its trailers, licence notices, labels and headings. Code stays."""
     text = text[:_READ_CHARS].replace("’", "'").replace("\r\n", "\n").replace("[REDACTED]", "REDACTED")
     if "\x1b" in text:
         text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
@@ -65,7 +65,7 @@ def _unbolded(match: re.Match[str]) -> str:
 
 
 def _is_heading(line: str) -> bool:
-    """In Title Case or in capitals, where a capital no longer shows a name."""
+    """Whether a line is in Title Case or in capitals, where a capital no longer shows a name."""
     is_marked = re.match(r"#{1,6} ", line)
     words = [word.strip("#*-:,()") for word in line.split()]
     words = [word for word in words if word.replace("-", "").isalpha() and word not in STOP_WORDS]
@@ -81,10 +81,10 @@ def _looks_like_code(line: str) -> bool:
 
 
 def _code_of(label: str) -> str:
-    """A file or function that serves as a label is still the subject."""
+    """The files and identifiers in a label, which are kept when the label is removed."""
     return " ".join(re.findall(r"`[^`]+`|\b\w+(?:_|\.(?=[a-z]))[\w.]*\w", label))
 
 
 def without_code(text: str) -> str:
-    """With a semicolon in place of code, addresses and masked secrets."""
+    """Replace code, addresses and masked secrets with a semicolon."""
     return re.sub(r"(?s:```.*?(?:```|\Z))|`[^`\n]*`|\b\w{2,9}://\S+|\]\([^()\s]*\)|REDACTED", ";", text)

@@ -32,7 +32,7 @@ def holder(rules: Iterable[RuleFile], text: str, scope: Sequence[str]) -> RuleFi
 
 
 def best_file(rules: Iterable[RuleFile], text: str, scope: tuple[str, ...], *, is_guess: bool) -> RuleFile | None:
-    """The sound file that governs the rule's code and is nearest its subject. A scoped rule stays scoped.
+    """The valid rule file that covers `scope` and is nearest the rule's subject. A scoped rule stays scoped.
 
     Nothing in the item says that a guessed scope is narrower, so a wider file must then be named for its subject.
     """
@@ -81,7 +81,7 @@ def item_to_follow(rule: RuleFile, text: str) -> Item | None:
 
 
 def new_file(folder: Path, scope: Sequence[str], text: str) -> Path:
-    """Named after the code that it governs, so that later rules for that code join it."""
+    """A free path for a new rule file, named after the code that it governs so that later rules join it."""
     stem = _brief_name(scope, text)
     # In any letter case, these two names are instruction files of their own.
     stem += "-rules" if stem in ("claude", "agents") else ""
@@ -97,7 +97,7 @@ def heading(scope: Sequence[str]) -> str:
 
 
 def _brief_name(scope: Sequence[str], text: str) -> str:
-    """The sentence's subject, if the scope is named for it; else what the first glob names."""
+    """A file stem: the sentence's subject if the scope shares a word with it, else what the first glob names."""
     subject = sentence_subject(text)
     if _words(subject) & _words(" ".join(scope)):
         return slugify(subject, _NAME_CHARS)
@@ -115,7 +115,7 @@ def _label(scope: Sequence[str]) -> str:
 
 
 def _glob_label(glob: str) -> str:
-    """`billing/sign` for /src/billing/sign.py, and `python` for *.py."""
+    """A short name for a glob: `billing/sign` for /src/billing/sign.py, and `python` for *.py."""
     parts = [part for part in re.sub(r"[^\w./*-]", "", glob).split("/") if part.strip("*.")]
     if not parts:
         return "files"

@@ -53,7 +53,7 @@ _FIX_LABEL = (
 
 
 def choose_title(text: str) -> str:
-    """Empty if the text has no words."""
+    """Pick the text's main claim and shorten it to a title. Empty if the text has no words."""
     blocks = read_blocks(text)
     prose = [block for block in blocks if block.role == "prose"]
     if error := _pasted_error(blocks):
@@ -88,7 +88,7 @@ def _pasted_error(blocks: list[Block]) -> Block | None:
 
 
 def _error_title(error: Block, blocks: list[Block]) -> str:
-    """The error, which is what one looks for, and its fix where there is room."""
+    """A title of the error message, followed by its fix where there is room."""
     message = (
         re.sub(r"^(?:[a-z_][\w$]*\.)+(?=[A-Z])", "", error.text) if len(error.text) > USUAL_CHARS // 2 else error.text
     )
@@ -138,7 +138,7 @@ def _from_finding(sentences: list[str]) -> list[str]:
 
 
 def _without_denial(claim: str) -> str:
-    """Of `it's not A, B` and `I thought A, but B`, the finding is B."""
+    """Reduce a long `it's not A, B` or `I thought A, but B` to B."""
     denial = re.match(_DENIAL, outline(claim)) if len(claim) > USUAL_CHARS else None
     return without_lead_in(claim[denial.end() :]) if denial and size(claim[denial.end() :]) > CLAIM_WORDS else claim
 
@@ -176,7 +176,7 @@ def _sentences(line: str) -> Iterator[str]:
 
 
 def _trimmed(sentence: str) -> str:
-    """Without closing punctuation. A question keeps its mark, lest it read as a claim, and `git add .` its dot."""
+    """Strip closing punctuation. A question keeps its mark, and `git add .` its dot."""
     sentence = sentence.strip(" ,;:—–，；：。！、¡")
     bare = sentence.rstrip(".!")
     sentence = sentence if bare.endswith((" ", "/")) else bare

@@ -74,7 +74,7 @@ class Gap(NamedTuple):
 
 
 def find_gaps(claim: str) -> list[Gap]:
-    """Those outside code, quotes and brackets."""
+    """The gaps between a claim's words, outside code, quotes and brackets."""
     shown = outline(claim)
     words = [word.lower() for word in _GAP.split(shown)]
     return [Gap(*gap.span(), gap[0].strip(), words[at], words[at + 1]) for at, gap in enumerate(_GAP.finditer(shown))]

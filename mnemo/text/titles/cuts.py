@@ -50,12 +50,12 @@ _WARNINGS = word_set("❌ bad wrong avoid forbidden rejected deprecated old myth
 
 
 def possible_cuts(claim: str, limit: int) -> Iterator[Cut]:
-    for base, wording in _wordings(claim):
+    for base, wording in _shorter_versions(claim):
         yield from ((base + cost, title) for cost, title in _cuts(wording, limit) if len(title) <= limit)
 
 
-def _wordings(claim: str) -> Iterator[Cut]:
-    """The claim itself, and then with less and less of what it can spare."""
+def _shorter_versions(claim: str) -> Iterator[Cut]:
+    """The claim, and then versions without its asides, arguments, middle list items and label, each with its cost."""
     yield 0, claim
     for pattern, signs in ((_BRACKETED, (" (", "（")), (_DASHED, (" — ", " – ", " -- ", ", which "))):
         asides = list(re.finditer(pattern, outline(claim))) if any(sign in claim for sign in signs) else []
@@ -138,7 +138,7 @@ def _endings(claim: str, gaps: list[Gap], main: int, point: int, limit: int) -> 
 
 
 def _ending(opening: str, kept: list[Gap], dropped: list[Gap]) -> Cut:
-    """A cut between these gaps of the main clause, whose first word is `opening`."""
+    """The cost and closing mark of a cut between `kept` and `dropped`. `opening` is the main clause's first word."""
     gap = dropped[0]
     starts = [at for at, each in enumerate(kept) if each.ends_clause or each.mark == ":" or each.after in SUBORDINATORS]
     clause = kept[starts[-1] :] if starts else kept

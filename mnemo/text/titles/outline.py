@@ -1,4 +1,4 @@
-"""A line's outline: where it may be split, and how much it says."""
+"""Hides the code, quotes and brackets of a line from cutting, balances its brackets, and counts its words."""
 
 import re
 from collections.abc import Callable
@@ -42,7 +42,7 @@ def is_balanced(line: str) -> bool:
 
 
 def closed(line: str) -> str:
-    """The line without brackets that close nothing, and with those closed that it leaves open."""
+    """Drop a line's unmatched closing brackets, and close the open ones."""
     if not any(sign in line for sign in _PAIRED):
         return line
     kept: list[str] = []

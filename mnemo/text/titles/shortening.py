@@ -1,4 +1,4 @@
-"""A claim made to fit a title, by the cheapest of its possible cuts."""
+"""Shortens a claim to a title by the cheapest of its possible cuts."""
 
 import re
 
@@ -11,7 +11,7 @@ MAX_CHARS = 120  # and a longer one is kept whole where every cut would spoil it
 
 
 def fits(title: str, limit: int = MAX_CHARS) -> bool:
-    """Also as a file name, where a sign may take three bytes or a word."""
+    """Whether a title is within `limit` and fits a file name, where a sign may take three bytes or a word."""
     return len(title) <= limit and note_name(title).count("…") == title.count("…")
 
 
@@ -28,7 +28,7 @@ def shorten(claim: str, limit: int = MAX_CHARS) -> str:
 
 
 def _length_cost(title: str) -> float:
-    """Nothing at the usual length; a little either side of it; steep below 55 characters and above 100."""
+    """The cost of a title's length: none at the usual one, and steep below 55 characters and above 100."""
     length = len(title) + (0 if title.isascii() else 2 * sum(map(is_ideograph, title)))
     if length <= USUAL_CHARS:
         return (USUAL_CHARS - length) * 0.02 + max(55 - length, 0) * 0.16
@@ -36,7 +36,7 @@ def _length_cost(title: str) -> float:
 
 
 def _cut_anywhere(claim: str, limit: int) -> str:
-    """For a claim with no place to cut, such as one long code span. What the cut leaves open is closed."""
+    """Cut a claim that has no good place for it, such as one long code span, and close what that leaves open."""
     for end in range(min(len(claim) - 1, limit, 100), 1, -4):
         words = claim[: end + 1].split(" ")[:-1]
         while words and words[-1] in STOP_WORDS:
