@@ -5,8 +5,7 @@ has turned up. Ordinary text therefore costs a few scans at C speed.
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -124,9 +123,13 @@ def _scan(text: str) -> list[Span]:
     if "@" in text:
         found += _in_addresses(text)
     if name_ends := _name_ends(text, lower):
-        found += _named_finder()(text, name_ends)
+        from mnemo.masking.names import find_named
+
+        found += find_named(text, name_ends)
     if _may_hold_command(text):
-        found += _command_finder()(text, lower)
+        from mnemo.masking.commands import find_in_commands
+
+        found += find_in_commands(text, lower)
     return found
 
 
@@ -152,28 +155,6 @@ def _may_hold_command(text: str) -> bool:
         or "vault login " in text
         or "mc alias set " in text
     )
-
-
-# An import statement on every call would cost as much as the scan.
-@cache
-def _named_finder() -> Callable[[str, list[int]], Iterator[Span]]:
-    from mnemo.masking.names import find_named
-
-    return find_named
-
-
-@cache
-def _command_finder() -> Callable[[str, str], Iterator[Span]]:
-    from mnemo.masking.commands import find_in_commands
-
-    return find_in_commands
-
-
-@cache
-def _token_finder() -> Callable[[str, str], Iterator[Span]]:
-    from mnemo.masking.token_formats import find_tokens
-
-    return find_tokens
 
 
 def _scan_coloured(text: str) -> Iterator[Span]:
@@ -208,8 +189,11 @@ def _private_keys(text: str) -> Iterator[Span]:
 
 
 def _tokens(text: str, ascii_text: bytes) -> Iterable[Span]:
-    long_words = _long_words(text, ascii_text)
-    return _token_finder()(text, long_words) if long_words else ()
+    if not (long_words := _long_words(text, ascii_text)):
+        return ()
+    from mnemo.masking.token_formats import find_tokens
+
+    return find_tokens(text, long_words)
 
 
 def _long_words(text: str, ascii_text: bytes) -> str:

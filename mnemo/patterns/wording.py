@@ -69,7 +69,8 @@ def is_alike(one: str, other: str) -> bool:
         return False
     only_a, only_b = a.chosen - b.chosen, b.chosen - a.chosen
     numbers = {word for word in only_a | only_b if any(map(str.isdigit, word))}
-    if any(only_a & options and only_b & options for options in (numbers, *_choices())):
+    rivals = (numbers, *(_claim(options).words for options in _CHOICES))
+    if any(only_a & options and only_b & options for options in rivals):
         return False
     return not (only_a or only_b) or judge(one, other)[0] != "conflict"
 
@@ -114,8 +115,3 @@ def _stems(text: str) -> frozenset[str]:
     spaced = split_humps(text).replace("_", " ")
     order = re.findall(r"\b(?:before|after)\b", spaced.lower())  # stop words, but they tell two habits apart
     return stem_set(_NEGATION.sub(" ", _FRAMING.sub(" ", spaced))).union(stems(order))
-
-
-@lru_cache(maxsize=1)
-def _choices() -> list[frozenset[str]]:
-    return [frozenset(stems(options.split())) for options in _CHOICES]

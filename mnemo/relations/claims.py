@@ -37,7 +37,6 @@ class Claim(NamedTuple):
     terms: tuple[Term, ...]
     words: tuple[str, ...]  # every stem, in order
     tells_of_change: bool  # "now", "no longer", "moved"
-    is_hedged: bool  # "might", "sometimes", "wrong"
     is_event: bool
     is_personal: bool  # its subject is one name, as in "Ana plays chess"
     roles: frozenset[str]  # of all its words
@@ -63,7 +62,6 @@ def read_claim(text: str) -> Claim:
         tuple(terms),
         tuple(piece.stem for piece in found if piece.text not in _BREAKS and piece.stem not in _ARTICLES),
         changed,
-        any("hedge" in piece.roles for piece in found),
         is_past and not changed and all(term.key != "choose" for term in terms),
         _opens_with_a_person(text, found),
         frozenset(role for piece in found for role in piece.roles),

@@ -29,7 +29,7 @@ def differences(old: Claim, new: Claim) -> dict[str, float]:
         **_manner(old, new),
         "swapped_roles": _swaps_roles(old.words, new.words),
         "tells_of_change": new.tells_of_change and not old.tells_of_change,
-        "one_hedges": old.is_hedged != new.is_hedged,
+        "one_hedges": "hedge" in old.roles ^ new.roles,  # "might", "sometimes", "wrong"
         "holds_many": all(any(term.key in _HOLDS_MANY for term in claim.terms) for claim in (old, new)),
         "both_events": old.is_event and new.is_event,
         "one_event": old.is_event != new.is_event,

@@ -29,7 +29,6 @@ ROLES = lexicon.word_set(
 _FOLDER = os.path.join(os.path.dirname(__file__), "meanings")
 ENGLISH_PATH = os.path.join(_FOLDER, "en.json")
 
-_STEMMERS = {"en": "english", "zh": "english", "ru": "russian", "de": "german", "es": "spanish"}
 # A number, a Chinese character, a word or identifier with its inner punctuation, or a mark that matters.
 _PIECE = (
     r"[cC]\+\+|[cCfF]#|(?:(?<![^\s(=])-|v)?\d+(?:[.,:]\d+|-\d\d-\d\d)*"
@@ -89,8 +88,8 @@ def _language(words: list[str]) -> str:
 
 
 def _stems(words: list[str], language: str) -> list[str]:
-    found = stems_in(_STEMMERS[language], words)
-    return stems_in("english", found) if language == "ru" else found
+    found = stems_in("en" if language == "zh" else language, words)
+    return stems_in("en", found) if language == "ru" else found
 
 
 @cache

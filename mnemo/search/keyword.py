@@ -31,10 +31,6 @@ class KeywordHit(NamedTuple):
     coverage: float  # the share of the query that the note has, rare terms counting for more
 
 
-def count_terms(index: Index, terms: Sequence[str]) -> list[Term]:
-    return _count(index, terms, -1)
-
-
 def emphasis(index: Index, counted: Sequence[Term]) -> dict[str, float]:
     """Each word's rarity in this vault, from near 0 to 1."""
     total = max(index.size(), 1)
@@ -81,7 +77,7 @@ def score(index: Index, counted: Sequence[Term], allowed: Condition, wanted: int
 def likely_neighbours(index: Index, terms: Sequence[str], limit: int) -> list[int]:
     """The rows that share the most telling of these terms. Cheaper than `score`, for a text of many words."""
     cap = 400
-    present = [term for term in _count(index, terms, cap) if term.notes]
+    present = [term for term in count_terms(index, terms, cap) if term.notes]
     rare = [quoted(term.text) for term in present if term.notes < cap][:12]
     common = [quoted(term.text) for term in present if term.notes >= cap]
     rows: list[tuple[int]] = []
@@ -98,10 +94,10 @@ def likely_neighbours(index: Index, terms: Sequence[str], limit: int) -> list[in
 def rarest(index: Index, words: Sequence[str]) -> list[str]:
     """The words that few notes have, rarest first."""
     cap = max(index.size() // 20, 8)
-    return [term.text for term in _count(index, words, cap) if term.notes < cap]
+    return [term.text for term in count_terms(index, words, cap) if term.notes < cap]
 
 
-def _count(index: Index, terms: Sequence[str], cap: int) -> list[Term]:
+def count_terms(index: Index, terms: Sequence[str], cap: int = -1) -> list[Term]:
     """Count the notes that have each term, rarest first. Counting stops at `cap`, unless that is -1."""
     query = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
     counted = (Term(term, index.rows(query, quoted(term), cap)[0][0]) for term in terms[:_MAX_TERMS])

@@ -91,4 +91,4 @@ def _symbol_names(text: str) -> list[str]:
 
 @cache
 def _russian_stop_stems() -> frozenset[str]:
-    return frozenset(stems_in("russian", filter(is_cyrillic, STOP_WORDS)))
+    return frozenset(stems_in("ru", filter(is_cyrillic, STOP_WORDS)))

@@ -10,7 +10,7 @@ from mnemo.text.words import content_words, is_cyrillic, split_cjk
 def stems(words: Iterable[str]) -> list[str]:
     """The stems of lower-case words. Chinese, Japanese and Korean come as pairs of characters."""
     forms = (form for word in words for form in ([word] if word.isascii() else foreign_forms(word)))
-    return list(_stemmer("english").stemWords(list(forms)))
+    return list(_stemmer("en").stemWords(list(forms)))
 
 
 @lru_cache(maxsize=512)
@@ -25,7 +25,7 @@ def overlap(one: frozenset[str], other: frozenset[str]) -> float:
 
 
 def stems_in(language: str, words: Iterable[str]) -> list[str]:
-    """One stem for each word, by the Snowball stemmer of that name."""
+    """One stem for each word, by the Snowball stemmer for a language code such as `en`."""
     return list(_stemmer(language).stemWords([word.lower().replace("ё", "е") for word in words]))
 
 
@@ -33,14 +33,14 @@ def stem_prefix(word: str) -> str:
     """The start that a word shares with its other forms, for searching text that is not stemmed."""
     if not word.isascii():  # it is no English word, and a file's name may not even be text
         return word.lower()
-    [stem] = stems_in("english", [word])
+    [stem] = stems_in("en", [word])
     return stem if word.lower().startswith(stem) else stem[:-1]
 
 
 def foreign_forms(word: str, *, for_index: bool = False) -> list[str]:
     """The search terms for a word that is not ASCII. An index also gets single characters, for a query of one."""
     if is_cyrillic(word):
-        return stems_in("russian", [word])
+        return stems_in("ru", [word])
     return [word.casefold()] if max(word) < "\u3040" else split_cjk(word, with_singles=for_index)
 
 

@@ -14,7 +14,7 @@ from scipy import optimize, special
 from mnemo.projects import find_project
 from mnemo.scope.areas import f1
 from mnemo.scope.findings import look_up
-from mnemo.scope.signs import Signs, signs_of
+from mnemo.scope.signs import FACTORS, signs_of
 from scripts.measuring.real_text.checkouts import parse_arguments, without_instructions
 from scripts.measuring.real_text.items import clones_of, read_set
 
@@ -31,7 +31,8 @@ def case_of(text: str, paths: tuple[str, ...], top: Path) -> Case | None:
     if not fits.any():
         return None
     wanted = (fits / fits.max()) ** SHARPNESS
-    return np.array([signs_of(area, evidence) for area in areas], dtype=float), wanted / wanted.sum()
+    rows = [[signs[name] for name in FACTORS] for signs in (signs_of(area, evidence) for area in areas)]
+    return np.array(rows, dtype=float), wanted / wanted.sum()
 
 
 def fit(cases: list[Case]) -> np.ndarray:
@@ -53,8 +54,8 @@ def main() -> None:
     items = [item for name in ("calibration-scopes", "calibration") for item in read_set(name, arguments.clones)]
     rules = dict.fromkeys(item for item in items if item.paths and item.route != "noop")
     cases = [case_of(rule.text, rule.paths, tops[rule.repo]) for rule in rules]
-    for name, factor in zip(Signs._fields, fit([case for case in cases if case]), strict=True):
-        print(f"    {name}={round(factor, 1) + 0.0},")
+    for name, factor in zip(FACTORS, fit([case for case in cases if case]), strict=True):
+        print(f'    "{name}": {round(factor, 1) + 0.0},')
 
 
 if __name__ == "__main__":
