@@ -9,8 +9,8 @@ from typing import NamedTuple
 from mnemo.memory import fingerprint
 from mnemo.patterns.records import Observation
 from mnemo.relations.relation import judge
-from mnemo.text.keywords import content_words
-from mnemo.text.stemming import stems
+from mnemo.text.stemming import overlap, stem_set, stems
+from mnemo.text.words import split_humps
 
 _ALIKE_FROM = 0.6
 _CANDIDATES = 8
@@ -58,24 +58,25 @@ def category_of(text: str) -> str | None:
 
 
 def is_alike(one: str, other: str) -> bool:
-    """Looser than a duplicate: nothing is merged on this, only counted together and shown."""
+    """Whether two texts describe one habit. Looser than a duplicate, since they are only counted together."""
     if fingerprint(one) == fingerprint(other):
         return True
     a, b = _claim(one), _claim(other)
-    overlap = max(_overlap(a.words, b.words), _overlap(a.chosen, b.chosen))
-    if overlap < _ALIKE_FROM or a.negated != b.negated or (a.chosen - b.chosen) & (b.words - b.chosen):
+    shared = max(overlap(a.words, b.words), overlap(a.chosen, b.chosen))
+    if shared < _ALIKE_FROM or a.negated != b.negated or (a.chosen - b.chosen) & (b.words - b.chosen):
         return False
     if (b.chosen - a.chosen) & (a.words - a.chosen):
         return False
     only_a, only_b = a.chosen - b.chosen, b.chosen - a.chosen
     numbers = {word for word in only_a | only_b if any(map(str.isdigit, word))}
-    if any(only_a & options and only_b & options for options in (numbers, *_choices())):
+    rivals = (numbers, *(_claim(options).words for options in _CHOICES))
+    if any(only_a & options and only_b & options for options in rivals):
         return False
     return not (only_a or only_b) or judge(one, other)[0] != "conflict"
 
 
 def group(observations: Iterable[Observation]) -> list[list[Observation]]:
-    """Each joins the group of its thread, else that of the closest wording."""
+    """Group observations by thread, and otherwise by the closest wording."""
     groups: list[list[Observation]] = []
     by_key: dict[str, int] = {}
     by_word: defaultdict[str, set[int]] = defaultdict(set)
@@ -111,15 +112,6 @@ def _claim(text: str) -> _Claim:
 
 
 def _stems(text: str) -> frozenset[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[-_]", " ", text)
-    words = content_words(_NEGATION.sub(" ", _FRAMING.sub(" ", spaced)))
-    return frozenset(stems(words + re.findall(r"\b(?:before|after)\b", spaced.lower())))
-
-
-@lru_cache(maxsize=1)
-def _choices() -> list[frozenset[str]]:
-    return [frozenset(stems(options.split())) for options in _CHOICES]
-
-
-def _overlap(a: frozenset[str], b: frozenset[str]) -> float:
-    return 2 * len(a & b) / (len(a) + len(b)) if a and b else 0.0
+    spaced = split_humps(text).replace("_", " ")
+    order = re.findall(r"\b(?:before|after)\b", spaced.lower())  # stop words, but they tell two habits apart
+    return stem_set(_NEGATION.sub(" ", _FRAMING.sub(" ", spaced))).union(stems(order))

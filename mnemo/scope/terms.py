@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from mnemo.text.cues import VERBS
 from mnemo.text.lexicon import STOP_WORDS, word_set
-from mnemo.text.stemming import stemmer
+from mnemo.text.stemming import stem_prefix
+from mnemo.text.words import has_humps
 
 READ_CHARS = 2000
 _MAX_TERMS = 20
@@ -15,7 +16,7 @@ _SUBJECT_WORDS = 3
 PLAIN = bytes(ord(char.lower()) if char.isalnum() or not char.isascii() else 32 for char in map(chr, range(256)))
 
 # Rules are made of these, whatever they are about.
-_EMPTY = word_set("""
+_GENERIC_WORDS = word_set("""
 add added adding allow always appropriate avoid based best better call change changes check clear code consider
 correct create define directly doing ensure every example existing explicit explicitly file files first follow get good
 include instead keep like make making necessary need needed needs new one ones place possible prefer proper properly
@@ -38,26 +39,18 @@ class Term(NamedTuple):
 
     @property
     def needles(self) -> tuple[bytes, ...]:
-        """What to find in text that went through PLAIN. A short word must start a word there."""
+        """The byte strings to find in text translated with PLAIN. A short word must start a word there."""
         signs = _SIGNS.get(self.key) or (f" {self.key}" if len(self.key) < 5 else self.key,)
         return tuple(sign.encode() for sign in signs)
 
 
-def stem(word: str) -> str:
-    """The start that a word shares with its other forms."""
-    if not word.isascii():  # it is no English word, and a file's name may not even be text
-        return word.lower()
-    root = str(stemmer("english").stemWord(word.lower()))
-    return root if word.lower().startswith(root) else root[:-1]
-
-
-def opening_of(text: str) -> str:
-    """Its first sentence. Later ones mostly explain."""
+def first_sentence(text: str) -> str:
+    """The first sentence of a rule. Later ones mostly explain."""
     return re.split(r"[.;]\s| [—–] ", text[:READ_CHARS], maxsplit=1)[0]
 
 
 def sentence_subject(text: str) -> str:
-    """`Backends` of "Backends must be idempotent", and `github workflows` of "github workflows pin actions"."""
+    """The subject of the first sentence, such as `Backends` in "Backends must be idempotent". Empty for an order."""
     opening = r"\W*(?:(?i:all|every|each|the|our|any|new) )*((?:[\w-]+ )??[\w-]+)[*_]* (\w+)"
     for size in (opening, opening.replace("??", "")):
         if not (found := re.match(size, text)) or found[1].split()[0].lower() in _ORDERS:
@@ -68,7 +61,7 @@ def sentence_subject(text: str) -> str:
 
 
 def rule_terms(text: str) -> list[Term]:
-    """Identifiers first. Paths are left out: what they mean is judged from the words around them."""
+    """The terms to search a repository for, identifiers first. Paths are left to `stated`."""
     text = re.sub(r"\w+://\S+|(?<!\S)\S*/\S*\.\w+\S*", " ", text[:READ_CHARS])
     found: dict[str, Term] = {}
     in_code, counted = False, 0
@@ -77,10 +70,10 @@ def rule_terms(text: str) -> list[Term]:
         if word.startswith("`"):
             in_code = not in_code
         elif len(word) > 2 and word.isascii() and (in_code or word.lower() not in STOP_WORDS):
-            is_compound = "_" in word or not (word[1:].islower() or word.rstrip("s").isupper())
+            is_compound = "_" in word or has_humps(word)
             is_name = word.istitle() and bool(re.search(r"[a-z,] $", text[max(piece.start() - 2, 0) : piece.start()]))
-            if is_compound or in_code or word.lower() not in _EMPTY:
-                key = word.lower().replace("_", " ") if is_compound or in_code else stem(word)
+            if is_compound or in_code or word.lower() not in _GENERIC_WORDS:
+                key = word.lower().replace("_", " ") if is_compound or in_code else stem_prefix(word)
                 before = text[max(piece.start() - 12, 0) : piece.start()].lower()
                 is_order = word.lower() in VERBS and bool(re.search(_BEFORE_ORDERS, before))
                 term = Term(word, key, is_compound or in_code or is_name, counted < _SUBJECT_WORDS, is_order)

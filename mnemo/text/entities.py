@@ -1,19 +1,19 @@
-"""The things that a text names: products, people, other proper names and record numbers. In doubt, none."""
+"""Finds the products, people, other proper names and record numbers in a text. Doubtful ones are left out."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from mnemo.text import lexicon, products
 from mnemo.text.keywords import is_ordinary
 from mnemo.text.lexicon import STOP_WORDS, word_set
-from mnemo.text.wording import Word, is_han, own_words, split_words, without_code
+from mnemo.text.wording import own_words, without_code
+from mnemo.text.words import Word, has_humps, is_han, is_latin, split_words, stop_word_counts
 
 _MAX_ENTITIES = 5
 _MAX_UNKNOWN = 3  # more are a listing, or a writer's way with capitals
-_NOBODY = Word("", "\n", True)
+_NO_WORD = Word("", "\n", True)
 
 # After a sentence's first word, these show that it is a person's name.
 _PERSON_VERBS = word_set("""
@@ -38,7 +38,7 @@ def entities(text: str) -> list[str]:
 @lru_cache(maxsize=4)  # a save asks for tags, for links and for triggers
 def find_entities(text: str) -> tuple[Entity, ...]:
     found: dict[str, Entity] = {}
-    for entity in _Reader(own_words(text)).read():
+    for entity in _EntityFinder(own_words(text)).read():
         found.setdefault(products.tag_for(entity.name), entity)
     unknown = [key for key, entity in found.items() if not entity.is_product and not _is_record(entity.name)]
     if len(unknown) > _MAX_UNKNOWN:
@@ -49,17 +49,15 @@ def find_entities(text: str) -> tuple[Entity, ...]:
     return tuple(entity for entity in found.values() if entity.name not in parts)
 
 
-class _Reader:
+class _EntityFinder:
     def __init__(self, text: str) -> None:
         prose = without_code(text)
         if "[" in prose:  # a link's label is a title, and a wiki link is linked already
             prose = re.sub(r"\[\[[^\[\]\n]*\]\]|\[[^\[\]\n]*(?:;|\]\[)", ";", prose)
         if '"' in prose or "“" in prose:  # so is a quotation that is mostly capitals
             prose = re.sub(r'["“]([^"“”\n]{1,200})["”]', lambda quote: ";" if _is_title(quote[1]) else quote[0], prose)
-        self._words = [part for word in split_words(prose) for part in _alternatives(word)]
-        common = [word.text.lower() for word in self._words if word.text.lower() in STOP_WORDS]
-        english, german = (sum(each in words for each in common) for words in (lexicon.ENGLISH, lexicon.GERMAN))
-        others = sum(each not in lexicon.ENGLISH and each not in lexicon.GERMAN for each in common)
+        self._words = [part for word in split_words(prose) for part in _split_products(word)]
+        english, german, others = stop_word_counts(word.text for word in self._words)
         self._is_english = english > max(german, others)
         self._may_be_german = german >= max(english, others) and not any(map(is_han, prose[:200]))
         # What the text also writes in lower case, or as code, is a word or an identifier.
@@ -82,7 +80,7 @@ class _Reader:
             at = end + bool(self._two_word_product(end - 1))
 
     def _word(self, at: int) -> Word:
-        return self._words[at] if 0 <= at < len(self._words) else _NOBODY
+        return self._words[at] if 0 <= at < len(self._words) else _NO_WORD
 
     def _after(self, at: int) -> str:
         following = self._word(at + 1)
@@ -110,7 +108,7 @@ class _Reader:
             at += 1
 
     def _is_meant_as_product(self, at: int, start: int, end: int) -> bool:
-        """`start` and `end` bound the run of capitalised words that it stands in."""
+        """Whether a product's name means the product here. `start` and `end` bound its run of capitalised words."""
         word, after = self._words[at], self._after(at)
         lower = word.text.lower()
         before = self._word(at - 1).text.lower() if word.gap == " " else ""
@@ -148,7 +146,7 @@ class _Reader:
         return any(other not in products.NAMES and not is_ordinary(other) for other in others)
 
     def _proper_name(self, start: int, end: int) -> str | None:
-        """A run of capitals is a name only if something in it is no word of the language."""
+        """The name in a run of capitalised words, or None if all of them are ordinary words."""
         run, after = self._words[start:end], self._after(end - 1)
         does_something = after in _PERSON_VERBS
         if run[0].opens_sentence and len(run) > 1 and not self._may_be_name(run[0].text):
@@ -157,12 +155,12 @@ class _Reader:
         names = [word.text for word in run]
         is_person = len(run) == 2 and names[0].lower() in lexicon.FIRST_NAMES and does_something
         is_phrase = len(run) > 3 or (len(run) == 3 and not self._may_be_name(names[-1]))
-        if is_phrase or not (is_person or any(map(self._may_be_name, names))) or any(map(_has_hump, names)):
+        if is_phrase or not (is_person or any(map(self._may_be_name, names))) or any(map(_is_identifier, names)):
             return None
         if len(run) > 1 and not (self._may_be_name(names[0]) or names[0].lower() in lexicon.FIRST_NAMES):
             return None
         # German gives every noun a capital, and Russian declines names: only a subject is sure, and in its own form.
-        if self._may_be_german or names[0][0] > "\u036f":
+        if self._may_be_german or not is_latin(names[0][0]):
             is_name = does_something
         elif run[0].opens_sentence:
             is_name = does_something or (self._is_english and len(run) == 2 and self._may_be_name(names[1]))
@@ -187,18 +185,17 @@ def _is_title(quotation: str) -> bool:
     return len(words) > 1 and all(word[0].isupper() for word in words)
 
 
-def _alternatives(word: Word) -> list[Word]:
-    """`Redis/Kafka` names two products, while `docker/compose.yml` is a path."""
+def _split_products(word: Word) -> list[Word]:
+    """Split `Redis/Kafka` into its products. A path such as `docker/compose.yml` stays whole."""
     parts = word.text.split("/")
     if len(parts) > 1 and all(part.lower() in products.NAMES and not part.islower() for part in parts):
         return [Word(part, "/", False) for part in parts]
     return [word]
 
 
-def _has_hump(word: str) -> bool:
-    """As a class's name has, and McAdams."""
-    rest = re.sub(r"^(?:Ma?c|De|Di|La|Le)", "", word)
-    return any(a.isalpha() and b.isupper() for a, b in pairwise(rest))
+def _is_identifier(word: str) -> bool:
+    """Whether it is spelled like a class or like `APIs`. The capital inside McAdams does not count."""
+    return (word[:2].isalpha() and word[:2].isupper()) or has_humps(re.sub(r"^(?:Ma?c|De|Di|La|Le)", "", word))
 
 
 def _is_version(word: str, product: str) -> bool:

@@ -1,4 +1,4 @@
-"""Which words of a text matter, and which spellings are one word."""
+"""Tells topic words from general ones, and matches the spellings and plurals of a name."""
 
 import os
 import re
@@ -8,6 +8,8 @@ from itertools import pairwise
 
 from mnemo.text import lexicon
 from mnemo.text.lexicon import STOP_WORDS
+from mnemo.text.stemming import stems
+from mnemo.text.words import content_words
 
 __all__ = ["STOP_WORDS", "content_words", "is_general", "is_ordinary", "name_key", "number_forms", "telling_stems"]
 
@@ -15,23 +17,12 @@ _WORD_ENDINGS = (
     "tion", "sion", "ment", "ness", "ity", "ing", "ed", "ly", "able", "ible", "ive", "ous", "ful", "less", "ize",
     "izer", "ator", "ical", "ional", "ance", "ency", "body", "ción",
 )  # fmt: skip
-_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
-
-
-def content_words(text: str) -> list[str]:
-    """The casefolded words of `text`, in order, without stop words."""
-    words = _WORD.findall(text.replace("REDACTED", " ").replace("’", "'").casefold())
-    stems = (word.removesuffix("'s") for word in words)
-    return [word for word in stems if word not in STOP_WORDS]
 
 
 def telling_stems(text: str) -> frozenset[str]:
     """The stems of the words that say what a text is about."""
-    from mnemo.text.stemming import stems
-
     text = re.sub(r"https?://[\w.-]+", " ", text) if "://" in text else text  # one site has pages on everything
-    words = {word for word in content_words(text) if not word.isdigit()}
-    return frozenset(stems([word for word in words if not is_general(word)]))
+    return frozenset(stems(word for word in set(content_words(text)) if not (word.isdigit() or is_general(word))))
 
 
 @lru_cache(maxsize=4096)
@@ -56,7 +47,7 @@ def is_ordinary(word: str) -> bool:
 
 @cache
 def _ordinary_words() -> str:
-    """A word to a line. A save looks up too few to repay making a set."""
+    """The list of ordinary words as one string. A save looks up too few to repay making a set."""
     with open(os.path.join(os.path.dirname(__file__), "ordinary-words.txt"), encoding="utf-8") as file:
         return "\n" + file.read()
 
@@ -67,7 +58,7 @@ def _base_forms(word: str) -> list[str]:
 
 
 def name_key(name: str) -> str:
-    """What the spellings of one name share: `build-cache`, `Build Caches` and `BuildCache`, but not `1.2` and `12`."""
+    """A key that the spellings of one name share: `build-cache` and `Build Caches`, but not `1.2` and `12`."""
     if not name.isascii():  # only Latin accents go: in other scripts a mark makes another word
         name = re.sub(r"(?<=[A-Za-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFKD", name))
     parts = [part for part in re.split(r"[\s_.,:;!?'’`\"()/·∕—–-]+", name.casefold()) if part]

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from mnemo.text import lexicon
 from mnemo.text.entities import entities
 from mnemo.text.keywords import is_ordinary, number_forms
 from mnemo.text.tags import subjects
-from mnemo.text.wording import own_words, split_words, without_code
+from mnemo.text.wording import own_words, without_code
+from mnemo.text.words import has_humps, split_words
 
 _MAX_TRIGGERS = 6
 _MAX_CHARS = 48
@@ -21,7 +21,7 @@ _SOURCE_FOLDERS = lexicon.word_set(
 
 
 def triggers(text: str, title: str) -> list[str]:
-    """Code, error messages, files and identifiers; then names, acronyms and topics. A text may have none."""
+    """Up to six terms: code, error messages, files and identifiers first, then names, acronyms and topics."""
     said = own_words(text)
     prose = without_code(said)
     names = entities(text)
@@ -48,13 +48,13 @@ def triggers(text: str, title: str) -> list[str]:
 
 
 def _from_code(span: str) -> list[str]:
-    """A name or a short command whole; of an expression, the names in it. Triggers are listed with commas between."""
+    """The triggers in inline code: a name or a short command whole, else the names in it. None has a comma."""
     words = span.split() or [""]
     if "://" in words[0] or not re.search(r"[^\W\d_]{2}", span) or re.fullmatch(r"[0-9a-f]{7,}", span):
         return []
     if re.fullmatch(r"[\w@$.:/*~{}-]+(?:\(\))?|\w[\w.-]*/\S*", span) and "," not in span:
         bare = span.removesuffix(":")
-        is_plain_word = bare.isalpha() and not _has_humps(bare) and (len(bare) < 3 or is_ordinary(bare.lower()))
+        is_plain_word = bare.isalpha() and not has_humps(bare) and (len(bare) < 3 or is_ordinary(bare.lower()))
         return [] if is_plain_word else [bare]
     command = re.match(rf"[a-z][\w.-]+(?: -{{0,2}}[a-z][\w:-]+(?!\S)){{1,{_MAX_COMMAND_WORDS - 1}}}", span)
     if command and words[0] not in lexicon.KEYWORDS:
@@ -90,7 +90,7 @@ def _is_identifier(word: str) -> bool:
     if "/" in word:  # a path, not "and/or" or "read/write"
         is_rooted = word.startswith(("/", "./", "~/", "@")) or word.partition("/")[0] in _SOURCE_FOLDERS
         return is_rooted or word.endswith("/") or bool(re.search(r"\w\.[a-z]\w*$", word))
-    return word.isalnum() and _has_humps(word)
+    return word.isalnum() and has_humps(word)
 
 
 def _is_error(word: str) -> bool:
@@ -101,12 +101,8 @@ def _is_error(word: str) -> bool:
     return bool(is_code) and not is_ordinary(word.lower())
 
 
-def _has_humps(word: str) -> bool:
-    return any(a.islower() and b.isupper() for a, b in pairwise(word))
-
-
 def _acronyms(words: list[str]) -> Iterator[str]:
-    """A word in capitals beside another is shouted, as is one that the language has."""
+    """The short words in capitals that are neither ordinary words nor beside other words in capitals."""
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         is_short = 3 <= len(word) <= 5 and word.isascii() and word.isalpha()
         is_alone = word.isupper() and not any(len(other) > 1 and other.isupper() for other in (before, after))
