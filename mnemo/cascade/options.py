@@ -1,10 +1,10 @@
-"""What a caller may say about a save, checked once for the command line, batches, MCP and Python."""
+"""The table of save options, and the checks that the command line, batches, MCP and Python all go through."""
 
 import datetime
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, TypedDict, cast
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Annotated, Any, Literal, NamedTuple, TypedDict, cast, get_args
 
 from mnemo.aging import MEMORY_TYPES
 from mnemo.backends.registry import BACKENDS
@@ -13,45 +13,28 @@ from mnemo.errors import MnemoError
 from mnemo.memory import KINDS, MAX_TEXT_BYTES
 from mnemo.textfile import decode, size_label
 
-ON_DUPLICATE = ("ask", "update", "create", "skip")
-ON_CONFLICT = ("ask", "supersede", "keep", "auto")
-RUNTIMES = ("claude", "codex")
+Runtime = Literal["claude", "codex"]
+OnDuplicate = Literal["ask", "update", "create", "skip"]
+OnConflict = Literal["ask", "supersede", "keep", "auto"]
+RUNTIMES = get_args(Runtime)
 
 
-class SaveOptions(TypedDict, total=False):
-    """The options of `mnemo save`, by name. `global_` is `--global`."""
+class Option(NamedTuple):
+    """One option of a save: how it is checked, and how the command line and MCP present it."""
 
-    kind: str
-    title: str
-    tags: Sequence[str]
-    source: str
-    date: str | datetime.date
-    moc: str
-    links: Sequence[str]
-    cites: Sequence[str]
-    links_block: str
-    ttl: int
-    paths: Sequence[str]
-    global_: bool
-    project: str
-    rule_file: str
-    runtime: Literal["claude", "codex"]
-    confidence: float
-    memory_type: str
-    consent: bool
-    retention: int
-    on_duplicate: Literal["ask", "update", "create", "skip"]
-    on_conflict: Literal["ask", "supersede", "keep", "auto"]
-    skip: Sequence[str]
-    also: Sequence[str]
-    deep: bool
-    force: bool
-    split: bool
-    dry_run: bool
-    details: Mapping[str, str | Sequence[str]]
+    check: Callable[[object], object]  # returns the clean value, or raises ValueError with what it takes
+    metavar: str | None = None
+    flag: str | None = None  # if not the name with dashes; `--x/--no-x` is a switch that may stay unset
+    help: str = ""  # for `mnemo save --help`; without it there is no flag
+    mcp: str | None = None  # for the MCP tool, if not the same words
+
+    @property
+    def choices(self) -> list[str]:
+        return list(self.check.choices) if isinstance(self.check, _OneOf) else []
 
 
 def check_text(text: object) -> str:
+    """Clean the text of a save. Raises if it is empty, binary or too long."""
     text = _valid_unicode(text[: MAX_TEXT_BYTES + 1]).removeprefix("\ufeff") if isinstance(text, str) else ""
     if len(text.encode()) > MAX_TEXT_BYTES:
         raise MnemoError(f"the text is over the limit of {size_label(MAX_TEXT_BYTES)}; save a summary of it")
@@ -64,29 +47,13 @@ def check_text(text: object) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").strip("\n").rstrip()
 
 
-def check_options(given: Mapping[str, Any]) -> SaveOptions:
-    """Takes names as a batch or a flag spells them, and drops those that are unset."""
-    options = {}
-    for key, value in given.items():
-        name = _SPELLINGS.get(key.lower(), key.lower().replace("-", "_"))
-        if name not in _CHECKS:
-            raise MnemoError(f"`{key[:40]}` is not an option of save; use one of: {', '.join(_CHECKS)}")
-        if value is None or value in ("", [], (), {}):
-            continue
-        try:
-            options[name] = _CHECKS[name](value)
-        except ValueError as error:
-            raise MnemoError(f"{name.rstrip('_')} cannot be {str(value)[:60]!r}; give {error}") from None
-    return cast(SaveOptions, options)
-
-
 def _without_colours(text: str) -> str:
-    """Output pasted from a terminal, without the codes that colour it and clear its lines."""
+    """Remove the codes that colour and clear lines from output that was pasted from a terminal."""
     return re.sub(r"\x1b(?:\[[0-9;:]*[mKG]|\(B)", "", text) if "\x1b" in text else text
 
 
 def _valid_unicode(text: str) -> str:
-    """Python hands over argument bytes that are not UTF-8 as lone surrogates."""
+    """Decode the lone surrogates by which Python hands over argument bytes that are not UTF-8."""
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -122,18 +89,19 @@ def _flag(value: object) -> bool:
     return value
 
 
-def _one_of(choices: Sequence[str]) -> Callable[[object], str]:
-    def check(value: object) -> str:
-        choice = str(value).strip().lower().replace("-", "_")
-        if choice not in choices:
-            raise ValueError(f"one of: {', '.join(choices)}")
-        return choice
+class _OneOf:
+    def __init__(self, choices: Collection[str]) -> None:
+        self.choices = choices
 
-    return check
+    def __call__(self, value: object) -> str:
+        choice = str(value).strip().lower().replace("-", "_")
+        if choice not in self.choices:
+            raise ValueError(f"one of: {', '.join(self.choices)}")
+        return choice
 
 
 def _backends(value: object) -> list[str]:
-    return [_one_of(BACKENDS)(name) for line in _lines(value) for name in line.split(",")]
+    return [_OneOf(BACKENDS)(name) for line in _lines(value) for name in line.split(",")]
 
 
 def _days(value: object) -> int:
@@ -162,20 +130,80 @@ def _details(value: object) -> dict[str, str | list[str]]:
     return {key: _lines(part) if isinstance(part, list | tuple) else _text(part) for key, part in parts.items()}
 
 
-_SPELLINGS = {"tag": "tags", "link": "links", "path": "paths", "cite": "cites", "global": "global_"}
-_CHECKS: dict[str, Callable[[object], object]] = {
-    "kind": _one_of(list(KINDS)),
-    **dict.fromkeys(("title", "source", "moc", "project", "rule_file"), _line),
-    **dict.fromkeys(("tags", "links", "cites", "paths"), _lines),
-    **dict.fromkeys(("global_", "consent", "deep", "force", "split", "dry_run"), _flag),
-    **dict.fromkeys(("ttl", "retention"), _days),
-    **dict.fromkeys(("skip", "also"), _backends),
-    "date": _date,
-    "links_block": _text,
-    "runtime": _one_of(RUNTIMES),
-    "confidence": _share,
-    "memory_type": _one_of(list(MEMORY_TYPES)),
-    "on_duplicate": _one_of(ON_DUPLICATE),
-    "on_conflict": _one_of(ON_CONFLICT),
-    "details": _details,
-}
+# A field added here is a flag, a key of a batch, an MCP argument and a keyword of `mnemo.save`.
+# fmt: off
+class SaveOptions(TypedDict, total=False):
+    """The options of `mnemo save`, by name. `global_` is `--global`."""
+
+    kind: Annotated[str, Option(_OneOf(KINDS), "KIND", help=f"Skip the router: {', '.join(KINDS)}.",
+        mcp="Decides where it goes; left out, mnemo's router chooses")]
+    title: Annotated[str, Option(_line, help="The claim in a few words.")]
+    tags: Annotated[Sequence[str], Option(_lines, flag="--tag", help="Use these tags, not ones from the text.", mcp="")]
+    source: Annotated[str, Option(_line, help="Where it came from.", mcp="Where it came from, such as a URL")]
+    date: Annotated[str | datetime.date, Option(_date, "DATE", help="When it was learned; today by default.",
+        mcp="When it was learned, as YYYY-MM-DD; today by default")]
+    moc: Annotated[str, Option(_line, "NAME", help="The map of content that lists it.",
+        mcp="The map of content that should list it")]
+    links: Annotated[Sequence[str], Option(_lines, "NOTE", flag="--link", help="A note to link to.",
+        mcp="Titles of existing notes to link to")]
+    cites: Annotated[Sequence[str], Option(_lines, "NOTE", help="A note that it rests on.",
+        mcp="Titles of the notes that an insight rests on")]
+    links_block: Annotated[str, Option(_text, help="Markdown for the links section, used as given.")]
+    ttl: Annotated[int, Option(_days, "DAYS", help="Count it as stale after this long.",
+        mcp="Days until it counts as stale, for a fact that will soon be old")]
+    paths: Annotated[Sequence[str], Option(_lines, "GLOB", help="The files that a rule governs.",
+        mcp="For a rule: globs of the files it governs, from the project root")]
+    global_: Annotated[bool, Option(_flag, help="For every project, not just this one.",
+        mcp="For all the user's projects. Ask the user first")]
+    project: Annotated[str, Option(_line, "NAME", help="File it under this project.",
+        mcp="Another project to file it under")]
+    rule_file: Annotated[str, Option(_line, "NAME", help="The file in .claude/rules/ to put a rule in.",
+        mcp="The file in .claude/rules/ for a rule")]
+    runtime: Annotated[Runtime, Option(_OneOf(RUNTIMES), help="Whose memory folder to use.")]
+    confidence: Annotated[float, Option(_share, "0..1", help="How likely it is to be true.",
+        mcp="How likely it is to be true, 0 to 1; under 0.5 it is a draft")]
+    memory_type: Annotated[str, Option(_OneOf(MEMORY_TYPES), "TYPE", help="How it ages; follows the kind by default.")]
+    consent: Annotated[bool, Option(_flag, help="The person it is about agreed to its being kept.",
+        mcp="The user says that the person it is about agreed to its being kept")]
+    retention: Annotated[int, Option(_days, "DAYS", help="How long personal data may be kept.",
+        mcp="Days that personal data may be kept, as the user gave them")]
+    on_duplicate: Annotated[OnDuplicate, Option(_OneOf(get_args(OnDuplicate)), help="For a near match.",
+        mcp="The user's answer to needs_choice; ask by default")]
+    on_conflict: Annotated[OnConflict, Option(_OneOf(get_args(OnConflict)), help="For a contradiction.",
+        mcp="The user's answer to needs_choice; ask by default")]
+    skip: Annotated[Sequence[str], Option(_backends, "BACKEND", help="Leave a backend out.",
+        mcp=f"Backends to leave out: {', '.join(BACKENDS)}")]
+    also: Annotated[Sequence[str], Option(_backends, "BACKEND", help="Add a backend.", mcp="Backends to add")]
+    deep: Annotated[bool, Option(_flag, help="Also compare with existing notes by meaning.")]
+    force: Annotated[bool, Option(_flag, help="Save it even if it looks like noise.",
+        mcp="Save it even if the router takes it for noise")]
+    split: Annotated[bool, Option(_flag, flag="--split/--no-split",
+        help="Save each item of a list on its own. A terminal asks.",
+        mcp="Save each item of a list as its own memory; `items` has the receipts")]
+    dry_run: Annotated[bool, Option(_flag, mcp="Say what would happen, and change nothing")]
+    details: Annotated[Mapping[str, str | Sequence[str]], Option(_details,
+        mcp="Parts for the agent store, only those known. "
+        "A decision: why, alternatives, costs, affects. A gotcha: setting, event, takeaway, fix")]
+# fmt: on
+
+
+OPTIONS: dict[str, Option] = {name: get_args(hint)[1] for name, hint in SaveOptions.__annotations__.items()}
+TYPES: dict[str, Any] = {name: get_args(hint)[0] for name, hint in SaveOptions.__annotations__.items()}
+# `global`, and the singular of each list.
+_NAMES = {name.removesuffix("s" if TYPES[name] == Sequence[str] else "_"): name for name in OPTIONS}
+
+
+def check_options(given: Mapping[str, Any]) -> SaveOptions:
+    """Check and clean options, named as a batch or a flag spells them. Those that are unset are dropped."""
+    options = {}
+    for key, value in given.items():
+        name = _NAMES.get(key.lower(), key.lower().replace("-", "_"))
+        if name not in OPTIONS:
+            raise MnemoError(f"`{key[:40]}` is not an option of save; use one of: {', '.join(OPTIONS)}")
+        if value is None or value in ("", [], (), {}):
+            continue
+        try:
+            options[name] = OPTIONS[name].check(value)
+        except ValueError as error:
+            raise MnemoError(f"{name.rstrip('_')} cannot be {str(value)[:60]!r}; give {error}") from None
+    return cast(SaveOptions, options)

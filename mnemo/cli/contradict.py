@@ -12,6 +12,7 @@ from mnemo.cli.common import (
     vault_option,
 )
 from mnemo.cli.receipt import print_receipt
+from mnemo.cli.save_options import save_option
 from mnemo.curate.contradict import contradict
 
 
@@ -24,11 +25,11 @@ from mnemo.curate.contradict import contradict
 )
 @click.argument("ref")
 @click.argument("words", metavar="TEXT | -", nargs=-1)
-@click.option("--title", help="The new claim in a few words.")
-@click.option("--source", help="Where the correction came from.")
-@click.option("--date", metavar="DATE", help="When it was learned; today by default.")
-@click.option("--confidence", metavar="0..1", help="How likely it is to be true.")
-@click.option("--paths", metavar="GLOB", multiple=True, help="For a rule: a new scope. Repeatable.")
+@save_option("title", "The new claim in a few words.")
+@save_option("source", "Where the correction came from.")
+@save_option("date")
+@save_option("confidence")
+@save_option("paths", "For a rule: a new scope.")
 @dry_run_option
 @vault_option
 @json_option

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from mnemo.cascade.options import ON_CONFLICT, ON_DUPLICATE, RUNTIMES, check_options
+from mnemo.cascade.options import check_options
 from mnemo.cascade.save import Saver
 from mnemo.cli.common import (
     TextCommand,
@@ -16,9 +16,10 @@ from mnemo.cli.common import (
 )
 from mnemo.cli.output import print_json
 from mnemo.cli.receipt import EXIT_CODES, print_receipt
+from mnemo.cli.save_options import all_save_options
 from mnemo.errors import MnemoError
 from mnemo.masking.secrets import mask
-from mnemo.memory import KINDS, Receipt
+from mnemo.memory import Receipt
 
 
 @click.command(
@@ -30,37 +31,7 @@ from mnemo.memory import KINDS, Receipt
     ),
 )
 @click.argument("words", metavar="[TEXT | -]", nargs=-1)
-@click.option(
-    "--kind",
-    type=click.Choice(list(KINDS), case_sensitive=False),
-    metavar="KIND",
-    help=f"Skip the router: {', '.join(KINDS)}.",
-)
-@click.option("--title", help="The claim in a few words.")
-@click.option("--tag", "tags", multiple=True, help="Use these tags, not ones from the text. Repeatable.")
-@click.option("--source", help="Where it came from.")
-@click.option("--date", metavar="DATE", help="When it was learned; today by default.")
-@click.option("--moc", metavar="NAME", help="The map of content that lists it.")
-@click.option("--link", "links", metavar="NOTE", multiple=True, help="A note to link to. Repeatable.")
-@click.option("--cites", metavar="NOTE", multiple=True, help="A note that it rests on. Repeatable.")
-@click.option("--links-block", help="Markdown for the links section, used as given.")
-@click.option("--ttl", metavar="DAYS", help="Count it as stale after this long.")
-@click.option("--paths", metavar="GLOB", multiple=True, help="The files that a rule governs. Repeatable.")
-@click.option("--global", "global_", is_flag=True, help="For every project, not just this one.")
-@click.option("--project", metavar="NAME", help="File it under this project.")
-@click.option("--rule-file", metavar="NAME", help="The file in .claude/rules/ to put a rule in.")
-@click.option("--runtime", type=click.Choice(RUNTIMES, case_sensitive=False), help="Whose memory folder to use.")
-@click.option("--confidence", metavar="0..1", help="How likely it is to be true.")
-@click.option("--memory-type", metavar="TYPE", help="How it ages; follows the kind by default.")
-@click.option("--consent", is_flag=True, help="The person it is about agreed to its being kept.")
-@click.option("--retention", metavar="DAYS", help="How long personal data may be kept.")
-@click.option("--on-duplicate", type=click.Choice(ON_DUPLICATE, case_sensitive=False), help="For a near match.")
-@click.option("--on-conflict", type=click.Choice(ON_CONFLICT, case_sensitive=False), help="For a contradiction.")
-@click.option("--skip", metavar="BACKEND", multiple=True, help="Leave a backend out. Repeatable.")
-@click.option("--also", metavar="BACKEND", multiple=True, help="Add a backend. Repeatable.")
-@click.option("--deep", is_flag=True, help="Also compare with existing notes by meaning.")
-@click.option("--force", is_flag=True, help="Save it even if it looks like noise.")
-@click.option("--split/--no-split", default=None, help="Save each item of a list on its own. A terminal asks.")
+@all_save_options
 @click.option("--verbose", is_flag=True, help="Also list the backends that were skipped as a matter of course.")
 @click.option("--batch", metavar="FILE|-", help="Save each line of a JSON Lines file; prints a JSON receipt for each.")
 @dry_run_option

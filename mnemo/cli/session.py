@@ -13,6 +13,7 @@ from mnemo.cli.common import (
     vault_option,
 )
 from mnemo.cli.receipt import print_receipt
+from mnemo.cli.save_options import save_option
 
 
 @click.command(
@@ -25,11 +26,11 @@ from mnemo.cli.receipt import print_receipt
 @click.option("--done", multiple=True, help="Something that was done. Repeatable.")
 @click.option("--decision", "decisions", multiple=True, help="Something that was decided. Repeatable.")
 @click.option("--open", "open_items", multiple=True, help="Something still to do. Repeatable.")
-@click.option("--title", help="The note's title; its date and focus by default.")
-@click.option("--tag", "tags", multiple=True, help="Use these tags, not ones from the text. Repeatable.")
-@click.option("--date", metavar="DATE", help="When it took place; today by default.")
-@click.option("--project", metavar="NAME", help="File it under this project.")
-@click.option("--moc", metavar="NAME", help="The map of content that lists it.")
+@save_option("title", "The note's title; its date and focus by default.")
+@save_option("tags")
+@save_option("date", "When it took place; today by default.")
+@save_option("project")
+@save_option("moc")
 @dry_run_option
 @vault_option
 @json_option

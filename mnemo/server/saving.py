@@ -1,59 +1,47 @@
 """The tools that keep something, and the one that takes it back."""
 
-from typing import Annotated
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, get_origin
 
-from pydantic import Field
+from pydantic import Field, create_model
 
-from mnemo.aging import MEMORY_TYPES
-from mnemo.backends.registry import BACKENDS
 from mnemo.cascade import undo as undoing
-from mnemo.cascade.options import ON_CONFLICT, ON_DUPLICATE, RUNTIMES
+from mnemo.cascade.options import OPTIONS, TYPES
 from mnemo.cascade.save import Saver
 from mnemo.errors import MnemoError
-from mnemo.memory import KINDS, BackendStatus, Receipt, Relation, Status
+from mnemo.memory import BackendStatus, Receipt, Relation, Status
 from mnemo.server.tool import Arguments, Call, Json, Shape, Texts, Tool, one_of
 
 _COMPARED_CHARS = 3000
-
-Title = Annotated[str | None, Field(description="The claim in a few words")]
-Links = Annotated[Texts | None, Field(description="Titles of existing notes to link to")]
-DryRun = Annotated[bool, Field(description="Say what would happen, and change nothing")]
+_LISTED_FIRST = "kind title tags paths global_ ttl source date links cites moc links_block details"
+_JSON_TYPES = {Sequence: Texts, Mapping: dict[str, str | list[str]], bool: bool, int: int, float: float}
 
 
-class SaveArguments(Arguments):
+def _field(name: str) -> Any:
+    """The pydantic field for a save option."""
+    option = OPTIONS[name]
+    description = option.help.removesuffix(".") if option.mcp is None else option.mcp
+    if option.choices:
+        return one_of(option.choices, description)
+    default = False if TYPES[name] is bool and not option.flag else None
+    return Field(default, alias=name.rstrip("_"), description=description or None)
+
+
+def _json_type(name: str) -> Any:
+    return _JSON_TYPES.get(get_origin(TYPES[name]) or TYPES[name], str)
+
+
+Title = Annotated[str | None, _field("title")]
+Links = Annotated[Texts | None, _field("links")]
+DryRun = Annotated[bool, _field("dry_run")]
+
+
+class SavedText(Arguments):
     text: str = Field(description="One claim, in Markdown, readable without this conversation. 64 KB at most")
-    kind: str | None = one_of(KINDS, "Decides where it goes; left out, mnemo's router chooses")
-    title: Title = None
-    tags: Texts | None = None
-    paths: Texts | None = Field(None, description="For a rule: globs of the files it governs, from the project root")
-    global_: bool = Field(False, alias="global", description="For all the user's projects. Ask the user first")
-    ttl: int | None = Field(None, description="Days until it counts as stale, for a fact that will soon be old")
-    source: str | None = Field(None, description="Where it came from, such as a URL")
-    date: str | None = Field(None, description="When it was learned, as YYYY-MM-DD; today by default")
-    links: Links = None
-    cites: Texts | None = Field(None, description="Titles of the notes that an insight rests on")
-    moc: str | None = Field(None, description="The map of content that should list it")
-    links_block: str | None = Field(None, description="Markdown for the links section, used as given")
-    details: dict[str, str | list[str]] | None = Field(
-        None,
-        description="Parts for the agent store, only those known. "
-        "A decision: why, alternatives, costs, affects. A gotcha: setting, event, takeaway, fix",
-    )
-    project: str | None = Field(None, description="Another project to file it under")
-    rule_file: str | None = Field(None, description="The file in .claude/rules/ for a rule")
-    runtime: str | None = one_of(RUNTIMES, "Whose memory folder to use")
-    confidence: float | None = Field(None, description="How likely it is to be true, 0 to 1; under 0.5 it is a draft")
-    memory_type: str | None = one_of(MEMORY_TYPES, "How it ages; follows the kind by default")
-    consent: bool = Field(False, description="The user says that the person it is about agreed to its being kept")
-    retention: int | None = Field(None, description="Days that personal data may be kept, as the user gave them")
-    on_duplicate: str | None = one_of(ON_DUPLICATE, "The user's answer to needs_choice; ask by default")
-    on_conflict: str | None = one_of(ON_CONFLICT, "The user's answer to needs_choice; ask by default")
-    skip: Texts | None = Field(None, description=f"Backends to leave out: {', '.join(BACKENDS)}")
-    also: Texts | None = Field(None, description="Backends to add")
-    deep: bool = Field(False, description="Also compare with existing notes by meaning")
-    force: bool = Field(False, description="Save it even if the router takes it for noise")
-    split: bool | None = Field(None, description="Save each item of a list as its own memory; `items` has the receipts")
-    dry_run: DryRun = False
+
+
+_FIELDS: dict[str, Any] = {name: (_json_type(name), _field(name)) for name in (*_LISTED_FIRST.split(), *OPTIONS)}
+SaveArguments = create_model("SaveArguments", __base__=SavedText, **_FIELDS)
 
 
 class SessionArguments(Arguments):
@@ -132,7 +120,7 @@ class Undone(Shape):
     steps: list[Step]
 
 
-def save(call: Call, arguments: SaveArguments) -> Json:
+def save(call: Call, arguments: SavedText) -> Json:
     """Keep one thing worth remembering: knowledge goes where it can be recalled, a rule where it loads with the code
     that it governs. Secrets are masked. On a likely duplicate or conflict nothing is written: `status` is
     `needs_choice` and `choice` has both versions, to show the user before calling again with their answer.
