@@ -22,15 +22,11 @@ RUNTIMES = get_args(Runtime)
 class Option(NamedTuple):
     """One option of a save: how it is checked, and how the command line and MCP present it."""
 
-    check: Callable[[object], object]  # returns the clean value, or raises ValueError with what it takes
+    check: Collection[str] | Callable[[object], object]  # its choices, or what cleans a value or raises ValueError
     metavar: str | None = None
     flag: str | None = None  # if not the name with dashes; `--x/--no-x` is a switch that may stay unset
     help: str = ""  # for `mnemo save --help`; without it there is no flag
     mcp: str | None = None  # for the MCP tool, if not the same words
-
-    @property
-    def choices(self) -> list[str]:
-        return list(self.check.choices) if isinstance(self.check, _OneOf) else []
 
 
 def check_text(text: object) -> str:
@@ -89,19 +85,15 @@ def _flag(value: object) -> bool:
     return value
 
 
-class _OneOf:
-    def __init__(self, choices: Collection[str]) -> None:
-        self.choices = choices
-
-    def __call__(self, value: object) -> str:
-        choice = str(value).strip().lower().replace("-", "_")
-        if choice not in self.choices:
-            raise ValueError(f"one of: {', '.join(self.choices)}")
-        return choice
+def _one_of(choices: Collection[str], value: object) -> str:
+    choice = str(value).strip().lower().replace("-", "_")
+    if choice not in choices:
+        raise ValueError(f"one of: {', '.join(choices)}")
+    return choice
 
 
 def _backends(value: object) -> list[str]:
-    return [_OneOf(BACKENDS)(name) for line in _lines(value) for name in line.split(",")]
+    return [_one_of(BACKENDS, name) for line in _lines(value) for name in line.split(",")]
 
 
 def _days(value: object) -> int:
@@ -135,7 +127,7 @@ def _details(value: object) -> dict[str, str | list[str]]:
 class SaveOptions(TypedDict, total=False):
     """The options of `mnemo save`, by name. `global_` is `--global`."""
 
-    kind: Annotated[str, Option(_OneOf(KINDS), "KIND", help=f"Skip the router: {', '.join(KINDS)}.",
+    kind: Annotated[str, Option(KINDS, "KIND", help=f"Skip the router: {', '.join(KINDS)}.",
         mcp="Decides where it goes; left out, mnemo's router chooses")]
     title: Annotated[str, Option(_line, help="The claim in a few words.")]
     tags: Annotated[Sequence[str], Option(_lines, flag="--tag", help="Use these tags, not ones from the text.", mcp="")]
@@ -159,17 +151,17 @@ class SaveOptions(TypedDict, total=False):
         mcp="Another project to file it under")]
     rule_file: Annotated[str, Option(_line, "NAME", help="The file in .claude/rules/ to put a rule in.",
         mcp="The file in .claude/rules/ for a rule")]
-    runtime: Annotated[Runtime, Option(_OneOf(RUNTIMES), help="Whose memory folder to use.")]
+    runtime: Annotated[Runtime, Option(RUNTIMES, help="Whose memory folder to use.")]
     confidence: Annotated[float, Option(_share, "0..1", help="How likely it is to be true.",
         mcp="How likely it is to be true, 0 to 1; under 0.5 it is a draft")]
-    memory_type: Annotated[str, Option(_OneOf(MEMORY_TYPES), "TYPE", help="How it ages; follows the kind by default.")]
+    memory_type: Annotated[str, Option(MEMORY_TYPES, "TYPE", help="How it ages; follows the kind by default.")]
     consent: Annotated[bool, Option(_flag, help="The person it is about agreed to its being kept.",
         mcp="The user says that the person it is about agreed to its being kept")]
     retention: Annotated[int, Option(_days, "DAYS", help="How long personal data may be kept.",
         mcp="Days that personal data may be kept, as the user gave them")]
-    on_duplicate: Annotated[OnDuplicate, Option(_OneOf(get_args(OnDuplicate)), help="For a near match.",
+    on_duplicate: Annotated[OnDuplicate, Option(get_args(OnDuplicate), help="For a near match.",
         mcp="The user's answer to needs_choice; ask by default")]
-    on_conflict: Annotated[OnConflict, Option(_OneOf(get_args(OnConflict)), help="For a contradiction.",
+    on_conflict: Annotated[OnConflict, Option(get_args(OnConflict), help="For a contradiction.",
         mcp="The user's answer to needs_choice; ask by default")]
     skip: Annotated[Sequence[str], Option(_backends, "BACKEND", help="Leave a backend out.",
         mcp=f"Backends to leave out: {', '.join(BACKENDS)}")]
@@ -203,7 +195,7 @@ def check_options(given: Mapping[str, Any]) -> SaveOptions:
         if value is None or value in ("", [], (), {}):
             continue
         try:
-            options[name] = OPTIONS[name].check(value)
+            options[name] = check(value) if callable(check := OPTIONS[name].check) else _one_of(check, value)
         except ValueError as error:
             raise MnemoError(f"{name.rstrip('_')} cannot be {str(value)[:60]!r}; give {error}") from None
     return cast(SaveOptions, options)

@@ -19,17 +19,19 @@ from mnemo.curate.contradict import contradict
 @click.command(
     "contradict",
     cls=TextCommand,
+    params=[
+        save_option("title", "The new claim in a few words."),
+        save_option("source", "Where the correction came from."),
+        save_option("date"),
+        save_option("confidence"),
+        save_option("paths", "For a rule: a new scope."),
+    ],
     epilog=example(
         'mnemo contradict "The staging database is reset every Sunday night" "Staging is reset on Mondays."'
     ),
 )
 @click.argument("ref")
 @click.argument("words", metavar="TEXT | -", nargs=-1)
-@save_option("title", "The new claim in a few words.")
-@save_option("source", "Where the correction came from.")
-@save_option("date")
-@save_option("confidence")
-@save_option("paths", "For a rule: a new scope.")
 @dry_run_option
 @vault_option
 @json_option

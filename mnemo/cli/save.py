@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from mnemo.cascade.options import check_options
+from mnemo.cascade.options import OPTIONS, check_options
 from mnemo.cascade.save import Saver
 from mnemo.cli.common import (
     TextCommand,
@@ -16,7 +16,7 @@ from mnemo.cli.common import (
 )
 from mnemo.cli.output import print_json
 from mnemo.cli.receipt import EXIT_CODES, print_receipt
-from mnemo.cli.save_options import all_save_options
+from mnemo.cli.save_options import save_option
 from mnemo.errors import MnemoError
 from mnemo.masking.secrets import mask
 from mnemo.memory import Receipt
@@ -25,13 +25,13 @@ from mnemo.memory import Receipt
 @click.command(
     "save",
     cls=TextCommand,
+    params=[save_option(name) for name, option in OPTIONS.items() if option.help],
     epilog=example(
         'mnemo save "We chose Postgres over DynamoDB for the audit log because we query its JSON."',
         "mnemo save --kind rule --paths 'src/billing/**' \"Amounts are integer cents, never floats.\"",
     ),
 )
 @click.argument("words", metavar="[TEXT | -]", nargs=-1)
-@all_save_options
 @click.option("--verbose", is_flag=True, help="Also list the backends that were skipped as a matter of course.")
 @click.option("--batch", metavar="FILE|-", help="Save each line of a JSON Lines file; prints a JSON receipt for each.")
 @dry_run_option

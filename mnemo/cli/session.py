@@ -19,18 +19,20 @@ from mnemo.cli.save_options import save_option
 @click.command(
     "session",
     cls=TextCommand,
+    params=[
+        click.Option(["--focus"], help="What the session was about."),
+        click.Option(["--done"], multiple=True, help="Something that was done. Repeatable."),
+        click.Option(["--decision", "decisions"], multiple=True, help="Something that was decided. Repeatable."),
+        click.Option(["--open", "open_items"], multiple=True, help="Something still to do. Repeatable."),
+        save_option("title", "The note's title; its date and focus by default."),
+        save_option("tags"),
+        save_option("date", "When it took place; today by default."),
+        save_option("project"),
+        save_option("moc"),
+    ],
     epilog=example('mnemo session --focus "Invoice export" --done "Streamed the CSV" --open "Add a test"'),
 )
 @click.argument("words", metavar="[TEXT | -]", nargs=-1)
-@click.option("--focus", help="What the session was about.")
-@click.option("--done", multiple=True, help="Something that was done. Repeatable.")
-@click.option("--decision", "decisions", multiple=True, help="Something that was decided. Repeatable.")
-@click.option("--open", "open_items", multiple=True, help="Something still to do. Repeatable.")
-@save_option("title", "The note's title; its date and focus by default.")
-@save_option("tags")
-@save_option("date", "When it took place; today by default.")
-@save_option("project")
-@save_option("moc")
 @dry_run_option
 @vault_option
 @json_option

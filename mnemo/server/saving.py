@@ -21,14 +21,10 @@ def _field(name: str) -> Any:
     """The pydantic field for a save option."""
     option = OPTIONS[name]
     description = option.help.removesuffix(".") if option.mcp is None else option.mcp
-    if option.choices:
-        return one_of(option.choices, description)
+    if not callable(option.check):
+        return one_of(option.check, description)
     default = False if TYPES[name] is bool and not option.flag else None
     return Field(default, alias=name.rstrip("_"), description=description or None)
-
-
-def _json_type(name: str) -> Any:
-    return _JSON_TYPES.get(get_origin(TYPES[name]) or TYPES[name], str)
 
 
 Title = Annotated[str | None, _field("title")]
@@ -40,7 +36,10 @@ class SavedText(Arguments):
     text: str = Field(description="One claim, in Markdown, readable without this conversation. 64 KB at most")
 
 
-_FIELDS: dict[str, Any] = {name: (_json_type(name), _field(name)) for name in (*_LISTED_FIRST.split(), *OPTIONS)}
+_FIELDS: dict[str, Any] = {
+    name: (_JSON_TYPES.get(get_origin(TYPES[name]) or TYPES[name], str), _field(name))
+    for name in (*_LISTED_FIRST.split(), *OPTIONS)
+}
 SaveArguments = create_model("SaveArguments", __base__=SavedText, **_FIELDS)
 
 
