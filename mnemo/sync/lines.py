@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 from mnemo.changes import hunks
-from mnemo.dates import parse_date
-from mnemo.errors import MnemoError
-from mnemo.markdown import frontmatter
+from mnemo.markdown.merging import merge_with_frontmatter, preferred
 from mnemo.vault import history
 
 _LIST_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]")
@@ -15,10 +14,6 @@ _LOGGED = re.compile(r"- \d{4}-\d\d-\d\d · ")  # a session's line in the handof
 _HEADING = re.compile(r"(#{1,6})[ \t]")
 # What mnemo adds to any note: a line of history, with its continuation, or a link.
 _BOOKKEEPING = re.compile(rf"[-*] \d{{4}}-\d\d-\d\d |[-*] \[\[[^\[\]]*\]\]$|  |$|{history.HEADING}$")
-
-
-class ConflictError(Exception):
-    """Both sides changed the same thing, each in its own way."""
 
 
 class _Edit(NamedTuple):
@@ -29,12 +24,8 @@ class _Edit(NamedTuple):
 
 
 def merge_note(base: str, mine: str, theirs: str, *, is_list: bool, prefer: str | None) -> str:
-    """In a note that `is_list`, whatever both sides added stays. `prefer` names the side that wins a conflict."""
-    texts = (base, mine, theirs)
-    starts = [frontmatter.body_start(text) for text in texts]
-    heads = [text[:start] for text, start in zip(texts, starts, strict=True)]
-    old, ours, others = (text[start:] for text, start in zip(texts, starts, strict=True))
-    return _merge_header(heads, prefer) + merge_text(old, ours, others, is_list=is_list, prefer=prefer)
+    """Merge two edits of a note. If it `is_list`, whatever both sides added stays. `prefer` wins a conflict."""
+    return merge_with_frontmatter(base, mine, theirs, partial(merge_text, is_list=is_list, prefer=prefer), prefer)
 
 
 def merge_text(base: str, mine: str, theirs: str, *, is_list: bool, prefer: str | None) -> str:
@@ -53,15 +44,9 @@ def merge_text(base: str, mine: str, theirs: str, *, is_list: bool, prefer: str 
         elif is_list and (both := _rearranged(old[start:end], ours, others)) is not None:
             merged += both
         else:
-            merged += _preferred(ours, others, prefer)
+            merged += preferred(ours, others, prefer)
     merged += old[position:]
     return "\n".join(merged) + ("\n" if merged and (mine.endswith("\n") or theirs.endswith("\n")) else "")
-
-
-def _preferred(mine: Any, theirs: Any, prefer: str | None) -> Any:
-    if not prefer:
-        raise ConflictError
-    return mine if prefer == "mine" else theirs
 
 
 def _edits(base: str, text: str, mine: bool) -> Iterator[_Edit]:
@@ -120,7 +105,7 @@ def _union(first: list[str], second: list[str]) -> list[str]:
 
 
 def _sections(lines: list[str]) -> dict[tuple[tuple[str, int], ...], list[str]]:
-    """By the headings that lead to each; one that comes again is numbered."""
+    """Group lines by the headings that lead to them. A heading that comes again is numbered."""
     path: list[tuple[str, int]] = []
     sections: dict[tuple[tuple[str, int], ...], list[str]] = {(): []}
     in_code = False
@@ -157,37 +142,3 @@ def _items(lines: list[str]) -> list[tuple[str, ...]]:
         else:
             items.append([line])
     return [tuple(item) for item in items]
-
-
-def _merge_header(heads: list[str], prefer: str | None) -> str:
-    """By property, since lines put side by side could give a key twice."""
-    base, mine, theirs = heads
-    if mine in (base, theirs) or theirs == base:
-        return mine if theirs == base else theirs
-    parts = [frontmatter.split(head) for head in heads]
-    if any(part.problem for part in parts):
-        return merge_text(base, mine, theirs, is_list=False, prefer=prefer)
-    old, ours, others = (part.properties for part in parts)
-    changes = {
-        key: _merge_value(key, old.get(key), ours.get(key), others.get(key), prefer)
-        for key in {**ours, **others}
-        if others.get(key) not in (old.get(key), ours.get(key))
-    }
-    try:
-        return frontmatter.set_properties(mine, changes) if changes else mine
-    except MnemoError:
-        return str(_preferred(mine, theirs, prefer))
-
-
-def _merge_value(key: str, base: Any, mine: Any, theirs: Any, prefer: str | None) -> Any:
-    if mine == base:
-        return theirs
-    if isinstance(mine, list) and isinstance(theirs, list):
-        before = base if isinstance(base, list) else []
-        kept = [item for item in theirs if item in mine or item not in before]
-        return kept + [item for item in mine if item not in theirs and item not in before]
-    pick = min if key.lower() in ("date", "created") and base is None else None
-    pick = pick or (max if key.lower() in ("updated", "modified", "last-updated", "reviewed") else None)
-    if pick and parse_date(mine) and parse_date(theirs):
-        return pick(mine, theirs, key=lambda value: (str(parse_date(value)), str(value)))
-    return _preferred(mine, theirs, prefer)

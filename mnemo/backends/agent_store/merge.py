@@ -1,49 +1,26 @@
-"""Two versions of a store file made into one. Where both changed the same line, both lines stay."""
+"""Merging two edits of a store file. Where both changed the same line, both lines stay."""
 
 from mnemo.changes import hunks
 from mnemo.markdown.frontmatter import body_start
+from mnemo.markdown.merging import merge_with_frontmatter
 
 
 def merge(base: str | None, mine: str | None, theirs: str | None) -> str | None:
-    """`theirs`, with what changed from `base` to `mine`. None is no file; an edit outlasts a removal."""
+    """Apply to `theirs` what changed from `base` to `mine`. None is no file; an edit outlasts a removal."""
     if mine in (base, theirs):
         return theirs
     if theirs == base:
         return mine
     if mine is None or theirs is None:
         return theirs if mine is None else mine
-    (base_head, base_body), (my_head, my_body), (their_head, their_body) = map(_parts, (base or "", mine, theirs))
-    return _header(base_head, my_head, their_head) + _body(base_body, my_body, their_body)
+    if base and not body_start(theirs):  # frontmatter, too, outlasts its removal
+        theirs = base[: body_start(base)] + theirs
+    # A property cannot stand twice, so theirs wins where both changed one.
+    return merge_with_frontmatter(base or "", mine, theirs, _merge_lines, prefer="theirs")
 
 
-def _parts(text: str) -> tuple[str, str]:
-    start = body_start(text)
-    return text[:start], text[start:]
-
-
-def _header(base: str, mine: str, theirs: str) -> str:
-    """A property cannot stand twice, so theirs wins where both changed one."""
-    if theirs == base or not theirs:
-        return mine
-    old, new, merged = _properties(base), _properties(mine), _properties(theirs)
-    for key in {**old, **new}:
-        if merged.get(key) == old.get(key):
-            merged[key] = new.get(key, "")
-    return f"---\n{''.join(merged.values())}---\n"
-
-
-def _properties(header: str) -> dict[str, str]:
-    """Each property's lines, as they are written."""
-    found: dict[str, str] = {}
-    key = ""
-    for line in hunks.lines_of(header)[1:-1]:
-        if line[:1] not in ("", " ", "\t", "-", "#"):
-            key = line.partition(":")[0]
-        found[key] = f"{found.get(key, '')}{line}\n"
-    return found
-
-
-def _body(base: str, mine: str, theirs: str) -> str:
+def _merge_lines(base: str, mine: str, theirs: str) -> str:
+    """Apply my edits where their lines are now. Unlike in a sync, a line is found even if they moved it."""
     lines = hunks.lines_of(theirs)
     their_new = set(lines) - set(hunks.lines_of(base))
     my_lines = hunks.lines_of(mine)

@@ -298,8 +298,20 @@ def test_recall_shows_a_memory_once(world, kind, vault, homes):
         ("a\nb\n", "a\nmine\n", "a\ntheirs\n", "a\nmine\ntheirs\n"),
         ("a\n", "a\nb\n", "a\nb\nc\n", "a\nb\nc\n"),
         ("a\n", None, "a\nb\n", "a\nb\n"),
+        ("---\nid: 1\n---\nx\n", "---\nid: 2\n---\nx\n", "x\ny\n", "---\nid: 2\n---\nx\ny\n"),
+        ("a\nb\nc\n", "b\nc\n", "b\nc\na\n", "b\nc\n"),
+        ("a\nb\n", "a\nnew\nb\n", "a\nb\nnew\n", "a\nb\nnew\n"),
         (None, "---\nid: 1\n---\nx\n", "---\nid: 2\n---\ny\n", "---\nid: 2\n---\ny\nx\n"),
     ],
 )
 def test_merging_keeps_what_either_side_added(base, mine, theirs, merged):
     assert merge(base, mine, theirs) == merged
+
+
+def test_merging_joins_tags_and_keeps_the_later_date_and_both_comments():
+    base = "---\ntitle: T\nlast-updated: 2026-01-01\ntags: [a]\nid: 1\n---\nx\n"
+    mine = "---\ntitle: T # mine\nlast-updated: 2026-01-02\ntags: [a, b]\nid: 1\n---\nx\n"
+    theirs = "---\ntitle: T\nlast-updated: 2026-01-03\ntags: [a, c]\nid: 1 # theirs\n---\nx\n"
+    merged = "---\ntitle: T # mine\nlast-updated: 2026-01-03\ntags: [a, c, b]\nid: 1 # theirs\n---\nx\n"
+    assert merge(base, mine, theirs) == merged
+    assert merge(base, theirs, mine) == merged.replace("c, b", "b, c")
