@@ -29,3 +29,8 @@ def test_on_windows_git_comes_from_the_path_and_never_from_the_project(world, mo
         patch.setattr(sys, "platform", "win32")
         program = git._program()
     assert program == str(installed / "git.exe")
+
+
+def test_a_failure_is_one_line_without_hints_or_credentials():
+    said = b"To host:a.git\nfatal: no access to https://ana:p@ss@host/a.git?token=x\nhint: try again\n"
+    assert str(git.GitError("git push failed", said, "")) == "git push failed (no access to https://host/a.git)"

@@ -7,12 +7,13 @@ import datetime
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from mnemo import git
 from mnemo.dates import parse_date
-from mnemo.errors import UnavailableError
+from mnemo.git.history import LOG, NAME_STATUS, RENAMES, file_changes
 from mnemo.markdown.frontmatter import as_list
 from mnemo.projects import known_roots
 from mnemo.search.index import Entry
@@ -23,6 +24,7 @@ REVIEWED_COMMIT = "reviewed_commit"
 _RENAMES_FOLLOWED = 8
 _COMMITS_PER_COMMAND = 500  # Windows limits the length of a command line
 _SHOWN = 3
+_LITERAL_PATHS = {"GIT_LITERAL_PATHSPECS": "1"}
 
 
 class Commit(NamedTuple):
@@ -48,7 +50,7 @@ class Drift(NamedTuple):
 
     @property
     def commits(self) -> list[Commit]:
-        """Newest first."""
+        """The commits that changed the files, newest first."""
         distinct = dict.fromkeys(commit for file in self.files for commit in reversed(file.commits))
         return sorted(distinct, key=lambda commit: commit.day, reverse=True)
 
@@ -83,7 +85,7 @@ def checkout_of(repo: str, workspace: Workspace, roots: dict[str, Path]) -> Path
 
 
 def find_drift(workspace: Workspace, entries: Iterable[Entry]) -> list[Drift]:
-    """Worst first. Only committed changes count. A repository that is not on this machine is passed over."""
+    """Find the notes whose files later commits changed, worst first. Repositories on other machines are skipped."""
     by_repo: dict[str, list[_Claim]] = defaultdict(list)
     for entry in entries:
         if '"files"' in entry.properties_json and (claim := _claim(entry)).files:
@@ -108,14 +110,14 @@ def _claim(entry: Entry) -> _Claim:
 
 
 def _drift_in(folder: Path, claims: list[_Claim]) -> list[Drift]:
-    if not git.ask(folder, "rev-parse", "--verify", "HEAD"):
+    if not git.resolve(folder, "HEAD"):
         return []
     names = {f"{claim.commit}^{{commit}}" for claim in claims if claim.commit}
     names |= {f"{at}:{path}" for claim in claims for at in (claim.commit, "HEAD") if at for path in claim.files}
     objects = _object_ids(folder, sorted(names))
 
     def is_as_it_was(claim: _Claim, path: str) -> bool:
-        """Also after a revert, a rebase or a squash."""
+        """Whether the file has the content that it had then, also after a revert, a rebase or a squash."""
         then = objects.get(f"{claim.commit}:{path}")
         return then is not None and then == objects.get(f"HEAD:{path}")
 
@@ -169,7 +171,7 @@ class _History:
             now, after = renamed, touches[-1].order
 
     def _shared_past(self) -> list[str]:
-        """What every start already had need not be walked."""
+        """The argument that leaves out the commits that every start already had."""
         starts, base = list(self._bits), "HEAD"
         for at in range(0, len(starts), _COMMITS_PER_COMMAND):
             found = git.ask(self._folder, "merge-base", "--octopus", base, *starts[at : at + _COMMITS_PER_COMMAND])
@@ -189,44 +191,33 @@ class _History:
         return known_to
 
     def _log(self, paths: set[str]) -> dict[str, list[_Touch]]:
-        options = ["--topo-order", "--reverse", "--no-renames", "--name-status", "--no-show-signature", "--root", "-z"]
-        command = ["-c", "log.follow=false", "log", *options, "--encoding=UTF-8", "--format=%H %ct %s", "--stdin"]
-        fields = iter(_git(self._folder, command, [*self._range, "--", *sorted(paths)]).split("\0"))
-        touches, commit, place = defaultdict(list), None, 0
-        for order, field in enumerate(fields):
-            if commit and len(field.strip()) == 1:
-                touches[next(fields)].append(_Touch(commit, field.strip(), place))
-            elif field.strip():
-                commit_id, seconds, subject = field.lstrip("\n").split(" ", 2)
-                commit, place = Commit(commit_id, datetime.date.fromtimestamp(int(seconds)), subject), order
+        options = ["--topo-order", "--reverse", "--no-renames", "--root", *NAME_STATUS, "--format=%H %ct %s", "--stdin"]
+        listing = _git(self._folder, [*LOG, *options], [*self._range, "--", *sorted(paths)])
+        touches = defaultdict(list)
+        for order, (header, changes) in enumerate(groupby(file_changes(listing), lambda change: change.commit)):
+            commit_id, seconds, subject = header.split(" ", 2)
+            commit = Commit(commit_id, datetime.date.fromtimestamp(int(seconds)), subject)
+            for change in changes:
+                touches[change.path].append(_Touch(commit, change.status, order))
         return touches
 
     def _read_renames(self) -> None:
         deleting = {touch.commit.id for touches in self._touches.values() for touch in touches if touch.status == "D"}
-        command = ["diff-tree", "--stdin", "-r", "-M", "--diff-filter=R", "--name-status", "-z"]
-        fields = iter(_git(self._folder, command, sorted(deleting)).split("\0") if deleting else ())
-        commit = ""
-        for field in fields:
-            if field.startswith("R"):
-                old = next(fields)
-                self._renames[commit, old] = next(fields)
-            else:
-                commit = field
+        listing = _git(self._folder, ["diff-tree", "--stdin", *RENAMES], sorted(deleting)) if deleting else ""
+        self._renames |= {(change.commit, change.path): change.new_path for change in file_changes(listing)}
 
 
 def _object_ids(folder: Path, names: list[str]) -> dict[str, str]:
-    """Names that git does not know are left out."""
+    """Look up the id of each name. Those that git does not know are left out."""
     answers = _git(folder, ["cat-file", "--batch-check=%(objectname)"], names).split("\n")
     return {name: answer for name, answer in zip(names, answers, strict=False) if answer.isalnum()}
 
 
 def _git(folder: Path, command: list[str], lines: list[str]) -> str:
     stdin = "".join(f"{line}\n" for line in lines).encode("utf-8", "replace")
-    result = git.run(folder, *command, stdin=stdin, timeout=120, env={"GIT_LITERAL_PATHSPECS": "1"})
-    if result.returncode:
-        reason = result.stderr.decode("utf-8", "replace").strip().partition("\n")[0]
-        raise UnavailableError(f"git cannot read the history of {folder} ({reason}); run `git fsck` there")
-    return result.stdout.decode("utf-8", "replace")
+    what, remedy = f"git cannot read the history of {folder}", "; run `git fsck` there"
+    printed = git.output(folder, *command, what=what, remedy=remedy, stdin=stdin, timeout=120, env=_LITERAL_PATHS)
+    return printed.decode("utf-8", "replace")
 
 
 def _some(items: list[str]) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mnemo import git
+from mnemo.git.history import LOG, NAME_STATUS, file_changes
 from mnemo.hosts.claude import globs
 
 _COMMITS_SEARCHED = 2000
@@ -55,15 +56,12 @@ class Tree:
     @cached_property
     def _renames(self) -> dict[str, str]:
         """Each earlier name of a file that still exists."""
-        options = ("-M", "--name-status", "-z", "--relative")
+        options = ("-M", *NAME_STATUS, "--relative")
         uncommitted = git.ask(self._base, "diff", *options, "HEAD", "--") or ""
-        committed = git.ask(self._base, "log", *options, "--format=", f"-n{_COMMITS_SEARCHED}") or ""
+        committed = git.ask(self._base, *LOG, *options, "--format=", f"-n{_COMMITS_SEARCHED}") or ""
         now: dict[str, str] = {}
-        fields = iter((uncommitted + committed).split("\0"))
-        for status in fields:  # newest first
-            old = next(fields, "")
-            if status.strip().startswith("R"):
-                new = next(fields, "")
+        for _, status, old, new in file_changes(uncommitted + committed):  # newest first
+            if status == "R":
                 now.setdefault(old, now.get(new, new))
         present = set(self._files)
         return {old: new for old, new in now.items() if new in present}

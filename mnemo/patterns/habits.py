@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mnemo import git
 from mnemo.errors import MnemoError
+from mnemo.git.history import LOG
 from mnemo.masking.secrets import mask
 from mnemo.memory import today
 from mnemo.patterns.records import RECORD_AT, Observation
@@ -51,7 +52,7 @@ class _Vote(NamedTuple):
 
 
 def measure(project: Project) -> list[Observation]:
-    """A habit is what four in five of the files or commits that face a choice do."""
+    """Find a repository's habits: what four in five of the files or commits that face a choice do."""
     if not project.in_git:
         raise MnemoError(f"{project.cwd} is not in a git repository; run the scan inside one")
     ballots: defaultdict[tuple[str, str], defaultdict[str, list[_Vote]]] = defaultdict(lambda: defaultdict(list))
@@ -125,7 +126,7 @@ def _code_votes(text: str, path: str, language: str, name: str) -> Iterator[_Vot
 
 
 def _commit_votes(worktree: Path) -> Iterator[_Vote]:
-    log = git.ask(worktree, "log", "--no-merges", "--no-show-signature", f"-{_COMMITS}", "--format=%h %s") or ""
+    log = git.ask(worktree, *LOG, "--no-merges", f"-{_COMMITS}", "--format=%h %s") or ""
     for line in log.splitlines():
         commit, _, subject = line.partition(" ")
         habit = ""
@@ -141,7 +142,7 @@ def _commit_votes(worktree: Path) -> Iterator[_Vote]:
 
 
 def _case(name: str) -> str | None:
-    """None for a single lower-case word, which fits several conventions."""
+    """A name's case convention; None for a single lower-case word, which fits several."""
     name = name.strip("_")
     if not (name.isascii() and name[:1].isalpha()) or name.isupper():
         return None

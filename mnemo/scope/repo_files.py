@@ -34,7 +34,7 @@ class Listing:
 
 
 def listing(worktree: Path) -> Listing:
-    """Kept for a moment, so that a batch asks git seldom and a server still sees new files."""
+    """List a work tree's files. Cached briefly, so that a batch asks git seldom and a server sees new files."""
     if time.monotonic() - _listing(worktree).made > _FRESH_SECONDS:
         _listing.cache_clear()
     return _listing(worktree)
@@ -53,7 +53,7 @@ def _by_name(paths: list[str]) -> dict[str, list[str]]:
 
 
 def _ending(index: dict[str, list[str]], tail: str) -> list[str]:
-    """Another letter case counts only if the given one has no match."""
+    """Find the paths that end in `tail`. Another letter case counts only if the given one has no match."""
     named = index.get(tail.rpartition("/")[2].lower(), [])
     exact = [path for path in named if f"/{path}".endswith(f"/{tail}")]
     return exact or [path for path in named if f"/{path}".lower().endswith(f"/{tail}".lower())]

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from mnemo import state
 from mnemo.errors import UnavailableError
-from mnemo.sync.repository import Repository, Tree, differing, join, split
+from mnemo.git.repository import Tree, differing, join
+from mnemo.sync.repository import VaultRepository
 from mnemo.textfile import fold
 from mnemo.vault.files import stamp
 
@@ -25,8 +26,8 @@ class Unfinished(NamedTuple):
     target: str
 
 
-def check_out(repo: Repository, old: str | None, new: str) -> bool:
-    """False if a note was edited meanwhile: it is left alone, and the caller merges again."""
+def check_out(repo: VaultRepository, old: str | None, new: str) -> bool:
+    """Bring the work tree from `old` to `new`. False if a note was edited meanwhile, and the caller merges again."""
     before, after = repo.tree(old), repo.tree(new)
     paths = _on_disk(repo, before, after)
     stamps = {path: _stamp(repo.top / path) for path in paths}
@@ -55,8 +56,8 @@ def check_out(repo: Repository, old: str | None, new: str) -> bool:
     return True
 
 
-def unfinished(repo: Repository) -> Unfinished | None:
-    """Call before committing. Files that a stopped checkout had brought in are then not taken for local edits."""
+def unfinished(repo: VaultRepository) -> Unfinished | None:
+    """Commit the files that a stopped checkout had brought in, so that they are not taken for local edits."""
     record, head = state.read_state(_record(repo)), repo.head()
     old, new = record.get("old"), record.get("new")
     if not new or repo.ask("cat-file", "-e", new) is None or repo.contains(head, new) or not repo.contains(head, old):
@@ -65,36 +66,34 @@ def unfinished(repo: Repository) -> Unfinished | None:
     if "base" in record and head != old:
         return Unfinished(record["base"], new)
     before, after = repo.tree(old), repo.tree(new)
-    arrived = [path for path in _on_disk(repo, before, after) if _has_arrived(repo, new, path, after)]
-    tree = {path: blob for path, blob in before.items() if path in after or path not in arrived}
-    tree |= {path: after[path] for path in arrived if path in after}
-    base = repo.commit_tree(old, tree, [old] if old else [], "Keep what an interrupted sync had pulled")
+    arrived = {path: after.get(path) for path in _on_disk(repo, before, after) if _has_arrived(repo, new, path, after)}
+    base = repo.commit_tree(arrived, [old] if old else [], "Keep what an interrupted sync had pulled")
     state.write_state(_record(repo), {"old": old, "new": new, "base": base})
     if head == old:
-        repo.move_head(old, base, differing(before, after))
+        repo.move_head(old, base, {**differing(after, before), **arrived})
     return Unfinished(base, new)
 
 
-def forget(repo: Repository) -> None:
+def forget(repo: VaultRepository) -> None:
     _record(repo).unlink(missing_ok=True)
     for folder in repo.vault.glob(f"{_STAGING}*"):
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _record(repo: Repository) -> Path:
+def _record(repo: VaultRepository) -> Path:
     return repo.git_dir / "mnemo-sync.json"
 
 
-def _staging(repo: Repository, commit: str) -> Path:
+def _staging(repo: VaultRepository, commit: str) -> Path:
     return repo.vault / f"{_STAGING}{commit[:12]}"
 
 
-def _on_disk(repo: Repository, before: Tree, after: Tree) -> list[str]:
+def _on_disk(repo: VaultRepository, before: Tree, after: Tree) -> list[str]:
     modules = {path for tree in (before, after) for path, blob in tree.items() if blob.mode == _SUBMODULE}
     return [path for path in differing(before, after) if path not in modules and not repo.is_left_out(path)]
 
 
-def _has_arrived(repo: Repository, new: str, path: str, after: Tree) -> bool:
+def _has_arrived(repo: VaultRepository, new: str, path: str, after: Tree) -> bool:
     if path not in after:
         return _stamp(repo.top / path) is None
     if (_staging(repo, new) / ".gitignore").exists():
@@ -102,10 +101,9 @@ def _has_arrived(repo: Repository, new: str, path: str, after: Tree) -> bool:
     return repo.ask("hash-object", "--", path) == after[path].id  # someone has cleared the folder away
 
 
-def _is_clear(repo: Repository, paths: list[str], before: Tree) -> bool:
-    """Raises for what no commit of the vault will clear: work outside it, and files that git ignores."""
-    rows = split(repo.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"))
-    dirty = {row[3:] for row in rows}
+def _is_clear(repo: VaultRepository, paths: list[str], before: Tree) -> bool:
+    """Whether these paths can be overwritten. Raises for work outside the vault, and for files that git ignores."""
+    dirty = {row[3:] for row in repo.rows("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")}
     tracked = {fold(path) for path in before}
     for path in paths:
         if path in dirty and repo.in_vault(path):
@@ -123,7 +121,7 @@ def _is_free(top: Path, path: str) -> bool:
 
 
 def _stamp(path: Path) -> int | None:
-    """None for a folder, or for nothing."""
+    """A value that changes when the file does; None for a folder, or for nothing."""
     try:
         return None if path.is_dir() and not path.is_symlink() else stamp(path.lstat())
     except (FileNotFoundError, NotADirectoryError):
@@ -139,7 +137,7 @@ def _place(source: Path, target: Path) -> None:
     state.rename_over(source, target)
 
 
-def _remove(repo: Repository, path: str) -> None:
+def _remove(repo: VaultRepository, path: str) -> None:
     (repo.top / path).unlink(missing_ok=True)
     with suppress(OSError):  # as git does, up to the first folder that still holds something
         for folder in Path(path).parents[:-1]:

@@ -8,10 +8,13 @@ from urllib.parse import quote
 
 from mnemo.changes import hunks
 from mnemo.config import Config
+from mnemo.git.history import RENAMES, file_changes
+from mnemo.git.repository import Blob, Tree, differing
+from mnemo.markdown.merging import ConflictError
 from mnemo.memory import today
-from mnemo.sync.lines import ConflictError, merge_note, merge_text
+from mnemo.sync.lines import merge_note, merge_text
 from mnemo.sync.renames import with_new_title
-from mnemo.sync.repository import Blob, Repository, Tree, differing, split
+from mnemo.sync.repository import VaultRepository
 from mnemo.textfile import decode, fold
 from mnemo.vault.links import Link, replace_links
 from mnemo.vault.names import safe_name
@@ -22,10 +25,10 @@ _MAX_STEM_BYTES = 215
 
 
 class Merge:
-    """Gives `tree`, which is complete only if there are no `conflicts`. `keep` settles those inside the vault."""
+    """Merges two commits into `tree`, which is complete only without `conflicts`. `keep` settles the vault's."""
 
     def __init__(
-        self, repo: Repository, config: Config, base: str | None, mine: str, theirs: str, keep: str | None
+        self, repo: VaultRepository, config: Config, base: str | None, mine: str, theirs: str, keep: str | None
     ) -> None:
         self._repo, self._config, self._keep = repo, config, keep
         self._base, self._mine, self._theirs = map(repo.tree, (base, mine, theirs))
@@ -36,7 +39,7 @@ class Merge:
         if base:
             self._follow_renames(base, mine, self._mine, self._theirs)
             self._follow_renames(base, theirs, self._theirs, self._mine)
-        self._part_namesakes()
+        self._rename_clashes()
         self.tree: Tree = dict(self._mine)
         for path in differing(self._base, self._theirs):
             self._merge_path(path)
@@ -44,17 +47,16 @@ class Merge:
         self.conflicts += sorted(folders & self.tree.keys())
 
     def _follow_renames(self, base: str, commit: str, side: Tree, other: Tree) -> None:
-        """So that an edit on one side reaches a note that the other side moved."""
+        """Carry the other side's edits over to the notes that this side moved."""
         edited = {path for path, blob in self._base.items() if path not in side and other.get(path, blob) != blob}
         if not edited:
             return
-        rows = split(self._repo.run("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", base, commit))
-        for old, new in zip(rows[1::3], rows[2::3], strict=True):
+        for _, _, old, new in file_changes(self._repo.text("diff-tree", *RENAMES, base, commit)):
             if old in edited and new not in other and self._id(old, other[old]) == self._id(new, side[new]):
                 self._base[new], other[new] = self._base.pop(old), other.pop(old)
 
-    def _part_namesakes(self) -> None:
-        """Of two new files with one name, this machine's gives way: no other machine has linked to it yet."""
+    def _rename_clashes(self) -> None:
+        """Rename this machine's new files whose name the other has used. No other machine links to them yet."""
         arriving = {fold(path): path for path in self._theirs.keys() - self._base.keys()}
         names = {posixpath.basename(key): path for key, path in arriving.items()}
         for path in sorted(self._mine.keys() - self._base.keys()):
@@ -85,7 +87,7 @@ class Merge:
         return bool(own_id) and own_id == self._id(rival, theirs)
 
     def _relinked(self, path: str) -> Blob:
-        """Only lines written on this machine can mean this machine's note."""
+        """Point a note's links at the renamed files, in the lines that were written on this machine."""
         blob, base = self._mine[path], self._base.get(path)
         before = self._text(blob)
         shared = set(self._text(base).split("\n")) if base else set()
@@ -186,11 +188,11 @@ class Merge:
         return bool(note and (note.role != "note" or fold(stem(path)) in (fold(handoff), fold(safe_name(handoff)))))
 
     def _text(self, blob: Blob) -> str:
-        return decode(self._repo.read(blob)).text
+        return decode(self._repo.read(blob.id)).text
 
     def _stored(self, like: Blob, text: str) -> Blob:
-        """With the encoding and line ends of `like`, where they can hold the text."""
-        original = decode(self._repo.read(like))
+        """Store a text with the encoding and line ends of `like`, where they can hold it."""
+        original = decode(self._repo.read(like.id))
         raw = hunks.with_line_ends(original.raw, original.text, text)
         try:
             return self._repo.store(original.bom + raw.encode(original.encoding), like.mode)

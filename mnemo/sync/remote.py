@@ -1,13 +1,11 @@
 """The branch on the other side: finding, fetching and pushing it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from mnemo import git
-from mnemo.errors import MnemoError, UnavailableError
-from mnemo.sync.repository import TIMEOUT, Repository, git_says
+from mnemo.errors import MnemoError
+from mnemo.sync.repository import VaultRepository
 
 _USUAL_BRANCHES = ("main", "master")
-_RACES = (b"fetch first", b"non-fast-forward", b"cannot lock ref", b"failed to update ref", b"incorrect old value")
 
 
 class Upstream(NamedTuple):
@@ -20,8 +18,8 @@ class Upstream(NamedTuple):
         return f"{self.remote}/{self.branch}"
 
 
-def fetch(repo: Repository) -> Upstream | None:
-    """None if the repository has no remote."""
+def fetch(repo: VaultRepository) -> Upstream | None:
+    """Find the branch to sync with, and fetch it. None if the repository has no remote."""
     remotes = (repo.ask("remote") or "").split()
     configured = repo.ask("config", f"branch.{repo.branch}.remote")
     remote = next((name for name in (configured, "origin") if name and name in remotes), None)
@@ -30,7 +28,7 @@ def fetch(repo: Repository) -> Upstream | None:
     if not remotes:
         return None
     remote = remote or remotes[0]
-    listing = _over_network(repo, remote, "ls-remote", "--symref", "--", remote, "HEAD", "refs/heads/*")
+    listing = repo.text("ls-remote", "--symref", "--", remote, "HEAD", "refs/heads/*", **_failure(remote))
     rows = [line.split("\t") for line in listing.splitlines()]
     heads = {name.removeprefix("refs/heads/") for _, name in rows if name.startswith("refs/heads/")}
     default = [target.removeprefix("ref: refs/heads/") for target, _ in rows if target.startswith("ref: ")]
@@ -41,30 +39,16 @@ def fetch(repo: Repository) -> Upstream | None:
     branch = next((name for name in (*wanted, *alike) if name in heads), wanted[0])
     if branch not in heads:
         return Upstream(remote, branch, None)
-    copy = f"refs/remotes/{remote}/{branch}"
     with repo.taking_locks():
-        _over_network(repo, remote, "fetch", "--quiet", "--no-tags", "--", remote, f"+refs/heads/{branch}:{copy}")
-    return Upstream(remote, branch, repo.ask("rev-parse", "--verify", copy))
+        tip = repo.fetch(remote, branch, f"refs/remotes/{remote}/{branch}", **_failure(remote))
+    return Upstream(remote, branch, tip)
 
 
-def push(repo: Repository, upstream: Upstream, commit: str) -> bool:
-    """False if another machine pushed first."""
-    refspec = f"{commit}:refs/heads/{upstream.branch}"
+def push(repo: VaultRepository, upstream: Upstream, commit: str) -> bool:
+    """Push a commit. False if another machine pushed first."""
     with repo.taking_locks():
-        result = git.run(repo.top, "push", "--quiet", "--", upstream.remote, refspec, timeout=TIMEOUT)
-    if result.returncode and not any(sign in result.stderr for sign in _RACES):
-        raise _unreachable(upstream.remote, result.stderr)
-    return not result.returncode
+        return repo.push(upstream.remote, upstream.branch, commit, **_failure(upstream.remote))
 
 
-def _over_network(repo: Repository, remote: str, *args: str) -> str:
-    result = git.run(repo.top, *args, timeout=TIMEOUT)
-    if result.returncode:
-        raise _unreachable(remote, result.stderr)
-    return result.stdout.decode("utf-8", "surrogateescape")
-
-
-def _unreachable(remote: str, stderr: bytes) -> UnavailableError:
-    return UnavailableError(
-        f"your notes are committed, but {remote} failed ({git_says(stderr)}); sync again once that is put right"
-    )
+def _failure(remote: str) -> dict[str, Any]:
+    return {"what": f"your notes are committed, but {remote} failed", "remedy": "; sync again once that is put right"}

@@ -10,10 +10,11 @@ from typing import Any
 from mnemo.changes.locks import lock, write_lock
 from mnemo.config import Config
 from mnemo.errors import UnavailableError
+from mnemo.git.repository import differing
 from mnemo.sync import checkout, remote
 from mnemo.sync.merge import Merge
 from mnemo.sync.renames import follow_renames
-from mnemo.sync.repository import Repository, differing
+from mnemo.sync.repository import VaultRepository
 from mnemo.vault.location import vault_root
 from mnemo.workspace import Workspace
 
@@ -38,11 +39,11 @@ class Report:
 
 
 def sync(workspace: Workspace, keep: str | None = None) -> Report:
-    """`keep` is `mine`, `theirs` or `both`, for what would otherwise stop as a conflict."""
-    repo, report = Repository(vault_root(workspace.vault)), Report()
+    """Sync the vault. `keep` is `mine`, `theirs` or `both`, for what would otherwise stop as a conflict."""
+    repo, report = VaultRepository(vault_root(workspace.vault)), Report()
     with lock(f"sync-{hashlib.sha256(os.fsencode(repo.git_dir)).hexdigest()[:12]}"):
         repo.check_ready()
-        repo.clear_own_locks()
+        repo.clear_leftovers()
         if not _bring_in(repo, workspace.config, None, keep, report):
             return report
         for attempt in range(_ATTEMPTS):
@@ -59,13 +60,13 @@ def sync(workspace: Workspace, keep: str | None = None) -> Report:
             if not head or head == upstream.tip:
                 return report
             if remote.push(repo, upstream, head):
-                report.pushed = len(differing(repo.tree(upstream.tip), repo.tree(head)))
+                report.pushed = len(repo.changes(upstream.tip, head))
                 return report
             time.sleep(random.uniform(0, 0.1 * (attempt + 1)))
     raise UnavailableError(f"your notes are committed, but {report.upstream} kept changing or is locked; sync again")
 
 
-def _bring_in(repo: Repository, config: Config, tip: str | None, keep: str | None, report: Report) -> bool:
+def _bring_in(repo: VaultRepository, config: Config, tip: str | None, keep: str | None, report: Report) -> bool:
     """Commit the vault, then merge what a stopped sync left and `tip`. False at a conflict. Saves wait meanwhile."""
     with write_lock():
         for _ in range(_ATTEMPTS):
@@ -85,13 +86,14 @@ def _bring_in(repo: Repository, config: Config, tip: str | None, keep: str | Non
                 moved = merge.renamed | merge.copies
                 report.renamed |= {_shown(repo, old): _shown(repo, new) for old, new in moved.items()}
                 follow_renames(repo.vault, {_shown(repo, old): _shown(repo, new) for old, new in merge.renamed.items()})
-                target = repo.commit_tree(head, merge.tree, [head, theirs], "Merge the notes of another machine")
+                changes = differing(repo.tree(head), merge.tree)
+                target = repo.commit_tree(changes, [head, theirs], "Merge the notes of another machine")
             if checkout.check_out(repo, head, target):
-                report.pulled += len(differing(repo.tree(head), repo.tree(target)))
+                report.pulled += len(repo.changes(head, target))
                 if not left:
                     return True
     raise UnavailableError(f"another program keeps changing {repo.vault}; sync again when it has finished")
 
 
-def _shown(repo: Repository, path: str) -> str:
+def _shown(repo: VaultRepository, path: str) -> str:
     return path.removeprefix(repo.prefix) if repo.in_vault(path) else "../" * repo.prefix.count("/") + path

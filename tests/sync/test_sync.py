@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from mnemo.markdown.merging import ConflictError
 from mnemo.sync import repository
-from mnemo.sync.lines import ConflictError, merge_note
+from mnemo.sync.lines import merge_note
 from mnemo.sync.run import sync
 from mnemo.workspace import Workspace
 from tests.support.world import MNEMO, git, snapshot, write_files
@@ -286,7 +287,7 @@ def dying(function, counts):
         if counts(args):
             left -= 1
             if not left:
-                if args[1] in ("add", "commit", "update-index") and "GIT_INDEX_FILE" not in (options["env"] or ()):
+                if args[1] in ("add", "commit", "update-index") and "GIT_INDEX_FILE" not in (options.get("env") or ()):
                     open(os.environ["MNEMO_VAULT"] + "/.git/index.lock", "x").close()
                 os._exit(9)
         return function(*args, **options)

@@ -9,6 +9,11 @@ from tests.support.world import git, write_files
 
 POSTGRES = "We chose Postgres for the audit log."
 ENTRY = "memory/decisions/audit/README.md"
+SIGNER = """#!/bin/sh
+cat >/dev/null
+printf '\\n[GNUPG:] SIG_CREATED \\n' >&2
+echo signature
+"""
 
 
 @pytest.fixture
@@ -113,3 +118,29 @@ def test_a_root_that_was_lost_is_fetched_again(world, servers):
     before = machine.files()
     shutil.rmtree(machine.root)
     assert machine.init().files() == before
+
+
+@pytest.mark.parametrize("signs", [True, False])
+def test_commits_are_signed_if_git_is_set_to(world, checkout, signs):
+    signer = write_files(world.base / "bin", {"signer": SIGNER}) / "signer"
+    signer.chmod(0o755)
+    git(checkout, "config", "gpg.program", str(signer))
+    git(checkout, "config", "commit.gpgsign", str(signs))
+    Machine(world, root=checkout, git={"enabled": True}).save(POSTGRES, "decision", title="Audit")
+    assert ENTRY in committed(checkout)
+    assert ("gpgsig" in git(checkout, "cat-file", "commit", "HEAD")) == signs
+
+
+def test_a_save_that_cannot_be_signed_falls_back(world, checkout):
+    git(checkout, "config", "gpg.program", "false")
+    git(checkout, "config", "commit.gpgsign", "true")
+    assert "fell back" in Machine(world, root=checkout, git={"enabled": True}).save(POSTGRES, "decision").reason
+    assert git(checkout, "rev-list", "--count", "HEAD") == "1"
+
+
+def test_a_push_that_is_always_refused_is_given_up(world, checkout):
+    remote = world.base / "locked.git"
+    git(world.base, "clone", "-q", "--bare", checkout, remote)
+    (remote / "refs/heads/main.lock").touch()
+    reason = Machine(world, root=checkout, git={"enabled": True, "remote": str(remote)}).save(POSTGRES, "fact").reason
+    assert "fell back" in reason and "git push failed" in reason

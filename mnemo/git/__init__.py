@@ -1,11 +1,13 @@
-"""The `git` program, run without a shell and without ever prompting."""
+"""Running the `git` program, without a shell or a prompt. Every save imports this file, so it stays light."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from mnemo.errors import UnavailableError
 
@@ -16,6 +18,18 @@ _INHERITED = (
     *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
 )
 _TIDY_UP_SECONDS = 0.2
+
+
+class GitError(UnavailableError):
+    """A git command failed. `reason` is git's complaint on one line, without hints or a URL's credentials."""
+
+    def __init__(self, what: str, stderr: bytes, remedy: str) -> None:
+        lines = [line.strip() for line in stderr.decode("utf-8", "replace").splitlines()]
+        said = [re.sub(r"^(?:fatal|error): ", "", line) for line in lines if not re.match(r"$|hint:|To \S+$", line)]
+        reason = re.sub(r"://\S*@", "://", " ".join(said[:3])[:2000])
+        self.reason = re.sub(r"(://[^\s?]*+)\?\S*+", r"\1", reason)[:400].rstrip(".") or "no reason given"
+        self.stderr = stderr
+        super().__init__(f"{what} ({self.reason}){remedy}")
 
 
 def run(
@@ -32,12 +46,15 @@ def run(
     try:
         output, errors = process.communicate(stdin, timeout)
     except subprocess.TimeoutExpired:
-        name = args[2] if args[0] in ("-c", "-C") else args[0]
-        raise UnavailableError(f"git {name} did not answer in {timeout:g} s; try again") from None
+        raise UnavailableError(f"git {_command(args)} did not answer in {timeout:g} s; try again") from None
     finally:
         if process.returncode is None:
             _end(process)
     return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+
+def _command(args: tuple[str, ...]) -> str:
+    return args[2] if args[0] == "-c" else args[0]
 
 
 def _program() -> str:
@@ -52,7 +69,7 @@ def _program() -> str:
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
-    """Asks first, so that git removes its lock files. Never waits for the pipes, which an ssh may still hold."""
+    """Stop git, gently first so that it removes its lock files. Never waits for the pipes, which an ssh may hold."""
     process.terminate()
     with suppress(subprocess.TimeoutExpired):
         process.wait(_TIDY_UP_SECONDS)
@@ -64,6 +81,14 @@ def _end(process: subprocess.Popen[bytes]) -> None:
                 pipe.close()
 
 
+def output(folder: Path, *args: str, what: str = "", remedy: str = "", **options: Any) -> bytes:
+    """What git prints. A failure raises GitError, whose message is `what`, git's reason and `remedy`."""
+    result = run(folder, *args, **options)
+    if result.returncode:
+        raise GitError(what or f"git {_command(args)} failed", result.stderr or result.stdout, remedy)
+    return result.stdout
+
+
 def ask(folder: Path, *args: str) -> str | None:
     """What git prints, or None if it has no answer."""
     try:
@@ -71,6 +96,16 @@ def ask(folder: Path, *args: str) -> str | None:
     except UnavailableError:
         return None
     return result.stdout.decode("utf-8", "surrogateescape").rstrip("\n") if result.returncode == 0 else None
+
+
+def resolve(folder: Path, name: str) -> str | None:
+    """The id that a ref or other name stands for, if any."""
+    return ask(folder, "rev-parse", "-q", "--verify", name)
+
+
+def current_branch(folder: Path) -> str:
+    """The branch that is checked out; empty on no branch."""
+    return (ask(folder, "symbolic-ref", "-q", "HEAD") or "").removeprefix("refs/heads/")
 
 
 def list_files(worktree: Path) -> list[str]:
