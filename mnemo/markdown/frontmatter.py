@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from mnemo.errors import MnemoError
-from mnemo.markdown.yaml_read import Problem, read_properties
+from mnemo.markdown.yaml_values import MAX_BYTES, read_leniently
+from mnemo.markdown.yaml_values import Problem as Problem
 from mnemo.markdown.yaml_write import as_read_back, write_property, write_value
-
-__all__ = ["Parts", "Problem", "as_list", "body_start", "get", "render", "set_properties", "split", "take_properties"]
 
 _OPENING_FENCE = re.compile(r"---[ \t]*\n")
 _CLOSING_FENCE = re.compile(r"\n---[ \t]*(?:\n|\Z)")
@@ -46,6 +45,17 @@ def split(text: str) -> Parts:
     raw = text[start:end]
     properties, problem = read_properties(raw)
     return Parts(properties, text[body:], raw, problem)
+
+
+def read_properties(raw: str) -> tuple[dict[str, Any], Problem | None]:
+    """The mapping in the text between a note's `---` lines; if it has a problem, what can be read line by line."""
+    if len(raw) > MAX_BYTES // 4 and len(raw[: MAX_BYTES + 1].encode(errors="replace")) > MAX_BYTES:
+        head = raw[:MAX_BYTES].rpartition("\n")[0]
+        return read_leniently(head), Problem(1, f"the frontmatter is over the limit of {MAX_BYTES // 1024} KB")
+    from mnemo.markdown.yaml_read import read_with_pyyaml
+
+    outcome = read_with_pyyaml(raw)
+    return (read_leniently(raw), outcome) if isinstance(outcome, Problem) else (outcome, None)
 
 
 def get(properties: Mapping[str, Any], key: str) -> Any:

@@ -1,12 +1,15 @@
-"""Values as YAML that every parser, of version 1.1 or 1.2, reads back the same."""
+"""Values as YAML that every parser, of version 1.1 or 1.2, reads back the same.
+
+PyYAML's emitter is not used, since it escapes emoji in quoted text and a link must keep its spelling.
+"""
 
 import math
 import re
 from collections.abc import Mapping
 from datetime import date
 
-from mnemo.markdown.yaml_read import INDICATORS
-
+# Characters with which a plain scalar cannot, or cannot always, begin.
+_INDICATORS = "-?:,[]{}#&*!|>'\"%@`"
 _RESERVED = frozenset(["~", "null", "true", "false", "yes", "no", "on", "off", "y", "n", "=", "<<"])
 _LIKE_NUMBER_OR_DATE = (
     r"(?i)[-+]?(?:[0-9.][0-9_.,:]*(?:e[-+]?[0-9]+)?|_[0-9_.]*|0[xob][0-9a-f_]+|\.inf|\.nan)"
@@ -61,7 +64,7 @@ def as_read_back(value: object) -> object:
 
 
 def _can_be_plain(text: str, in_flow: bool) -> bool:
-    if not text or text[0] in INDICATORS or text[0] == " " or text[-1] in " :" or not text.isprintable():
+    if not text or text[0] in _INDICATORS or text[0] == " " or text[-1] in " :" or not text.isprintable():
         return False
     if any(mark in text for mark in (": ", " #", "---")) or text.lower() in _RESERVED or text.startswith("..."):
         return False

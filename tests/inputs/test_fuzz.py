@@ -53,14 +53,3 @@ def test_any_query_is_only_words_to_fts():
         for text in heaps(300, (*PIECES, " NOT ", " NEAR(", "body:", "^")):
             query = " OR ".join(map(terms.quoted, terms.query_terms(f"{text} zebra")))
             assert database.execute("SELECT body FROM t WHERE t MATCH ?", [query]).fetchall() == [("zebra",)]
-
-
-def test_the_quick_yaml_reader_agrees_with_pyyaml_on_nested_mappings():
-    values = ("a:", "b: 1", "c: no", "d: [x, y]", "- x", "- a: b", "# c", "", "e: 'q'", "word", "<<: x")
-    lines = ["m:\n"] * 8 + [f"{indent}{value}\n" for indent in ("", "  ", "  ", "    ") for value in values]
-    nested = 0
-    for raw in heaps(6000, lines, 5):
-        if (quick := yaml_read.read_flat(raw)) is not None:
-            assert quick == yaml_read.read_with_pyyaml(raw), raw
-            nested += any(isinstance(value, dict) for value in quick.values())
-    assert nested > 50

@@ -1,5 +1,4 @@
 import json
-import random
 import subprocess
 import sys
 from datetime import date
@@ -11,7 +10,6 @@ from hypothesis import strategies as st
 
 from mnemo.errors import MnemoError
 from mnemo.markdown.frontmatter import as_list, get, render, set_properties, split, take_properties
-from mnemo.markdown.yaml_read import read_flat, read_with_pyyaml
 
 TRICKY = ["yes", "No", "null", "~", "2027-01-09", "1e3", "0o7", "12:30", "@home", "[x]", "a: b", "a #b", "-----", ""]
 TEXT = st.sampled_from(TRICKY) | st.text("a1e0x.:-_#,[]{}'\"\\ \n\t?") | st.text()
@@ -70,8 +68,11 @@ def test_broken_frontmatter_is_read_line_by_line():
         (note("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(30))), 21, "20 levels"),
         (note(f"a: &a [{'x' * 1000}]\nb: [{'*a, ' * 100}]"), 3, "64 KB"),
         (note("a: &a [*a]"), 2, "alias"),
+        (note("a: 1\nb: *.py"), 3, "alias"),
+        (note("a: 1\nb: {{date}} {{time}}"), 3, "as a key"),
+        (note("a: 1\n--- b"), 3, "second YAML document"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_problem_names_line_and_cause(text, line, cause):
     problem = split(text).problem
@@ -84,29 +85,19 @@ def test_agrees_with_pyyaml_on_aliases_merges_and_block_text():
     assert split(f"---\n{raw}---").properties == yaml.safe_load(raw)
 
 
-def test_the_quick_reader_agrees_with_the_parser():
-    rng = random.Random(1)
-    starts = ["a: ", "b: ", "c:", "d e : ", "f:", "- ", "- ", "  - ", "-", " ", "# ", ""]
-    pieces = [*TRICKY, *"ab1-:#,[]{}'\"? ", "x", "x y", "[a, b]", '"q"', "'q'", "1.5", "-2", "true", "[", "]"]
-    accepted = 0
-    for _ in range(20_000):
-        lines = (
-            rng.choice(starts) + "".join(rng.choices(pieces, k=rng.randint(0, 3))) for _ in range(rng.randint(1, 3))
-        )
-        raw = "\n".join(lines) + "\n"
-        if (quick := read_flat(raw)) is not None:
-            accepted += 1
-            assert repr(quick) == repr(read_with_pyyaml(raw)), raw
-    assert accepted > 2000
-
-
-def test_a_usual_note_is_handled_without_importing_yaml():
+def test_the_library_is_loaded_only_to_read_a_header():
     script = (
-        "import sys; from mnemo.vault.frontmatter import *;"
-        "set_properties(render({'tags': ['a'], 'source': 'cli, shop@3f', 'up': ['[[A]]']}), {'weight': 0.5});"
-        "print('yaml' in sys.modules)"
+        "import sys; from mnemo.markdown.frontmatter import *; note = render({'tags': ['a']});"
+        "body_start(note), split('No header'); print('yaml' in sys.modules);"
+        "split(note); print('frontmatter' in sys.modules)"
     )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "False\n"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "False\nTrue\n"
+
+
+def test_twenty_levels_are_read_and_no_more():
+    assert split(note("a: " + "[" * 19 + "x" + "]" * 19)).problem is None
+    assert "20 levels" in split(note("a: " + "[" * 20 + "]" * 20)).problem.message
+    assert "20 levels" in split(note("a:\n" + "- " * 30_000)).problem.message
 
 
 def test_get_ignores_case():

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from mnemo.hosts.claude import globs
-from mnemo.markdown.yaml_read import Problem, read_properties
+from mnemo.markdown.frontmatter import read_properties
+from mnemo.markdown.yaml_values import Problem
 
 OTHER_KEYS = ("paths", "path", "globs", "glob", "applyto", "files", "include")
 _EVERYWHERE = "so the rule loads everywhere"
