@@ -1,17 +1,16 @@
 """Saving a list item by item."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from mnemo.cascade.prepare import Request
 from mnemo.errors import MnemoError
+from mnemo.markdown.lines import read_line
 from mnemo.memory import Receipt, Status
 from mnemo.workspace import Ask, Question
 
 MAX_ITEMS = 100
 
-_LIST_LINE = r"(?m)^ {0,3}(?:[-*+]|[0-9]{1,9}[.)])[ \t]"
 # A list's status is the first of these that any item has.
 _STATUSES: tuple[Status, ...] = ("needs_choice", "error", "held", "saved", "updated", "duplicate", "noop")
 
@@ -27,7 +26,7 @@ def split_request(request: Request, ask: Ask | None) -> Split:
     is_one = "title" in options or "details" in options or options.get("kind") == "session"
     if wanted and is_one:
         raise MnemoError("a title, details or a session belong to one memory; leave them out, or do not split")
-    if wanted is False or is_one or not re.search(_LIST_LINE, request.text):
+    if wanted is False or is_one or not any(read_line(line).is_outer_item for line in request.text.split("\n")):
         return Split()
     from mnemo.classify.lists import list_parts
 

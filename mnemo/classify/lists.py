@@ -1,9 +1,11 @@
 """Whether a text is a list of separate learnings, which can be saved one by one, or must be read whole."""
 
 import re
+from itertools import groupby
 from typing import NamedTuple
 
 from mnemo.hosts import instructions
+from mnemo.markdown.lines import read_lines
 from mnemo.text.cues import CUES, VERBS
 
 _LEAST_WORDS = 3  # fewer name a thing, and claim nothing
@@ -79,10 +81,14 @@ def _surroundings(text: str, items: list[instructions.Item]) -> tuple[list[list[
     found: list[str] = []
     for item in [*items, None]:
         between = "\n".join(lines[end : item.line - 1 if item else None])
-        for marks, heading, comment in re.findall(r"(?m)^ *(#+) +(.*)|<!--((?s:.*?))(?:-->|\Z)", between):
-            found.append((heading or comment).strip("# \t\n"))
-            if marks:
-                chain = [*(each for each in chain if each[0] < len(marks)), (len(marks), found[-1])]
+        for hidden, run in groupby(read_lines(between, skip_frontmatter=False), key=lambda line: line.hidden):
+            if hidden:
+                comments = re.findall(r"(?s)<!--(.*?)(?:-->|\Z)", "\n".join(line.text for line in run))
+                found += (comment.strip("# \t\n") for comment in comments)
+                continue
+            for heading in (line for line in run if line.level and line.content):
+                found.append(heading.title)
+                chain = [*(each for each in chain if each[0] < heading.level), (heading.level, heading.title)]
         if item:
             chains.append([heading for _, heading in chain])
             used.update(chains[-1])

@@ -1,10 +1,10 @@
 """Statements that contradict each other, or may be repeats. They are only listed: a person decides."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from mnemo.markdown.lines import bullet_items
 from mnemo.masking.secrets import mask
 from mnemo.relations.relation import judge
 from mnemo.text.keywords import content_words
@@ -29,7 +29,7 @@ class Pair(NamedTuple):
 
 def statements_in(path: str, body: str) -> list[Statement]:
     """Each item of a list, or else the whole text."""
-    items = re.findall(r"(?m)^[-*+] (.+)", body)
+    items = [first for item in bullet_items(body) if (first := item.text.partition("\n")[0])]
     return [Statement(path, text) for text in (items if len(items) > 1 else [body.strip()])]
 
 

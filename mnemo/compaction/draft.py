@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from mnemo.hosts.claude.index_rows import LIST_ITEM
+from mnemo.markdown.lines import read_line
 from mnemo.text.titles import one_line
 
 _ARTICLES = ("a", "an", "the")
@@ -45,8 +45,8 @@ class Draft:
 def essence(line: str) -> str:
     """Equal only for lines that certainly say the same: they may differ in bullet, articles, capitals and full stop."""
     line = line.strip()
-    if (item := LIST_ITEM.match(line)) and item[2]:
-        line = line[item.end() :]
+    if (item := read_line(line)).is_bullet:
+        line = item.content
     words = _ID.sub("", line).replace("`", "").strip().removesuffix(".").split()
     # Case tells flags, paths and constants apart, so only an ordinary word loses its capital.
     words = [word.lower() if word.isalpha() and (word[1:].islower() or (word == "A" and not at)) else word

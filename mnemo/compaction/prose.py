@@ -1,13 +1,9 @@
 """Lifting lines out of an index, each with the headings and table head that give it its meaning."""
 
-import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from mnemo.markdown.code import fenced_blocks
-from mnemo.markdown.frontmatter import body_start
-
-_HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
+from mnemo.markdown.lines import is_table_rule, read_line, read_lines
 
 
 class Passage(NamedTuple):
@@ -19,19 +15,18 @@ def lift(text: str, numbers: Collection[int]) -> tuple[str, list[Passage]]:
     """The text without these 1-based lines and what only led to them, and the lines by section."""
     if not numbers:
         return text, []
-    lines, start = text.split("\n"), text.count("\n", 0, body_start(text))
-    code = code_lines(text)
+    lines, has_begun = text.split("\n"), False
     passages: dict[tuple[int, ...], list[int]] = {}
     trail: list[tuple[int, int]] = []  # the level and line of each heading above
     table: list[int] = []
     needed: set[int] = set()  # headings and table heads that still lead to something
-    for at in range(start, len(lines)):
-        line = lines[at]
-        if at + 1 not in code and (heading := _HEADING.match(line)):
-            is_title = len(heading[1]) == 1 and not any(map(str.strip, lines[start:at]))
-            trail = [step for step in trail if step[0] < len(heading[1])] + [(len(heading[1]), at)] * (not is_title)
+    for read in read_lines(text):
+        at, line = read.number - 1, read.text
+        is_title, has_begun = read.level == 1 and not has_begun, has_begun or bool(line.strip())
+        if read.level and read.content and not read.indent:
+            trail = [step for step in trail if step[0] < read.level] + [(read.level, at)] * (not is_title)
             table = []
-        elif "|" in line and at + 1 < len(lines) and at + 1 not in code and _is_rule(lines[at + 1]):
+        elif "|" in line and at + 1 < len(lines) and not read.hidden and is_table_rule(lines[at + 1]):
             table = [at, at + 1]
         elif at not in table:
             table = table if "|" in line else []
@@ -52,22 +47,8 @@ def lift(text: str, numbers: Collection[int]) -> tuple[str, list[Passage]]:
     return "\n".join(kept).rstrip("\n") + "\n", lifted
 
 
-def code_lines(text: str) -> set[int]:
-    """The 1-based lines in code blocks and block comments."""
-    found: set[int] = set()
-    number, position = 1, 0
-    for begin, end in fenced_blocks(text, body_start(text)).spans:
-        number, position = number + text.count("\n", position, begin), begin
-        found.update(range(number, number + text.count("\n", begin, end) + 1))
-    return found
-
-
-def _is_rule(line: str) -> bool:
-    return "|" in line and "-" in line and not line.strip("|-: \t")
-
-
 def _title(lines: list[str], headings: tuple[int, ...]) -> str:
-    return " - ".join(lines[at].strip("# \t") for at in headings[-2:])
+    return " - ".join(read_line(lines[at]).title for at in headings[-2:])
 
 
 def _joined(lines: list[str], taken: list[int]) -> str:

@@ -13,16 +13,16 @@ from urllib.parse import unquote
 from mnemo.compaction.draft import Draft, essence, label_words
 from mnemo.errors import UnavailableError
 from mnemo.markdown import frontmatter
+from mnemo.markdown.lines import opens_bullet, read_line
 from mnemo.masking.secrets import mask
 from mnemo.text.titles import one_line
 
 # The file that a line of an index or listing stands for; None for any other line.
 RowTarget = Callable[[str, str], str | None]
 
-_HEADING = re.compile(r"#{1,6}\s")
 _LINK = re.compile(r"\]\((?:<([^<>\n]{1,500})>|([^()\n]{1,500}))\)")
-_DATED = re.compile(r"[-*] \d{4}-\d\d-\d\d (?:confirmed: )?")
-_ONLY_A_LINK = re.compile(r"[-*] (?:\d{4}-\d\d-\d\d )?\[(?:[^\[\]\\]|\\.)*+\]\([^()]*+\)(?: <!-- [\w-]++ -->)?\s*")
+_DATED = re.compile(r"\d{4}-\d\d-\d\d (?:confirmed: )?")
+_ONLY_A_LINK = re.compile(r"(?:\d{4}-\d\d-\d\d )?\[(?:[^\[\]\\]|\\.)*+\]\([^()]*+\)(?: <!-- [\w-]++ -->)?\s*")
 
 
 class LostFactError(UnavailableError):
@@ -64,7 +64,7 @@ def verify(draft: Draft, roots: Iterable[str], row_target: RowTarget) -> int:
 
 
 def is_only_a_link(line: str) -> bool:
-    return bool(_ONLY_A_LINK.fullmatch(line))
+    return opens_bullet(line) and bool(_ONLY_A_LINK.fullmatch(line, 2))
 
 
 def _facts(path: str, files: Mapping[str, str], row_target: RowTarget) -> Iterator[_Fact]:
@@ -76,7 +76,7 @@ def _facts(path: str, files: Mapping[str, str], row_target: RowTarget) -> Iterat
         target = row_target(path, line)
         if not any(map(str.isalnum, line)) or (target and target not in files and is_only_a_link(line)):
             continue  # layout, or a signpost to nothing
-        is_label = _HEADING.match(line) or re.fullmatch(r"Date: [\d-]{10}", line)
+        is_label = _is_heading(line) or re.fullmatch(r"Date: [\d-]{10}", line)
         yield _Fact(path, line, target if target in files else path if is_label else None)
 
 
@@ -94,6 +94,12 @@ def _resolved(link: re.Match[str], source: str) -> str:
 def _key(line: str, source: str) -> str:
     """A line that moves may gain a date or a heading level, and its links are written from its new folder."""
     line = _LINK.sub(lambda link: f"]({_resolved(link, source)})", line)
-    if start := _HEADING.match(line) or _DATED.match(line):
-        line = line[start.end() :]
+    if _is_heading(line):
+        line = read_line(line).content
+    elif opens_bullet(line) and (date := _DATED.match(line, 2)):
+        line = line[date.end() :]
     return essence(line)
+
+
+def _is_heading(line: str) -> bool:
+    return line.startswith("#") and read_line(line).level > 0

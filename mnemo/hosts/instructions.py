@@ -1,18 +1,16 @@
 """The text of a rule file, CLAUDE.md or AGENTS.md: its items, its `@` imports, and adding to it safely."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from mnemo.markdown.code import Span, code_spans, fenced_blocks
+from mnemo.markdown.code import Span, code_spans, fenced_blocks, span_at
+from mnemo.markdown.lines import MARKER, Line, read_line, read_lines
 from mnemo.memory import fingerprint
 
-_MARKER = r"( {0,3})([-*+]|[0-9]{1,9}[.)])( {1,4}|\t)(?=[ \t]*\S)"
-_HEADING = r" {0,3}#{1,6}(?:[ \t]|$)"
 _RULER = r" {0,3}(?:-[- ]{2,}|\*[* ]{2,}|_{3,} *)$"
-_HTML_LINE = r"(?m)^([ \t>]*+(?:(?:[-*+]|[0-9]{1,9}[.)])[ \t>]++)*+)<(?=[A-Za-z/!?])"
+_HTML_LINE = rf"(?m)^([ \t>]*+(?:{MARKER}[ \t>]++)*+)<(?=[A-Za-z/!?])"
 # An import starts a run of text: after a space, after markup, or after an escaped character.
 _IMPORT = r"@(?=[\w./~-])(?:(?<![^\s\ufeff*_~\[\]`)>@\\]@)|(?<=\\[!-/:-?\[-`{-~]@))"
 _QUALIFIER = r"Only for (`[^`\n]+`(?:, `[^`\n]+`)*+):\s+"
@@ -42,12 +40,10 @@ def item_key(text: str) -> str:
 
 def items(text: str, first_line: int = 1) -> list[Item]:
     """The instructions in a text that has no frontmatter. Headings and comments are none."""
-    blocks = fenced_blocks(text).spans
-    marker_pattern, break_pattern = re.compile(_MARKER), re.compile(f"{_HEADING}|{_RULER}")
     found: list[Item] = []
     lines: list[str] = []
     marker = heading = ""
-    start = offset = 0
+    start = 0
 
     def finish() -> None:
         if body := "\n".join(lines).rstrip():
@@ -57,29 +53,30 @@ def items(text: str, first_line: int = 1) -> list[Item]:
             found.append(Item(own_text, start, start + body.count("\n"), marker, heading, only_for))
         lines.clear()
 
-    for number, line in enumerate(text.split("\n"), first_line):
-        indent = len(line) - len(line.lstrip(" \t"))
-        block = _span_at(blocks, offset + indent)
-        if block and block[0] == offset and marker_pattern.match(line):
-            block = None  # an item that opens with indented code
-        offset += len(line) + 1
-        if lines and (not line.strip() or (marker and (indent >= len(marker) or line[0] == "\t"))):
-            lines.append(line[min(indent, len(marker)) :])
-        elif block and text.startswith("<!--", block[0]):
+    for line in read_lines(text, skip_frontmatter=False):
+        is_blank, indent = not line.text.strip(), len(line.indent)
+        if lines and (is_blank or (marker and (indent >= len(marker) or line.text[0] == "\t"))):
+            lines.append(line.text[min(indent, len(marker)) :])
+        elif line.hidden == "code" and lines:
+            lines.append(line.text)
+        elif line.hidden == "comment" or line.level or (not line.hidden and re.match(_RULER, line.text)):
             finish()
-        elif block and lines:
-            lines.append(line)
-        elif not block and break_pattern.match(line):
-            finish()
-            heading = line.strip("# \t") if "#" in line else heading
-        elif line.strip():
-            opened = marker_pattern.match(line)
+            heading = line.title if line.level else heading
+        elif not is_blank:
+            opened = _opening(line)
             if opened or not lines or not lines[-1].strip():
                 finish()
-                marker, start = opened[0] if opened else "", number
-            lines.append(line[opened.end() :] if opened else line)
+                marker, start = opened, line.number + first_line - 1
+            lines.append(line.text[len(opened) :])
     finish()
     return found
+
+
+def _opening(line: Line) -> str:
+    """The indent, marker and spacing of a top-level item that has text; empty for any other line."""
+    if not line.is_outer_item or not line.content[:1].strip():
+        return ""
+    return line.indent + line.marker + (line.gap[:4].partition("\t")[0] or "\t")
 
 
 def add_item(text: str, addition: str, *, after: Item | None, only_for: Sequence[str] = ()) -> str:
@@ -90,9 +87,10 @@ def add_item(text: str, addition: str, *, after: Item | None, only_for: Sequence
         return f"{text}{gap}{render_item(addition, '- ', only_for)}\n"
     lines = text.split("\n")
     head, tail = "\n".join(lines[: after.last_line]), "\n".join(lines[after.last_line :])
-    marker = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), after.marker) or _least_marker(addition)
+    previous = read_line(after.marker)
+    marker = previous.indent + previous.next_marker + previous.gap or _least_marker(addition)
     above = lines[max(after.line - 3, 0) : after.line - 1]
-    is_spaced = len(above) == 2 and not above[1].strip() and re.match(_MARKER, above[0])
+    is_spaced = len(above) == 2 and not above[1].strip() and _opening(read_line(above[0]))
     gap = "\n" if is_spaced or not after.marker else ""
     return f"{closed(head)}\n{gap}{render_item(addition, marker, only_for)}\n{tail}"
 
@@ -123,7 +121,8 @@ def render_item(text: str, marker: str = "- ", only_for: Sequence[str] = ()) -> 
     """An item that reaches the model whole, imports nothing, and leaves no block open for the lines after it."""
     text = closed(text.strip().replace("\r\n", "\n").replace("\r", "\n"))
     if only_for:
-        separator = "\n" if re.match(rf"```|~~~|>|{_MARKER}|{_HEADING}", text) else " "
+        top = read_line(text.partition("\n")[0])
+        separator = "\n" if text.startswith(("```", "~~~", ">")) or _opening(top) or top.level else " "
         text = f"Only for {', '.join(f'`{glob}`' for glob in only_for)}:{separator}{text}"
     first, *rest = text.split("\n")
     if not first.strip("-* \t"):
@@ -136,7 +135,7 @@ def escape(text: str) -> str:
     """Markdown in which no line opens an HTML block, which the host may strip, and no `@` imports a file."""
     if "<" in text:
         fences = _fences(_without_html(text))
-        text = re.sub(_HTML_LINE, lambda html: html[0] if _span_at(fences, html.end() - 1) else f"{html[1]}\\<", text)
+        text = re.sub(_HTML_LINE, lambda html: html[0] if span_at(fences, html.end() - 1) else f"{html[1]}\\<", text)
     pieces: list[str] = []
     position = 0
     for at in _import_marks(text, careful=True):
@@ -183,10 +182,10 @@ def _import_marks(text: str, *, careful: bool) -> list[int]:
         at = start = match.start()
         while start and text[start - 1] == "\\":
             start -= 1
-        if (at - start) % 2 or _span_at(blocks, at):
+        if (at - start) % 2 or span_at(blocks, at):
             continue
         # In a list item the host also reads the raw line, so there backticks do not hide a word that starts with @.
-        if not _span_at(code, at) or (text[at - 1].isspace() and (careful or _span_at(listed, at))):
+        if not span_at(code, at) or (text[at - 1].isspace() and (careful or span_at(listed, at))):
             marks.append(at)
     return marks
 
@@ -211,8 +210,3 @@ def closed(text: str) -> str:
     """The text without a code block left open."""
     closer = fenced_blocks(_without_html(text)).closer
     return f"{text}\n{closer}" if closer else text
-
-
-def _span_at(spans: list[Span], offset: int) -> Span | None:
-    index = bisect_right(spans, offset, key=lambda span: span[0])
-    return spans[index - 1] if index and offset < spans[index - 1][1] else None

@@ -5,7 +5,7 @@ line where no block is open, and follows quotes and lists from there only until 
 """
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -36,6 +36,12 @@ def code_spans(text: str, start: int = 0) -> list[Span]:
 def fenced_blocks(text: str, start: int = 0) -> CodeBlocks:
     """At least every block that can hide an unindented line: quicker, for finding headings and list items."""
     return _Scanner(text, inline=False).run(start, _BLOCK_MARKS)
+
+
+def span_at(spans: list[Span], offset: int) -> Span | None:
+    """The one of these sorted spans that holds an offset."""
+    index = bisect_right(spans, offset, key=lambda span: span[0])
+    return spans[index - 1] if index and offset < spans[index - 1][1] else None
 
 
 class _Scanner:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from mnemo.markdown.lines import bullet_items
 from mnemo.markdown.sections import append_to_section, section
 
 HEADING = "## History"
@@ -16,9 +17,9 @@ class Event(NamedTuple):
 
 
 def read_history(note: str) -> list[Event]:
-    lines = section(note, HEADING) or ""
-    found = re.findall(r"^[-*] (\d{4}-\d\d-\d\d) ([^:\n]+):?(.*(?:\n+  .*)*)", lines, re.MULTILINE)
-    return [Event(date, what, text.replace("\n  ", "\n").strip()) for date, what, text in found]
+    items = bullet_items(section(note, HEADING) or "")
+    found = (re.match(r"(?s)(\d{4}-\d\d-\d\d) ([^:\n]+):?(.*)", item.text) for item in items)
+    return [Event(match[1], match[2], match[3].strip()) for match in found if match]
 
 
 def add_event(note: str, event: Event) -> str:

@@ -6,7 +6,7 @@ from mnemo.config import Config
 from mnemo.dates import parse_date
 from mnemo.hosts import instructions
 from mnemo.hosts.claude import globs, index_rows, memory_index, rule_repair, rules, topics
-from mnemo.markdown import frontmatter, sections
+from mnemo.markdown import frontmatter, lines, sections
 from mnemo.masking import secrets
 from mnemo.search import chunks, snippets, terms
 from mnemo.text import keywords, titles
@@ -35,6 +35,7 @@ PARSERS = {
     "frontmatter": lambda text: frontmatter.split(_header(text)),
     "frontmatter edit": lambda text: frontmatter.set_properties(_header(text), {"a": ["b"], "c": 1}),
     "frontmatter write": lambda text: frontmatter.render({"a": text}),
+    "lines": lambda text: ([(line.task, line.title) for line in lines.read_lines(text)], [*lines.bullet_items(text)]),
     "sections": lambda text: sections.add_to_list(text, "[[b]]", skip_section="## Links"),
     "history": lambda text: history.read_history(f"## History\n- 2027-01-09 amended: {text}"),
     "globs": lambda text: (globs.fault(text), globs.matches(globs.split(text), "src/aaaaaaaaaaaa/a.py")),

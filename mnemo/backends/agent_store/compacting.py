@@ -14,7 +14,7 @@ from mnemo.compaction.compare import Statement
 from mnemo.compaction.draft import Draft, essence, label_words
 from mnemo.compaction.verify import is_only_a_link
 from mnemo.dates import parse_date
-from mnemo.markdown.frontmatter import body_start
+from mnemo.markdown.lines import read_lines
 from mnemo.markdown.sections import append_to_section, section
 from mnemo.memory import fingerprint
 from mnemo.text.titles import one_line, slugify
@@ -73,12 +73,12 @@ def statements(files: Mapping[str, str]) -> Iterator[Statement]:
 
 def _lines(text: str) -> list[_Line]:
     found: list[_Line] = []
-    lines, code, heading = text.split("\n"), prose.code_lines(text), FACTS
-    for at in range(text.count("\n", 0, body_start(text)), len(lines)):
-        if at + 1 not in code and re.match(r"#{2,6} ", lines[at]):
-            heading = lines[at]
-        elif at + 1 not in code and lines[at].startswith(("- ", "* ")):
-            end = at + 1
+    lines, heading = text.split("\n"), FACTS
+    for line in read_lines(text):
+        if line.level > 1 and line.content and not line.indent:
+            heading = line.text
+        elif line.is_bullet and not line.indent:
+            at, end = line.number - 1, line.number
             while end < len(lines) and (lines[end].startswith(("  ", "\t")) or _is_gap_in_item(lines, end)):
                 end += 1
             whole = "\n".join(lines[at:end])
@@ -99,13 +99,12 @@ def _move_prose(draft: Draft, today: str) -> None:
         if line.item or len(line.text.encode("utf-8", "replace")) <= _LONGEST_FACT
         for number in line.numbers
     }
-    code, start = prose.code_lines(index), index.count("\n", 0, body_start(index))
     numbers = {
-        number
-        for number, line in enumerate(index.split("\n")[start:], start + 1)
-        if number not in facts and (number in code or (any(map(str.isalnum, line)) and not re.match(r"#+ ", line)))
+        line.number
+        for line in read_lines(index)
+        if line.hidden or (any(map(str.isalnum, line.text)) and (line.indent or not line.level))
     }
-    draft.files[INDEX], passages = prose.lift(index, numbers)
+    draft.files[INDEX], passages = prose.lift(index, numbers - facts)
     for passage in passages:
         title = f"Notes: {passage.title}" if passage.title else "Notes from the index"
         for name in (slugify(title, 48), f"{slugify(title, 48)}-{fingerprint(passage.text)[:12]}"):

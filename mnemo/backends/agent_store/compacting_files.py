@@ -9,9 +9,9 @@ from mnemo.backends.agent_store.finding import is_entry
 from mnemo.backends.agent_store.layout import AMENDMENTS, CONFIRMED, CORRECTED, INDEX, Item
 from mnemo.compaction.compare import Statement
 from mnemo.compaction.draft import Draft, appended, essence, label_words
-from mnemo.compaction.prose import code_lines
 from mnemo.compaction.verify import is_only_a_link
 from mnemo.markdown import frontmatter
+from mnemo.markdown.lines import demote_headings, opens_bullet, read_lines
 from mnemo.markdown.sections import append_to_section
 
 _DAY = re.compile(r"memory/daily/((\d{4}-(?:0[1-9]|1[0-2]))-\d\d)\.md")
@@ -22,7 +22,7 @@ _PROVENANCE = {"kind", "project", "source", "classification-confidence", "origin
 
 
 def row_target(path: str, line: str) -> str | None:
-    is_row = (path == INDEX or layout.is_listing(path)) and line.startswith(("- ", "* "))
+    is_row = (path == INDEX or layout.is_listing(path)) and opens_bullet(line)
     return layout.linked(line, path) if is_row else None
 
 
@@ -101,7 +101,7 @@ def rebuild_listings(draft: Draft, today: str) -> None:
 
 def tidy_rows(draft: Draft, source: str, text: str) -> str:
     """Without plain rows that lead nowhere or come twice. A row that says more follows its file to its new place."""
-    kept, seen, code = [], set(), code_lines(text)
+    kept, seen, code = [], set(), {line.number for line in read_lines(text) if line.hidden}
     for number, line in enumerate(text.split("\n"), 1):
         target = None if number in code else row_target(source, line)
         home = target and draft.merged.get(target, target)
@@ -139,12 +139,7 @@ def _cited(draft: Draft) -> set[str | None]:
 
 def _demoted(body: str, day: str) -> str:
     body = body.strip("\n").removeprefix(f"# {day}\n") if body.strip() != f"# {day}" else ""
-    code = code_lines(f"\n{body}")
-    lines = (
-        line if number in code else re.sub(r"^#{1,5}(?= )", lambda mark: "#" * max(len(mark[0]) + 1, 3), line)
-        for number, line in enumerate(body.split("\n"), 2)
-    )
-    return "\n".join(lines).strip("\n")
+    return demote_headings(body, below=2).strip("\n")
 
 
 def _with_tags_of(text: str, other: str) -> str:

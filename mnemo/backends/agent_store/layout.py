@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from mnemo.errors import MnemoError
 from mnemo.markdown import frontmatter
+from mnemo.markdown.lines import bullet_items, opens_bullet, read_line
 from mnemo.memory import new_id
 from mnemo.text.titles import one_line
 
@@ -35,9 +36,9 @@ POINTED_AT = ("decisions", "people", "projects")
 # What an amendment says of itself.
 ADDED, CONFIRMED, CORRECTED, REPLACED = "added", "confirmed", "corrected", "corrected, and no longer holds"
 
-_ITEM = (
-    rf"(?m)^[-*] (?:(\d{{4}}-\d\d-\d\d) (?:({ADDED}|{CONFIRMED}|{CORRECTED}|{REPLACED}): )?)?"
-    r"(.*) <!-- ([0-9a-f-]{36})(?: of ([0-9a-f-]{36}))? -->[ \t]*+((?:\n++  .*+)*+)(?:\n|\Z)"
+_FIRST_LINE = (
+    rf"(?:(\d{{4}}-\d\d-\d\d) (?:({ADDED}|{CONFIRMED}|{CORRECTED}|{REPLACED}): )?)?"
+    r"(.*) <!-- ([0-9a-f-]{36})(?: of ([0-9a-f-]{36}))? -->[ \t]*+(?=\n|\Z)"
 )
 
 
@@ -59,9 +60,10 @@ class Item(NamedTuple):
 
 
 def items(text: str) -> Iterator[Item]:
-    for match in re.finditer(_ITEM, text):
-        date, what, first, item_id, of, rest = match.groups()
-        yield Item(first + rest.replace("\n  ", "\n"), item_id, date, what, of, match.span())
+    for bullet in bullet_items(text):
+        if match := re.match(_FIRST_LINE, bullet.text):
+            date, what, first, item_id, of = match.groups()
+            yield Item(first + bullet.text[match.end() :], item_id, date, what, of, bullet.span)
 
 
 def without(text: str, unwanted: Sequence[Item]) -> str:
@@ -75,8 +77,9 @@ def with_item(text: str, heading: str, item: Item) -> str:
     start = f"\n{text}\n".rfind(f"\n{heading}\n")
     if start < 0:
         return "\n\n".join([text.rstrip("\n"), heading, item.render()]).lstrip("\n") + "\n"
-    following = re.compile(r"\n(?=##? )").search(text, start)
-    end = following.start() if following else len(text)
+    # Line by line, since a block that was left open must not hide the next heading.
+    marked = (found for found in re.compile(r"\n(#.*)").finditer(text, start) if read_line(found[1]).level in (1, 2))
+    end = next((found.start() for found in marked), len(text))
     return with_row(text[:end], item.render()) + text[end:]
 
 
@@ -189,5 +192,6 @@ def pointer(path: str, text: str) -> str:
 
 def with_row(listing: str, row: str) -> str:
     body = listing.rstrip("\n")
-    gap = "\n" if body.rpartition("\n")[2].startswith(("- ", "* ", "  ")) else "\n\n"
+    last = body.rpartition("\n")[2]
+    gap = "\n" if opens_bullet(last) or last.startswith("  ") else "\n\n"
     return f"{body}{gap}{row}\n" if body else f"{row}\n"

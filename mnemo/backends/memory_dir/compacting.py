@@ -8,9 +8,10 @@ from mnemo.compaction import prose
 from mnemo.compaction.compare import Statement, statements_in
 from mnemo.compaction.draft import Draft, appended, essence, label_words
 from mnemo.hosts.claude import memory_index, rollover, topics
-from mnemo.hosts.claude.index_rows import LIST_ITEM, ROW_LIMIT, RowContent, cells, reference, width
+from mnemo.hosts.claude.index_rows import ROW_LIMIT, RowContent, cells, reference, width
 from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, Row
 from mnemo.markdown import frontmatter
+from mnemo.markdown.lines import read_line
 from mnemo.memory import fingerprint
 from mnemo.text.titles import make_title, one_line, slugify
 from mnemo.text.triggers import triggers
@@ -38,8 +39,8 @@ def compact(files: Mapping[str, str], modified: Mapping[str, str], pinned: Colle
 def row_target(path: str, line: str) -> str | None:
     if path not in INDEXES:
         return None
-    item = LIST_ITEM.match(line)
-    parts = [line[item.end() :]] if item else cells(line) if "|" in line else []
+    item = read_line(line)
+    parts = [item.content] if item.marker else cells(line) if "|" in line else []
     return next((posixpath.normpath(found.file) for part in parts if (found := reference(part))), None)
 
 
@@ -182,7 +183,7 @@ def _add_row(draft: Draft, path: str, title: str | None) -> None:
 
 def _wording(row: Row) -> str:
     """What a row says, without its link."""
-    text = " · ".join(cells(row.text)) if row.header else LIST_ITEM.sub("", row.text, count=1)
+    text = " · ".join(cells(row.text)) if row.header else read_line(row.text).content
     return re.sub(rf"\[([^\[\]]{{0,300}})\]\((?:\./)?{re.escape(row.file)}\)", r"\1", text)
 
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mnemo.markdown.lines import read_line
+
 ROW_LIMIT = 200
-LIST_ITEM = re.compile(r"([ \t]*)(?:([-*+])|([0-9]{1,9})([.)]))[ \t]+")
 
 _LINK = (
     r"\[(?:[^\[\]\\]|\\.|\[[^\[\]]{0,80}\]){0,300}+\]"
@@ -70,9 +71,9 @@ def file_column(header: str) -> int | None:
 def list_row(entry: RowContent, like: str | None = None) -> str:
     """A list item like the one given, else in the host's own style."""
     marker, form, separator = "- ", "link", " — "
-    if like and (item := LIST_ITEM.match(like)) and (found := reference(like[item.end() :])):
-        marker = item[1][:8] + (f"{item[2]} " if item[2] else f"{int(item[3]) + 1}{item[4]} ")
-        rest = like[item.end() + found.end :].lstrip("*_")
+    if like and (item := read_line(like)).marker and (found := reference(item.content)):
+        marker = f"{item.indent[:8]}{item.next_marker} "
+        rest = item.content[found.end :].lstrip("*_")
         form, separator = found.form, next((mark for mark in _SEPARATORS if rest.startswith(mark)), separator)
     if form == "link":
         return _filled(f"{marker}[{{title}}]({{file}}){separator}{{hook}}", entry).removesuffix(separator)

@@ -1,21 +1,12 @@
 """`MEMORY.md` as text: its rows and prose, how much of it Claude Code loads, and edits that touch one row."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from mnemo.hosts.claude.index_rows import (
-    LIST_ITEM,
-    RowContent,
-    cells,
-    file_column,
-    list_row,
-    reference,
-    table_row,
-    width,
-)
+from mnemo.hosts.claude.index_rows import RowContent, cells, file_column, list_row, reference, table_row, width
 from mnemo.markdown.code import fenced_blocks
 from mnemo.markdown.frontmatter import body_start
+from mnemo.markdown.lines import is_table_rule, read_line, read_lines
 
 INDEX_NAME = "MEMORY.md"
 ARCHIVE_NAME = "MEMORY-archive-index.md"
@@ -128,8 +119,8 @@ def replace_row(text: str, file: str, entry: RowContent) -> str:
         return text
     first = row.text.partition("\n")[0]
     new = table_row(entry, row.header.partition("\n")[0], first) if row.header else list_row(entry, first)
-    if (old_item := LIST_ITEM.match(first)) and (new_item := LIST_ITEM.match(new)):
-        new = old_item[0] + new[new_item.end() :]  # a numbered row keeps its number
+    if (old_item := read_line(first)).marker and (new_item := read_line(new)).marker:
+        new = first.removesuffix(old_item.content) + new_item.content  # a numbered row keeps its number
     lines = text.split("\n")
     lines[row.line - 1 : row.last_line] = [new]
     return "\n".join(lines)
@@ -184,49 +175,39 @@ def _heads_files(line: _Line) -> bool:
 def _section_of(lines: list[_Line], name: str) -> range:
     headings = [line for line in lines if line.role == "heading"]
     for at, heading in enumerate(headings):
-        if name and heading.text.strip("# ").lower() in (name, f"{name}s"):
+        if name and read_line(heading.text).title.lower() in (name, f"{name}s"):
             return range(heading.number, headings[at + 1].number if at + 1 < len(headings) else lines[-1].number + 1)
     return range(0)
 
 
 def _read(text: str) -> Iterator[_Line]:
     lines = text.split("\n")
-    start = body_start(text)
-    hidden: dict[int, str] = {}
-    number, position = 1, 0
-    for begin, end in fenced_blocks(text, start).spans:
-        number, position = number + text.count("\n", position, begin), begin
-        role = "layout" if text.startswith("<!--", begin) else "code"
-        hidden.update(dict.fromkeys(range(number, number + text.count("\n", begin, end) + 1), role))
     header, role = None, "layout"
-    for at in range(text.count("\n", 0, start), len(lines)):
-        line, previous, file = lines[at], role, None
+    for read in read_lines(text):
+        line, below = read.text, lines[read.number] if read.number < len(lines) else ""
+        previous, file = role, None
         if not line.strip() or "|" not in line:
             header = None
         if not line.strip():
             role = "layout"
-        elif at + 1 in hidden:
-            role = hidden[at + 1]
+        elif read.hidden:
+            role = "code" if read.hidden == "code" else "layout"
         elif header and previous != "head":
             file = next((found.file for cell in cells(line) if (found := reference(cell))), None)
             role = "row" if file else "prose"
         elif header:
             role = "rule"
-        elif "|" in line and at + 1 < len(lines) and _is_table_rule(lines[at + 1]):
-            header, role = f"{line}\n{lines[at + 1]}", "head"
-        elif (item := LIST_ITEM.match(line)) and (found := reference(line[item.end() :])):
+        elif "|" in line and is_table_rule(below):
+            header, role = f"{line}\n{below}", "head"
+        elif read.marker and (found := reference(read.content)):
             file, role = found.file, "row"
-        elif line[0] in " \t" and previous in ("row", "more"):
+        elif read.indent and previous in ("row", "more"):
             role = "more"
         else:
-            role = "heading" if re.match(r"#{1,6}\s", line) else "prose" if line.strip(" -=*_") else "layout"
+            role = "heading" if read.level and not read.indent else "prose" if line.strip(" -=*_") else "layout"
         if file == ARCHIVE_NAME or (role == "prose" and ARCHIVE_NAME in line):
             role = "layout"
-        yield _Line(at + 1, line, "layout" if role == "head" else role, file or "", header)
-
-
-def _is_table_rule(line: str) -> bool:
-    return "|" in line and "-" in line and not line.strip("|-: \t")
+        yield _Line(read.number, line, "layout" if role == "head" else role, file or "", header)
 
 
 def _shown_lines(text: str) -> Iterator[tuple[int, str]]:

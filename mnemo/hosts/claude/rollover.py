@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mnemo.hosts.claude import memory_index
-from mnemo.hosts.claude.index_rows import LIST_ITEM, RowContent, width
+from mnemo.hosts.claude.index_rows import RowContent, width
 from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES, Row
+from mnemo.markdown.lines import read_line
 
 ARCHIVE_LINK = f"Older memories are listed in [{ARCHIVE_NAME}]({ARCHIVE_NAME}); read it when nothing below fits."
 ARCHIVE_SKELETON = (
@@ -63,7 +64,7 @@ def archive(text: str, moved: Sequence[Row]) -> str:
     block = text.rpartition("\n\n")[2]
     present = f"\n{text}\n"
     # The heading of the table that ends the archive, None for a list, "" for anything else.
-    current = None if LIST_ITEM.match(block) else "\n".join(block.split("\n", 2)[:2]) if "|" in block else ""
+    current = None if read_line(block).marker else "\n".join(block.split("\n", 2)[:2]) if "|" in block else ""
     for row in moved:
         if f"\n{row.text}\n" in present:
             continue

@@ -1,7 +1,6 @@
 """The marked section of AGENTS.md that repeats a project's rules for Codex, which does not read `.claude/rules/`."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from mnemo.errors import MnemoError, describe
 from mnemo.hosts import codex, instructions, marked
 from mnemo.hosts.claude import rules
 from mnemo.hosts.claude.rules import RULES_FOLDER, RuleFile
-from mnemo.markdown.code import fenced_blocks
+from mnemo.markdown.lines import demote_headings, read_line
 
 SECTION = "rules"
 
@@ -112,9 +111,11 @@ def render(found: Iterable[RuleFile], top: Path) -> str:
 
 
 def _block(rule: RuleFile, top: Path) -> str:
-    title = re.match(r"# +(.*\S)", rule.body)
-    body = _demoted(rule.body[title.end() :] if title else rule.body).strip("\n")
-    heading = title[1] if title else " ".join(rule.path.stem.split())
+    first = read_line(rule.body.partition("\n")[0])
+    has_title = first.level == 1 and first.title and not first.indent
+    # A rule's own headings stay below the one that states its scope.
+    body = demote_headings(rule.body[first.end :] if has_title else rule.body, below=3).strip("\n")
+    heading = first.title if has_title else " ".join(rule.path.stem.split())
     # CLAUDE.md often imports AGENTS.md, where an `@path` or a comment would act again.
     return instructions.escape(instructions.closed(f"### {heading}\n\n{_scope(rule, top)}\n\n{body}".rstrip())) + "\n"
 
@@ -131,19 +132,6 @@ def _scope(rule: RuleFile, top: Path) -> str:
 
 def _listed(names: Sequence[str]) -> str:
     return ", ".join(f"`{name}`".replace("\n", " ") for name in names)
-
-
-def _demoted(body: str) -> str:
-    """So that a rule's own headings stay below the one that states its scope."""
-    pieces: list[str] = []
-    position = 0
-    for start, end in [*fenced_blocks(body).spans, (len(body), len(body))]:
-        prose = re.sub(
-            r"(?m)^#{1,6}(?=[ \t])", lambda marks: "#" * min(max(len(marks[0]) + 2, 4), 6), body[position:start]
-        )
-        pieces += (prose, body[start:end])
-        position = end
-    return "".join(pieces)
 
 
 def _personal(top: Path, found: Sequence[RuleFile]) -> set[Path]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from mnemo.markdown.lines import read_line
 from mnemo.text.titles.outline import CLAIM_WORDS, size, without_code
 from mnemo.vault.names import printable
 
@@ -12,7 +13,7 @@ _WRAPPED_CHARS = 55  # a line at least this long may have been broken by an edit
 Role = Literal["prose", "topic", "code", "error"]
 
 _ESCAPE_CODE = r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\x1b[ -/]*+[0-~]"
-_BLOCK_MARK = re.compile(r"(?:> ?)*(?:\[![\w-]+\][+-]? ?|(?:[-*+•]|\d{1,3}[.)]) )?(?:\[[ xX]\] )?")
+_QUOTE_MARK = re.compile(r"(?:> ?)*(?:\[![\w-]+\][+-]? ?|• )?")
 # The rest are compiled only for a text that holds one of their signs.
 _PASTED_SIGNS = (
     *("rror", "xception", "Warning", "Timeout", "Refused", "Denied", "NotFound", "Exit", "Traceback"),
@@ -84,16 +85,15 @@ def _lines(text: str) -> Iterator[tuple[Role, str, bool]]:
             in_code, line = not in_code, ""
         if line[:1] in ("[", "2") and (stamp := re.match(_LOG_STAMP, line)):
             line = line[stamp.end() :]
-        mark = _BLOCK_MARK.match(line)
-        body = line[mark.end() :] if mark else line
+        body = _without_marks(line)
         if is_pasted and re.match(_ERROR, line):
             in_output = True
             yield "error", line.removeprefix("E "), True
         elif in_code or (in_output and raw[:1].isspace()) or (is_pasted and re.match(_OUTPUT, line)):
             in_output = not in_code
             yield "code", line.removeprefix("$ "), True
-        elif body.startswith("#") and body.lstrip("#").startswith(" "):
-            heading = re.sub(r"^#+ | #+$", "", body)
+        elif body.startswith("#") and (banner := read_line("#" + body.lstrip("#"))).content and banner.level:
+            heading = banner.title  # under any number of #s, as in a pasted comment
             yield "topic" if size(heading) <= CLAIM_WORDS else "prose", heading, True
             yield "prose", "", True
         elif line.startswith("| ") and line.endswith(" |") and line.count(" | "):
@@ -102,6 +102,12 @@ def _lines(text: str) -> Iterator[tuple[Role, str, bool]]:
         else:
             in_output = False
             yield "prose", body.removeprefix("$ "), body != line
+
+
+def _without_marks(line: str) -> str:
+    """The line without its quote or callout marks, list marker and task box. A year is no marker."""
+    item = read_line(_QUOTE_MARK.sub("", line, count=1))
+    return item.text if item.level or len(item.marker) > len("999.") else item.task[1]
 
 
 def _goes_on(above: str, last_length: int, line: str) -> bool:
