@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from mnemo import state
 from mnemo.errors import MnemoError, describe
-from mnemo.textfile import read_text
+from mnemo.textfile import read_any
 
 # A key's default also gives its type; None stands for text that is unset.
 DEFAULTS: dict[str, Any] = {
@@ -163,7 +163,7 @@ def config_path() -> Path:
 def load_config() -> Config:
     path = config_path()
     try:
-        text = read_text(path)
+        text = read_any(path)
         raw = json.loads(text) if text.strip() else {}
         if not isinstance(raw, dict):
             raise MnemoError(f"{path} must hold a JSON object, {{…}}; fix it, or delete it and run `mnemo init`")

@@ -1,5 +1,7 @@
 """Errors that a user can act on. Each message names the cause and the remedy in one line."""
 
+import re
+
 
 class MnemoError(Exception):
     """Bad usage, input or config."""
@@ -32,3 +34,10 @@ def missing_extra(extra: str, purpose: str) -> MnemoError:
         f"{purpose} needs the `{extra}` extra: run `pip install '.[{extra}]'` in mnemo's checkout, "
         f"or set MNEMO_EXTRAS={extra} for scripts/mnemo"
     )
+
+
+def without_credentials(message: str) -> str:
+    """One line of a server's or a library's words, with nothing left of a URL's user, password or query."""
+    line = " ".join(message.split())[:2000]
+    line = re.sub(r"://\S*@", "://", line)
+    return re.sub(r"(://[^\s?]*+)\?\S*+", r"\1", line)[:400]

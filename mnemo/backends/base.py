@@ -183,13 +183,16 @@ class KeepsItsOwnTree(Protocol):
 def reverse_file(step: Step, change: "Change", elsewhere: Callable[[], Iterable[Path]] = tuple) -> "Reversal":
     """Take back a step on a file. If what it wrote is no longer there, it is looked for `elsewhere`."""
     from mnemo.changes.plan import Plan
-    from mnemo.changes.reversal import branch_with, is_in, plan_reversal
+    from mnemo.changes.reversal import branch_with, is_in, plan_reversal, text_for
+
+    def holds(path: Path) -> bool:
+        return is_in(step, text_for(Plan(), step, path))
 
     root = Path(step["root"]) if step["root"] else None
     if root and not root.is_dir():
         raise UnavailableError(f"{root} is missing; bring it back and undo again")
-    if step["event"] in ("create", "edit") and not is_in(step, Plan().read(Path(step["path"]))):
-        if moved := next((path for path in elsewhere() if is_in(step, Plan().read(path))), None):
+    if step["event"] in ("create", "edit") and not holds(Path(step["path"])):
+        if moved := next((path for path in elsewhere() if holds(path)), None):
             step = {**step, "path": str(moved)}
         elif (step["event"] == "edit" or not Path(step["path"]).exists()) and (branch := branch_with(step)):
             raise UnavailableError(f"it is on the branch {branch}; switch to that and undo again")

@@ -10,13 +10,13 @@ from mnemo.aging import MEMORY_TYPES
 from mnemo.backends.registry import BACKENDS
 from mnemo.dates import parse_date
 from mnemo.errors import MnemoError
+from mnemo.hosts.registry import HOSTS
 from mnemo.memory import KINDS, MAX_TEXT_BYTES
-from mnemo.textfile import decode, size_label
+from mnemo.textfile import decode_any, size_label
 
 Runtime = Literal["claude", "codex"]
 OnDuplicate = Literal["ask", "update", "create", "skip"]
 OnConflict = Literal["ask", "supersede", "keep", "auto"]
-RUNTIMES = get_args(Runtime)
 
 
 class Option(NamedTuple):
@@ -54,7 +54,7 @@ def _valid_unicode(text: str) -> str:
         text.encode()
     except UnicodeEncodeError:
         try:
-            return decode(os.fsencode(text)).text
+            return decode_any(os.fsencode(text)).text
         except UnicodeEncodeError:
             return text.encode("utf-8", "replace").decode()
     return text
@@ -151,7 +151,7 @@ class SaveOptions(TypedDict, total=False):
         mcp="Another project to file it under")]
     rule_file: Annotated[str, Option(_line, "NAME", help="The file in .claude/rules/ to put a rule in.",
         mcp="The file in .claude/rules/ for a rule")]
-    runtime: Annotated[Runtime, Option(RUNTIMES, help="Whose memory folder to use.")]
+    runtime: Annotated[Runtime, Option(HOSTS, help="Whose memory folder to use.")]
     confidence: Annotated[float, Option(_share, "0..1", help="How likely it is to be true.",
         mcp="How likely it is to be true, 0 to 1; under 0.5 it is a draft")]
     memory_type: Annotated[str, Option(MEMORY_TYPES, "TYPE", help="How it ages; follows the kind by default.")]

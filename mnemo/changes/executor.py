@@ -13,7 +13,7 @@ from mnemo.changes.locks import write_lock
 from mnemo.changes.plan import Move, Plan, Step
 from mnemo.errors import UnavailableError
 from mnemo.memory import new_id
-from mnemo.textfile import decode
+from mnemo.textfile import decode, decode_any
 
 T = TypeVar("T")
 
@@ -120,6 +120,9 @@ def _describe(step: Step) -> tuple[str, dict[str, Any]]:
     if step.after is None:
         original = decode(step.found or b"")
         return "remove", {**place, "text": original.raw, "encoding": original.encoding, "bom": original.bom.hex()}
+    if step.after == step.before and step.found is not None:
+        original = decode_any(step.found)
+        return "recode", {**place, "encoding": original.encoding, "bom": original.bom.hex()}
     if step.whole:
         return "create", {**place, "after": digest(step.after)}
     return "edit", {

@@ -3,12 +3,13 @@
 import os
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from mnemo.changes import hunks
 from mnemo.errors import MnemoError
-from mnemo.textfile import Decoded, decode, read_bytes
+from mnemo.textfile import Decoded, WideTextError, decode, decode_any, is_wide, read_bytes
 
 # Indexes and logs that mnemo appends to may outgrow the limit for reading a note.
 _MAX_EDITED_BYTES = 64 * 1024 * 1024
@@ -76,7 +77,7 @@ class Plan:
         before = earlier.before if earlier else skeleton if current is None else current
         overflow = overflow or (earlier.overflow if earlier else None)
         whole = bool(earlier and earlier.whole)
-        data = _encode(path, found[1] if found else Decoded(before), before, after)
+        data = encode_like(path, found[1] if found else Decoded(before), before, after)
         self._writes[path] = Write(path, found[0] if found else None, before, after, data, self.root, overflow, whole)
 
     def remove(self, path: Path) -> None:
@@ -88,8 +89,21 @@ class Plan:
 
     def restore(self, path: Path, original: Decoded) -> None:
         """Bring back a removed file, byte for byte."""
-        data = _encode(path, original, original.text, original.text)
+        data = encode_like(path, original, original.text, original.text)
         self._writes[path] = Write(path, None, "", original.text, data, self.root, None, whole=True)
+
+    def read_as_saved(self, path: Path) -> str | None:
+        """From here on, the file is read and written in whatever encoding it has."""
+        with suppress(FileNotFoundError):
+            data = _read_settled(path, _MAX_EDITED_BYTES)
+            self._found[path] = data, decode_any(data)
+        return self.read(path)
+
+    def recode(self, path: Path, form: Decoded) -> None:
+        """Give a file that `read_as_saved` has read another encoding. The text and line ends of `form` are ignored."""
+        if found := self._load(path):
+            data = encode_like(path, form._replace(raw=found[1].raw), found[1].text, found[1].text)
+            self._writes[path] = Write(path, found[0], found[1].text, found[1].text, data, self.root, None)
 
     def move(self, path: Path, to: Path) -> None:
         """Never replaces a file."""
@@ -99,6 +113,8 @@ class Plan:
         if path not in self._found:
             try:
                 data = _read_settled(path, limit)
+                if is_wide(data):
+                    raise WideTextError(path)
                 self._found[path] = data, decode(data)
             except FileNotFoundError:
                 self._found[path] = None
@@ -116,10 +132,9 @@ def _read_settled(path: Path, limit: int) -> bytes:
     return data
 
 
-def _encode(path: Path, original: Decoded, before: str, after: str) -> bytes:
-    text = hunks.with_line_ends(original.raw, before, after)
+def encode_like(path: Path | str, original: Decoded, before: str, after: str) -> bytes:
     try:
-        return original.bom + text.encode(original.encoding)
+        return original.encode(hunks.with_line_ends(original.raw, before, after))
     except UnicodeEncodeError:
         raise MnemoError(
             f"{path} is saved as {original.encoding}, which cannot hold the new text; save it as UTF-8"

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from mnemo.changes import hunks
 from mnemo.changes.executor import digest
 from mnemo.changes.plan import Plan, free_name
 from mnemo.errors import MnemoError
-from mnemo.textfile import Decoded
+from mnemo.textfile import Decoded, WideTextError, has_stray_bytes
 
 
 class Reversal(NamedTuple):
@@ -28,11 +29,15 @@ def plan_reversal(plan: Plan, step: Mapping[str, Any]) -> Reversal:
             return Reversal(step["to"], "kept", f"{path.name} is taken again")
         plan.move(Path(step["to"]), path)
         return Reversal(str(path), "restored")
-    current = plan.read(path)
+    current = text_for(plan, step, path)
+    form = Decoded(step.get("text", ""), step.get("encoding", "utf-8"), bytes.fromhex(step.get("bom", "")))
+    if step["event"] == "recode":
+        plan.recode(path, form)
+        return Reversal(str(path), "restored" if plan.steps else "unchanged")
     if step["event"] == "remove":
         if current is not None:
             return Reversal(str(path), "unchanged")
-        plan.restore(path, Decoded(step["text"], step.get("encoding", "utf-8"), bytes.fromhex(step.get("bom", ""))))
+        plan.restore(path, form)
         return Reversal(str(path), "restored")
     if current is None:
         return Reversal(str(path), "unchanged")
@@ -41,6 +46,17 @@ def plan_reversal(plan: Plan, step: Mapping[str, Any]) -> Reversal:
     if digest(current) != step["after"]:
         return Reversal(str(path), "kept", "it was edited since")
     return _discard(plan, path)
+
+
+def text_for(plan: Plan, step: Mapping[str, Any], path: Path) -> str | None:
+    """The file as the step saw it. The first release wrote to UTF-16 and Windows-1252 files in their own encodings."""
+    with suppress(WideTextError):
+        text = plan.read(path)
+        if not has_stray_bytes(text or "") or step["event"] not in ("create", "edit") or is_in(step, text):
+            return text
+        if not is_in(step, Plan().read_as_saved(path)):
+            return text
+    return plan.read_as_saved(path)
 
 
 def added_lines(step: Mapping[str, Any]) -> list[str]:

@@ -11,7 +11,7 @@ import click
 
 from mnemo.cli.output import plain
 from mnemo.errors import MnemoError, describe
-from mnemo.textfile import decode, size_label
+from mnemo.textfile import decode_any, is_wide, size_label
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -89,7 +89,7 @@ def text_argument(words: tuple[str, ...]) -> str:
         from mnemo.memory import MAX_TEXT_BYTES
 
         # Enough to tell, in any encoding, that a text is over the limit.
-        return decode(sys.stdin.buffer.read(4 * MAX_TEXT_BYTES + 8)).text
+        return decode_any(sys.stdin.buffer.read(4 * MAX_TEXT_BYTES + 8)).text
     return " ".join(words)
 
 
@@ -110,19 +110,19 @@ def json_lines(name: str) -> Iterator[dict[str, Any] | MnemoError]:
 def _lines(file: BinaryIO) -> Iterator[str | None]:
     """Read one at a time, so that a program can wait for each answer. None stands for an overlong line."""
     line = file.readline(_MAX_LINE_BYTES)
-    if b"\0" in line[:4] and decode(line[: len(line) // 4 * 4]).encoding.startswith(("utf-16", "utf-32")):
+    if b"\0" in line[:4] and is_wide(line):
         data = line + file.read(_MAX_UNBROKEN_BYTES)
         if len(data) > _MAX_UNBROKEN_BYTES:
             limit = size_label(_MAX_UNBROKEN_BYTES)
             raise MnemoError(f"the batch is over the limit of {limit} for UTF-16 and UTF-32; save it as UTF-8")
-        yield from decode(data).text.split("\n")
+        yield from decode_any(data).text.split("\n")
         return
     while line:
         if len(line) == _MAX_LINE_BYTES and not line.endswith(b"\n"):
             yield None
             _skip_line(file)
         else:
-            yield from decode(line).text.removesuffix("\n").split("\n")
+            yield from decode_any(line).text.removesuffix("\n").split("\n")
         line = file.readline(_MAX_LINE_BYTES)
 
 

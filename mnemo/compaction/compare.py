@@ -7,8 +7,7 @@ from typing import NamedTuple
 from mnemo.markdown.lines import bullet_items
 from mnemo.masking.secrets import mask
 from mnemo.relations.relation import judge
-from mnemo.text.keywords import content_words
-from mnemo.text.stemming import stems
+from mnemo.text.stemming import stem_set
 from mnemo.text.titles import one_line
 
 _CANDIDATES = 4
@@ -37,7 +36,7 @@ def pairs(statements: Iterable[Statement]) -> Iterator[Pair]:
     earlier: list[Statement] = []
     by_word: defaultdict[str, list[int]] = defaultdict(list)
     for new in statements:
-        words = sorted(set(stems(content_words(new.text))))
+        words = sorted(stem_set(new.text))
         shared = Counter(number for word in words for number in by_word[word][-_NEWEST_PER_WORD:])
         for number, count in shared.most_common(_CANDIDATES):
             old = earlier[number]

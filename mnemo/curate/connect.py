@@ -17,7 +17,7 @@ from mnemo.search.show import backlinks
 from mnemo.search.standing import lifecycle
 from mnemo.search.terms import query_terms
 from mnemo.text.keywords import content_words
-from mnemo.text.stemming import stems
+from mnemo.text.stemming import stem_set, stems
 from mnemo.vault.history import HEADING as HISTORY
 from mnemo.workspace import Workspace
 
@@ -108,7 +108,7 @@ def _reasons(
         reasons["it names this note"] = 0.5
     if likeness:
         reasons["close in meaning"] = likeness - 0.15
-    their_stems = set(stems(content_words(other_text)))
+    their_stems = stem_set(other_text)
     shared = [word for word in key_words if their_stems.issuperset(stems([word]))]
     # A long note shares a few words with almost anything.
     overlap = len(shared) / math.sqrt(max(len(key_words) * len(their_stems), 1))

@@ -129,4 +129,4 @@ def stamp(workspace: Workspace, entry: Entry, *, dry_run: bool = False) -> Revie
 def _current_commit(workspace: Workspace, entry: Entry) -> str | None:
     properties = entry.properties
     folder = properties.get("files") and checkout_of(str(properties.get("repo")), workspace, known_roots())
-    return git.ask(folder, "rev-parse", "--verify", "HEAD") if folder else None
+    return git.resolve(folder, "HEAD") if folder else None

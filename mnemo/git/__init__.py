@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from mnemo.errors import UnavailableError
+from mnemo.errors import UnavailableError, without_credentials
 
 # Set inside git's own hooks, where they would point every call at the wrong repository or change what a path means.
 _INHERITED = (
@@ -26,8 +26,7 @@ class GitError(UnavailableError):
     def __init__(self, what: str, stderr: bytes, remedy: str) -> None:
         lines = [line.strip() for line in stderr.decode("utf-8", "replace").splitlines()]
         said = [re.sub(r"^(?:fatal|error): ", "", line) for line in lines if not re.match(r"$|hint:|To \S+$", line)]
-        reason = re.sub(r"://\S*@", "://", " ".join(said[:3])[:2000])
-        self.reason = re.sub(r"(://[^\s?]*+)\?\S*+", r"\1", reason)[:400].rstrip(".") or "no reason given"
+        self.reason = without_credentials(" ".join(said[:3])).rstrip(".") or "no reason given"
         self.stderr = stderr
         super().__init__(f"{what} ({self.reason}){remedy}")
 

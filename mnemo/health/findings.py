@@ -21,6 +21,7 @@ CHECKS = {
     "memory_index": "The memory folder",
     "agents_md": "AGENTS.md",
     "sync_conflict": "Sync-conflict copies",
+    "encoding": "Files that are not UTF-8",
     "bad_frontmatter": "Frontmatter that does not parse",
     "bad_name": "Names that break links or sync",
     "conflict": "Memories in conflict",
@@ -46,6 +47,7 @@ class Repair(NamedTuple):
     plan: Callable[[Plan], None] = lambda plan: None
     in_vault: bool = True
     renames: bool = False  # made only with --rename
+    converts: bool = False  # a file's encoding
     change: Callable[["Change"], object] | None = None  # in place of `plan`, for one that may reach beyond files
 
 

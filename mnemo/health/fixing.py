@@ -1,6 +1,7 @@
 """Making a report's safe repairs, as one change that `mnemo undo` takes back."""
 
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,8 +48,9 @@ def fix(workspace: Workspace, report: Report, *, rename: bool = False, dry_run: 
         except (MnemoError, OSError) as error:
             chosen.remove(finding)
             failed.append((finding, report.censor(describe(error))))
-    for in_vault in (True, False):
-        if group := [repair for repair in repairs if repair.in_vault == in_vault]:
+    # A conversion is a step of its own, so that undo can take back later edits and then the encoding.
+    for converts, in_vault in product((True, False), repeat=2):
+        if group := [repair for repair in repairs if (repair.converts, repair.in_vault) == (converts, in_vault)]:
             change.apply(partial(_plan_all, group), report.root if in_vault else None)
     lines = unified_diff(change.steps).split("\n") if dry_run else []
     diff = "\n".join(line[:1] + report.censor(line[1:]) for line in lines)

@@ -6,6 +6,7 @@ from mnemo.health.checks import (
     agents_md,
     contents,
     copies,
+    encoding,
     filing,
     held,
     links,
@@ -37,6 +38,7 @@ IN_THE_VAULT: tuple[tuple[str, Check], ...] = (
 ELSEWHERE: tuple[tuple[str, Check], ...] = (
     ("outbox", held.saves),
     ("stale_copy", copies.check),
+    ("encoding", encoding.check),
     ("retention", retention.check),
     ("memory_index", memory_folder.check),
     ("rule", rules.check),

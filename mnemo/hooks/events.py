@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from mnemo.config import Config, load_config
 from mnemo.errors import MnemoError
-from mnemo.textfile import decode
+from mnemo.textfile import decode_any
 
 
 class Event(NamedTuple):
@@ -58,7 +58,7 @@ def answer(event: Event, stdin: bytes, vault: str | None = None) -> str:
 
 def _fields(stdin: bytes) -> dict[str, Any]:
     try:
-        fields = json.loads(decode(stdin).text.strip() or "{}")
+        fields = json.loads(decode_any(stdin).text.strip() or "{}")
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict):

@@ -1,6 +1,5 @@
 """SessionStart: a digest of this project's open items, key memories and held saves."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -21,7 +20,6 @@ _MAX_MEMORIES = 8
 _MAX_HELD = 100  # reading a full outbox would take too long
 _LINE_CHARS = 180
 _STALE_FACTOR = 0.8
-_TASK = re.compile(r"^[ \t]*+(?:[-*+]|\d++[.)])[ \t]++\[([ xX-])\][ \t]++(\S.*)", re.MULTILINE)
 
 
 def respond(call: Call) -> str:
@@ -66,10 +64,13 @@ def _remote(identity: str) -> str | None:
 
 def _open_items(index: Index, sessions: list[Entry]) -> Iterator[str]:
     """Newest first. The latest mention of an item says whether it is still open."""
+    from mnemo.markdown.lines import read_lines
+
     seen = set()
     sessions.sort(key=lambda entry: (entry.date or entry.modified, entry.id or "", entry.path), reverse=True)
     for entry in sessions[:_RECENT_SESSIONS]:
-        for box, item in islice(_TASK.findall(_without_code(_text(index, entry))), 200):
+        tasks = (line.task for line in read_lines(_text(index, entry), holding="]") if line.marker and all(line.task))
+        for box, item in islice(tasks, 200):
             if (key := fingerprint(item)) not in seen:
                 seen.add(key)
                 if box == " ":
@@ -83,15 +84,6 @@ def _text(index: Index, entry: Entry) -> str:
 
         return without_private_names(index, text)
     return text
-
-
-def _without_code(text: str) -> str:
-    if "```" not in text and "~~~" not in text and "<!--" not in text:
-        return text
-    from mnemo.markdown.code import fenced_blocks
-
-    edges = [0, *(edge for span in fenced_blocks(text).spans for edge in span), len(text)]
-    return "\n".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def _key_memories(index: Index, notes: list[Entry], project: Project) -> list[str]:

@@ -14,7 +14,7 @@ from mnemo.memory import today
 from mnemo.patterns.records import RECORD_AT, Observation
 from mnemo.projects import Project
 from mnemo.scope.languages import EXTENSIONS, language_of
-from mnemo.textfile import read_text
+from mnemo.textfile import read_any
 
 _HABIT_SHARE = 0.8
 _MAX_FILES_READ = 2000
@@ -86,7 +86,7 @@ def _file_votes(worktree: Path) -> Iterator[_Vote]:
         votes = list(_path_votes(path, name))
         if number % every == 0:
             try:
-                votes += _code_votes(read_text(worktree / path, _MAX_FILE_BYTES), str(path), language, name)
+                votes += _code_votes(read_any(worktree / path, _MAX_FILE_BYTES), str(path), language, name)
             except (OSError, MnemoError):
                 continue  # unreadable, or too large to have been written by a person
         yield from (vote._replace(language=language) for vote in votes)

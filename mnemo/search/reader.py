@@ -10,11 +10,12 @@ from typing import Any
 from mnemo.config import Config
 from mnemo.errors import MnemoError, describe
 from mnemo.markdown import frontmatter
+from mnemo.markdown.lines import MARKER
 from mnemo.memory import fingerprint
-from mnemo.search.schema import NoteRow, Record, Words
+from mnemo.search.schema import NOT_UTF8, NoteRow, Record, Words
 from mnemo.search.terms import extra_terms, storable
 from mnemo.text.keywords import content_words, name_key
-from mnemo.textfile import MAX_FILE_BYTES, fold, read_text, size_label
+from mnemo.textfile import MAX_FILE_BYTES, WideTextError, fold, read_text, size_label
 from mnemo.vault import files
 from mnemo.vault.lifecycle import read_lifecycle
 from mnemo.vault.links import canvas_links
@@ -22,7 +23,7 @@ from mnemo.vault.note import Note, parse_note, stem
 from mnemo.vault.resolve import link_key
 from mnemo.vault.settings import read_settings
 
-_LINK_LINE = re.compile(r"\n[ \t>]*+(?:[-*+]|\d++\.)?+[ \t]*+!?\[\[[^\[\]\n]*+\]\][ \t]*+(?=\n|\Z)")
+_LINK_LINE = re.compile(rf"\n[ \t>]*+{MARKER}?+[ \t]*+!?\[\[[^\[\]\n]*+\]\][ \t]*+(?=\n|\Z)")
 # Their values say nothing about a note's subject.
 _BOOKKEEPING = {"id", "type", "kind", "date", "tags", "repo", "commit", "origin", "memory_type", "reviewed"}
 _BOOKKEEPING |= {
@@ -81,8 +82,13 @@ class Reader:
             return record._replace(note=row, words=Words(row.title) if row.role == "note" else None)
         try:
             source = read_text(self._root + path)
+        except WideTextError:  # unread, it might be marked private
+            row = row._replace(problem=NOT_UTF8, private=True)
+            return record._replace(note=row, marks=[*record.marks, NOT_UTF8])
         except (OSError, MnemoError) as error:
             return record._replace(stamp=files.UNSETTLED, note=row._replace(problem=describe(error), private=True))
+        if "\ufffd" in source:
+            record = record._replace(marks=[*record.marks, NOT_UTF8])
         if is_canvas:
             targets = enumerate(canvas_links(source))
             return record._replace(links=[(n, link_key(to), storable(to), 1, True, False) for n, to in targets])
@@ -113,6 +119,7 @@ class Reader:
             for number, link in enumerate(note.links)
         ]
         marks = [f"title:{fold(title)}" for title in dict.fromkeys((row.title, note.name))]
+        marks += {NOT_UTF8}.intersection(record.marks)
         marks += [f"alias:{fold(alias)}" for alias in aliases]
         marks += [f"id:{row.id.lower()}"] if row.id else []
         marks += [storable(f"was:{fold(note.first_name)}")] if note.first_name else []

@@ -6,7 +6,8 @@ from mnemo.search.index import Index
 from mnemo.text import lexicon
 from mnemo.text.keywords import is_ordinary, number_forms, telling_stems
 from mnemo.text.tags import named_products, subjects, written_tags
-from mnemo.text.wording import is_han, own_words
+from mnemo.text.wording import own_words
+from mnemo.text.words import is_han
 
 _MAX_TAGS = 4
 _MAX_PRODUCTS = 3

@@ -13,7 +13,7 @@ from mnemo.search.filters import Filters
 from mnemo.search.uses import count_uses
 from mnemo.server.bounds import PAGE_CHARS
 from mnemo.server.tool import Arguments, Call, Json, Ref, Shape, Texts, Tool, one_of
-from mnemo.textfile import read_text
+from mnemo.textfile import read_any
 
 _BACKLINKS = 20
 _FINDINGS_OF_A_CHECK = 3  # in an overview, so that a thousand orphans do not hide the rest
@@ -155,7 +155,7 @@ def policy(call: Call, _: Arguments) -> Json:
     `text` is null if the user has none."""
     config = call.workspace.config
     path = next((keeper.policy_file(config) for keeper in with_own_tree(config)), None)
-    return {"path": path, "text": read_text(path) if path and path.is_file() else None}
+    return {"path": path, "text": read_any(path) if path and path.is_file() else None}
 
 
 def _search(call: Call, given: RecallArguments, *, everything: bool) -> Json:

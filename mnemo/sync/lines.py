@@ -6,12 +6,11 @@ from functools import partial
 from typing import NamedTuple
 
 from mnemo.changes import hunks
+from mnemo.markdown.lines import read_line
 from mnemo.markdown.merging import merge_with_frontmatter, preferred
 from mnemo.vault import history
 
-_LIST_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]")
 _LOGGED = re.compile(r"- \d{4}-\d\d-\d\d · ")  # a session's line in the handoff note, which newer ones push out
-_HEADING = re.compile(r"(#{1,6})[ \t]")
 # What mnemo adds to any note: a line of history, with its continuation, or a link.
 _BOOKKEEPING = re.compile(rf"[-*] \d{{4}}-\d\d-\d\d |[-*] \[\[[^\[\]]*\]\]$|  |$|{history.HEADING}$")
 
@@ -111,8 +110,8 @@ def _sections(lines: list[str]) -> dict[tuple[tuple[str, int], ...], list[str]]:
     in_code = False
     for line in lines:
         in_code ^= line.lstrip().startswith(("```", "~~~"))
-        if not in_code and (heading := _HEADING.match(line)):
-            path = [step for step in path if not step[0].startswith(heading[1])]
+        if not in_code and (level := read_line(line).level):
+            path = [step for step in path if read_line(step[0]).level < level]
             path.append((line, len(sections) if (*path, (line, 0)) in sections else 0))
         sections.setdefault(tuple(path), []).append(line)
     return sections
@@ -123,13 +122,17 @@ def _joined(first: list[str], second: list[str]) -> list[str]:
     shared = next((at for at, (a, b) in enumerate(zip(known, others, strict=False)) if a != b), len(known))
     if "".join(map("".join, known[:shared])).count("```") % 2:
         shared = 0  # the two differ inside a code block, so each needs its own opening
-    listed = {item for item in known if _LIST_ITEM.match(item[0])}
+    listed = {item for item in known if read_line(item[0]).is_outer_item}
     added = [line for item in others[shared:] if item not in listed for line in item]
     filled = [at for at, line in enumerate(added) if line.strip()]
     if not filled:
         return first
     end = max((at + 1 for at, line in enumerate(first) if line.strip()), default=len(first))
-    gap = [""] if end and first[end - 1].strip() and not _LIST_ITEM.match(added[filled[0]]) and "" in second else []
+    gap = (
+        [""]
+        if end and first[end - 1].strip() and not read_line(added[filled[0]]).is_outer_item and "" in second
+        else []
+    )
     return [*first[:end], *gap, *added[filled[0] : filled[-1] + 1], *(first[end:] or added[filled[-1] + 1 :])]
 
 

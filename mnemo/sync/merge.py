@@ -191,13 +191,9 @@ class Merge:
         return decode(self._repo.read(blob.id)).text
 
     def _stored(self, like: Blob, text: str) -> Blob:
-        """Store a text with the encoding and line ends of `like`, where they can hold it."""
+        """Store a text with the byte order mark and line ends of `like`."""
         original = decode(self._repo.read(like.id))
-        raw = hunks.with_line_ends(original.raw, original.text, text)
-        try:
-            return self._repo.store(original.bom + raw.encode(original.encoding), like.mode)
-        except UnicodeEncodeError:
-            return self._repo.store(raw.encode(), like.mode)
+        return self._repo.store(original.encode(hunks.with_line_ends(original.raw, original.text, text)), like.mode)
 
 
 def _folders(path: str, tree: Tree) -> Iterable[PurePosixPath]:

@@ -2,8 +2,8 @@
 
 import re
 
+from mnemo.markdown.lines import read_line
 from mnemo.text.lexicon import STOP_WORDS
-from mnemo.text.words import is_han as is_han
 
 _READ_CHARS = 4000
 _LABEL_WORDS = 5
@@ -66,7 +66,7 @@ def _unbolded(match: re.Match[str]) -> str:
 
 def _is_heading(line: str) -> bool:
     """Whether a line is in Title Case or in capitals, where a capital no longer shows a name."""
-    is_marked = re.match(r"#{1,6} ", line)
+    is_marked = read_line(line).level
     words = [word.strip("#*-:,()") for word in line.split()]
     words = [word for word in words if word.replace("-", "").isalpha() and word not in STOP_WORDS]
     if not all(word[0].isupper() for word in words):

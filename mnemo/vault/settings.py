@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mnemo.errors import MnemoError
-from mnemo.textfile import fold, read_text
+from mnemo.textfile import fold, read_any
 
 
 class Settings(NamedTuple):
@@ -50,7 +50,7 @@ def read_settings(vault: Path) -> Settings:
 def read_json_object(path: Path) -> dict[str, Any]:
     """One of Obsidian's JSON files; empty if it is missing, unreadable or not an object."""
     try:
-        content = json.loads(read_text(path)) if path.is_file() else None
+        content = json.loads(read_any(path)) if path.is_file() else None
     except (OSError, ValueError, RecursionError, MnemoError):
         return {}
     return content if isinstance(content, dict) else {}

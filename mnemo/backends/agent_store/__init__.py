@@ -25,6 +25,7 @@ def _documents(root: Path, config: Config, file: Path, text: str) -> Iterator[Do
     from mnemo.backends.agent_store.finding import is_entry, words_of
     from mnemo.dates import parse_date
     from mnemo.markdown import frontmatter
+    from mnemo.markdown.lines import read_line
     from mnemo.text.titles import one_line
     from mnemo.vault.note import is_private
 
@@ -52,5 +53,5 @@ def _documents(root: Path, config: Config, file: Path, text: str) -> Iterator[Do
         body = "\n".join(item.text for item in group)
         yield Document(one_line(group[0].text, 100), body, memory_id, kind, group[0].date or date)
     for line in layout.without(parts.body, items).split("\n"):  # what a person or an agent wrote there
-        if (words := line.lstrip("-* \t")) and not line.startswith("#") and not layout.linked(line, path):
+        if (words := read_line(line).content) and not line.startswith("#") and not layout.linked(line, path):
             yield Document(one_line(words, 100), words, kind=kind, date=date)

@@ -9,6 +9,7 @@ from mnemo.backends.agent_store.finding import files_about, is_entry
 from mnemo.backends.agent_store.layout import AMENDMENTS, ENVIRONMENT, INDEX, Item
 from mnemo.backends.agent_store.tree import Tree
 from mnemo.markdown import frontmatter
+from mnemo.markdown.lines import opens_bullet
 from mnemo.markdown.sections import append_to_section
 from mnemo.memory import fingerprint, today
 from mnemo.text.titles import slugify
@@ -74,7 +75,7 @@ def relabel(tree: Tree, path: str) -> bool:
     rows = {layout.listing_path(layout.store_of(path) or ""): layout.listing_row, INDEX: layout.pointer}
     for source, before in tree.existing(rows).items():
         lines = before.split("\n")
-        hits = [line.startswith(("- ", "* ")) and layout.linked(line, source) == path for line in lines]
+        hits = [opens_bullet(line) and layout.linked(line, source) == path for line in lines]
         after = "\n".join(rows[source](path, text) if hit else line for line, hit in zip(lines, hits, strict=True))
         if source == INDEX and any(hits) and tree.size(INDEX, after) > layout.INDEX_LIMIT:
             after, fits = "\n".join(line for line, hit in zip(lines, hits, strict=True) if not hit), False

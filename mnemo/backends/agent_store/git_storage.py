@@ -12,9 +12,8 @@ from typing import Any
 
 from mnemo import git
 from mnemo.backends.agent_store.layout import INDEX, is_store_path
-from mnemo.backends.agent_store.settings import without_credentials
 from mnemo.backends.agent_store.tree import ConflictError, Edit, Stored
-from mnemo.errors import UnavailableError
+from mnemo.errors import UnavailableError, without_credentials
 from mnemo.git.repository import Blob, Repository
 
 _LAST_SEEN = "refs/mnemo/store"  # the remote's branch, as last fetched or pushed

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from mnemo import state
 from mnemo.errors import MnemoError, UnavailableError
 from mnemo.memory import fingerprint
+from mnemo.textfile import Decoded, decode
 
 _SCHEMA = f"""
 BEGIN;
@@ -45,13 +46,14 @@ class Ledger:
         self.save()
 
     def copies(self) -> dict[str, Copy]:
-        return {row[0]: Copy(*row[1:]) for row in self._database.execute("SELECT * FROM copies")}
+        query = "SELECT path, CAST(text AS BLOB), version FROM copies"
+        return {path: Copy(decode(data).raw, version) for path, data, version in self._database.execute(query)}
 
     def note(self, path: str, text: str | None, version: str | None = None) -> None:
         if text is None:
             self._database.execute("DELETE FROM copies WHERE path = ?", (path,))
         else:
-            self._database.execute("REPLACE INTO copies VALUES (?, ?, ?)", (path, text, version))
+            self._database.execute("REPLACE INTO copies VALUES (?, ?, ?)", (path, Decoded("").encode(text), version))
 
     def follow(self, address: str, *, afresh: bool = False) -> bool:
         """Whether it starts afresh: what was copied from another place says nothing about this one."""

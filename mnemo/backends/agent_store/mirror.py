@@ -9,7 +9,7 @@ from mnemo.backends.agent_store.ledger import Ledger
 from mnemo.backends.agent_store.local import LocalStorage
 from mnemo.backends.agent_store.merge import merge
 from mnemo.backends.agent_store.tree import ConflictError, Storage, Tree
-from mnemo.textfile import decode
+from mnemo.textfile import decode, is_wide
 
 
 def queue_hand_edits(local: LocalStorage, ledger: Ledger, storage: Storage, paths: Iterable[str]) -> None:
@@ -19,7 +19,7 @@ def queue_hand_edits(local: LocalStorage, ledger: Ledger, storage: Storage, path
         stored, copy = local.read(path), copies.get(path)
         if stored is None:
             ledger.note(path, None)
-        elif copy is None or decode(stored.data).text != copy.text:
+        elif not is_wide(stored.data) and (copy is None or decode(stored.data).text != copy.text):
             found = decode(stored.data)
             files.append([path, copy and copy.text, found.text if copy else found.raw])
             ledger.note(path, found.text)

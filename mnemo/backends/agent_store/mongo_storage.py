@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any, TypeVar
 
 from mnemo.backends.agent_store.layout import INDEX, is_store_path
-from mnemo.backends.agent_store.settings import KEY, without_credentials
+from mnemo.backends.agent_store.settings import KEY
 from mnemo.backends.agent_store.tree import ConflictError, Edit, Stored
-from mnemo.errors import UnavailableError, missing_extra
+from mnemo.errors import UnavailableError, missing_extra, without_credentials
+from mnemo.textfile import as_windows_1252
 from mnemo.time_limits import within
 
 T = TypeVar("T")
@@ -87,7 +88,7 @@ def _write(edit: Edit, files: Any) -> bool:
     seen = {"_id": edit.path, "version": None if edit.version == _UNVERSIONED else edit.version}
     if edit.data is None:
         return bool(files.delete_one(seen).deleted_count)
-    fields = {"content": edit.data.decode(), "version": os.urandom(12).hex()}
+    fields = {"content": as_windows_1252(edit.data.decode("utf-8", "surrogateescape")), "version": os.urandom(12).hex()}
     if edit.version:
         return bool(files.update_one(seen, {"$set": fields}).matched_count)
     try:

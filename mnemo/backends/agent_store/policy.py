@@ -6,9 +6,10 @@ from pathlib import Path
 from mnemo.backends.agent_store.layout import PROTECTED
 from mnemo.errors import MnemoError
 from mnemo.markdown.frontmatter import split
+from mnemo.markdown.lines import MARKER
 from mnemo.memory import Memory
 from mnemo.text.titles import one_line
-from mnemo.textfile import read_text, size_label
+from mnemo.textfile import read_any, size_label
 
 MAX_SOURCE_BYTES = 4096
 _MAX_JUDGED_CHARS = 2000
@@ -50,7 +51,7 @@ def contradictions(root: Path, text: str) -> list[str]:
     warnings = []
     for name in PROTECTED:
         try:
-            body = split(read_text(root / name)).body
+            body = split(read_any(root / name)).body
         except (OSError, MnemoError):
             continue
         from mnemo.relations.relation import judge
@@ -67,6 +68,6 @@ def contradictions(root: Path, text: str) -> list[str]:
 
 def _sentences(text: str) -> list[str]:
     """Wrapped lines are joined; headings claim nothing."""
-    blocks = re.split(r"\n(?:[ \t]*+(?:[-*+]|\d++[.)]) |\n)", re.sub(r"(?m)^#.*", "\n", f"\n{text}"))
+    blocks = re.split(rf"\n(?:[ \t]*+{MARKER} |\n)", re.sub(r"(?m)^#.*", "\n", f"\n{text}"))
     found = (each for block in blocks for each in re.split(r"(?<=[.!?]) ", " ".join(block.replace("**", "").split())))
     return [sentence.removeprefix("- ") for sentence in found if sentence]

@@ -13,6 +13,7 @@ from mnemo.backends.agent_store.layout import INDEX, Item
 from mnemo.backends.agent_store.tree import Edit, Tree
 from mnemo.errors import MnemoError
 from mnemo.markdown import frontmatter
+from mnemo.markdown.lines import opens_bullet
 from mnemo.memory import fingerprint, today
 from mnemo.vault.linking import without_phantom_links
 
@@ -133,7 +134,7 @@ def _remove_file(tree: Tree, path: str) -> None:
         [INDEX, layout.ENVIRONMENT, layout.listing_path(layout.store_of(path) or "")]
     ).items():
         lines = text.split("\n")
-        left = [line for line in lines if not line.startswith(("- ", "* ")) or layout.linked(line, source) != path]
+        left = [line for line in lines if not opens_bullet(line) or layout.linked(line, source) != path]
         if left != lines:
             tree.write(source, _without_emptied_sections(text, "\n".join(left)))
     tree.write(path, None)

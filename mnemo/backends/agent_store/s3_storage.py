@@ -6,9 +6,8 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from mnemo.backends.agent_store.layout import INDEX, is_store_path
-from mnemo.backends.agent_store.settings import without_credentials
 from mnemo.backends.agent_store.tree import ConflictError, Edit, Stored
-from mnemo.errors import UnavailableError, missing_extra
+from mnemo.errors import UnavailableError, missing_extra, without_credentials
 from mnemo.time_limits import within
 
 T = TypeVar("T")

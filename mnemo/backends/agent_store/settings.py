@@ -43,13 +43,6 @@ def storages(config: Config) -> list[Storage]:
     return found
 
 
-def without_credentials(message: str) -> str:
-    """One line of a server's or a library's words, with nothing left of a URL's user, password or query."""
-    line = " ".join(message.split())[:2000]
-    line = re.sub(r"://\S*@", "://", line)
-    return re.sub(r"(://[^\s?]*+)\?\S*+", r"\1", line)[:300]
-
-
 def _without_password(config: Config, key: str, place: str) -> str | None:
     value: str = (config[f"{KEY}.{key}"] or "").strip()
     scheme, _, rest = value.partition("://")

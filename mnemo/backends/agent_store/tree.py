@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from mnemo.backends.agent_store.layout import is_store_path
-from mnemo.changes import hunks
+from mnemo.changes.plan import encode_like
 from mnemo.errors import MnemoError
-from mnemo.textfile import Decoded, decode
+from mnemo.textfile import Decoded, WideTextError, decode, is_wide
 
 
 class ConflictError(Exception):
@@ -125,13 +125,7 @@ class Tree:
         return self._found[path]
 
     def _encode(self, path: str, text: str) -> bytes:
-        found = self._load(path)
-        if found is None:
-            return text.encode("utf-8", "replace")
-        original = found[0]
-        try:
-            return original.bom + hunks.with_line_ends(original.raw, original.text, text).encode(original.encoding)
-        except UnicodeEncodeError:
-            raise MnemoError(
-                f"{path} is saved as {original.encoding}, which cannot hold the new text; save it as UTF-8"
-            ) from None
+        original = found[0] if (found := self._load(path)) else Decoded("")
+        if is_wide(original.encode(original.raw[:512])):
+            raise WideTextError(path)
+        return encode_like(path, original, original.text, text)

@@ -12,7 +12,7 @@ from mnemo.changes.locks import lock
 from mnemo.config import Config
 from mnemo.draft import Draft
 from mnemo.projects import Project
-from mnemo.textfile import decode
+from mnemo.textfile import decode_any
 
 MAX_DRAFTS = 1000
 
@@ -39,7 +39,7 @@ def editing() -> AbstractContextManager[None]:
 
 def read(path: Path) -> Contents:
     try:
-        return parse(decode(path.read_bytes()).text)
+        return parse(decode_any(path.read_bytes()).text)
     except FileNotFoundError:
         return Contents([], [])
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,7 +33,7 @@ from mnemo.hosts.registry import host
 from mnemo.memory import Action, Memory, Outcome, RoutineReason, fingerprint
 from mnemo.text.titles import slugify
 from mnemo.text.triggers import triggers
-from mnemo.textfile import MAX_FILE_BYTES, decode, read_bytes, size_label
+from mnemo.textfile import MAX_FILE_BYTES, WideTextError, read_markdown, size_label
 
 if TYPE_CHECKING:
     from mnemo.compaction.result import Compacted, Wanted
@@ -97,8 +98,9 @@ def reverse(step: Step, place: Place, change: Change) -> Reversal:
 def plan_after_undo(plan: Plan, step: Step) -> None:
     """Undoing a rollover returns rows to an index that may have grown since, and must not cut off its newest."""
     index = Path(step["path"])
-    if Path(step["overflow"] or "").name == ARCHIVE_NAME and digest(plan.read(index) or "") != step["before"]:
-        plan_fit(plan, index.parent)
+    with suppress(WideTextError):
+        if Path(step["overflow"] or "").name == ARCHIVE_NAME and digest(plan.read(index) or "") != step["before"]:
+            plan_fit(plan, index.parent)
 
 
 def compact(place: Place, wanted: "Wanted", change: Change) -> "Compacted":
@@ -117,7 +119,7 @@ def diagnose(place: Place) -> Diagnosis:
     if not os.path.isdir(nearest) or not os.access(nearest, os.W_OK):
         return Diagnosis(False, str(folder), f"{nearest} is not a folder that you can write to; make it one")
     try:
-        index = decode(read_bytes(folder / INDEX_NAME))
+        index = read_markdown(folder / INDEX_NAME)
     except FileNotFoundError:
         return Diagnosis(True, str(folder), f"no {INDEX_NAME} yet; the first decision or gotcha makes it")
     except (OSError, MnemoError) as error:

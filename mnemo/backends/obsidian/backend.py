@@ -11,7 +11,7 @@ from mnemo.backends.obsidian import sources as sources
 from mnemo.backends.obsidian.saving import note_folder, plan_save
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
-from mnemo.changes.reversal import Reversal, is_in
+from mnemo.changes.reversal import Reversal, is_in, text_for
 from mnemo.errors import UnavailableError
 from mnemo.memory import Outcome
 from mnemo.search.index import Index
@@ -50,7 +50,7 @@ def reverse(step: Step, place: Place, change: Change) -> Reversal:
         own = [each for each in index.once_named(path.name) if each.id == step["subject"]]
         is_there = any(index.root / each.path == path for each in own)
         return reverse_file({**step, "path": str(index.root / own[0].path)} if own and not is_there else step, change)
-    text = Plan().read(path)
+    text = text_for(Plan(), step, path)
     if text is not None and not is_in(step, text):
         step = _with_current_names(index, step)
     return reverse_file(step, change, lambda: () if text is not None else _moved(index, step))

@@ -10,6 +10,7 @@ from mnemo.backends.base import Erased, Target
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, describe
+from mnemo.markdown.lines import MARKER
 from mnemo.memory import fingerprint
 from mnemo.search import queries
 from mnemo.search.index import Entry, Index
@@ -21,7 +22,7 @@ from mnemo.vault.note import parse_note
 from mnemo.vault.resolve import choose, link_key
 
 # A line of a MOC or of the handoff note that says nothing but the link.
-_LISTING = r"\s*(?:[-*+]|\d+[.)])\s+(?:\d{4}-\d\d-\d\d · [^\[]* · )?\[\[[^\[\]]*\]\](?: · \d+ open)?\s*"
+_LISTING = rf"\s*{MARKER}\s+(?:\d{{4}}-\d\d-\d\d · [^\[]* · )?\[\[[^\[\]]*\]\](?: · \d+ open)?\s*"
 
 
 def erase(target: Target, change: Change) -> Erased:

@@ -2,6 +2,7 @@
 
 import re
 
+from mnemo.markdown.lines import read_lines
 from mnemo.memory import Memory
 
 KEPT_LINES = 30  # older sessions stay listed in their project's MOC
@@ -17,7 +18,7 @@ def with_pointer(handoff: str, memory: Memory, session_name: str) -> str:
     """Only lines in this form are ever dropped, so whatever a person adds stays."""
     if f"[[{session_name}]]" in handoff:
         return handoff
-    open_items = len(re.findall(r"(?m)^ *[-*] \[ \] ", memory.text))
+    open_items = sum(bool(line.marker) and line.task[0] == " " for line in read_lines(memory.text, holding="[ ]"))
     project = re.sub(r"[\[\]]", "", memory.project.name)
     pointer = f"- {memory.date} · {project} · [[{session_name}]]" + (f" · {open_items} open" if open_items else "")
     lines = handoff.removesuffix("\n").split("\n")

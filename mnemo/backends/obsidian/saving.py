@@ -14,6 +14,7 @@ from mnemo.backends.obsidian.succession import current_path, opening_events, pla
 from mnemo.changes.plan import Plan
 from mnemo.config import Config, NoteType
 from mnemo.errors import UnavailableError
+from mnemo.markdown.lines import MARKER
 from mnemo.memory import KINDS, Action, Memory, fingerprint
 from mnemo.search.index import Index
 from mnemo.search.related import best_moc
@@ -96,7 +97,7 @@ def _name_for_title(vault: Index, config: Config, link: str) -> str:
 def _is_listed(plan: Plan, vault: Index, note: str, name: str) -> bool:
     """By an earlier attempt, in a MOC that may no longer be the one chosen: it may have filled up, for one."""
     linked = (path for link in scan(note).links for path in vault.named(link.target) if path.lower().endswith(".md"))
-    row = re.compile(rf"(?m)^[ \t]*(?:[-*+]|\d+[.)]) \[\[{re.escape(name)}\]\]")
+    row = re.compile(rf"(?m)^[ \t]*{MARKER} \[\[{re.escape(name)}\]\]")
     return any(row.search(plan.read(vault.root / path) or "") for path in linked)
 
 

@@ -19,7 +19,7 @@ from mnemo.memory import fingerprint
 from mnemo.search import database, model, queries
 from mnemo.search.index import Index
 from mnemo.search.outside import stamps
-from mnemo.textfile import read_text
+from mnemo.textfile import decode_any, is_wide, read_bytes
 from mnemo.workspace import Workspace
 
 
@@ -82,16 +82,15 @@ def _notes_that_have_it(index: Index, target: Target) -> Iterator[str]:
         yield f"{note.path}, which says the same; forget that too" if is_same else f"{note.path}, which quotes it"
 
 
-def _files_that_have_it(files: Iterable[str], traces: Traces, named: str, indexes: list[Index]) -> list[str]:
-    """Outside the vaults, and unless they are `named` already."""
-    found = []
+def _files_that_have_it(files: Iterable[str], traces: Traces, named: str, indexes: list[Index]) -> Iterator[str]:
+    """Unless they are `named` already. The index has answered for the vaults, but for what it cannot read."""
     for path in dict.fromkeys(files):
-        if path not in named.replace(f"history of {path}", "") and not any(
-            Path(path).is_relative_to(each.root) for each in indexes
-        ):
-            with suppress(OSError, MnemoError):
-                found += [f"{path}, which quotes it"] * traces.are_quoted_in(read_text(path))
-    return found
+        with suppress(OSError, MnemoError):
+            data = read_bytes(path)
+            is_indexed = not is_wide(data) and any(Path(path).is_relative_to(index.root) for index in indexes)
+            is_named = path in named.replace(f"history of {path}", "")
+            if not (is_indexed or is_named) and traces.are_quoted_in(decode_any(data).text):
+                yield f"{path}, which quotes it"
 
 
 def _discard_caches(workspace: Workspace, indexes: list[Index]) -> list[str]:

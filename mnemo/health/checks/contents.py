@@ -11,6 +11,7 @@ from mnemo.health.findings import Finding, Severity
 from mnemo.health.subject import Subject
 from mnemo.markdown import frontmatter
 from mnemo.search.index import Entry
+from mnemo.search.schema import NOT_UTF8
 from mnemo.textfile import MAX_FILE_BYTES, read_text, size_label
 
 _LARGE_BYTES = 256 * 1024  # twice the size at which mnemo starts another MOC
@@ -25,7 +26,7 @@ def check(subject: Subject) -> Iterator[Finding]:
             yield _oversize(note)
         if note.problem_line:
             yield _bad_frontmatter(subject, note)
-        elif note.problem and note.size <= MAX_FILE_BYTES:
+        elif note.problem not in (None, NOT_UTF8) and note.size <= MAX_FILE_BYTES:
             yield Finding("vault", "warning", note.path, f"cannot be read ({note.problem})", "check its permissions")
         yield from _ambiguous_dates(note)
         for kind, line in dict.fromkeys((leak.kind, leak.line) for leak in subject.leaks.get(note.path, ())):

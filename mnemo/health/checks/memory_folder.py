@@ -20,7 +20,7 @@ from mnemo.hosts.registry import all_hosts
 from mnemo.masking.secrets import mask
 from mnemo.text.titles import make_title
 from mnemo.text.triggers import triggers
-from mnemo.textfile import Decoded, decode, fold, read_bytes, read_text, size_label
+from mnemo.textfile import Decoded, WideTextError, fold, read_markdown, read_text, size_label
 
 NAME = "memory_index"
 
@@ -38,6 +38,8 @@ def check(subject: Subject) -> Iterable[Finding]:
     for folder, worktree in folders.items():
         try:
             index, archive = _read(folder / INDEX_NAME), _read(folder / ARCHIVE_NAME)
+        except WideTextError:
+            continue  # the `encoding` check names it
         except (OSError, MnemoError) as error:
             message = f"its index cannot be read ({describe(error)})"
             yield Finding(NAME, "error", str(folder / INDEX_NAME), message, "make it a readable text file")
@@ -49,13 +51,11 @@ def check(subject: Subject) -> Iterable[Finding]:
 
 
 def _read(path: Path) -> Decoded:
-    return decode(read_bytes(path) if os.path.exists(path) else b"")
+    return read_markdown(path) if os.path.exists(path) else Decoded("")
 
 
 def _size(folder: Path, index: Decoded, warn_kb: float) -> Iterator[Finding]:
     path = str(folder / INDEX_NAME)
-    if index.encoding.startswith(("utf-16", "utf-32")):
-        yield Finding(NAME, "error", path, f"Claude Code cannot read {index.encoding}", "save it as UTF-8")
     size = memory_index.measure(index.text, crlf="\r\n" in index.raw)
     usage = f"{size.lines:,} of {MAX_LINES} lines and {size.chars:,} of {MAX_CHARS:,} characters"
     share, stored = max(size.lines / MAX_LINES, size.chars / MAX_CHARS), len(index.raw.encode("utf-8", "replace"))

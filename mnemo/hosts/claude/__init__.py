@@ -10,7 +10,7 @@ from typing import Any
 from mnemo.errors import MnemoError
 from mnemo.hosts.base import InstructionFile
 from mnemo.projects import Project
-from mnemo.textfile import read_text
+from mnemo.textfile import read_any
 
 TITLE = "Claude Code"
 
@@ -97,7 +97,7 @@ def auto_memory_off(project: Project) -> str | None:
 def read_settings(path: Path) -> dict[str, Any]:
     """Another program's JSON settings. That program ignores a missing or broken file, and so do we."""
     try:
-        settings = json.loads(read_text(path))
+        settings = json.loads(read_any(path))
     except (OSError, ValueError, RecursionError, MnemoError):
         return {}
     return settings if isinstance(settings, dict) else {}

@@ -15,7 +15,14 @@ from mnemo.hosts.claude import config_dir, globs
 from mnemo.hosts.claude.rule_header import Fault, read_header
 from mnemo.hosts.instructions import Import, Item
 from mnemo.projects import Project
-from mnemo.textfile import decode, read_bytes
+from mnemo.textfile import (
+    WideTextError,
+    has_stray_bytes,
+    is_wide,
+    read_bytes,
+    read_markdown,
+    without_stray_bytes,
+)
 from mnemo.vault.names import name_problem
 
 RULES_FOLDER = ".claude/rules"
@@ -71,8 +78,8 @@ def obstacle_to_instructions(path: Path, top: Path | None) -> str | None:
     """Why a CLAUDE.md or AGENTS.md, of the project at `top` or else the user's, cannot be written to."""
     if top and leaves_project(path, top):
         return f"{path} is a symlink to outside the project; make it a real file"
-    if path.is_file() and (encoding := decode(read_bytes(path)).encoding).startswith(("utf-16", "utf-32")):
-        return f"{path} is saved as {encoding}, which the agent cannot read; save it as UTF-8"
+    if path.is_file() and is_wide(read_bytes(path)):
+        return str(WideTextError(path))
     return None
 
 
@@ -109,12 +116,12 @@ def read_rule(path: Path, base: Path | None) -> RuleFile:
     if path.suffix != ".md":
         return _not_loaded(path, base, "only files that end in .md are read; rename it")
     try:
-        decoded = decode(read_bytes(path))
+        decoded = read_markdown(path)
+    except WideTextError:
+        return _not_loaded(path, base, "it is saved as utf-16 or utf-32; convert it with `mnemo health --fix`")
     except (OSError, MnemoError) as error:
         return _not_loaded(path, base, f"it cannot be read ({describe(error)}); mend or remove it")
-    if decoded.encoding.startswith(("utf-16", "utf-32")):
-        return _not_loaded(path, base, f"it is saved as {decoded.encoding}; save it as UTF-8")
-    rule = parse_rule(decoded.text, path, base)._replace(is_utf8=decoded.encoding == "utf-8")
+    rule = parse_rule(without_stray_bytes(decoded.text), path, base)._replace(is_utf8=not has_stray_bytes(decoded.raw))
     if rule.paths and "\n" not in decoded.raw:
         fault = Fault("unscoped", 1, "its lines end in CR alone, so the rule loads everywhere; save it with LF")
         return rule._replace(paths=(), faults=(fault,))
