@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -21,8 +21,25 @@ if TYPE_CHECKING:
 _MAX_LINE_BYTES = 1024 * 1024
 _MAX_UNBROKEN_BYTES = 32 * _MAX_LINE_BYTES  # more may be a stream that never ends
 
-vault_option = click.option("--vault", metavar="PATH|NAME", help="Use this vault, not the configured one.")
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON only.")
+
+def _keep_vault(context: click.Context, _: click.Parameter, vault: str | None) -> None:
+    if vault:
+        context.meta["vault"] = vault
+
+
+def _inherit_json(context: click.Context, _: click.Parameter, as_json: bool) -> bool:
+    return as_json or bool(context.parent and context.parent.params.get("as_json"))
+
+
+# Where a group has these two, they hold for its subcommands.
+vault_option = click.option(
+    "--vault",
+    metavar="PATH|NAME",
+    expose_value=False,
+    callback=_keep_vault,
+    help="Use this vault, not the configured one.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, callback=_inherit_json, help="Print JSON only.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would happen, and change nothing.")
 
 
@@ -38,7 +55,8 @@ class TextCommand(click.Command):
             return word[:1] == "-" and has_space and word.partition("=")[0] not in names and previous not in takes_value
 
         # No argument can hold a NUL, so one in front hides the dash from click.
-        rest = super().parse_args(ctx, ["\0" * is_text(*pair) + pair[1] for pair in pairwise(["", *args])])
+        hidden = [f"\0{word}" if is_text(previous, word) else word for previous, word in pairwise(["", *args])]
+        rest = super().parse_args(ctx, hidden)
         ctx.params["words"] = tuple(word.removeprefix("\0") for word in ctx.params["words"])
         if "ref" in ctx.params:
             ctx.params["ref"] = ctx.params["ref"].removeprefix("\0")
@@ -46,19 +64,32 @@ class TextCommand(click.Command):
 
 
 def example(*lines: str) -> str:
-    """For a command's `epilog`."""
+    """Format examples as the `epilog` of a command's help."""
     return "\b\nExample:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+def subcommand(
+    name: str, *examples: str, group: click.Group | None = None, **settings: Any
+) -> Callable[[Callable[..., int | None]], click.Command]:
+    """Declare a command, with its examples and the options that all have: `--vault` and `--json`."""
+    declare = (group.command if group else click.command)(name, epilog=example(*examples), **settings)
+    return lambda function: json_option(vault_option(declare(function)))
+
+
+def given_vault() -> str | None:
+    return click.get_current_context().meta.get("vault")
 
 
 def at_terminal() -> bool:
     return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
 
 
-def open_workspace(vault: str | None, *, prompts: bool = True) -> "Workspace":
+def open_workspace(vault: str | None = None, *, prompts: bool = True) -> "Workspace":
+    """Open the vault that `--vault` names, by default, until the command ends."""
     from mnemo.workspace import Workspace
 
     context, bar = click.get_current_context(), _ProgressBar()
-    workspace = Workspace(vault, ask=ask if prompts and at_terminal() else None, progress=bar.show)
+    workspace = Workspace(vault or given_vault(), ask=ask if prompts and at_terminal() else None, progress=bar.show)
     context.call_on_close(bar.close)
     context.call_on_close(workspace.close)
     return workspace
@@ -69,8 +100,7 @@ def ask(question: "Question") -> str:
         opening = f"{label}. " if label.isdigit() else f"{plain(label)}:\n  "
         click.echo(opening + plain(text[:600]).replace("\n", "\n  "), err=True)
     initials = {choice[0]: choice for choice in reversed(question.choices)}
-
-    offered = [*question.choices, *["a glob"] * question.takes_globs]
+    offered = [*question.choices, "a glob"] if question.takes_globs else question.choices
 
     def understood(answer: str) -> str:
         if question.takes_globs and any(mark in answer for mark in "/*"):
@@ -138,9 +168,8 @@ def _json_object(line: str, number: int) -> dict[str, Any] | MnemoError:
     try:
         value = json.loads(line)
     except (ValueError, RecursionError) as error:
-        return MnemoError(
-            f"line {number} is not valid JSON ({getattr(error, 'msg', 'too deep')}); give one object a line"
-        )
+        cause = getattr(error, "msg", "too deep")
+        return MnemoError(f"line {number} is not valid JSON ({cause}); give one object a line")
     if not isinstance(value, dict):
         return MnemoError(f"line {number} is not a JSON object; give one object, {{…}}, a line")
     return {key.lower(): item for key, item in value.items()}

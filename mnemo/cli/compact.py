@@ -1,49 +1,37 @@
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
-from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, vault_option
+from mnemo.cli.common import dry_run_option, open_workspace, subcommand
 from mnemo.cli.output import complain, count, plain, print_json, say, short_path, styled
+from mnemo.compaction.result import Compacted
+from mnemo.curate.compact import AGED_DAYS, compact
 from mnemo.hosts.registry import HOSTS
-
-if TYPE_CHECKING:
-    from mnemo.compaction.result import Compacted
 
 _HEADLINES = {"written": "Compacted", "planned": "Would compact", "unchanged": "Nothing to compact in"}
 _RELATIONS = {"conflict": "contradiction", "duplicate": "possible repeat"}
 _ACTIONS_SHOWN = 30
 
 
-@click.command("compact", epilog=example("mnemo compact --dry-run", "mnemo compact --older-than 90"))
+@subcommand("compact", "mnemo compact --dry-run", "mnemo compact --older-than 90")
 @click.option("--only", type=click.Choice(["memory_dir", "agent_store"]), help="Leave the other place alone.")
 @click.option(
-    "--older-than", type=click.IntRange(0, 36500), metavar="DAYS", help="Archive rows from this age on (default 180)."
+    "--older-than",
+    type=click.IntRange(0, 36500),
+    default=AGED_DAYS,
+    metavar="DAYS",
+    help="Archive rows from this age on (default 180).",
 )
 @click.option("--global", "user_level", is_flag=True, help="Take the user's memory folder, not this project's.")
 @click.option("--runtime", type=click.Choice(HOSTS), default="claude", help="Whose memory folder.")
 @dry_run_option
-@vault_option
-@json_option
-def command(
-    only: str | None,
-    older_than: int | None,
-    user_level: bool,
-    runtime: str,
-    dry_run: bool,
-    vault: str | None,
-    as_json: bool,
-) -> int:
+def command(dry_run: bool, as_json: bool, **options: Any) -> int:
     """Make room in the memory folder's and the agent store's index.
 
     Prose moves to topic files, aged rows are archived, repeats merge and old daily logs roll into months.
     Nothing is written unless every fact can still be reached, and `mnemo undo` takes it all back.
     """
-    from mnemo.curate.compact import AGED_DAYS, compact
-
-    days = AGED_DAYS if older_than is None else older_than
-    change_id, results = compact(
-        open_workspace(vault), only=only, runtime=runtime, user_level=user_level, older_than=days, dry_run=dry_run
-    )
+    change_id, results = compact(open_workspace(), dry_run=dry_run, **options)
     if as_json:
         print_json({"id": change_id, "dry_run": dry_run, "backends": [result.to_json() for result in results]})
     elif not results:
@@ -58,7 +46,7 @@ def command(
     return int(any(result.status == "failed" for result in results))
 
 
-def _print(result: "Compacted") -> None:
+def _print(result: Compacted) -> None:
     say(styled(_HEADLINES[result.status], bold=True), plain(short_path(result.path)))
     actions = list(result.actions)
     for action in actions[:_ACTIONS_SHOWN]:
@@ -67,9 +55,8 @@ def _print(result: "Compacted") -> None:
         say(f"  and {len(actions) - _ACTIONS_SHOWN:,} more")
     if result.status != "unchanged":
         before, after = result.index_bytes
-        say(
-            f"  The index goes from {before:,} to {after:,} bytes; {count(result.verified, 'line')} checked, none lost."
-        )
+        checked = count(result.verified, "line")
+        say(f"  The index goes from {before:,} to {after:,} bytes; {checked} checked, none lost.")
     for pair in result.pairs:
         say(styled(f"  {_RELATIONS[pair.relation]}:", fg="yellow"))
         for path, text in zip(pair.paths, pair.texts, strict=True):

@@ -1,25 +1,21 @@
 import click
 
-from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, vault_option
+from mnemo.cli.common import dry_run_option, open_workspace, subcommand
 from mnemo.cli.output import count, plain, print_json, say, styled
 from mnemo.cli.results import note_link
 from mnemo.curate.connect import add_links, suggest_links
 from mnemo.search.refs import find_note
 
 
-@click.command("connect", epilog=example('mnemo connect "MOC — shop"', 'mnemo connect "MOC — shop" --apply'))
+@subcommand("connect", 'mnemo connect "MOC — shop"', 'mnemo connect "MOC — shop" --apply')
 @click.argument("ref")
 @click.option("--limit", type=click.IntRange(min=1), default=7, show_default=True, help="How many to suggest.")
 @click.option("--apply", "apply_all", is_flag=True, help="Add every suggested link to the note.")
 @click.option("--add", metavar="REF", multiple=True, help="Add a link to just this note. Repeatable.")
 @dry_run_option
-@vault_option
-@json_option
-def command(
-    ref: str, limit: int, apply_all: bool, add: tuple[str, ...], dry_run: bool, vault: str | None, as_json: bool
-) -> None:
+def command(ref: str, limit: int, apply_all: bool, add: tuple[str, ...], dry_run: bool, as_json: bool) -> None:
     """Suggest related notes that a note does not link to yet."""
-    workspace = open_workspace(vault)
+    workspace = open_workspace()
     searcher = workspace.searcher()
     note = find_note(searcher, ref)
     suggestions = suggest_links(searcher, note, limit)

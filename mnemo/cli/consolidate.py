@@ -1,24 +1,22 @@
 import click
 
-from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, vault_option
+from mnemo.cli.common import dry_run_option, open_workspace, subcommand
 from mnemo.cli.output import count, plain, print_json, say, styled
 from mnemo.curate.consolidate import consolidate, find_groups
 from mnemo.text.titles import one_line
 from mnemo.workspace import Question
 
 
-@click.command("consolidate", epilog=example("mnemo consolidate"))
+@subcommand("consolidate", "mnemo consolidate")
 @click.option("--yes", "-y", is_flag=True, help="Merge every group without asking.")
 @click.option("--deep", is_flag=True, help="Also compare by meaning.")
 @dry_run_option
-@vault_option
-@json_option
-def command(yes: bool, deep: bool, dry_run: bool, vault: str | None, as_json: bool) -> None:
+def command(yes: bool, deep: bool, dry_run: bool, as_json: bool) -> None:
     """Propose groups of duplicates, and merge those that you approve.
 
     One new note stands for each group, with its validations summed. The originals stay, as its parents.
     """
-    workspace = open_workspace(vault, prompts=not as_json)
+    workspace = open_workspace(prompts=not as_json)
     index = workspace.index()
     groups, receipts = find_groups(index, deep=deep), []
     for group in groups:

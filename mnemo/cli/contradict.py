@@ -5,19 +5,18 @@ import click
 from mnemo.cli.common import (
     TextCommand,
     dry_run_option,
-    example,
-    json_option,
     open_workspace,
+    subcommand,
     text_argument,
-    vault_option,
 )
 from mnemo.cli.receipt import print_receipt
-from mnemo.cli.save_options import save_option
+from mnemo.cli.save import save_option
 from mnemo.curate.contradict import contradict
 
 
-@click.command(
+@subcommand(
     "contradict",
+    'mnemo contradict "The staging database is reset every Sunday night" "Staging is reset on Mondays."',
     cls=TextCommand,
     params=[
         save_option("title", "The new claim in a few words."),
@@ -26,18 +25,13 @@ from mnemo.curate.contradict import contradict
         save_option("confidence"),
         save_option("paths", "For a rule: a new scope."),
     ],
-    epilog=example(
-        'mnemo contradict "The staging database is reset every Sunday night" "Staging is reset on Mondays."'
-    ),
 )
 @click.argument("ref")
 @click.argument("words", metavar="TEXT | -", nargs=-1)
 @dry_run_option
-@vault_option
-@json_option
-def command(ref: str, words: tuple[str, ...], vault: str | None, as_json: bool, **options: Any) -> int:
+def command(ref: str, words: tuple[str, ...], as_json: bool, **options: Any) -> int:
     """Replace a wrong memory or rule, in every home.
 
     The old note stays, marked as superseded and linked to the new one.
     """
-    return print_receipt(contradict(open_workspace(vault), ref, text_argument(words), options), as_json)
+    return print_receipt(contradict(open_workspace(), ref, text_argument(words), options), as_json)

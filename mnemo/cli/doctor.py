@@ -1,10 +1,8 @@
-import click
-
 from mnemo import __version__
 from mnemo.backends.base import Diagnosis
 from mnemo.backends.registry import BACKENDS, backend
 from mnemo.cascade import outbox
-from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.common import open_workspace, subcommand
 from mnemo.cli.output import count, plain, print_json, say, short_path, styled
 from mnemo.config import config_path
 from mnemo.errors import MnemoError, describe
@@ -15,24 +13,18 @@ _SWITCHES = {"agent_store": "--agent-store PATH"}
 _COLOURS = {"ok": "green", "off": None, "problem": "red"}
 
 
-@click.command("doctor", epilog=example("mnemo doctor"))
-@vault_option
-@json_option
-def command(vault: str | None, as_json: bool) -> int:
+@subcommand("doctor", "mnemo doctor")
+def command(as_json: bool) -> int:
     """Show each backend, where it writes, and what to do if it is off.
 
     Exits 1 if a backend that is switched on cannot be used.
     """
-    workspace = open_workspace(vault)
-    project, held = workspace.project, len(outbox.files())
+    workspace = open_workspace()
+    config, project, held = workspace.config, workspace.project, len(outbox.files())
     switches = [f"cascade.{name}.enabled" for name in BACKENDS]
-    unknown = [key for key in workspace.config.unknown_keys if key.lower() not in switches]
+    unknown = [key for key in config.unknown_keys if key.lower() not in switches]
     backends = [_check(name, workspace) for name in BACKENDS]
-    search = (
-        "by word and by meaning"
-        if model.is_ready(workspace.config)
-        else f"by word; {model.how_to_get(workspace.config)}"
-    )
+    search = "by word and by meaning" if model.is_ready(config) else f"by word; {model.how_to_get(config)}"
     if as_json:
         print_json(
             {

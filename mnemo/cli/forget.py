@@ -2,7 +2,7 @@ import shlex
 
 import click
 
-from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.common import open_workspace, subcommand
 from mnemo.cli.output import complain, plain, print_json, say, short_path, styled
 from mnemo.curate.forget import forget
 from mnemo.curate.forget.finding import find
@@ -10,17 +10,15 @@ from mnemo.errors import ChoiceNeededError
 from mnemo.workspace import Question
 
 
-@click.command("forget", epilog=example('mnemo forget "The staging database is reset every Sunday night" --yes'))
+@subcommand("forget", 'mnemo forget "The staging database is reset every Sunday night" --yes')
 @click.argument("ref")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-@vault_option
-@json_option
-def command(ref: str, yes: bool, vault: str | None, as_json: bool) -> int:
+def command(ref: str, yes: bool, as_json: bool) -> int:
     """Erase a memory from every home, for good.
 
     For privacy: it cannot be undone. For a memory that is merely wrong, use `mnemo contradict`.
     """
-    workspace = open_workspace(vault)
+    workspace = open_workspace()
     target = find(workspace, ref)
     if not yes:
         if not workspace.ask:

@@ -1,27 +1,23 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from mnemo.cli.common import example, json_option, open_workspace, vault_option
-from mnemo.cli.output import complain, count, plain, print_json, say, short_path, styled
+from mnemo.cli.common import open_workspace, subcommand
+from mnemo.cli.findings import print_fixes, report_lines
+from mnemo.cli.output import complain, plain, print_json, say, short_path, unstyled
 from mnemo.errors import MnemoError, describe
+from mnemo.health import fixing
 from mnemo.health.findings import CHECKS
-
-if TYPE_CHECKING:
-    from mnemo.health.fixing import Fixes
-    from mnemo.health.report import Report
-    from mnemo.workspace import Workspace
+from mnemo.health.markdown import TITLE, render_markdown
+from mnemo.health.report import Report, run_health
 
 _FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".htm": "html"}
-_FIXES_SHOWN = 20
 
 
-@click.command(
-    "health", epilog=example("mnemo health", "mnemo health --output health.html", "mnemo health --fix --dry-run")
-)
+@subcommand("health", "mnemo health", "mnemo health --output health.html", "mnemo health --fix --dry-run")
 @click.option(
     "--format",
     "form",
@@ -42,8 +38,6 @@ _FIXES_SHOWN = 20
 @click.option("--fix", is_flag=True, help="Make the safe repairs; `mnemo undo` takes them back.")
 @click.option("--rename", is_flag=True, help="With --fix, also mend bad names and every link to them.")
 @click.option("--dry-run", is_flag=True, help="With --fix, show the diff and change nothing.")
-@vault_option
-@json_option
 def command(
     form: str | None,
     output: Path | None,
@@ -53,7 +47,6 @@ def command(
     fix: bool,
     rename: bool,
     dry_run: bool,
-    vault: str | None,
     as_json: bool,
 ) -> int:
     """Report what is rotting in the vault, the memory folder and the rules."""
@@ -64,22 +57,20 @@ def command(
     form = "json" if as_json else form or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "text")
     if output:
         _check_output(output)
-    workspace = open_workspace(vault, prompts=False)
-    report, fixes = _run(workspace, checks), None
+    workspace = open_workspace(prompts=False)
+    report, fixes = run_health(workspace, only=checks), None
     if fix:
-        from mnemo.health import fixing
-
         fixes = fixing.fix(workspace, report, rename=rename, dry_run=dry_run)
         if form == "text" or (output and not as_json):
-            _print_fixes(report, fixes, dry_run, everything)
+            print_fixes(report, fixes, dry_run, everything)
         for finding, reason in fixes.failed:
             complain(f"could not repair {finding.path}: {reason}")
         if fixes.change_id:
             workspace.close()  # so that the index is brought up to date again
-            report = _run(workspace, checks)
+            report = run_health(workspace, only=checks)
     answer = {**report.to_json(), **(fixes.to_json() if fixes else {})} if form == "json" else {}
     if output:
-        _write(output, _rendered(report, form, answer, everything=True, decorated=False))
+        _write(output, _rendered(report, form, answer, everything=True, to_file=True))
         if as_json:
             print_json({"output": str(output.absolute()), "notes": report.notes, "counts": report.counts})
         else:
@@ -87,39 +78,26 @@ def command(
     elif form == "json":
         print_json(answer)
     elif not (dry_run and form == "text"):
-        say(_rendered(report, form, answer, everything=everything or bool(checks), decorated=True))
+        say(_rendered(report, form, answer, everything=everything or bool(checks), to_file=False))
     return int(strict and report.counts["error"] > 0)
 
 
-def _run(workspace: "Workspace", checks: tuple[str, ...]) -> "Report":
-    from mnemo.health.report import run_health
-
-    report = run_health(workspace)
-    if checks:  # a missing vault must not pass for a clean one
-        report.findings = [finding for finding in report.findings if finding.check in (*checks, "vault")]
-    return report
-
-
-def _rendered(report: "Report", form: str, answer: dict[str, Any], *, everything: bool, decorated: bool) -> str:
+def _rendered(report: Report, form: str, answer: dict[str, Any], *, everything: bool, to_file: bool) -> str:
     if form == "json":
         return json.dumps(answer, ensure_ascii=False, indent=1)
     if form == "html":
-        from mnemo.health.html import render_html
+        from mnemo.health.html import render_html  # Jinja is slow to import
 
         page = render_html(report)
-        return plain(page) if decorated and sys.stdout.isatty() else page
+        return plain(page) if sys.stdout.isatty() and not to_file else page
     if form == "markdown":
-        from mnemo.health.markdown import render_markdown
-
         return plain(render_markdown(report)).rstrip("\n")
-    from mnemo.cli.findings import report_lines
 
-    return "\n".join(report_lines(report, everything=everything, decorated=decorated))
+    text = "\n".join(report_lines(report, everything=everything))
+    return unstyled(text) if to_file else text
 
 
 def _check_output(output: Path) -> None:
-    from mnemo.health.markdown import TITLE
-
     if not output.absolute().parent.is_dir():
         raise MnemoError(f"the folder {output.parent} does not exist; make it, or give another --output")
     if output.suffix.lower() == ".md" and output.is_file():
@@ -134,22 +112,3 @@ def _write(output: Path, text: str) -> None:
         output.write_bytes(f"{text}\n".encode("utf-8", "backslashreplace"))
     except OSError as error:
         raise MnemoError(f"cannot write the report ({describe(error)}); give another --output") from None
-
-
-def _print_fixes(report: "Report", fixes: "Fixes", dry_run: bool, everything: bool) -> None:
-    from mnemo.cli.findings import finding_line
-
-    if not fixes.made:
-        say("Nothing can be repaired safely.")
-    elif dry_run:
-        say(plain(fixes.diff))
-        say(styled(f"Would make {count(len(fixes.made), 'repair')}.", bold=True))
-    else:
-        say(styled(f"Made {count(len(fixes.made), 'repair')}; `mnemo undo` takes them back.", bold=True))
-        shown = fixes.made if everything else fixes.made[:_FIXES_SHOWN]
-        for finding in shown:
-            say(" ", finding_line(report.root, finding))
-        if len(shown) < len(fixes.made):
-            say(f"  and {len(fixes.made) - len(shown):,} more")
-    if not dry_run:
-        say()

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 import click
 
-from mnemo.cli.common import example, json_option, vault_option
+from mnemo import state
+from mnemo.cli.common import given_vault, subcommand
 from mnemo.cli.output import complain, plain, print_json, say
 from mnemo.errors import MnemoError, describe
 from mnemo.hooks.events import Event, answer, event_named
@@ -24,11 +25,9 @@ class _NeverFails(click.Command):
             ctx.exit(0)
 
 
-@click.command("hook", cls=_NeverFails, epilog=example("echo '{}' | mnemo hook SessionStart"))
+@subcommand("hook", "echo '{}' | mnemo hook SessionStart", cls=_NeverFails)
 @click.argument("name", metavar="EVENT")
-@vault_option
-@json_option
-def command(name: str, vault: str | None, as_json: bool) -> int:
+def command(name: str, as_json: bool) -> int:
     """Answer a Claude Code hook; the plugin runs this.
 
     EVENT is SessionStart, UserPromptSubmit, Stop or PreCompact, and the host's JSON comes on stdin.
@@ -40,7 +39,7 @@ def command(name: str, vault: str | None, as_json: bool) -> int:
         _report(error)
         return 0
     # In a thread, so that no lock, slow disk or open stdin can keep the user waiting.
-    worker = threading.Thread(target=_respond, args=(event, vault, as_json), daemon=True)
+    worker = threading.Thread(target=_respond, args=(event, given_vault(), as_json), daemon=True)
     worker.start()
     worker.join(event.seconds)
     if worker.is_alive():
@@ -63,7 +62,6 @@ def _respond(event: Event, vault: str | None, as_json: bool) -> None:
 
 
 def _report(error: Exception) -> None:
-    from mnemo import state
     from mnemo.masking.secrets import mask
 
     line = describe(error)

@@ -1,6 +1,6 @@
 import click
 
-from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.common import open_workspace, subcommand
 from mnemo.cli.output import count, plain, print_json, say, short_path
 from mnemo.search import queries
 from mnemo.search.index import Index
@@ -9,17 +9,15 @@ from mnemo.vault.location import vault_root
 from mnemo.workspace import Workspace
 
 
-@click.command("index", epilog=example("mnemo index"))
+@subcommand("index", "mnemo index")
 @click.option("--semantic", is_flag=True, help="Also embed the notes, downloading the model if need be.")
 @click.option("--rebuild", is_flag=True, help="Read every note again.")
-@vault_option
-@json_option
-def command(semantic: bool, rebuild: bool, vault: str | None, as_json: bool) -> None:
+def command(semantic: bool, rebuild: bool, as_json: bool) -> None:
     """Bring the search index up to date.
 
     Every command does this by itself; only --semantic has to be asked for, once. After Ctrl-C it resumes.
     """
-    workspace = open_workspace(vault)
+    workspace = open_workspace()
     index = Index(vault_root(workspace.vault), workspace.config, workspace.progress)
     changed = index.rebuild() if rebuild else index.refresh()
     if semantic:

@@ -14,6 +14,7 @@ from mnemo.search import model
 from mnemo.vault.bases import plan_memories_base
 from mnemo.vault.location import default_vault, locate_vault, vault_root
 from mnemo.vault.registry import known_vaults
+from mnemo.workspace import Workspace
 
 
 @click.command("init", epilog=example("mnemo init", "mnemo init --vault ~/Notes --enable claude_mem --yes"))
@@ -56,9 +57,10 @@ def command(
         if model.has_extra() and not model.is_ready(config):
             semantic = click.confirm("Download a sentence model, to search by meaning?", True, err=True)
     config = update_config(changes)
-    created = _create(bases=bases, store=config.enabled("agent_store") and bool(config["cascade.agent_store.root"]))
+    workspace = open_workspace(config["vault"])
+    created = _create(workspace, bases=bases)
     if semantic:
-        embed_all(open_workspace(config["vault"]))
+        embed_all(workspace)
     enabled = [name for name in BACKENDS if config.enabled(name)]
     if as_json:
         print_json({"config": config_path(), "vault": config["vault"], "enabled": enabled, "created": created})
@@ -71,12 +73,13 @@ def command(
     say('Next: mnemo save "something worth keeping"')
 
 
-def _create(*, bases: bool, store: bool) -> list[str]:
-    workspace = open_workspace(load_config()["vault"])
-    created = [path for each in with_own_tree(workspace.config) if store for path in each.create_tree(workspace.config)]
+def _create(workspace: Workspace, *, bases: bool) -> list[str]:
+    config = workspace.config
+    has_store = config.enabled("agent_store") and config["cascade.agent_store.root"]
+    created = [path for each in with_own_tree(config) for path in each.create_tree(config)] if has_store else []
     if bases:
         root, change = vault_root(workspace.vault), workspace.change("init", "Bases file")
-        change.apply(partial(plan_memories_base, root=root, config=workspace.config), root)
+        change.apply(partial(plan_memories_base, root=root, config=config), root)
         created += [str(step.path) for step in change.steps]
     return created
 

@@ -1,6 +1,6 @@
 import click
 
-from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.common import open_workspace, subcommand
 from mnemo.cli.output import print_json, say, styled
 from mnemo.cli.results import marks, note_link
 from mnemo.curate.lineage import Version, lineage
@@ -8,13 +8,11 @@ from mnemo.search.refs import find_note
 from mnemo.text.titles import one_line
 
 
-@click.command("lineage", epilog=example('mnemo lineage "The staging database is reset every Sunday night"'))
+@subcommand("lineage", 'mnemo lineage "The staging database is reset every Sunday night"')
 @click.argument("ref")
-@vault_option
-@json_option
-def command(ref: str, vault: str | None, as_json: bool) -> None:
+def command(ref: str, as_json: bool) -> None:
     """Draw what a memory replaced and what replaced it, with its history."""
-    searcher = open_workspace(vault).searcher()
+    searcher = open_workspace().searcher()
     entry = find_note(searcher, ref)
     versions = lineage(searcher, entry)
     if as_json:

@@ -1,20 +1,20 @@
+"""`mnemo log` and `mnemo undo`."""
+
 import click
 
 from mnemo.cascade import outbox
-from mnemo.cascade.undo import all_changes, in_project
-from mnemo.cli.common import example, json_option, open_workspace, vault_option
-from mnemo.cli.output import plain_line, print_json, say, styled
+from mnemo.cascade import undo as undoing
+from mnemo.cli.common import dry_run_option, open_workspace, subcommand
+from mnemo.cli.output import complain, plain, plain_line, print_json, say, short_path, styled
 
 
-@click.command("log", epilog=example("mnemo log --limit 5"))
+@subcommand("log", "mnemo log --limit 5")
 @click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True, help="How many to list.")
 @click.option("--all", "everywhere", is_flag=True, help="List the changes of every project.")
-@vault_option
-@json_option
-def command(limit: int, everywhere: bool, vault: str | None, as_json: bool) -> None:
+def command(limit: int, everywhere: bool, as_json: bool) -> None:
     """List this project's changes, newest first."""
-    entries = [each for each in all_changes() if not each.is_idle]
-    entries = (entries if everywhere else in_project(open_workspace(vault), entries))[::-1][:limit]
+    entries = [each for each in undoing.all_changes() if not each.is_idle]
+    entries = (entries if everywhere else undoing.in_project(open_workspace(), entries))[::-1][:limit]
     held = outbox.change_ids()
     changes = [
         {
@@ -37,3 +37,23 @@ def command(limit: int, everywhere: bool, vault: str | None, as_json: bool) -> N
         say(styled(f"{entry.id[-8:]}  {when} ", dim=True), f"{entry.action:<11}", plain_line(entry.summary), status)
     if not entries:
         say("No changes yet." if everywhere else "No changes in this project; `mnemo log --all` lists the others.")
+
+
+@subcommand("undo", "mnemo undo")
+@click.argument("ref", metavar="[ID]", required=False)
+@dry_run_option
+def undo(ref: str | None, dry_run: bool, as_json: bool) -> int:
+    """Take back a change; by default, all that this project's last command did.
+
+    New notes move to the vault's .trash folder. Whatever was written since is spared.
+    """
+    undone = undoing.undo(open_workspace(), ref, dry_run=dry_run)
+    if as_json:
+        print_json(undone.to_json())
+    else:
+        say(styled(f"{'Would undo' if dry_run else 'Undid'} {undone.action}:", bold=True), plain(undone.summary))
+        for step in undone.steps:
+            say(f"  {step.result:<9}", plain(short_path(step.path)), plain(f"({step.reason})" if step.reason else ""))
+    if not undone.complete:
+        complain(f"some of it could not be reached; run `mnemo undo {undone.id[-8:]}` again to finish")
+    return 0 if undone.complete else 1

@@ -5,15 +5,14 @@ import io
 import os
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import NoReturn, cast
 
 import click
 
 from mnemo import __version__, state
-from mnemo.cli.output import complain
+from mnemo.cli.output import complain, print_json
 from mnemo.errors import MnemoError, describe
 
-# Each name is a module of this package that has a `command`.
 SECTIONS = {
     "Start here": ("save", "recall", "health"),
     "Read and link": ("show", "connect", "recover", "lineage", "session"),
@@ -31,7 +30,8 @@ SECTIONS = {
     "Upkeep": ("rules", "compact", "compile", "sync", "index", "watch"),
     "Set-up": ("init", "doctor", "mcp", "hook"),
 }
-ALIASES = {"search": "recall"}
+# Each is `command` in the module of its name, except these, which share another's module.
+_MODULE_OF = {"search": "recall", "recover": "recall", "session": "save", "validate": "weight", "undo": "log"}
 
 
 class _LazyGroup(click.Group):
@@ -39,8 +39,9 @@ class _LazyGroup(click.Group):
         return [name for names in SECTIONS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        name = ALIASES.get(cmd_name, cmd_name)
-        return import_module(f"mnemo.cli.{name}").command if name in self.list_commands(ctx) else None
+        if module := _MODULE_OF.get(cmd_name):
+            return cast(click.Command, getattr(import_module(f"mnemo.cli.{module}"), cmd_name))
+        return import_module(f"mnemo.cli.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.list_commands(ctx)))
@@ -105,7 +106,5 @@ def _fail(message: str, code: int) -> int:
     line = mask(" ".join(message.split()))[0]  # an error may quote the input that caused it
     complain(line)
     if "--json" in sys.argv:
-        from mnemo.cli.output import print_json
-
         print_json({"status": "error", "error": line})
     return code

@@ -3,13 +3,11 @@ from pathlib import Path
 
 import click
 
-from mnemo.cli.common import at_terminal, example, json_option, vault_option
+from mnemo.cli.common import at_terminal, given_vault, subcommand
 
 
-@click.command("mcp", epilog=example("mnemo mcp"))
-@vault_option
-@json_option  # as every command has it; this one prints nothing else anyway
-def command(vault: str | None, as_json: bool) -> None:
+@subcommand("mcp", "mnemo mcp")
+def command(as_json: bool) -> None:
     """Serve an agent over MCP, on stdin and stdout.
 
     The project is CLAUDE_PROJECT_DIR, else the working directory. To add it to Codex: codex mcp add mnemo -- mnemo mcp
@@ -19,4 +17,4 @@ def command(vault: str | None, as_json: bool) -> None:
     if at_terminal():
         click.echo("Waiting for an MCP client on stdin; Ctrl-C stops.", err=True)
     project = os.environ.get("CLAUDE_PROJECT_DIR")
-    serve(vault, Path(project) if project and os.path.isdir(project) else None)
+    serve(given_vault(), Path(project) if project and os.path.isdir(project) else None)

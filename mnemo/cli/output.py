@@ -19,16 +19,21 @@ def plain(text: object) -> str:
 
 
 def plain_line(text: object) -> str:
-    """For a name, in which a line end could pass for a line of mnemo's own."""
+    """Like `plain`, but escape line ends too: in a name, one could pass for a line of mnemo's own."""
     return plain(text).replace("\n", "\\n")
 
 
 def styled(text: object, **style: Any) -> str:
-    return click.style(plain_line(text), **style) if style and _has_colour(sys.stdout) else plain_line(text)
+    return click.style(plain_line(text), **style) if style and _has_colour() else plain_line(text)
 
 
 def hyperlink(shown: str, url: str) -> str:
-    return f"\x1b]8;;{url}\x1b\\{shown}\x1b]8;;\x1b\\" if _has_colour(sys.stdout) else shown
+    return f"\x1b]8;;{url}\x1b\\{shown}\x1b]8;;\x1b\\" if _has_colour() else shown
+
+
+def unstyled(text: str) -> str:
+    """Remove the codes that `styled` and `hyperlink` add."""
+    return re.sub(r"\x1b]8;;.*?\x1b\\", "", click.unstyle(text))
 
 
 def say(*parts: str) -> None:
@@ -54,8 +59,8 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _has_colour(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+def _has_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def _write(stream: TextIO, line: str) -> None:

@@ -1,14 +1,12 @@
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
-from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo import patterns
+from mnemo.cli.common import example, json_option, open_workspace, subcommand, vault_option
 from mnemo.cli.output import plain, print_json, say, styled
-
-if TYPE_CHECKING:
-    from mnemo.patterns import Pattern
-    from mnemo.workspace import Workspace
+from mnemo.cli.receipt import print_receipt
+from mnemo.patterns import Pattern
 
 _EVIDENCE_LINES = 4
 
@@ -25,105 +23,71 @@ _category_option = click.option(
 @vault_option
 @json_option
 @click.pass_context
-def command(context: click.Context, category: str | None, everything: bool, vault: str | None, as_json: bool) -> int:
+def command(context: click.Context, category: str | None, everything: bool, as_json: bool) -> None:
     """Show what keeps recurring, to accept or dismiss.
 
     Three observations make a record. From the fourth it is shown with its evidence until you settle it.
     """
     if context.invoked_subcommand:
-        return 0
-    from mnemo.patterns import list_patterns
+        return
 
-    found = list_patterns(open_workspace(vault), category=category, everything=everything)
-    return _print_all(found, as_json, "Nothing has recurred yet. `mnemo patterns scan` measures this repository.")
+    found = patterns.list_patterns(open_workspace(), category=category, everything=everything)
+    _print_all(found, as_json, "Nothing has recurred yet. `mnemo patterns scan` measures this repository.")
 
 
-@command.command(epilog=example('mnemo patterns observe "Asks for early returns" --category coding_style'))
+@subcommand("observe", 'mnemo patterns observe "Asks for early returns" --category coding_style', group=command)
 @click.argument("text")
 @_category_option
 @click.option("--evidence", default="", metavar="TEXT", help="Where it was seen, such as a file and line.")
-@vault_option
-@json_option
-def observe(text: str, category: str | None, evidence: str, vault: str | None, as_json: bool) -> int:
+def observe(text: str, category: str | None, evidence: str, as_json: bool) -> None:
     """Report one sighting of a habit. Similar wordings count together."""
-    from mnemo import patterns
-
-    return _print_one(patterns.observe(_workspace(vault), text, category=category, evidence=evidence), as_json)
+    _print_one(patterns.observe(open_workspace(), text, category=category, evidence=evidence), as_json)
 
 
-@command.command(epilog=example("mnemo patterns scan"))
-@vault_option
-@json_option
-def scan(vault: str | None, as_json: bool) -> int:
+@subcommand("scan", "mnemo patterns scan", group=command)
+def scan(as_json: bool) -> None:
     """Measure naming and layout habits in this repository's files and git log."""
-    from mnemo import patterns
-
-    return _print_all(patterns.scan(_workspace(vault)), as_json, "No habit stands out in this repository yet.")
+    _print_all(patterns.scan(open_workspace()), as_json, "No habit stands out in this repository yet.")
 
 
-@command.command(epilog=example('mnemo patterns accept "Asks for early returns" --paths "*.py"'))
+@subcommand("accept", 'mnemo patterns accept "Asks for early returns" --paths "*.py"', group=command)
 @click.argument("ref", metavar="ID")
 @click.option("--rule", "as_rule", is_flag=True, help="Make it a rule, not a preference.")
 @click.option("--paths", multiple=True, metavar="GLOB", help="The code that the rule governs; implies --rule.")
 @click.option("--text", help="Save it in these words.")
-@vault_option
-@json_option
-def accept(ref: str, as_rule: bool, paths: tuple[str, ...], text: str | None, vault: str | None, as_json: bool) -> int:
+def accept(ref: str, as_rule: bool, paths: tuple[str, ...], text: str | None, as_json: bool) -> int:
     """Keep a pattern as a preference of high weight, or as a rule."""
-    from mnemo import patterns
-    from mnemo.cli.receipt import print_receipt
-
-    _, receipt = patterns.accept(_workspace(vault), ref, as_rule=as_rule, text=text, paths=paths)
-    return print_receipt(receipt, _wants_json(as_json))
+    _, receipt = patterns.accept(open_workspace(), ref, as_rule=as_rule, text=text, paths=paths)
+    return print_receipt(receipt, as_json)
 
 
-@command.command(epilog=example('mnemo patterns dismiss "Asks for early returns"'))
+@subcommand("dismiss", 'mnemo patterns dismiss "Asks for early returns"', group=command)
 @click.argument("ref", metavar="ID")
-@vault_option
-@json_option
-def dismiss(ref: str, vault: str | None, as_json: bool) -> int:
+def dismiss(ref: str, as_json: bool) -> None:
     """Stop showing a pattern."""
-    from mnemo import patterns
-
-    return _print_one(patterns.dismiss(_workspace(vault), ref), as_json)
+    _print_one(patterns.dismiss(open_workspace(), ref), as_json)
 
 
-def _given_earlier(name: str) -> str | None:
-    """An option that came before the subcommand's name."""
-    parent = click.get_current_context().parent
-    return parent.params.get(name) if parent else None
-
-
-def _workspace(vault: str | None) -> "Workspace":
-    return open_workspace(vault or _given_earlier("vault"))
-
-
-def _wants_json(as_json: bool) -> bool:
-    return as_json or bool(_given_earlier("as_json"))
-
-
-def _print_all(found: Sequence["Pattern"], as_json: bool, when_empty: str) -> int:
-    if _wants_json(as_json):
+def _print_all(found: Sequence[Pattern], as_json: bool, when_empty: str) -> None:
+    if as_json:
         print_json({"patterns": [pattern.to_json() for pattern in found]})
-        return 0
+        return
     for pattern in found:
         _print(pattern)
     if not found:
         say(when_empty)
     elif any(pattern.status == "surfaced" for pattern in found):
         say("\nSettle each with `mnemo patterns accept ID [--rule]` or `mnemo patterns dismiss ID`.")
-    return 0
 
 
-def _print_one(pattern: "Pattern", as_json: bool) -> int:
-    if _wants_json(as_json):
+def _print_one(pattern: Pattern, as_json: bool) -> None:
+    if as_json:
         print_json(pattern.to_json())
     else:
         _print(pattern)
-    return 0
 
 
-def _print(pattern: "Pattern") -> None:
+def _print(pattern: Pattern) -> None:
     surfaced = pattern.status == "surfaced"
     say(styled(pattern.id, fg="cyan"), styled(pattern.text, bold=surfaced))
     seen = f"seen {pattern.frequency}× ({', '.join(pattern.sources)})"

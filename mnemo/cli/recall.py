@@ -1,3 +1,5 @@
+"""`mnemo recall`, also called `search`, and `mnemo recover`."""
+
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -5,14 +7,14 @@ from typing import Any
 import click
 
 from mnemo import state
-from mnemo.cli.common import TextCommand, example, json_lines, json_option, open_workspace, vault_option
+from mnemo.cli.common import TextCommand, json_lines, open_workspace, subcommand
 from mnemo.cli.output import complain, print_json, say
 from mnemo.cli.results import print_hits
 from mnemo.config import Config
 from mnemo.errors import MnemoError
 from mnemo.search import model
 from mnemo.search.filters import Filters
-from mnemo.search.recall import Answer, Searcher
+from mnemo.search.recall import Answer
 
 _OPTIONS = (
     click.argument("words", metavar="QUERY", nargs=-1),
@@ -24,57 +26,60 @@ _OPTIONS = (
     click.option("--min-weight", type=click.FloatRange(0, 1), metavar="0..1", help="Only memories this strong."),
     click.option("--keyword", is_flag=True, help="Search by word only, which is quicker."),
     click.option("--batch", metavar="FILE|-", help='Answer each {"query": …} line of a file; prints JSON Lines.'),
-    vault_option,
-    json_option,
 )
 
 
-def search_options(function: Callable[..., int]) -> Callable[..., int]:
+def _search_options(function: Callable[..., int]) -> Callable[..., int]:
     for option in reversed(_OPTIONS):
         function = option(function)
     return function
 
 
-@click.command(
-    "recall",
-    cls=TextCommand,
-    epilog=example('mnemo recall "why is the audit log in Postgres?"', "mnemo recall ADR-007 --keyword"),
+@subcommand(
+    "recall", 'mnemo recall "why is the audit log in Postgres?"', "mnemo recall ADR-007 --keyword", cls=TextCommand
 )
-@search_options
+@_search_options
 def command(**options: Any) -> int:
     """Find memories by word and by meaning.
 
     Searches the vault, and this project's memory folder and rules. `search` is another name for it.
     """
-    return search(everything=False, **options)
+    return _search(everything=False, **options)
 
 
-def search(
-    *,
+search = command
+
+
+@subcommand("recover", 'mnemo recover "staging reset"')
+@_search_options
+def recover(**options: Any) -> int:
+    """Search everything, superseded and faded memories too."""
+    return _search(everything=True, **options)
+
+
+def _search(
     words: tuple[str, ...],
     limit: int,
     keyword: bool,
     batch: str | None,
-    vault: str | None,
     as_json: bool,
     everything: bool,
     **filters: Any,
 ) -> int:
     if bool(batch) == bool(words):
         raise click.UsageError("give either a query or --batch")
-    workspace = open_workspace(vault)
+    workspace = open_workspace()
     searcher = workspace.searcher()
     answers: list[Answer] = []
-    warned: set[str] = set()
 
     def answer(query: Any, wanted: Any) -> Answer:
         if isinstance(wanted, bool) or not isinstance(wanted, int) or wanted < 1:
             raise MnemoError("`limit` must be a whole number, 1 or more")
         found = searcher.recall(query, Filters(**filters), limit=wanted, keyword_only=keyword, everything=everything)
+        if found.warnings and not any(earlier.warnings for earlier in answers):
+            for warning in found.warnings:
+                complain(warning)
         answers.append(found._replace(hits=found.hits[:1]))
-        for warning in found.warnings if not warned else ():
-            warned.add(warning)
-            complain(warning)
         return found
 
     code = 0
@@ -87,21 +92,16 @@ def search(
             except MnemoError as error:
                 print_json({"status": "error", "error": str(error), "results": []})
                 code = error.exit_code
+    elif as_json:
+        print_json(answer(" ".join(words), limit).to_json())
+    elif hits := answer(" ".join(words), limit).hits:
+        print_hits(searcher.index.root, hits)
     else:
-        _print(searcher, answer(" ".join(words), limit), as_json)
+        say("Nothing matches. Try other words, or fewer filters.")
     if not keyword:
         _mention_meaning_once(workspace.config)
     searcher.count_use(answers)
     return code
-
-
-def _print(searcher: Searcher, answer: Answer, as_json: bool) -> None:
-    if as_json:
-        print_json(answer.to_json())
-    elif answer.hits:
-        print_hits(searcher.index.root, answer.hits)
-    else:
-        say("Nothing matches. Try other words, or fewer filters.")
 
 
 def _mention_meaning_once(config: Config) -> None:

@@ -15,11 +15,12 @@ _HEADLINES = {
     "held": "Held",
     "needs_choice": "Not saved yet",
 }
+_DRY_RUN_HEADLINES = {"saved": "Would save", "updated": "Would update", "held": "Would hold"}
 _COLOURS = {"written": "green", "planned": "cyan", "held": "yellow"}
 
 
 def print_receipt(receipt: Receipt, as_json: bool, *, verbose: bool = False) -> int:
-    """Returns the exit code."""
+    """Print a receipt, and return the exit code that it calls for."""
     if receipt.items:
         code = max(print_receipt(item, as_json, verbose=verbose) for item in receipt.items)
         if receipt.id and not (as_json or receipt.dry_run):
@@ -48,11 +49,7 @@ def print_outcomes(outcomes: Iterable[Outcome]) -> None:
 
 
 def _print_text(receipt: Receipt, *, verbose: bool) -> None:
-    headline = _HEADLINES[receipt.status]
-    if receipt.dry_run:
-        headline = {"saved": "Would save", "updated": "Would update", "held": "Would hold"}.get(
-            receipt.status, headline
-        )
+    headline = (_HEADLINES | _DRY_RUN_HEADLINES if receipt.dry_run else _HEADLINES)[receipt.status]
     facts = [f"certainty {receipt.certainty:.2f}"] if receipt.certainty != 1 else []
     facts += [f"id {receipt.id[-8:]}"] if receipt.id and not receipt.dry_run else []
     facts += [f"{count(receipt.masked, 'secret')} masked"] if receipt.masked else []
@@ -69,7 +66,7 @@ def _print_scope(receipt: Receipt) -> None:
     taken = next((choice for choice in choices if choice.paths == receipt.paths), None)
     if receipt.paths or taken:
         say(f"  {'applies to':<13}", plain(str(taken or ", ".join(receipt.paths))))
-    if receipt.status == "saved" and not at_terminal():  # which has shown them
+    if receipt.status == "saved" and not at_terminal():  # a terminal has offered the choices already
         for choice in choices[1:]:
             if choice != taken and choice.paths:
                 say(styled(f"  {'or --paths':<13} {choice}", dim=True))

@@ -1,30 +1,28 @@
 import click
 
-from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, vault_option
+from mnemo.cli.common import dry_run_option, open_workspace, subcommand
 from mnemo.cli.output import complain, count, plain, print_json, say, styled
 from mnemo.curate.resolve import Settled, describe_conflict, keep_both, likelier, settle
 from mnemo.errors import MnemoError
 from mnemo.search.conflicts import Conflict, open_conflicts
 from mnemo.search.recall import Searcher
 from mnemo.search.refs import find_note
-from mnemo.workspace import Question, Workspace
+from mnemo.workspace import Ask, Question
 
 
-@click.command("resolve", epilog=example("mnemo resolve", "mnemo resolve --auto"))
+@subcommand("resolve", "mnemo resolve", "mnemo resolve --auto")
 @click.option("--auto", is_flag=True, help="Let the newer and more confident of each pair win.")
 @click.option("--keep", metavar="REF", help="This note wins its conflicts.")
 @click.option("--both", metavar="REF", help="This note and those it conflicts with are all true.")
 @dry_run_option
-@vault_option
-@json_option
-def command(auto: bool, keep: str | None, both: str | None, dry_run: bool, vault: str | None, as_json: bool) -> int:
+def command(auto: bool, keep: str | None, both: str | None, dry_run: bool, as_json: bool) -> int:
     """Settle memories that disagree, one by one.
 
     The loser stays, marked as superseded. Without a terminal or an option it lists them, and exits 3 if there are any.
     """
     if auto + bool(keep) + bool(both) > 1:
         raise click.UsageError("give one of --auto, --keep and --both")
-    workspace = open_workspace(vault, prompts=not as_json)
+    workspace = open_workspace(prompts=not as_json)
     searcher = workspace.searcher()
     named = find_note(searcher, keep or both or "") if keep or both else None
     conflicts = [
@@ -36,13 +34,13 @@ def command(auto: bool, keep: str | None, both: str | None, dry_run: bool, vault
     for conflict in conflicts:
         if any(each.loser in (conflict.new.path, conflict.old.path) for each in settled):
             continue
-        if both:
+        answer = _ask(workspace.ask, searcher, conflict) if workspace.ask and not (named or auto) else "skip"
+        if both or answer == "both":
             settled.append(keep_both(workspace, conflict, dry_run=dry_run))
-        elif named or auto:
-            winner, reason = (named, "chosen") if named else likelier(searcher, conflict)
-            settled.append(settle(workspace, conflict, winner, reason, dry_run=dry_run))
-        elif answer := _ask(workspace, searcher, conflict, dry_run):
-            settled.append(answer)
+        elif auto:
+            settled.append(settle(workspace, conflict, *likelier(searcher, conflict), dry_run=dry_run))
+        elif winner := named or {"old": conflict.old, "new": conflict.new}.get(answer):
+            settled.append(settle(workspace, conflict, winner, "chosen", dry_run=dry_run))
     left = [describe_conflict(searcher, each) for each in open_conflicts(searcher.index)]
     if as_json:
         print_json({"settled": [each._asdict() for each in settled], "conflicts": left})
@@ -62,14 +60,7 @@ def command(auto: bool, keep: str | None, both: str | None, dry_run: bool, vault
     return 3 if left and not (workspace.ask or auto or named) else 0
 
 
-def _ask(workspace: Workspace, searcher: Searcher, conflict: Conflict, dry_run: bool) -> Settled | None:
-    if not workspace.ask:
-        return None
+def _ask(ask: Ask, searcher: Searcher, conflict: Conflict) -> str:
     sides = describe_conflict(searcher, conflict)
     shown = tuple((f"{name}, {side['date']}, {side['path']}", side["text"]) for name, side in reversed(sides.items()))
-    answer = workspace.ask(Question("Which is right?", ("skip", "old", "new", "both"), shown))
-    if answer == "both":
-        return keep_both(workspace, conflict, dry_run=dry_run)
-    return (
-        None if answer == "skip" else settle(workspace, conflict, getattr(conflict, answer), "chosen", dry_run=dry_run)
-    )
+    return ask(Question("Which is right?", ("skip", "old", "new", "both"), shown))

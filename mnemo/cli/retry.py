@@ -1,9 +1,7 @@
-import click
-
 from mnemo.backends.registry import with_own_tree
 from mnemo.cascade import outbox
 from mnemo.cascade.courier import Courier
-from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.common import open_workspace, subcommand
 from mnemo.cli.output import complain, count, plain, print_json, say, styled
 from mnemo.cli.receipt import print_outcomes
 from mnemo.errors import MnemoError
@@ -11,15 +9,13 @@ from mnemo.errors import MnemoError
 _LISTED = 20
 
 
-@click.command("retry", epilog=example("mnemo retry"))
-@vault_option
-@json_option
-def command(vault: str | None, as_json: bool) -> int:
+@subcommand("retry", "mnemo retry")
+def command(as_json: bool) -> int:
     """Deliver the saves that a backend could not take.
 
     Each goes to the vault and project that it was made for. Exits 1 while any is still held.
     """
-    workspace = open_workspace(vault)
+    workspace = open_workspace()
     courier = Courier(workspace)
     parcels: list[outbox.Parcel] = []
     damaged = 0

@@ -1,25 +1,24 @@
 import click
 
-from mnemo.cli.common import dry_run_option, example, json_option, open_workspace, vault_option
+from mnemo.cli.common import dry_run_option, open_workspace, subcommand
 from mnemo.cli.output import complain, count, plain, print_json, say, styled
 from mnemo.cli.receipt import print_receipt
 from mnemo.cli.results import note_link
 from mnemo.curate import drafts
-from mnemo.curate.review import Due, due, find_draft, mark_reviewed, stamp
+from mnemo.curate.review import Due, due, stamp
 from mnemo.draft import Draft
 from mnemo.errors import MnemoError
 from mnemo.masking.secrets import mask
+from mnemo.search.refs import find_note
 from mnemo.workspace import Ask, Question, Workspace
 
 
-@click.command("review", epilog=example("mnemo review", 'mnemo review "MOC — shop"'))
+@subcommand("review", "mnemo review", 'mnemo review "MOC — shop"')
 @click.argument("ref", required=False)
 @click.option("--dismiss", is_flag=True, help="Drop the captured draft whose id is REF.")
 @click.option("--list", "only_list", is_flag=True, help="List what is due, without asking.")
 @dry_run_option
-@vault_option
-@json_option
-def command(ref: str | None, dismiss: bool, only_list: bool, dry_run: bool, vault: str | None, as_json: bool) -> int:
+def command(ref: str | None, dismiss: bool, only_list: bool, dry_run: bool, as_json: bool) -> int:
     """Go through stale and drifted notes, and captured drafts.
 
     With REF, stamp that note as still true, or save that draft as a note. Without a terminal, list what is due.
@@ -28,7 +27,7 @@ def command(ref: str | None, dismiss: bool, only_list: bool, dry_run: bool, vaul
         raise click.UsageError("--dismiss needs the id of a draft")
     if only_list and ref is not None:
         raise click.UsageError("give REF or --list, not both")
-    workspace = open_workspace(vault, prompts=not (as_json or only_list or dry_run))
+    workspace = open_workspace(prompts=not (as_json or only_list or dry_run))
     if ref is not None:
         return _review_one(workspace, ref, dismiss, dry_run, as_json)
     notes, waiting = due(workspace), drafts.pending(workspace)
@@ -45,7 +44,7 @@ def command(ref: str | None, dismiss: bool, only_list: bool, dry_run: bool, vaul
 
 
 def _review_one(workspace: Workspace, ref: str, dismiss: bool, dry_run: bool, as_json: bool) -> int:
-    draft = find_draft(workspace, ref)
+    draft = drafts.find(workspace, ref)
     if draft and not (dismiss or dry_run):
         return print_receipt(drafts.promote(workspace, draft), as_json)
     if draft:
@@ -57,7 +56,7 @@ def _review_one(workspace: Workspace, ref: str, dismiss: bool, dry_run: bool, as
     elif dismiss:
         raise MnemoError(f"no draft of this project has the id “{ref[:40]}”; `mnemo review --list` shows them")
     else:
-        done = mark_reviewed(workspace, ref, dry_run=dry_run)
+        done = stamp(workspace, find_note(workspace.searcher(), ref), dry_run=dry_run)
         answer = done.to_json()
         at = f", at commit {done.commit[:7]}" if done.commit else ""
         line = f"{'Would stamp' if dry_run else 'Stamped'} {done.path} as reviewed on {done.reviewed}{at}."

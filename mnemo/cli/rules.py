@@ -1,16 +1,22 @@
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from mnemo.cli.common import dry_run_option, example, json_option, vault_option
+from mnemo import git
+from mnemo.changes.executor import Change
+from mnemo.changes.plan import unified_diff
+from mnemo.cli.common import dry_run_option, example, subcommand
 from mnemo.cli.output import complain, count, plain, plain_line, print_json, say, short_path, styled
 from mnemo.errors import MnemoError
+from mnemo.hosts import codex
+from mnemo.hosts.claude import rules
+from mnemo.hosts.claude.rules import RuleFile
+from mnemo.hosts.codex import agents_section
+from mnemo.masking.secrets import mask, masked
 from mnemo.projects import Project, find_project
-
-if TYPE_CHECKING:
-    from mnemo.hosts.claude.rules import RuleFile
+from mnemo.text.titles import one_line
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 
@@ -20,14 +26,9 @@ def command() -> None:
     """See, check and share the rules that your agent loads."""
 
 
-@command.command("list", epilog=example("mnemo rules list"))
-@vault_option
-@json_option
-def list_rules(vault: str | None, as_json: bool) -> None:
+@subcommand("list", "mnemo rules list", group=command)
+def list_rules(as_json: bool) -> None:
     """List your own rules and this project's, with their scopes."""
-    from mnemo import git
-    from mnemo.hosts.claude import rules
-
     project = find_project()
     files = git.list_files(project.worktree) if project.in_git else []
     found = [*rules.user_rules(), *rules.all_rules(project.worktree, files)]
@@ -44,17 +45,13 @@ def list_rules(vault: str | None, as_json: bool) -> None:
         complain("some of these do not load as they seem to; run `mnemo rules check`")
 
 
-@command.command("match", epilog=example("mnemo rules match src/billing/sign.py"))
+@subcommand("match", "mnemo rules match src/billing/sign.py", group=command)
 @click.argument("path")
-@vault_option
-@json_option
-def match(path: str, vault: str | None, as_json: bool) -> None:
+def match(path: str, as_json: bool) -> None:
     """Show the rules that Claude Code has loaded once it reads a file.
 
     The file need not exist yet. Rules that are always on are included.
     """
-    from mnemo.hosts.claude import rules
-
     project = find_project()
     target = _file_named(path, project)
     found = rules.loaded_for(project, str(target))
@@ -68,21 +65,19 @@ def match(path: str, vault: str | None, as_json: bool) -> None:
         say(f"No rule loads for {plain(_shown(target, project))}.")
 
 
-@command.command("check", epilog=example("mnemo rules check"))
+@subcommand("check", "mnemo rules check", group=command)
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
-@vault_option
-@json_option
-def check(strict: bool, vault: str | None, as_json: bool) -> int:
+def check(strict: bool, as_json: bool) -> int:
     """Find rules that silently load everywhere, or nowhere.
 
     Also checks AGENTS.md against the size that Codex reads. Exits 1 on errors.
     """
-    from mnemo.health.checks import agents_md, rules
+    from mnemo.health.checks import agents_md
+    from mnemo.health.checks.rules import check_projects
     from mnemo.health.findings import SEVERITIES
-    from mnemo.masking.secrets import mask, masked
 
     project = find_project()
-    findings = [*rules.check_projects([project]), *agents_md.check_projects([project])]
+    findings = [*check_projects([project]), *agents_md.check_projects([project])]
     findings.sort(key=lambda finding: (SEVERITIES.index(finding.severity), -finding.rank))
     errors, warnings = (sum(finding.severity == severity for finding in findings) for severity in SEVERITIES[:2])
     if as_json:
@@ -98,21 +93,14 @@ def check(strict: bool, vault: str | None, as_json: bool) -> int:
     return int(bool(errors or (strict and warnings)))
 
 
-@command.command("sync", epilog=example("mnemo rules sync", "mnemo rules sync --check"))
+@subcommand("sync", "mnemo rules sync", "mnemo rules sync --check", group=command)
 @click.option("--check", "only_check", is_flag=True, help="Change nothing, and exit 1 if the section is out of step.")
 @dry_run_option
-@vault_option
-@json_option
-def sync(only_check: bool, dry_run: bool, vault: str | None, as_json: bool) -> int:
+def sync(only_check: bool, dry_run: bool, as_json: bool) -> int:
     """Copy this project's rules into AGENTS.md, for Codex.
 
     They go in a marked section, which saving a rule then refreshes. Your user-level rules are never copied.
     """
-    from mnemo.changes.executor import Change
-    from mnemo.changes.plan import unified_diff
-    from mnemo.hosts import codex
-    from mnemo.hosts.codex import agents_section
-
     project = find_project()
     if not project.in_git and not (project.worktree / ".claude" / "rules").is_dir():
         raise MnemoError(f"{project.worktree} is not in a project; run this in a repository")
@@ -148,9 +136,7 @@ def _shown(path: Path, project: Project) -> str:
     return path.relative_to(project.worktree).as_posix() if is_inside else short_path(path)
 
 
-def _describe(rule: "RuleFile") -> dict[str, Any]:
-    from mnemo.masking.secrets import mask
-
+def _describe(rule: RuleFile) -> dict[str, Any]:
     return {
         "path": str(rule.path),
         "paths": list(rule.paths),
@@ -161,10 +147,7 @@ def _describe(rule: "RuleFile") -> dict[str, Any]:
     }
 
 
-def _print_rules(found: "list[RuleFile]", project: Project) -> None:
-    from mnemo.masking.secrets import mask
-    from mnemo.text.titles import one_line
-
+def _print_rules(found: list[RuleFile], project: Project) -> None:
     for rule in found:
         is_nested = rule.base not in (None, project.worktree)
         scope = ", ".join(rule.paths) or ("for all of its folder" if is_nested else "always on")

@@ -1,6 +1,6 @@
 import click
 
-from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.common import open_workspace, subcommand
 from mnemo.cli.output import plain, print_json, say, styled
 from mnemo.cli.results import facts, marks, note_link
 from mnemo.search.refs import find_note
@@ -8,16 +8,14 @@ from mnemo.search.show import show
 from mnemo.search.uses import count_uses
 
 
-@click.command("show", epilog=example('mnemo show "MOC — shop"'))
+@subcommand("show", 'mnemo show "MOC — shop"')
 @click.argument("ref")
-@vault_option
-@json_option
-def command(ref: str, vault: str | None, as_json: bool) -> None:
+def command(ref: str, as_json: bool) -> None:
     """Print a note with its backlinks.
 
     REF is a note's id, a unique start or end of it, its title, or its path.
     """
-    searcher = open_workspace(vault).searcher()
+    searcher = open_workspace().searcher()
     shown, root = show(searcher, find_note(searcher, ref)), searcher.index.root
     if as_json:
         print_json(shown.to_json())
@@ -25,11 +23,8 @@ def command(ref: str, vault: str | None, as_json: bool) -> None:
         standing = shown.standing
         confidence = "" if standing.confidence is None else f" · confidence {standing.confidence:.2f}"
         say(note_link(root, shown.entry.path, bold=True), marks(standing))
-        say(
-            styled(
-                f"{facts(shown.entry, standing)} · weight {standing.weight:.2f}, {standing.layer}{confidence}", dim=True
-            )
-        )
+        weight = f"weight {standing.weight:.2f}, {standing.layer}"
+        say(styled(f"{facts(shown.entry, standing)} · {weight}{confidence}", dim=True))
         say(plain(f"\n{shown.text.rstrip()}\n"))
         say(styled("Linked from:" if shown.backlinks else "No note links to it.", bold=bool(shown.backlinks)))
         for path in shown.backlinks:

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.common import open_workspace, subcommand
 from mnemo.cli.output import complain, count, plain, print_json, say, styled
 from mnemo.errors import ChoiceNeededError
 
@@ -11,15 +11,13 @@ if TYPE_CHECKING:
     from mnemo.sync.run import Report
 
 
-@click.command("sync", epilog=example("mnemo sync"))
+@subcommand("sync", "mnemo sync")
 @click.option(
     "--keep",
     type=click.Choice(["mine", "theirs", "both"], case_sensitive=False),
     help="Settle conflicts: this machine's lines, the other's, or theirs with your note as a copy beside it.",
 )
-@vault_option
-@json_option
-def command(keep: str | None, vault: str | None, as_json: bool) -> int:
+def command(keep: str | None, as_json: bool) -> int:
     """Commit, pull and push a vault that is kept in git.
 
     Lines that two machines added to a MOC or the handoff note merge by themselves. It never force-pushes.
@@ -27,7 +25,7 @@ def command(keep: str | None, vault: str | None, as_json: bool) -> int:
     from mnemo.cascade.following import all_projects, follow_all
     from mnemo.sync.run import sync
 
-    workspace = open_workspace(vault)
+    workspace = open_workspace()
     report = sync(workspace, keep)
     for warning in follow_all(workspace, all_projects(workspace.project))[0]:
         complain(warning)

@@ -3,15 +3,13 @@ from contextlib import suppress
 
 import click
 
-from mnemo.cli.common import example, json_option, open_workspace, vault_option
+from mnemo.cli.common import open_workspace, subcommand
 from mnemo.cli.output import plain, print_json
 from mnemo.vault.location import vault_root
 
 
-@click.command("watch", epilog=example("mnemo watch"))
-@vault_option
-@json_option
-def command(vault: str | None, as_json: bool) -> None:
+@subcommand("watch", "mnemo watch")
+def command(as_json: bool) -> None:
     """Keep the index current, so that other commands need not scan the vault."""
     from mnemo.search.watch import Watcher
 
@@ -20,7 +18,7 @@ def command(vault: str | None, as_json: bool) -> None:
         if as_json:
             print_json({"message": message})
 
-    workspace = open_workspace(vault)
+    workspace = open_workspace()
     watcher = Watcher(vault_root(workspace.vault, create=True), workspace.config, report, workspace.progress)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):

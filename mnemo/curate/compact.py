@@ -21,7 +21,7 @@ def compact(
     older_than: int = AGED_DAYS,
     dry_run: bool = False,
 ) -> tuple[str | None, list[Compacted]]:
-    """Returns the change's id, if anything was written, and what became of each place. One failing spares the rest."""
+    """Compact each backend, going on if one fails. Returns the change's id, if any, and each one's result."""
     change = workspace.change("compact", "memory indexes and their files", dry_run=dry_run)
     wanted, results = Wanted(str(today() - datetime.timedelta(older_than)), runtime, user_level), []
     for name in [only] if only else filter(workspace.config.enabled, BACKENDS):

@@ -35,7 +35,7 @@ class Suggestion(NamedTuple):
     reason: str
 
 
-def suggest_links(searcher: Searcher, note: Entry, limit: int = 7) -> list[Suggestion]:
+def suggest_links(searcher: Searcher, note: Entry, limit: int) -> list[Suggestion]:
     if note.home != "vault":
         raise MnemoError(f"{note.path} is not in the vault, so it cannot have links; give a note")
     index = searcher.index
@@ -62,7 +62,7 @@ class Linked(NamedTuple):
 
 
 def add_links(workspace: Workspace, note: Entry, paths: Sequence[str], *, dry_run: bool = False) -> Linked:
-    """Into the note's links section; the other notes see them as backlinks."""
+    """Add links to the note's links section. The other notes see them as backlinks."""
     index, heading = workspace.index(), workspace.config.links_section
     change = workspace.change("connect", note.title, subject=note.id or "", dry_run=dry_run)
     # No link can reach a name with these characters.
@@ -99,7 +99,7 @@ def _alike(index: Index, text: str) -> dict[int, float]:
 def _reasons(
     index: Index, note: Entry, text: str, key_words: list[str], other: Entry, likeness: float | None
 ) -> dict[str, float]:
-    """Each with what it adds to the score."""
+    """List the reasons to link two notes, each with what it adds to the score."""
     other_text = f"{other.title}\n{index.text(other)[: 4 * _READ_CHARS]}"
     reasons = {}
     if _mentions(text, other.title):

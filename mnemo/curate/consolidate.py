@@ -28,21 +28,18 @@ class Group(NamedTuple):
 
 
 def find_groups(index: Index, *, deep: bool = False) -> list[Group]:
-    """Each member repeats the group's first note itself: a chain of near matches would drift."""
+    """Group duplicate notes. Each must repeat its group's first note, since a chain of near matches would drift."""
     disputed = {note.row for conflict in open_conflicts(index) for note in conflict}
     curated = queries.curated_notes(index)
-    notes = [note for note in curated if _may_merge(note) and note.row not in disputed]
+    notes = [note for note in curated if note.digest and not lifecycle(note).superseded_by and note.row not in disputed]
     texts = {note.row: index.text(note) for note in notes}
     waiting = {note.row: note for note in sorted(notes, key=lambda note: (-len(texts[note.row]), note.path))}
     groups = []
     for done, note in enumerate(list(waiting.values()), 1):
         if waiting.pop(note.row, None):
             same = index.marked(f"text:{note.digest}")
-            same += [
-                match.entry
-                for match in find_related(index, texts[note.row], deep=deep)
-                if match.relation == "duplicate"
-            ]
+            related = find_related(index, texts[note.row], deep=deep)
+            same += [match.entry for match in related if match.relation == "duplicate"]
             fitting = (other for other in same if (other.project, other.private) == (note.project, note.private))
             members = [note, *filter(None, (waiting.pop(other.row, None) for other in fitting))]
             if len(members) > 1:
@@ -71,10 +68,6 @@ def consolidate(workspace: Workspace, group: Group, *, dry_run: bool = False) ->
     request = read_request(group.text, options)
     request.properties.update({key: value for key, value in inherited.items() if value is not None})
     return Saver(workspace).save_request(request, partial(merging, index, group.notes))
-
-
-def _may_merge(note: Entry) -> bool:
-    return bool(note.digest) and not lifecycle(note).superseded_by
 
 
 def _merged_text(texts: list[str]) -> str:

@@ -25,7 +25,7 @@ _RULE_LEAD = 0.1
 def contradict(
     workspace: Workspace, ref: str, text: object, options: Mapping[str, Any], *, for_agent: bool = False
 ) -> Receipt:
-    """`options` are those of a save. A note that was already superseded stands for its latest successor."""
+    """Replace the memory that `ref` names, or its latest successor, with `text`. `options` are those of a save."""
     searcher, saver = workspace.searcher(for_agent=for_agent), Saver(workspace, for_agent=for_agent)
     index, old = searcher.index, find_note(searcher, ref)
     if old.home != "vault" and old.kind == "rule":
@@ -40,20 +40,16 @@ def contradict(
     memory_type = standing_of(index, old).memory_type
     # A tag that only the old note has was taken from its words, which are now wrong.
     tags = [tag for tag, uses in index.tag_counts(index.tags_of(old)).items() if uses > 1]
-    inherited = {
-        "tags": tags,
-        "memory_type": memory_type if memory_type != aging.type_of_kind("correction") else None,
-    }
-    request = read_request(
-        text, {"kind": "correction", **inherited, **{k: v for k, v in options.items() if v not in (None, "", [], ())}}
-    )
+    inherited = {"tags": tags, "memory_type": None if memory_type == aging.type_of_kind("correction") else memory_type}
+    given = {name: value for name, value in options.items() if value not in (None, "", [], ())}
+    request = read_request(text, {"kind": "correction", **inherited, **given})
     if fingerprint(request.text) == old.digest:
         raise MnemoError("that is what the memory already says; to confirm it, use `mnemo validate`")
     return saver.save_request(request, partial(superseding, index, old))
 
 
 def _meant_rule(searcher: Searcher, found: Entry, ref: str, text: str) -> Entry:
-    """A path names a whole file, so the new text has to tell which of its rules is meant."""
+    """Pick the rule to correct. If `ref` is a whole file's path, that is the rule most like the new text."""
     rules = searcher.in_file(found.path)
     if not ref.lower().endswith(".md") or len(rules) == 1:
         return found

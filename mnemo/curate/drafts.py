@@ -5,12 +5,25 @@ from mnemo.backends.registry import draft_box
 from mnemo.cascade.prepare import read_request
 from mnemo.cascade.save import Saver
 from mnemo.draft import Draft
+from mnemo.errors import MnemoError
 from mnemo.memory import Receipt
 from mnemo.workspace import Workspace
+
+_SHORTEST_ID = 4
 
 
 def pending(workspace: Workspace) -> list[Draft]:
     return draft_box(workspace.config).pending(workspace.project)
+
+
+def find(workspace: Workspace, ref: str) -> Draft | None:
+    """Find a draft by its id, or a unique start or end of that."""
+    wanted = ref.strip().lower()
+    waiting = pending(workspace) if len(wanted) >= _SHORTEST_ID else []
+    found = [draft for draft in waiting if draft.id.startswith(wanted) or draft.id.endswith(wanted)]
+    if len(found) > 1:
+        raise MnemoError(f"{len(found)} drafts match “{ref}”; give more of the id, such as its last 8 characters")
+    return found[0] if found else None
 
 
 def promote(workspace: Workspace, draft: Draft, *, for_agent: bool = False) -> Receipt:

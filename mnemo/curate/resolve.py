@@ -47,7 +47,7 @@ def likelier(searcher: Searcher, conflict: Conflict) -> tuple[Entry, str]:
 
 
 def settle(workspace: Workspace, conflict: Conflict, winner: Entry, reason: str, *, dry_run: bool = False) -> Settled:
-    """The loser stays, superseded, and every other home follows."""
+    """Mark the other note of a conflict as superseded by `winner`, in every home."""
     loser = conflict.old if winner.path == conflict.new.path else conflict.new
     if winner.home != "vault":  # a file in the memory folder, which has no note to be marked as the winner
         raise MnemoError(f"{winner.path} is not a note; correct or forget {loser.path} instead")

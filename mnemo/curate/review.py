@@ -6,23 +6,18 @@ from typing import Any, NamedTuple
 from mnemo import git
 from mnemo.changes.plan import Plan
 from mnemo.config import Config
-from mnemo.curate.drafts import pending
 from mnemo.curate.drift import REVIEWED_COMMIT, Drift, checkout_of, find_drift
-from mnemo.draft import Draft
 from mnemo.errors import MnemoError
 from mnemo.markdown import frontmatter
 from mnemo.masking.secrets import mask, masked
 from mnemo.memory import today
 from mnemo.projects import known_roots
 from mnemo.search.index import Entry
-from mnemo.search.refs import find_note
 from mnemo.search.standing import Staleness, lifecycle, staleness
 from mnemo.textfile import fold
 from mnemo.vault.names import safe_name, sync_conflict_original
 from mnemo.vault.note import read_properties, stem, vault_names
 from mnemo.workspace import Workspace
-
-_SHORTEST_ID = 4
 
 
 class Due(NamedTuple):
@@ -51,7 +46,7 @@ class Reviewed(NamedTuple):
 
 
 def current(entries: Iterable[Entry], config: Config) -> list[Entry]:
-    """The notes that still speak for themselves: not replaced, merged into another, or mere signposts."""
+    """Leave out notes that are superseded or merged, hub notes, conflict copies and the handoff note."""
     notes = [entry for entry in entries if entry.role in ("note", "moc")]
     lifecycles = {entry.row: lifecycle(entry) for entry in notes if entry.curated}
     merged = {parent for stored in lifecycles.values() for parent in stored.parents}
@@ -66,7 +61,7 @@ def current(entries: Iterable[Entry], config: Config) -> list[Entry]:
 
 
 def stale_notes(notes: Iterable[Entry], config: Config) -> list[tuple[Entry, Staleness]]:
-    """Most overdue first."""
+    """Find the notes that are overdue for a review, the most overdue first."""
     ages = ((note, staleness(note, config)) for note in notes if note.type or '"ttl"' in note.properties_json)
     stale = [(note, age) for note, age in ages if age and age.is_stale]
     return sorted(stale, key=lambda pair: (pair[1].limit - pair[1].days, pair[0].path))
@@ -77,7 +72,7 @@ def describe_age(age: Staleness) -> str:
 
 
 def due(workspace: Workspace, *, for_agent: bool = False) -> list[Due]:
-    """Drifted notes first, then stale ones."""
+    """List the notes to review: drifted ones first, then stale ones."""
     notes = current(workspace.index().entries(), workspace.config)
     notes = [note for note in notes if not (for_agent and note.private)]
     ages = dict(stale_notes(notes, workspace.config))
@@ -85,23 +80,8 @@ def due(workspace: Workspace, *, for_agent: bool = False) -> list[Due]:
     return drifted + [Due(note, age, None) for note, age in ages.items()]
 
 
-def find_draft(workspace: Workspace, ref: str) -> Draft | None:
-    """By its id, or a unique start or end of it."""
-    wanted = ref.strip().lower()
-    waiting = pending(workspace) if len(wanted) >= _SHORTEST_ID else []
-    found = [draft for draft in waiting if draft.id.startswith(wanted) or draft.id.endswith(wanted)]
-    if len(found) > 1:
-        raise MnemoError(f"{len(found)} drafts match “{ref}”; give more of the id, such as its last 8 characters")
-    return found[0] if found else None
-
-
-def mark_reviewed(workspace: Workspace, ref: str, *, for_agent: bool = False, dry_run: bool = False) -> Reviewed:
-    """Say that the note which `ref` names is still true. For an agent, a private note does not exist."""
-    return stamp(workspace, find_note(workspace.searcher(for_agent=for_agent), ref), dry_run=dry_run)
-
-
 def stamp(workspace: Workspace, entry: Entry, *, dry_run: bool = False) -> Reviewed:
-    """Its age starts again today, and its drift at the current commit, with `files` under their current names."""
+    """Mark a note as still true today and at the current commit, and give its `files` their current names."""
     if entry.home != "vault" or entry.role == "canvas":
         raise MnemoError(f"{entry.path} is not a note in the vault, so it cannot be stamped; give a note")
     index, config = workspace.index(), workspace.config

@@ -46,27 +46,25 @@ class Weighed(NamedTuple):
         }
 
 
-def validate(
+def record_validation(
     workspace: Workspace,
     entry: Entry,
     by: str,
     *,
     failed: bool = False,
     who: str | None = None,
-    note: str | None = None,
+    reason: str | None = None,
 ) -> Weighed:
-    if by not in aging.VALIDATION_GAIN:
-        raise MnemoError(f"a validation is by one of: {', '.join(aging.VALIDATION_GAIN)}")
     gain = aging.FAILED_VALIDATION if failed else aging.VALIDATION_GAIN[by]
 
     def changes(state: Lifecycle) -> Mapping[str, object]:
-        anchor = {"anchored": True if not failed else None} if by == "tests" else {}
+        anchor = {"anchored": None if failed else True} if by == "tests" else {}
         if failed:  # no use of the memory, so what it has lost with age stays lost
             return {"weight": aging.clamp(state.weight + gain), **anchor}
         return {**weighed(state.weight + gain, today()), "validations": state.validations + 1, **anchor}
 
     what = f"{'failed validation' if failed else 'validated'} by {by}"
-    result = _change(workspace, entry, "validate", changes, what, f"{gain:+g}, {who or _user(workspace)}", note)
+    result = _change(workspace, entry, "validate", changes, what, f"{gain:+g}, {who or _user(workspace)}", reason)
     if not failed:
         count_uses(workspace.index().root, [result.entry])
     return result

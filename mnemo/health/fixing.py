@@ -28,7 +28,7 @@ class Fixes(NamedTuple):
 
 
 def fix(workspace: Workspace, report: Report, *, rename: bool = False, dry_run: bool = False) -> Fixes:
-    """A repair that cannot be made whole is left out, and the rest go on."""
+    """Make a report's repairs. One that cannot be made in full is left out, and the rest go on."""
     chosen, failed = [], []
     for finding in report.findings:
         if finding.repair and (rename or not finding.repair.renames):

@@ -26,24 +26,23 @@ class Graph(NamedTuple):
     broken: list[Mention]
 
 
-def read_graph(index: Index | None, entries: list[Entry]) -> Graph:
+def read_graph(index: Index, entries: list[Entry]) -> Graph:
     """The links of `entries`, to any file of the vault."""
     paths_by_key: dict[str, list[str]] = defaultdict(list)
     outgoing: dict[str, set[str]] = defaultdict(set)
     incoming: dict[str, set[str]] = defaultdict(set)
     broken = []
-    if index:
-        for key, path in queries.all_files(index):
-            paths_by_key[key].append(path)
-        by_row = {entry.row: entry for entry in entries}
-        for row, key, target, line, embed, listed in queries.all_links(index):
-            if source := by_row.get(row):
-                found = _leads_to(target, source.path, paths_by_key.get(key))
-                if not found:
-                    broken.append(Mention(source, target, key, line, bool(embed), bool(listed)))
-                elif found != source.path:
-                    outgoing[source.path].add(found)
-                    incoming[found].add(source.path)
+    for key, path in queries.all_files(index):
+        paths_by_key[key].append(path)
+    by_row = {entry.row: entry for entry in entries}
+    for row, key, target, line, embed, listed in queries.all_links(index):
+        if source := by_row.get(row):
+            found = _leads_to(target, source.path, paths_by_key.get(key))
+            if not found:
+                broken.append(Mention(source, target, key, line, bool(embed), bool(listed)))
+            elif found != source.path:
+                outgoing[source.path].add(found)
+                incoming[found].add(source.path)
     return Graph(dict(paths_by_key), dict(outgoing), dict(incoming), broken)
 
 

@@ -6,24 +6,17 @@ import os
 from collections import Counter
 from importlib.resources import files
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from mnemo.health.findings import CHECKS, SEVERITIES
+from mnemo.health.findings import CHECKS, Finding
 from mnemo.health.report import Report
 from mnemo.vault.names import obsidian_url
 from mnemo.vault.note import stem
 
 _MONTHS_SHOWN = 36
 _TYPE_COLOURS = 6  # in page.css; the rarer types share one more
-
-
-class _CheckRow(NamedTuple):
-    name: str
-    title: str
-    total: int
-    by_severity: dict[str, int]
 
 
 def render_html(report: Report) -> str:
@@ -34,7 +27,9 @@ def render_html(report: Report) -> str:
     types = [name for name in report.stats.by_type if name != "untyped"][:_TYPE_COLOURS]
     page = environment.from_string(_asset("page.html.j2")).render(
         report=report,
-        checks=_checks(report),
+        checks={name: Counter(each.severity for each in found) for name, found in report.by_check().items()},
+        headings=CHECKS,
+        most_findings=max(map(len, report.by_check().values()), default=1),
         fixable=sum(finding.repair is not None for finding in report.findings),
         months=_months(report),
         colours={name: f"type-{number}" for number, name in enumerate(types)},
@@ -51,19 +46,6 @@ def _asset(name: str) -> str:
     return (files("mnemo.health") / "page" / name).read_text(encoding="utf-8")
 
 
-def _checks(report: Report) -> list[_CheckRow]:
-    """In the order of each check's worst finding."""
-    counts: dict[str, Counter[str]] = {}
-    for finding in report.findings:
-        counts.setdefault(finding.check, Counter())[finding.severity] += 1
-    return [
-        _CheckRow(
-            name, CHECKS.get(name, name), counted.total(), {each: counted[each] for each in SEVERITIES if counted[each]}
-        )
-        for name, counted in counts.items()
-    ]
-
-
 def _months(report: Report) -> list[tuple[str, int]]:
     """The last months that have notes, with the empty ones between them. Notes dated in the future are left out."""
     known = [month for month in report.stats.by_month if month and month <= report.date[:7]]
@@ -76,32 +58,23 @@ def _months(report: Report) -> list[tuple[str, int]]:
 
 
 def _data(report: Report, types: list[str]) -> dict[str, Any]:
-    """For the scripts, as rows without field names: page.js names the fields."""
-
-    def place(path: str | None) -> tuple[str, bool]:
-        if path and PurePath(path).is_relative_to(Path.home()):
-            return os.path.join("~", PurePath(path).relative_to(Path.home())), False
-        return path or "", bool(path) and not os.path.isabs(path or "")
-
+    """What the page's scripts read, as rows without field names: page.js names the fields."""
+    nodes, edges = report.network()
     return {
         "uri": obsidian_url(report.root / "x").removesuffix("x"),
-        "findings": [
-            (
-                each.check,
-                each.severity,
-                *place(each.path),
-                each.line,
-                each.target,
-                each.message,
-                each.fix,
-                bool(each.repair),
-                each.others,
-            )
-            for each in report.findings
-        ],
+        "findings": [_finding_row(finding) for finding in report.findings],
         "nodes": [
             (node.path, node.title, types.index(node.type) if node.type in types else -1, node.linked_from)
-            for node in report.nodes
+            for node in nodes
         ],
-        "edges": [end for edge in report.edges for end in edge],
+        "edges": [end for edge in edges for end in edge],
     }
+
+
+def _finding_row(finding: Finding) -> tuple[object, ...]:
+    path = finding.path or ""
+    in_vault = bool(path) and not os.path.isabs(path)
+    if PurePath(path).is_relative_to(Path.home()):
+        path = os.path.join("~", PurePath(path).relative_to(Path.home()))
+    details = (finding.line, finding.target, finding.message, finding.fix, bool(finding.repair), finding.others)
+    return (finding.check, finding.severity, path, in_vault, *details)

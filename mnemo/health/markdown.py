@@ -18,7 +18,7 @@ _CALLOUTS = {"error": "failure", "warning": "warning", "info": "info"}
 def render_markdown(report: Report) -> str:
     lines = [TITLE, "", f"{report.date}: {report.summary}."]
     for check, findings in report.by_check().items():
-        lines += ["", f"## {CHECKS.get(check, check)} ({len(findings):,})"]
+        lines += ["", f"## {CHECKS[check]} ({len(findings):,})"]
         for (severity, fix), group in groupby(findings[:_ROWS], lambda finding: (finding.severity, finding.fix)):
             lines += ["", f"> [!{_CALLOUTS[severity]}] {_text(fix[:1].upper() + fix[1:])}"]
             lines += [f"> - {_row(report, finding)}" for finding in group]

@@ -2,13 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, partial
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mnemo.errors import MnemoError, describe
-from mnemo.health import registry
+from mnemo.health.checks import (
+    agents_md,
+    contents,
+    copies,
+    encoding,
+    filing,
+    links,
+    memory_folder,
+    names,
+    outdated,
+    retention,
+    rules,
+    topics,
+)
 from mnemo.health.findings import CHECKS, SEVERITIES, Finding, Severity
 from mnemo.health.leaks import Censor
 from mnemo.health.subject import Subject
@@ -16,6 +30,29 @@ from mnemo.memory import today
 from mnemo.vault.note import stem
 from mnemo.workspace import Workspace
 
+Check = Callable[[Subject], Iterable[Finding]]
+
+# Each under the name that its own failure is reported by. A new one also needs a heading in `findings.CHECKS`.
+_VAULT_CHECKS: dict[str, Check] = {
+    "secret": contents.check,
+    "bad_name": names.check,
+    "unresolved": links.check,
+    "orphan": filing.check,
+    "stale": outdated.stale,
+    "drift": outdated.drift,
+    "conflict": outdated.conflicts,
+    "topic_gap": topics.check,
+}
+# These run without a vault too. They need not know which notes are private: an agent gets no finding that names one.
+_OTHER_CHECKS: dict[str, Check] = {
+    "outbox": copies.held_saves,
+    "stale_copy": copies.stale_copies,
+    "encoding": encoding.check,
+    "retention": retention.check,
+    "memory_index": memory_folder.check,
+    "rule": rules.check,
+    "agents_md": agents_md.check,
+}
 _MOST_LINKED = 10
 _PLACES = {name: place for place, name in enumerate(CHECKS)}
 
@@ -31,7 +68,6 @@ class Node(NamedTuple):
     path: str
     title: str
     type: str | None
-    role: str  # note, moc or hub
     linked_from: int
 
 
@@ -40,37 +76,17 @@ class Network(NamedTuple):
     edges: list[tuple[int, int]]  # from and to, as positions in `nodes`
 
 
+@dataclass
 class Report:
-    """Holds no secret: all of its text may be shown."""
+    """What a health run found. It holds no secret, so all of its text may be shown."""
 
-    def __init__(
-        self,
-        root: Path,
-        notes: int,
-        findings: list[Finding],
-        stats: Stats,
-        network: Callable[[], Network],
-        censor: Censor | None = None,
-    ) -> None:
-        self.root = root
-        self.date = today().isoformat()
-        self.notes = notes
-        self.findings = findings  # worst first
-        self.stats = stats
-        self.censor = censor or Censor()  # for any other text of the vault's that is shown with it
-        self._make_network = network
-
-    @cached_property
-    def _network(self) -> Network:
-        return self._make_network()
-
-    @property
-    def nodes(self) -> list[Node]:
-        return self._network.nodes
-
-    @property
-    def edges(self) -> list[tuple[int, int]]:
-        return self._network.edges
+    root: Path
+    notes: int
+    findings: list[Finding]  # worst first
+    stats: Stats
+    network: Callable[[], Network]  # worked out only for the HTML page
+    censor: Censor = field(default_factory=Censor)  # for any other text of the vault's that is shown with it
+    date: str = field(default_factory=lambda: today().isoformat())
 
     @property
     def counts(self) -> dict[Severity, int]:
@@ -84,7 +100,7 @@ class Report:
         return ", ".join(f"{number:,} {noun}{'' if number == 1 else 's'}" for noun, number in counted.items())
 
     def by_check(self) -> dict[str, list[Finding]]:
-        """The check with the worst finding comes first."""
+        """Group the findings by check. The check with the worst finding comes first."""
         groups: dict[str, list[Finding]] = {}
         for finding in self.findings:
             groups.setdefault(finding.check, []).append(finding)
@@ -102,20 +118,27 @@ class Report:
         }
 
 
-def run_health(workspace: Workspace, *, for_agent: bool = False) -> Report:
-    """Changes no note. `for_agent` leaves out whatever comes from a private note or names one."""
+def run_health(workspace: Workspace, *, only: Collection[str] = (), for_agent: bool = False) -> Report:
+    """Run the checks, changing no note. `for_agent` leaves out whatever comes from a private note or names one."""
     subject = Subject(workspace, for_agent=for_agent)
-    findings = [*_run(registry.IN_THE_VAULT, subject), *_without_private(_run(registry.ELSEWHERE, subject), subject)]
-    findings.sort(key=lambda each: (SEVERITIES.index(each.severity), _PLACES.get(each.check, len(_PLACES)), -each.rank))
+    if subject.vault_problem:
+        cause, _, remedy = subject.vault_problem.rpartition("; ")
+        findings = [Finding("vault", "error", None, f"no note was checked: {cause}", remedy)]
+    else:
+        findings = list(_run(_VAULT_CHECKS, subject))
+    findings += _without_private(_run(_OTHER_CHECKS, subject), subject)
+    if only:  # a missing vault must not pass for a clean one
+        findings = [finding for finding in findings if finding.check in (*only, "vault")]
+    findings.sort(key=lambda each: (SEVERITIES.index(each.severity), _PLACES[each.check], -each.rank))
     censor = Censor(leak for leaks in subject.leaks.values() for leak in leaks)
     linked_from = _linked_from(subject)
     stats, network = _stats(subject, linked_from, censor), partial(_network, subject, linked_from, censor)
     return Report(subject.root, len(subject.notes), _censored(findings, censor), stats, network, censor)
 
 
-def _run(checks: Iterable[tuple[str, registry.Check]], subject: Subject) -> Iterator[Finding]:
-    """A check that cannot finish says so, and the others go on."""
-    for name, check in checks:
+def _run(checks: dict[str, Check], subject: Subject) -> Iterator[Finding]:
+    """Run each check. One that cannot finish becomes a finding, and the others go on."""
+    for name, check in checks.items():
         try:
             yield from check(subject)
         except (MnemoError, OSError) as error:
@@ -125,11 +148,11 @@ def _run(checks: Iterable[tuple[str, registry.Check]], subject: Subject) -> Iter
 
 def _without_private(findings: Iterable[Finding], subject: Subject) -> Iterable[Finding]:
     private = [entry for entry in subject.entries if entry.private] if subject.for_agent else []
-    names = {name for entry in private for name in (entry.path, stem(entry.path), entry.title, entry.id) if name}
+    hidden = {name for entry in private for name in (entry.path, stem(entry.path), entry.title, entry.id) if name}
 
     def names_one(finding: Finding) -> bool:
         text = "\n".join(_texts(finding))
-        return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names if name in text)
+        return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in hidden if name in text)
 
     return (finding for finding in findings if not names_one(finding))
 
@@ -150,8 +173,8 @@ def _censored(findings: list[Finding], censor: Censor) -> list[Finding]:
 
 def _linked_from(subject: Subject) -> dict[str, int]:
     """For each note, how many of the report's notes link to it."""
-    paths, incoming = {note.path for note in subject.notes}, subject.graph.incoming
-    return {note.path: len(paths.intersection(incoming.get(note.path, ()))) for note in subject.notes}
+    paths = {note.path for note in subject.notes}
+    return {note.path: len(paths.intersection(subject.graph.incoming.get(note.path, ()))) for note in subject.notes}
 
 
 def _stats(subject: Subject, linked_from: dict[str, int], censor: Censor) -> Stats:
@@ -165,12 +188,12 @@ def _stats(subject: Subject, linked_from: dict[str, int], censor: Censor) -> Sta
 
 
 def _network(subject: Subject, linked_from: dict[str, int], censor: Censor) -> Network:
-    notes, outgoing = subject.notes, subject.graph.outgoing
+    notes = subject.notes
     shown = censor.changes(text for note in notes for text in (note.path, note.title)).get
     nodes = [
-        Node(shown(note.path, note.path), shown(note.title, note.title), note.type, note.role, linked_from[note.path])
+        Node(shown(note.path, note.path), shown(note.title, note.title), note.type, linked_from[note.path])
         for note in notes
     ]
     place = {note.path: number for number, note in enumerate(notes)}
-    edges = [(place[path], place[to]) for path in place for to in outgoing.get(path, ()) if to in place]
+    edges = [(place[path], place[to]) for path in place for to in subject.graph.outgoing.get(path, ()) if to in place]
     return Network(nodes, sorted(edges))

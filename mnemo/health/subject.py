@@ -7,7 +7,7 @@ from mnemo.curate.review import current
 from mnemo.errors import UnavailableError
 from mnemo.health.graph import Graph, read_graph
 from mnemo.health.leaks import Leak, find_leaks
-from mnemo.projects import Project
+from mnemo.projects import Project, find_project, known_roots
 from mnemo.search import queries
 from mnemo.search.index import Entry, Index
 from mnemo.workspace import Workspace
@@ -17,29 +17,32 @@ class Subject:
     def __init__(self, workspace: Workspace, *, for_agent: bool = False) -> None:
         self.workspace = workspace
         self.config = workspace.config
+        self.project = workspace.project
         self.for_agent = for_agent
-        self.vault_problem: str | None = None  # why `index` is None
-
-    @property
-    def project(self) -> Project:
-        return self.workspace.project
+        self.vault_problem: str | None = None  # why there is no `index`
+        try:
+            self.root = self.index.root
+        except UnavailableError as error:
+            self.vault_problem, self.root = str(error), Path(workspace.vault)
 
     @cached_property
-    def index(self) -> Index | None:
-        try:
-            return self.workspace.index()
-        except UnavailableError as error:
-            self.vault_problem = str(error)
-            return None
+    def index(self) -> Index:
+        """Raises UnavailableError if there is a `vault_problem`."""
+        return self.workspace.index()
 
-    @property
-    def root(self) -> Path:
-        return self.index.root if self.index else Path(self.workspace.vault)
+    @cached_property
+    def projects(self) -> list[Project]:
+        """The project at hand. Outside one, as from cron, every known project too; but an agent sees only its own."""
+        here = self.project
+        if self.for_agent or (here.in_git and here.worktree != self.root.resolve()):
+            return [here]
+        others = (find_project(root) for root in sorted(set(known_roots().values()) - {here.worktree}))
+        return list({project.worktree: project for project in (here, *others)}.values())
 
     @cached_property
     def entries(self) -> list[Entry]:
         """All that the vault holds, with templates, ignored and private notes, and canvases."""
-        return sorted(self.index.entries(), key=lambda entry: entry.path) if self.index else []
+        return [] if self.vault_problem else sorted(self.index.entries(), key=lambda entry: entry.path)
 
     @cached_property
     def by_path(self) -> dict[str, Entry]:
@@ -58,7 +61,7 @@ class Subject:
     @cached_property
     def leaks(self) -> dict[str, list[Leak]]:
         """The secrets in each note that has any."""
-        return find_leaks(self.index, self.entries) if self.index else {}
+        return {} if self.vault_problem else find_leaks(self.index, self.entries)
 
     @cached_property
     def graph(self) -> Graph:
@@ -67,12 +70,12 @@ class Subject:
     @cached_property
     def tags_by_row(self) -> dict[int, list[str]]:
         tags: dict[int, list[str]] = {}
-        for tag, row in queries.all_tags(self.index) if self.index else ():
+        for tag, row in queries.all_tags(self.index):
             tags.setdefault(row, []).append(tag)
         return tags
 
     def may_name(self, path: str) -> bool:
-        """For an agent, only a note that is known not to be private; the index does not know that of attachments."""
+        """Whether a finding may name this file. An agent gets no attachment's name: it might be private."""
         return not self.for_agent or (path in self.by_path and not self.by_path[path].private)
 
     def reports_on(self, entry: Entry) -> bool:

@@ -47,7 +47,7 @@ def respond(call: Call) -> str:
 
 
 def _notes_of(project: Project, index: Index) -> list[Entry]:
-    """Those under its name, unless from another remote, and those from its remote under any name."""
+    """Find a project's notes: those from its remote, and those under its name that are from no other remote."""
     remote = _remote(project.identity)
     named = index.public_notes_of(project.name, remote)
 
@@ -63,7 +63,7 @@ def _remote(identity: str) -> str | None:
 
 
 def _open_items(index: Index, sessions: list[Entry]) -> Iterator[str]:
-    """Newest first. The latest mention of an item says whether it is still open."""
+    """List the open items of recent sessions, newest first. An item's latest mention says if it is still open."""
     from mnemo.markdown.lines import read_lines
 
     seen = set()

@@ -67,7 +67,7 @@ def respond(call: Call) -> str:
 
 
 def _passages(prompt: str) -> Iterator[list[str]]:
-    """The telling words of each sentence, from both ends inwards, since a request comes first or last."""
+    """The key words of each sentence, from both ends inwards, since a request comes first or last."""
     if len(prompt) > 2 * _END_CHARS:
         prompt = f"{prompt[:_END_CHARS]}\n{prompt[-_END_CHARS:]}"
     sentences = re.split(r"[.!?]\s|[\n。！？]", prompt)
@@ -75,7 +75,7 @@ def _passages(prompt: str) -> Iterator[list[str]]:
     for at in sorted(range(len(sentences)), key=lambda at: min(at, len(sentences) - 1 - at)):
         if len(known) >= _MAX_TERMS:
             return
-        terms = _telling(sentences[at])
+        terms = _key_words(sentences[at])
         for start in range(0, min(len(terms), _MAX_TERMS), _PASSAGE_WORDS):
             passage = terms[start : start + _PASSAGE_WORDS]
             if len(passage) > 1:
@@ -83,17 +83,17 @@ def _passages(prompt: str) -> Iterator[list[str]]:
                 yield passage
 
 
-def _telling(text: str) -> list[str]:
+def _key_words(text: str) -> list[str]:
     return [term for term in query_terms(text) if " " not in term and term not in _IGNORED]
 
 
 def _strong_matches(searcher: Searcher, passages: list[list[str]]) -> list[_Match]:
-    """The strongest first."""
+    """Find the notes that match a passage strongly, the strongest first."""
     asked = [dict(zip(stems(passage), passage, strict=False)) for passage in passages]
     matches = []
     for entry in queries.visible_notes(searcher, _candidates(searcher.index, passages)):
-        title = set(stems(_telling(entry.title)))
-        opening = title.union(stems(_telling(searcher.index.text(entry)[:_OPENING_CHARS])))
+        title = set(stems(_key_words(entry.title)))
+        opening = title.union(stems(_key_words(searcher.index.text(entry)[:_OPENING_CHARS])))
         strength, best = max(
             (_strength(set(words), title, opening, is_alone=len(asked) == 1), at) for at, words in enumerate(asked)
         )
@@ -106,8 +106,8 @@ def _strong_matches(searcher: Searcher, passages: list[list[str]]) -> list[_Matc
 def _candidates(index: Index, passages: list[list[str]]) -> list[int]:
     """The rows with the most of one passage's words, above all in their titles."""
     terms = {term for passage in passages for term in passage}
-    in_title = {term: _holders(index, f"title: {quoted(term)}") for term in terms}
-    anywhere = {term: _holders(index, quoted(term)) for term in terms}
+    in_title = {term: _rows_unless_common(index, f"title: {quoted(term)}") for term in terms}
+    anywhere = {term: _rows_unless_common(index, quoted(term)) for term in terms}
     best: dict[int, float] = {}
     for passage in passages:
         scores: dict[int, float] = {}
@@ -121,7 +121,7 @@ def _candidates(index: Index, passages: list[list[str]]) -> list[int]:
     return sorted(best, key=best.__getitem__, reverse=True)[:_CANDIDATES]
 
 
-def _holders(index: Index, query: str) -> list[int]:
+def _rows_unless_common(index: Index, query: str) -> list[int]:
     """The rows that match, or none if so many do that it tells nothing."""
     rows = queries.matching_rows(index, query, _COMMON_FROM)
     return rows if len(rows) < _COMMON_FROM else []

@@ -18,7 +18,7 @@ _FEWEST_KEYS = 40  # more than any of mnemo's own records has, so only a note's 
 
 
 def bounded(result: Mapping[str, Any]) -> dict[str, Any]:
-    """If anything had to be cut, `truncated` says so."""
+    """Mask a result and cut it to size. If anything had to be cut, `truncated` says so."""
     whole = _safe(result)
     for chars, items in _LIMITS:
         cut: dict[str, Any] = _cut(whole, chars, items)

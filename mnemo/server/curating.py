@@ -6,9 +6,9 @@ from pydantic import Field
 
 from mnemo.curate import contradict as contradicting
 from mnemo.curate import lineage as descent
-from mnemo.curate import validate as validating
 from mnemo.curate.connect import add_links, suggest_links
 from mnemo.curate.resolve import Settled, describe_conflict, keep_both, settle
+from mnemo.curate.validate import record_validation
 from mnemo.errors import MnemoError
 from mnemo.search.conflicts import open_conflicts
 from mnemo.server.saving import DryRun, Saved, Title
@@ -131,9 +131,8 @@ def connect(call: Call, arguments: ConnectArguments) -> Json:
 def validate(call: Call, arguments: ValidateArguments) -> Json:
     """Record that a memory was checked, which makes it surface more readily, or less if the check failed."""
     note = call.note(arguments.ref)
-    return validating.validate(
-        call.workspace, note, arguments.by, failed=arguments.failed, note=arguments.reason
-    ).to_json()
+    weighed = record_validation(call.workspace, note, arguments.by, failed=arguments.failed, reason=arguments.reason)
+    return weighed.to_json()
 
 
 def contradict(call: Call, arguments: ContradictArguments) -> Json:
@@ -153,17 +152,16 @@ def resolve(call: Call, arguments: ResolveArguments) -> Json:
     """List the memories that disagree. On the user's word, settle a note's conflicts with `keep` or `both`."""
     if arguments.keep and arguments.both:
         raise MnemoError("give `keep` or `both`, not the two together")
-    index = call.searcher.index
+    workspace, index = call.workspace, call.searcher.index
     settled: list[Settled] = []
     if ref := arguments.keep or arguments.both:
         note = call.note(ref)
         own = open_conflicts(index, for_agent=True, among=[note])
         if not own:
             raise MnemoError(f"{note.path} has no open conflict; `resolve` with no arguments lists those that do")
-        for each in own:
-            settled.append(
-                settle(call.workspace, each, note, "chosen") if arguments.keep else keep_both(call.workspace, each)
-            )
+        settled = [
+            settle(workspace, each, note, "chosen") if arguments.keep else keep_both(workspace, each) for each in own
+        ]
     left = open_conflicts(index, for_agent=True)
     return {
         "settled": [each._asdict() for each in settled],

@@ -1,4 +1,4 @@
-"""Asking git about the project is a large part of a warm call, so the answer is kept while git's files stand still."""
+"""Caching the project until git's files change, since asking git is a large part of a warm call."""
 
 from pathlib import Path
 
@@ -26,7 +26,7 @@ class ProjectCache:
 
 
 def _deciding_files(project: Project) -> list[Path]:
-    """None before a first commit, when nothing is kept."""
+    """List the files whose change could change the project. Empty before a first commit, when nothing is cached."""
     names = (*_GIT_FILES, f"refs/heads/{project.branch}")
     asked = [word for name in names for word in ("--git-path", name)]
     answer = git.ask(project.worktree, "rev-parse", *asked) if project.commit else None

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from mnemo import patterns as recurring
 from mnemo.curate import drafts
-from mnemo.curate.review import due, find_draft, mark_reviewed
+from mnemo.curate.review import due, stamp
 from mnemo.errors import MnemoError
 from mnemo.memory import Status
 from mnemo.server.saving import Saved
@@ -80,9 +80,9 @@ def review(call: Call, arguments: ReviewArguments) -> Json:
             "note_count": len(notes),
         }
     if action == "stamp":
-        done = mark_reviewed(workspace, arguments.ref, for_agent=True)
+        done = stamp(workspace, call.note(arguments.ref))
         return {"status": "reviewed", "path": done.path, "change": done.change_id}
-    draft = find_draft(workspace, arguments.ref)
+    draft = drafts.find(workspace, arguments.ref)
     if draft is None:
         raise MnemoError(f"no draft of this project has the id “{arguments.ref[:40]}”; action `list` shows them")
     if action == "promote":

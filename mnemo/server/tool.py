@@ -48,7 +48,7 @@ class Call:
 
 
 class Tool(NamedTuple):
-    """It bears its function's name, and is described by its docstring."""
+    """An MCP tool. Its name and description are the name and docstring of its function."""
 
     run: Callable[[Call, Any], Json]
     arguments: type[Arguments]
@@ -74,7 +74,7 @@ def one_of(choices: Iterable[str], description: str) -> Any:
 
 
 class ResultSchema(GenerateJsonSchema):
-    """Without titles, which only repeat the names and cost a model's context."""
+    """Leaves out titles, which only repeat the names and cost a model's context."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -84,7 +84,7 @@ class ResultSchema(GenerateJsonSchema):
 
 
 class ArgumentSchema(ResultSchema):
-    """An optional argument is one that may be left out; several clients cannot read `anyOf` with null."""
+    """Leaves out null as a type and a default, since several clients cannot read `anyOf` with null."""
 
     def nullable_schema(self, schema: Any) -> Json:
         return self.generate_inner(schema["schema"])

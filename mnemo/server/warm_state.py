@@ -62,7 +62,7 @@ class WarmState:
             self._indexes.popitem()[1].close()
 
     def _workspace(self) -> Workspace:
-        """A new one each time, so that a change of config, branch or commit shows at the next call."""
+        """Open a new workspace for each use, so that a change of config, branch or commit shows at once."""
         project = self._projects.current()
         workspace = Workspace(self._vault, origin="mcp", cwd=project.cwd, indexes=self._indexes)
         workspace.project = project
@@ -84,7 +84,7 @@ class WarmState:
             self._follow_notes()
             if tool.effect != "reads" and model.is_ready(call.workspace.config):
                 # The next recall should not have to embed what was just written, nor the next save wait for that.
-                self._when_idle = threading.Timer(_IDLE_SECONDS, self._later, [self._practise_recall])
+                self._when_idle = threading.Timer(_IDLE_SECONDS, self._later, [self._warm_up_recall])
                 self._when_idle.daemon = True
                 self._when_idle.start()
 
@@ -94,7 +94,7 @@ class WarmState:
             for warning in follow_changes(workspace, for_agent=True):
                 _log.warning("mnemo: %s", warning)
 
-    def _practise_recall(self) -> None:
+    def _warm_up_recall(self) -> None:
         self._workspace().searcher(for_agent=True).recall(_WARM_UP_TEXT, limit=1)
 
     def _later(self, work: Callable[[], object]) -> None:
@@ -114,11 +114,11 @@ class WarmState:
         classify(_WARM_UP_TEXT)
 
     def _load_model(self, folder: Path) -> None:
-        """Beside the worker, so that a first save does not wait for it."""
+        """Load the sentence model. This runs in its own thread, so that a first save does not wait for it."""
         from mnemo.search.embedder import load_embedder
 
         load_embedder(folder)
-        self._later(self._practise_recall)
+        self._later(self._warm_up_recall)
 
     def _watch_vault(self, workspace: Workspace) -> None:
         """Watch the vault in use: the default one exists only after a first save, and the config may name another."""
@@ -145,7 +145,7 @@ def _start(work: Callable[[], object]) -> threading.Thread:
 
 @contextmanager
 def _logged() -> Iterator[None]:
-    """For work that only makes calls quicker. A call that meets the same trouble reports it."""
+    """Log the errors of work that only makes calls quicker. A call that meets the same trouble reports it."""
     try:
         yield
     except Exception as error:

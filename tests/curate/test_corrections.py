@@ -8,7 +8,7 @@ import mnemo
 from mnemo.cascade import outbox
 from mnemo.curate.contradict import contradict
 from mnemo.curate.lineage import lineage
-from mnemo.curate.validate import validate
+from mnemo.curate.validate import record_validation
 from mnemo.hosts.claude import memory_dir
 from mnemo.projects import find_project
 from mnemo.search.refs import find_note
@@ -166,7 +166,7 @@ def test_three_years_survive_the_loss_of_the_cache(world, repo, monkeypatch):
         elif action == "correct":
             chains[subject].append(contradict(workspace, chains[subject][-1], text, {}).id)
         else:
-            validate(workspace, find_note(workspace.searcher(), chains[subject][-1]), "consistency")
+            record_validation(workspace, find_note(workspace.searcher(), chains[subject][-1]), "consistency")
             validations[chains[subject][-1]] = validations.get(chains[subject][-1], 0) + 1
         workspace.close()
 

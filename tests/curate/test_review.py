@@ -5,11 +5,12 @@ import pytest
 
 from mnemo.backends.registry import draft_box
 from mnemo.config import load_config
-from mnemo.curate.review import due, mark_reviewed
+from mnemo.curate.review import due, stamp
 from mnemo.draft import Draft
 from mnemo.errors import MnemoError
 from mnemo.memory import new_id
 from mnemo.projects import find_project
+from mnemo.search.refs import find_note
 from mnemo.workspace import Workspace
 from tests.support.world import snapshot
 
@@ -58,10 +59,10 @@ def test_the_stamp_takes_the_vaults_own_property_name(world, vault):
 def test_for_an_agent_a_private_note_does_not_exist(world, vault):
     world.make_vault(recall={"exclude": ["A.md"]})
     with closing(Workspace()) as workspace:
-        assert mark_reviewed(workspace, "B", for_agent=True).reviewed == "2027-01-09"
+        assert stamp(workspace, find_note(workspace.searcher(for_agent=True), "B")).reviewed == "2027-01-09"
         assert [each.entry.path for each in due(workspace, for_agent=True)] == ["C.md"]
         with pytest.raises(MnemoError, match="no note"):
-            mark_reviewed(workspace, "A", for_agent=True)
+            stamp(workspace, find_note(workspace.searcher(for_agent=True), "A"))
 
 
 def test_a_draft_is_saved_or_dismissed_by_its_id(world, vault):

@@ -43,7 +43,7 @@ def show(browser, world):
 
 
 def report_of(root, titles, findings, edges=()):
-    nodes = [Node(f"{title}.md", title, None, "note", 1) for title in titles]
+    nodes = [Node(f"{title}.md", title, None, 1) for title in titles]
     stats = Stats({titles[0]: len(titles)}, {"2020-01": len(titles)}, [(nodes[0].path, 1)], len(edges))
     return Report(root, len(nodes), findings, stats, lambda: Network(nodes, list(edges)))
 

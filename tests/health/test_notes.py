@@ -110,7 +110,8 @@ def test_topics_and_stats(world):
         [("MOC — Queue.md", 5)],
         5,
     )
-    assert {result.nodes[to].path for _, to in result.edges} == {"MOC — Queue.md"}
+    nodes, edges = result.network()
+    assert {nodes[to].path for _, to in edges} == {"MOC — Queue.md"}
 
 
 def test_a_missing_vault_and_its_held_save_are_reported(world):
@@ -172,6 +173,6 @@ def test_an_agent_learns_nothing_of_private_notes(world):
     )
     assert "Hush ghost" in json.dumps(report().to_json())
     result = report(for_agent=True)
-    assert "hush" not in json.dumps([result.to_json(), result.nodes]).lower()
-    assert (result.notes, result.edges) == (2, [])
+    assert "hush" not in json.dumps([result.to_json(), result.network().nodes]).lower()
+    assert (result.notes, result.network().edges) == (2, [])
     assert [(each.check, each.path) for each in result.findings] == [("unresolved", "Open.md"), ("orphan", "Copy.md")]

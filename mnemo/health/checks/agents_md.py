@@ -6,7 +6,6 @@ from pathlib import Path
 from mnemo import git
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, describe
-from mnemo.health.agent_projects import projects_of
 from mnemo.health.findings import Finding, Repair
 from mnemo.health.subject import Subject
 from mnemo.hosts import codex
@@ -19,7 +18,7 @@ _NEAR = 0.85
 
 
 def check(subject: Subject) -> Iterable[Finding]:
-    return check_projects(projects_of(subject))
+    return check_projects(subject.projects)
 
 
 def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
@@ -31,13 +30,13 @@ def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
 
 
 def _size(top: Path, folder: Path) -> Finding | None:
-    """For the file in this folder, unless one above it has been reported for the same."""
+    """Report this folder's file if it nears or passes Codex's limit, unless the files above it already do."""
     files = codex.chain(top, folder)
     if not files or files[-1].parent != folder:
         return None
     path, above = files[-1], sum(file.stat().st_size for file in files[:-1])
     total = above + path.stat().st_size
-    size = f"{'with the files above it, ' * bool(above)}it has {total:,} bytes"
+    size = f"{'with the files above it, ' if above else ''}it has {total:,} bytes"
     fix = "shorten it, or move what concerns one folder into an AGENTS.md there"
     if total > AGENTS_LIMIT >= above:
         line = _line_at(path, AGENTS_LIMIT - above)

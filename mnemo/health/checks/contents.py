@@ -72,20 +72,19 @@ def _duplicates(subject: Subject) -> Iterator[Finding]:
         if note.curated and note.id:
             by_id[note.id].append(note)
     reported = set()
-    for notes in (
-        group for same_text in by_text.values() if len(same_text) > 1 for group in _alike(subject, same_text)
-    ):
-        reported.update(notes)
-        curated = all(note.curated for note in notes)
-        yield _duplicate(notes, "text", "merge them with `mnemo consolidate`" if curated else "keep one of them")
+    for same_text in by_text.values():
+        for notes in _alike(subject, same_text) if len(same_text) > 1 else ():
+            reported.update(notes)
+            curated = all(note.curated for note in notes)
+            yield _duplicate(notes, "text", "merge them with `mnemo consolidate`" if curated else "keep one of them")
     for notes in by_id.values():
         if len(notes) > 1 and not reported.issuperset(notes):
             yield _duplicate(notes, "id", "take the `id` property out of the copy")
 
 
 def _alike(subject: Subject, same_text: list[Entry]) -> list[list[Entry]]:
-    """Notes made from one template share their text, and say what they have to say in their properties."""
-    text = subject.index.text(same_text[0]) if subject.index else ""
+    """Group the true duplicates. Notes made from one template share a text too, but differ in their properties."""
+    text = subject.index.text(same_text[0])
     prose = " ".join(line for line in text.split("\n") if not line.startswith(("#", "![")))
     is_slight = len(prose.split()) < _SHORTEST_DUPLICATE_WORDS and len(prose.encode()) < 30
     groups = defaultdict(list)
@@ -93,9 +92,8 @@ def _alike(subject: Subject, same_text: list[Entry]) -> list[list[Entry]]:
         if note.curated or (note.type and not is_slight):
             groups[str(note.project)].append(note)
         elif not is_slight:
-            groups[str([pair for pair in sorted(note.properties.items()) if pair[0] not in _DIFFER_IN_COPIES])].append(
-                note
-            )
+            telling = [pair for pair in sorted(note.properties.items()) if pair[0] not in _DIFFER_IN_COPIES]
+            groups[str(telling)].append(note)
     return [notes for notes in groups.values() if len(notes) > 1]
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from mnemo.backends.registry import sources
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
-from mnemo.health.agent_projects import projects_of
 from mnemo.health.findings import Finding, Repair
 from mnemo.health.subject import Subject
 from mnemo.search.outside import stamps
@@ -18,33 +17,28 @@ from mnemo.textfile import STRAY_BYTE, Decoded, as_windows_1252, decode, decode_
 
 NAME = "encoding"
 
+_FIX = "convert it to UTF-8"
+
 
 def check(subject: Subject) -> Iterator[Finding]:
-    notes = [
-        note.path for note in (subject.index.marked(NOT_UTF8) if subject.index else ()) if subject.may_name(note.path)
-    ]
-    places = (source.place for each in projects_of(subject) for source in sources(subject.workspace.at(each)))
+    marked = [] if subject.vault_problem else subject.index.marked(NOT_UTF8)
+    notes = [note.path for note in marked if subject.may_name(note.path)]
+    places = (source.place for each in subject.projects for source in sources(subject.workspace.at(each)))
     outside = (path for place in dict.fromkeys(places) for path in stamps(place) if path.lower().endswith(".md"))
     for name in (*notes, *outside):
         with suppress(OSError, MnemoError):  # other checks say what cannot be read
             data = read_bytes(subject.root / name)
-            text, repair = (
-                decode(data).text,
-                Repair(partial(_plan_conversion, subject.root / name), name in notes, converts=True),
-            )
+            repair = Repair(partial(_plan_conversion, subject.root / name), name in notes, converts=True)
+            text = decode(data).text
             if is_wide(data):
                 message = "is saved as UTF-16 or UTF-32, so it is not read"
-                yield Finding(
-                    NAME, "error", name, message, "convert it to UTF-8", repair=repair if _is_text(data) else None
-                )
+                yield Finding(NAME, "error", name, message, _FIX, repair=repair if _is_text(data) else None)
             elif stray := re.search(STRAY_BYTE, text):
                 # Whole words of them are in some other alphabet's code page, which only a person can name.
                 is_western = not re.search(f"{STRAY_BYTE}{{4}}", text)
-                message = "has bytes that are not UTF-8" + ", as if saved as Windows-1252" * is_western
+                message = "has bytes that are not UTF-8" + (", as if saved as Windows-1252" if is_western else "")
                 line = text.count("\n", 0, stray.start()) + 1
-                yield Finding(
-                    NAME, "warning", name, message, "convert it to UTF-8", line, repair=repair if is_western else None
-                )
+                yield Finding(NAME, "warning", name, message, _FIX, line, repair=repair if is_western else None)
 
 
 def _is_text(data: bytes) -> bool:

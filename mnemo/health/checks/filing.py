@@ -36,7 +36,7 @@ def check(subject: Subject) -> Iterator[Finding]:
 
 
 def _orphan(subject: Subject, note: Entry, is_typed: bool) -> Finding:
-    """A saved note names its MOC, so a line that an editor saved over can be put back."""
+    """Report an orphan. A saved note names its MOC, so a line that was lost from the MOC can be put back."""
     moc = _moc_of(subject, note) if is_typed and note.curated and not note.private else None
     repair = _filing(subject, note, moc, list_it=True)
     fix = "link to it from a MOC or a related note; `mnemo connect REF` suggests some"
@@ -45,7 +45,7 @@ def _orphan(subject: Subject, note: Entry, is_typed: bool) -> Finding:
 
 
 def _moc_of(subject: Subject, note: Entry) -> Entry | None:
-    """One that it links to, also by way of a hub note, or that lists it."""
+    """Find the MOC that a note links to, also by way of a hub note, or that lists it."""
     graph, moc_type = subject.graph, subject.config.note_type("moc").name
     outgoing, incoming = graph.outgoing.get(note.path, set()), graph.incoming.get(note.path, set())
     for path in (*sorted(outgoing), *sorted(incoming)):
@@ -95,7 +95,7 @@ def _filing(subject: Subject, note: Entry, moc: Entry | None, *, list_it: bool) 
 def _file_under(subject: Subject, note: Entry, moc: Entry, list_it: bool, plan: Plan) -> None:
     index, root, heading = subject.index, subject.root, subject.config.links_section
     text, moc_text = plan.read(root / note.path), plan.read(root / moc.path)
-    if index is None or text is None or moc_text is None:
+    if text is None or moc_text is None:
         return
     link = f"[[{index.link_name(moc.path)}]]"
     if link not in (section(text, heading) or ""):

@@ -59,7 +59,7 @@ class _Lookup:
         return found[0] if found and name == safe_name(name) else None
 
     def likely(self, mention: Mention) -> tuple[str, str] | None:
-        """A path, and why."""
+        """Guess the path that the link was meant for, with the reason."""
         if moved := self._named(mention.key):
             return moved[0], "has that name"
         if aliased := self._marked(f"alias:{mention.key}"):
@@ -87,8 +87,7 @@ class _Lookup:
         return sorted(filter(self._subject.may_name, self._subject.graph.paths_by_key.get(key, ())))
 
     def _marked(self, mark: str) -> str | None:
-        found = self._subject.index.marked(mark) if self._subject.index else []
-        return next((entry.path for entry in found if self._subject.reports_on(entry)), None)
+        return next((entry.path for entry in self._subject.index.marked(mark) if self._subject.reports_on(entry)), None)
 
     @cached_property
     def _speller(self) -> Speller:
@@ -111,7 +110,7 @@ def _is_no_fault(subject: Subject, mention: Mention) -> bool:
     target, source = mention.target, mention.source.path
     if _PLACEHOLDER.search(target):
         return True
-    if subject.for_agent and subject.index and is_private_name(subject.index, target):
+    if subject.for_agent and is_private_name(subject.index, target):
         return True  # the first name of a note that was renamed
     if any(leak.value in target or target in leak.value for leak in subject.leaks.get(source, ())):
         return True
@@ -156,13 +155,9 @@ def _unresolved(lookup: _Lookup, mentions: list[Mention]) -> Finding:
 def _missing_hub(subject: Subject, mentions: list[Mention], moc: str) -> Finding:
     name = stem(mentions[0].target)
     hub = subject.root / posixpath.dirname(moc) / f"{name}.md"
-    finding = _finding(
-        "missing_hub",
-        "info" if all(mention.source.curated for mention in mentions) else "warning",
-        mentions,
-        f"[[{name}]] does not reach {moc}",
-        "`mnemo health --fix` adds a hub note of that name, which points to the MOC",
-    )
+    severity: Severity = "info" if all(mention.source.curated for mention in mentions) else "warning"
+    fix = "`mnemo health --fix` adds a hub note of that name, which points to the MOC"
+    finding = _finding("missing_hub", severity, mentions, f"[[{name}]] does not reach {moc}", fix)
     return finding._replace(repair=Repair(partial(_write_hub, hub, stem(moc))))
 
 

@@ -8,7 +8,6 @@ from urllib.parse import quote
 
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, describe
-from mnemo.health.agent_projects import projects_of
 from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.subject import Subject
 from mnemo.hosts import claude
@@ -30,7 +29,7 @@ _INTRODUCTION_CHARS = 300
 
 
 def check(subject: Subject) -> Iterable[Finding]:
-    used = (project for project in projects_of(subject) if not claude.auto_memory_off(project))
+    used = (project for project in subject.projects if not claude.auto_memory_off(project))
     folders: dict[Path, Path | None] = {claude.memory_dir(project): project.worktree for project in used}
     for folder in (host.memory_dir(subject.project, user_level=True) for host in all_hosts()):
         if os.path.isfile(folder / INDEX_NAME):
@@ -118,12 +117,12 @@ def _identity(path: Path) -> tuple[str, int | None]:
 
 
 def _exists(subject: Subject, row: Row, folder: Path, worktree: Path | None) -> bool:
-    """A row may also stand for a file of the project, or for a note in the vault."""
+    """Whether a row's file is in the memory folder, the project or the vault."""
     if "\0" in row.file:
         return False
     if any(os.path.exists(start / os.path.expanduser(row.file)) for start in (folder, worktree) if start):
         return True
-    return "[[" in row.text and bool(subject.index and subject.index.named(Path(row.file).stem))
+    return "[[" in row.text and not subject.vault_problem and bool(subject.index.named(Path(row.file).stem))
 
 
 def _is_mentioned(file: str, text: str) -> bool:
@@ -151,17 +150,18 @@ def _row_with_no_file(index: Path, row: Row, moved_to: str | None) -> Finding:
 
 def _file_with_no_row(folder: Path, file: str) -> Finding:
     def plan_repair(plan: Plan) -> None:
-        has_row = any(
-            memory_index.find_row(plan.read(folder / name) or "", file) for name in (INDEX_NAME, ARCHIVE_NAME)
-        )
+        indexes = (plan.read(folder / name) or "" for name in (INDEX_NAME, ARCHIVE_NAME))
+        has_row = any(memory_index.find_row(text, file) for text in indexes)
         if os.path.exists(folder / file) and not has_row:
-            plan_row(plan, folder, _entry(folder, file))
+            plan_row(plan, folder, _row_for(folder, file))
 
     message, fix = f"no row in {INDEX_NAME} leads to it, so the agent will not find it", "add a row, or remove the file"
-    return Finding(NAME, "warning", str(folder / file), message, fix, None, file, 0, Repair(plan_repair, False))
+    return Finding(
+        NAME, "warning", str(folder / file), message, fix, target=file, repair=Repair(plan_repair, in_vault=False)
+    )
 
 
-def _entry(folder: Path, file: str) -> RowContent:
+def _row_for(folder: Path, file: str) -> RowContent:
     topic = topics.parse(mask(_topic_text(folder / file))[0])
     summary = topic.description or topic.body
     title = make_title(summary) if summary.strip() else topic.name or Path(file).stem

@@ -20,25 +20,26 @@ _PLAIN = re.compile(r"(?!(?i:con|prn|aux|nul|com|lpt))[\w(][\w ,'&()—-]{0,58}[
 def check(subject: Subject) -> Iterator[Finding]:
     by_key, settings = subject.graph.paths_by_key, read_settings(subject.root)
 
-    def counts(path: str) -> bool:
+    def is_checked(path: str) -> bool:
         return subject.may_name(path) and not settings.is_template(path) and not settings.is_ignored(path)
 
-    renamer, taken, folders = Renamer(subject), set(by_key), {}
+    renamer, taken, folders = Renamer(subject), set(by_key), set()
     for path in sorted(path for paths in by_key.values() for path in paths):
         folder, _, name = path.rpartition("/")
-        if folder not in folders and counts(path):
-            folders[folder] = path
+        if folder not in folders and is_checked(path):
+            folders.add(folder)
         if original := sync_conflict_original(name):
-            yield from [_conflict_copy(subject, path, posixpath.join(folder, original))] if counts(path) else []
-        elif not _PLAIN.fullmatch(name) and (problem := name_problem(name)) and counts(path):
+            if is_checked(path):
+                yield _conflict_copy(subject, path, posixpath.join(folder, original))
+        elif not _PLAIN.fullmatch(name) and (problem := name_problem(name)) and is_checked(path):
             yield _bad_name(path, problem, renamer, taken)
     for paths in (paths for paths in by_key.values() if len(paths) > 1):
         first_spelling: dict[str, str] = {}
-        for path in sorted(filter(counts, paths)):
+        for path in sorted(filter(is_checked, paths)):
             if (twin := first_spelling.setdefault(fold(path), path)) != path:
                 message = f"differs from {twin} only in letter case, so macOS and Windows keep just one of them"
                 yield Finding("bad_name", "error", path, message, "merge the two, or rename one", target=twin)
-    yield from _bad_folders(list(folders))
+    yield from _bad_folders(folders)
 
 
 def _conflict_copy(subject: Subject, path: str, original: str) -> Finding:
@@ -46,9 +47,8 @@ def _conflict_copy(subject: Subject, path: str, original: str) -> Finding:
         message, fix = "is a sync-conflict copy whose original is gone", "give it the original's name, or delete it"
     else:
         message, fix = "is a sync-conflict copy, which may hold lost edits", "merge it into the original, and delete it"
-    return Finding(
-        "sync_conflict", "error", path, message, fix, target=original if subject.may_name(original) else None
-    )
+    target = original if subject.may_name(original) else None
+    return Finding("sync_conflict", "error", path, message, fix, target=target)
 
 
 def _bad_name(path: str, problem: str, renamer: Renamer, taken: set[str]) -> Finding:
@@ -66,7 +66,7 @@ def _bad_name(path: str, problem: str, renamer: Renamer, taken: set[str]) -> Fin
     )
 
 
-def _bad_folders(folders: list[str]) -> Iterator[Finding]:
+def _bad_folders(folders: set[str]) -> Iterator[Finding]:
     levels = [folder.split("/") for folder in folders if folder]
     for folder in sorted({"/".join(parts[: depth + 1]) for parts in levels for depth in range(len(parts))}):
         if problem := name_problem(posixpath.basename(folder)):

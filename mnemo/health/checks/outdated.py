@@ -23,7 +23,7 @@ def drift(subject: Subject) -> Iterator[Finding]:
 
 def conflicts(subject: Subject) -> Iterator[Finding]:
     current, seen = {note.row for note in subject.current}, set()
-    for note, other in open_conflicts(subject.index, for_agent=subject.for_agent) if subject.index else ():
+    for note, other in open_conflicts(subject.index, for_agent=subject.for_agent):
         pair = frozenset((note.row, other.row))
         if note.row in current and (other.row in current or other.home != "vault") and pair not in seen:
             seen.add(pair)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from mnemo import git
 from mnemo.changes.plan import Plan
-from mnemo.health.agent_projects import projects_of
 from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.moved_globs import DeadGlob, Tree
 from mnemo.health.subject import Subject
@@ -26,7 +25,7 @@ _LIKELY_SECRET = (
 
 
 def check(subject: Subject) -> Iterable[Finding]:
-    return check_projects(projects_of(subject))
+    return check_projects(subject.projects)
 
 
 def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:

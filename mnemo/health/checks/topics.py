@@ -30,21 +30,19 @@ def check(subject: Subject) -> Iterator[Finding]:
     speller = Speller((tag, tag) for tag, notes in tagged.items() if len(notes) > 1)
     prefix = subject.config.note_type("moc").prefix
     for tag, notes in sorted(tagged.items()):
-        if len(notes) == 1 and not _is_nobodys_choice(subject, notes[0], tag):
+        if len(notes) == 1 and not _is_unintended(subject, notes[0], tag):
             meant = speller.meant(tag)
             fix = f"use #{meant}, if that is what it means" if meant else "use it on other notes too, or drop it"
             yield Finding("rare_tag", "info", notes[0].path, f"only this note has #{tag}", fix, None, tag, bool(meant))
         elif len(notes) >= _TOPIC_FROM and covered.isdisjoint(map(_topic, [tag, *tag.split("/")])):
-            message, fix = (
-                f"#{tag} is on {len(notes):,} notes and has no MOC",
-                f"start “{prefix}{tag.replace('/', ' ')}”",
-            )
+            message = f"#{tag} is on {len(notes):,} notes and has no MOC"
+            fix = f"start “{prefix}{tag.replace('/', ' ')}”"
             yield Finding("topic_gap", "info", None, message, fix, target=tag, rank=len(notes))
 
 
-def _is_nobodys_choice(subject: Subject, note: Entry, tag: str) -> bool:
-    """In a saved note: a product that mnemo tagged, or a `#fff` or `#include` that only looks like a tag."""
-    if not (note.curated and subject.index):
+def _is_unintended(subject: Subject, note: Entry, tag: str) -> bool:
+    """Whether nobody chose this tag of a saved note: a product that mnemo tagged, or a `#fff` or `#include`."""
+    if not note.curated:
         return False
     if tag in clean_tags(as_list(note.properties.get("tags"))):
         return is_product_tag(tag)
