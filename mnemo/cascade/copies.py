@@ -128,7 +128,7 @@ def _compare(
         there = index.entry(path.relative_to(index.root).as_posix())
         if there and not there.id:  # a person's own note, or one whose properties cannot be read
             return withdrawn(Fate.HIDDEN) if there.private and there.digest else None
-        is_away = not index.size() or path.with_name(f".{path.name}.icloud").exists()
+        is_away = not queries.count_notes(index) or path.with_name(f".{path.name}.icloud").exists()
         return withdrawn(Fate.DELETED) if (_last(steps, "vault") or made) and not is_away else None
     latest, digest = latest_version(index, entry), note_digest(index, entry)
     if entry.private or latest.private:

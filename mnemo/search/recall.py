@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mnemo.errors import MnemoError
@@ -29,6 +29,7 @@ _SURE_COVERAGE = 0.5  # enough by itself, whatever the model thinks
 _BESIDE_A_MATCH = 0.7
 _ROLE_FACTORS = {"moc": 0.3, "hub": 0.2}
 _NAMED = 1.3  # the query is the note's title
+_ABOVE_THE_DISPUTED = 1.1
 _CATCH_UP_SECONDS = 2.0
 _WATCHED_CATCH_UP_SECONDS = 0.05
 
@@ -229,7 +230,8 @@ class Searcher:
             # Read on only if filters or demotions have left the list short or weak.
             if len(scores) >= limit and scores[limit - 1] >= candidates[at : at + page][-1].relevance * 0.8:
                 break
-        return sorted(best.values(), key=lambda hit: (-hit.score, hit.entry.path))[:limit]
+        hits = best.values() if everything else _corrections_first(best.values())
+        return sorted(hits, key=lambda hit: (-hit.score, hit.entry.path))[:limit]
 
     def _memories(
         self, candidates: list[_Candidate], allowed: Condition, everything: bool
@@ -264,6 +266,15 @@ class Searcher:
         excerpt = snippet(self.shown(passage(self.index.text(entry), terms)), terms)
         entry, standing = entry._replace(title=self.shown(entry.title)), self.shown_standing(hit.standing)
         return hit._replace(entry=entry, standing=standing, snippet=excerpt, homes=homes)
+
+
+def _corrections_first(hits: Collection[Hit]) -> Iterator[Hit]:
+    """Lift a note above the older one that it disputes, if it has as much of the query."""
+    disputed = [hit for hit in hits if hit.standing.is_challenged]
+    for hit in hits:
+        older = (each for each in disputed if hit.entry.id in each.standing.conflicts and hit.coverage >= each.coverage)
+        lifted = max((each.score * _ABOVE_THE_DISPUTED for each in older), default=0)
+        yield hit._replace(score=lifted) if lifted > hit.score and not hit.standing.is_challenged else hit
 
 
 def _identity(entry: Entry) -> str:

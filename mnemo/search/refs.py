@@ -26,6 +26,9 @@ def find_note(searcher: Searcher, ref: str) -> Entry:
     for found in _readings(searcher, wanted) if wanted else ():
         found = [entry for entry in found if not (searcher.for_agent and searcher.main_home(entry).private)]
         found = [entry for entry in found if entry.home == "vault"] or found
+        # A line in CLAUDE.md has no id, but is one memory with a copy that has the same text and an id.
+        identified = {entry.digest for entry in found if entry.id and entry.home != "vault"}
+        found = [entry for entry in found if entry.id or entry.digest not in identified]
         notes = [entry for entry in found if entry.role != "hub"] or found
         paths = sorted({entry.path for entry in notes})
         if len(paths) > 1 and (notes[0].home == "vault" or len({entry.id or entry.path for entry in notes}) > 1):

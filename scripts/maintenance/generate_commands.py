@@ -20,7 +20,7 @@ stderr. Nothing prompts without a terminal. A `REF` is a note's id, a unique sta
 | Exit code | Meaning |
 |---|---|
 | 0 | done; also a noop, a duplicate, or a save that only some backends took |
-| 1 | nothing could be written, or a check found faults |
+| 1 | nothing could be written, an `undo`, `forget` or `resolve` is unfinished, or a check found faults |
 | 2 | bad usage, input or config |
 | 3 | a choice is needed |
 

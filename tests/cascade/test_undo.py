@@ -1,7 +1,7 @@
 import pytest
 
 import mnemo
-from tests.support.world import note_of, snapshot
+from tests.support.world import git, note_of, snapshot
 
 
 def visible(folder):
@@ -71,7 +71,46 @@ def test_an_undo_that_cannot_reach_the_vault_is_finished_later(world, repo):
     world.make_vault()
     mnemo.save("We picked Zod", kind="decision")
     away = world.vault.rename(world.base / "away")
-    assert world.json("undo")["status"] == "partial"
+    assert world.json("undo", code=1)["status"] == "partial"
     away.rename(world.vault)
     assert world.json("undo")["status"] == "undone"
     assert world.notes() == []
+
+
+def test_a_note_and_its_list_are_found_after_obsidian_has_moved_them(world, repo):
+    world.make_vault()
+    mnemo.save("Builds need network access", kind="fact")
+    note = note_of(mnemo.save("We picked Zod", kind="decision"))
+    (world.vault / "Archive").mkdir()
+    note.rename(world.vault / "Archive/Schemas.md")
+    moc = (world.vault / "MOC — shop.md").rename(world.vault / "Archive/MOC — shop.md")
+    moc.write_text(moc.read_text().replace(note.stem, "Schemas"))
+    assert world.json("undo")["status"] == "undone"
+    assert world.notes() == ["Archive/MOC — shop.md", "Atom — Builds need network access.md"]
+    assert "Schemas" not in moc.read_text()
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_rule_on_another_branch_is_named_and_undone_there(world, repo, is_first):
+    if not is_first:
+        mnemo.save("Keep modules small", kind="rule", paths=["*.py"])
+        git(repo, "add", "-A")
+        git(repo, "commit", "-qm", "Add a rule")
+    git(repo, "switch", "-qc", "feature")
+    mnemo.save("Keep functions short", kind="rule", paths=["*.py"])
+    git(repo, "add", "-A")
+    git(repo, "commit", "-qm", "Add a rule")
+    git(repo, "switch", "-q", "main")
+    assert "on the branch feature" in world.json("undo", code=1)["steps"][0]["reason"]
+    git(repo, "switch", "-q", "feature")
+    assert world.json("undo")["status"] == "undone"
+    assert b"functions" not in b"".join(visible(repo).values())
+
+
+def test_a_batch_is_one_undo_but_an_id_takes_back_one_save(world, repo):
+    lines = "".join(f'{{"text": "The {name} queue is drained", "kind": "fact"}}\n' for name in ("a1", "b2", "c3"))
+    world.run("save", "--batch", "-", stdin=lines)
+    world.run("undo", world.json("log")["changes"][1]["id"])
+    assert len(world.notes()) == 3
+    world.run("undo")
+    assert not [name for name in world.notes() if name.startswith("Atom")]

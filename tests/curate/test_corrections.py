@@ -1,4 +1,5 @@
 import datetime
+import json
 import random
 import shutil
 
@@ -207,12 +208,11 @@ def test_another_repositorys_note_is_no_conflict(world, repo):
     assert "superseded_by" not in properties_of(note_of(old))
 
 
-def test_a_correction_follows_into_every_project_that_has_a_copy_and_into_claude_md(world, repo):
+def test_a_correction_follows_into_claude_md(world, repo):
     world.configure({"cascade": {"claude_md": {"enabled": True}}})
     old = mnemo.save(OLD, kind="gotcha")
-    mnemo.save(OLD, kind="gotcha", cwd=world.make_repo("blog", {"a": "b"}), skip=["claude_md"])
     world.run("contradict", old.id, NEW)
-    assert ("14 days" in told_to_the_agent(world), told_to_the_agent(world).count(f"\n{NEW}\n")) == (False, 2)
+    assert ("14 days" in told_to_the_agent(world), told_to_the_agent(world).count(f"\n{NEW}\n")) == (False, 1)
     assert f"\n\n- {NEW}\n<!--" in (repo / "CLAUDE.md").read_text()
 
 
@@ -242,3 +242,64 @@ def test_a_corrected_save_is_undone_only_after_its_correction(world, repo):
     for each in (new, old.id):
         world.run("undo", each)
     assert (world.notes(), told_to_the_agent(world)) == ([], "")
+
+
+def test_settling_several_conflicts_is_one_undo(world, repo):
+    for text in (
+        OLD,
+        NEW,
+        "The API rate limit is 100 requests a minute.",
+        "The API rate limit is 500 requests a minute.",
+    ):
+        mnemo.save(text, kind="decision")
+    assert len(world.json("resolve", "--auto")["settled"]) == 2
+    world.run("undo")
+    assert len(world.json("resolve", code=3)["conflicts"]) == 2
+    assert "14 days" in told_to_the_agent(world) and "100 requests" in told_to_the_agent(world)
+
+
+def test_settling_against_a_read_only_note_says_that_it_is_held(world, repo):
+    old, new = mnemo.save(OLD, kind="decision"), mnemo.save(NEW, kind="decision")
+    note_of(old).chmod(0o444)
+    result = world.run("resolve", "--keep", new.id, code=1)
+    assert ("is held" in result.stderr, "supersedes" in result.stdout) == (True, False)
+    note_of(old).chmod(0o644)
+    world.run("retry")
+    assert properties_of(note_of(old))["superseded_by"] == new.id
+
+
+def test_a_copy_of_a_note_is_corrected_apart_from_the_original(world, repo):
+    original = note_of(mnemo.save(OLD, kind="decision"))
+    before, copy = original.read_bytes(), shutil.copy(original, world.vault / "Copy.md")
+    new = world.json("contradict", "Copy.md", NEW)
+    assert (properties_of(copy)["superseded_by"], original.read_bytes()) == (new["id"], before)
+    assert OLD in told_to_the_agent(world)
+
+
+def test_each_repository_keeps_its_own_decision(world, repo):
+    blog = world.make_repo("blog", {"post.md": "Hello\n"})
+    here, there = mnemo.save(OLD, kind="decision"), mnemo.save(OLD, kind="decision", cwd=blog)
+    world.run("contradict", here.id, NEW)
+    assert world.json("show", there.id)["superseded_by"] is None
+    for folder, own, other in ((repo, "30 days", "14 days"), (blog, "14 days", "30 days")):
+        index = memory_dir(find_project(folder)) / "MEMORY.md"
+        assert own in index.read_text() and other not in index.read_text()
+        index.unlink()  # the digest leaves out what the index says
+        event = json.dumps({"cwd": str(folder), "source": "startup"})
+        digest = world.run("hook", "session-start", stdin=event, cwd=folder).stdout
+        assert own in digest and other not in digest
+
+
+def test_a_hand_written_topic_file_is_disputed_and_ranks_below_its_correction(world, repo):
+    topic = "---\nname: msrv\ndescription: The MSRV\nmetadata:\n  type: project\n---\nThe MSRV is 1.80\n"
+    folder = write_files(memory_dir(find_project(repo)), {"msrv.md": topic, "MEMORY.md": "- [MSRV](msrv.md)\n"})
+    receipt = mnemo.save("The MSRV is 1.96, not 1.80")
+    assert [(each.path, each.relation) for each in receipt.related] == [(str(folder / "msrv.md"), "conflict")]
+    assert world.json("recall", "MSRV")["results"][0]["id"] == receipt.id
+
+
+def test_a_nested_rule_is_recalled_and_corrected(world, repo):
+    rule = write_files(repo, {"pkg/.claude/rules/a.md": "- Ask the tapir first\n"}) / "pkg/.claude/rules/a.md"
+    assert [each["path"] for each in world.json("recall", "tapir")["results"]] == [str(rule)]
+    world.run("contradict", "Ask the tapir first", "Ask the okapi first")
+    assert (rule.read_text(), (repo / ".claude").exists()) == ("- Ask the okapi first\n", False)

@@ -1,3 +1,5 @@
+import pytest
+
 import mnemo
 from tests.support.model import sentence_model
 from tests.support.world import note_of, snapshot, write_files
@@ -88,3 +90,100 @@ def test_a_compaction_keeps_no_copy(world, repo):
     world.run("compact")
     world.run("forget", session["id"], "--yes")
     assert traces(world) == []
+
+
+def test_a_line_of_the_users_survives_a_rename_a_forget_and_an_undo(world):
+    line = "Meeting notes say 40k, see [[Q3: plan]]\n"
+    world.make_vault({"Diary.md": line, "Q3: plan.md": "A plan\n", "Meeting notes.md": "The budget\n"})
+    world.run("health", "--fix", "--rename")
+    world.run("forget", "Meeting notes", "--yes")
+    world.run("undo")
+    assert (world.vault / "Diary.md").read_text() == line
+
+
+def test_a_change_whose_record_was_scrubbed_is_not_undone(world):
+    line = f"{SECRET}, see [[Q3: plan]]\n"
+    world.make_vault({"Diary.md": line, "Q3: plan.md": "A plan\n", "Visit.md": f"{SECRET}\n"})
+    world.run("health", "--fix", "--rename")
+    assert "Diary.md, which quotes it" in world.json("forget", "Visit", "--yes")["out_of_reach"]
+    before = snapshot(world.vault)
+    assert "erased part of its record" in world.run("undo", code=1).stderr
+    assert snapshot(world.vault) == before
+
+
+def test_only_the_line_that_links_to_this_very_note_goes(world):
+    world.make_vault(
+        {"List.md": "- [[Acme/Notes]]\n- [[Globex/Notes]]\n", "Acme/Notes.md": "A", "Globex/Notes.md": "G"}
+    )
+    world.run("forget", "Acme/Notes.md", "--yes")
+    assert (world.vault / "List.md").read_text() == "- [[Globex/Notes]]\n"
+
+
+@pytest.mark.parametrize("ref", ["id", "title"])
+@pytest.mark.parametrize("since", ["another vault", "another folder", "deleted", "undone", "store off"])
+def test_a_note_is_forgotten_whatever_happened_since(world, repo, monkeypatch, since, ref):
+    world.make_vault(cascade={"claude_md": {"enabled": True}})
+    world.run("init", "--agent-store", world.base / "agent")
+    other = write_files(world.base / "Other", {"Home.md": "Welcome\n"})
+    saved = mnemo.save(SECRET, kind="gotcha", vault=other if since == "another vault" else None)
+    if since == "another folder":
+        monkeypatch.chdir(world.make_repo("blog", {"post.md": "Hello\n"}))
+    elif since == "deleted":
+        note_of(saved).unlink()
+    elif since == "undone":
+        world.run("undo")
+    elif since == "store off":
+        world.make_vault(cascade={"agent_store": {"enabled": False, "root": str(world.base / "agent")}})
+    world.run("forget", getattr(saved, ref), "--yes")
+    assert traces(world) == []
+
+
+@pytest.mark.parametrize("since", ["corrected", "saved for Codex", "synced"])
+def test_a_rule_is_forgotten_whatever_happened_since(world, repo, since):
+    world.make_vault(cascade={"claude_md": {"enabled": True}})
+    runtime = "codex" if since == "saved for Codex" else "claude"
+    rule = mnemo.save("Never name the Zanzibar client", kind="rule", paths=["*.py"], runtime=runtime)
+    if since == "corrected":
+        world.run("contradict", rule.id, "Never name a client")
+    elif since == "synced":
+        world.run("rules", "sync")
+    assert since == "corrected" or "shop/AGENTS.md" in traces(world)
+    world.run("forget", rule.id, "--yes")
+    assert traces(world) == []
+    assert since != "corrected" or "Never name a client" in (repo / ".claude/rules/python.md").read_text()
+
+
+@pytest.mark.parametrize("secret_is", ["old", "new"])
+def test_a_correction_that_is_still_held_keeps_no_trace(world, repo, secret_is):
+    plain = "There is no appointment this year"
+    old = mnemo.save(SECRET if secret_is == "old" else plain, kind="decision")
+    index = next(world.claude_dir.rglob("MEMORY.md"))
+    away = index.rename(world.base / "away")
+    index.mkdir()
+    new = world.json("contradict", old.id, plain if secret_is == "old" else SECRET)
+    assert "held" in [each["status"] for each in new["backends"]]
+    index.rmdir()
+    away.rename(index)
+    world.run("forget", old.id if secret_is == "old" else new["id"], "--yes")
+    assert traces(world) == []
+    world.run("retry")
+    assert traces(world) == []
+
+
+def test_a_vault_that_is_away_is_named_and_the_next_forget_finishes(world, repo):
+    world.make_vault()
+    saved = mnemo.save(SECRET, kind="decision")
+    away = world.vault.rename(world.base / "away")
+    answer = world.json("forget", saved.id, "--yes", code=1)
+    assert answer["status"] == "partial" and any(str(world.vault) in each for each in answer["out_of_reach"])
+    away.rename(world.vault)
+    world.run("forget", saved.id, "--yes")
+    assert traces(world) == []
+
+
+def test_a_note_named_like_the_repository_takes_no_other_record_with_it(world, repo):
+    world.make_vault({"shop.md": "Opening hours\n"})
+    mnemo.save("Keep functions short", kind="rule", paths=["*.py"])
+    world.run("forget", "shop.md", "--yes")
+    assert world.json("undo")["status"] == "undone"
+    assert not (repo / ".claude/rules/python.md").exists()

@@ -89,3 +89,9 @@ def test_policy_gives_the_agent_stores_soul(agent, world):
     store = write_files(world.base / "agent", {"SOUL.md": "## Memory policy\nKeep no gossip.\n".encode("utf-16")})
     world.make_vault(cascade={"agent_store": {"enabled": True, "root": str(store)}})
     assert agent("policy") == {"path": str(store / "SOUL.md"), "text": "## Memory policy\nKeep no gossip.\n"}
+
+
+def test_a_correction_keeps_a_confidence_of_zero(agent):
+    old = agent("save", text="The API rate limit is 100 requests a minute", kind="fact")
+    new = agent("contradict", ref=old["id"], text="The API may have no rate limit", confidence=0)
+    assert agent("show", ref=new["id"])["properties"]["confidence"] == 0

@@ -50,10 +50,10 @@ def reverse(step: Step, place: Place, change: Change) -> Reversal:
         own = [each for each in index.once_named(path.name) if each.id == step["subject"]]
         is_there = any(index.root / each.path == path for each in own)
         return reverse_file({**step, "path": str(index.root / own[0].path)} if own and not is_there else step, change)
-    text = text_for(Plan(), step, path)
-    if text is not None and not is_in(step, text):
+    files = [path] if path.exists() else list(_moved(index, step))
+    if not any(is_in(step, text_for(Plan(), step, file)) for file in files):
         step = _with_current_names(index, step)
-    return reverse_file(step, change, lambda: () if text is not None else _moved(index, step))
+    return reverse_file(step, change, lambda: files)
 
 
 def diagnose(place: Place) -> Diagnosis:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from mnemo.errors import MnemoError, describe
 from mnemo.markdown.lines import MARKER
 from mnemo.memory import fingerprint
 from mnemo.search import queries
-from mnemo.search.index import Entry, Index
+from mnemo.search.index import Index
 from mnemo.search.uses import forget_uses
 from mnemo.textfile import read_text
 from mnemo.vault.lifecycle import without_references
@@ -30,64 +31,79 @@ def erase(target: Target, change: Change) -> Erased:
     failed: list[str] = []
     for vault in target.vaults:
         try:
-            _erase_in(target.place.index(vault), target, change, left, failed)
+            left += _Eraser(target.place.index(vault), target, change, failed).erase()
         except (MnemoError, OSError) as error:
             failed.append(describe(error))
     return Erased((), left, failed)
 
 
-def _erase_in(index: Index, target: Target, change: Change, left: list[str], failed: list[str]) -> None:
-    root = index.root
-    known = [path.relative_to(root).as_posix() for path in target.files if path.is_relative_to(root)]
-    notes = [entry for entry in map(index.entry, known) if entry]
-    # Lists may still have a name that it had before it was renamed or deleted.
-    gone = {path for path in known if not os.path.lexists(root / path)}
-    references = {*target.ids, *(entry.path for entry in notes)}
-    relatives = [
-        each for mark in ("before", "conflict") for one in references for each in index.marked(f"{mark}:{one.lower()}")
-    ]
-    for note in dict.fromkeys([*queries.linking_to(index, map(link_key, known)), *relatives]):
-        if note not in notes and note.role != "template":
-            try:
-                if not change.apply(partial(_plan_unlinking, index, note, set(known), gone, references), root):
-                    left.append(f"your own words in {note.path}, which name it")
-            except (MnemoError, OSError) as error:
-                failed.append(describe(error))
-    digests = set(map(fingerprint, target.texts))
-    for trashed in sorted((root / ".trash").rglob("*.md")):
-        with suppress(MnemoError):
-            old = parse_note(trashed.name, read_text(trashed), index.config)
-            if old.curated and (old.scalar("id") in target.ids or fingerprint(old.text) in digests):
-                change.apply(partial(Plan.remove, path=trashed), root)
-    for entry in notes:
-        change.apply(partial(Plan.remove, path=Path(os.path.realpath(root / entry.path))), root)
-        (root / entry.path).unlink(missing_ok=True)  # it may have been a symlink
-        forget_uses(root, entry)
-    if any((folder / ".git").exists() for folder in (root, *root.parents)):
-        left.append("the vault's git history, if it was committed")
-    elif notes:
-        left.append("git history, wherever a copy was committed")
+class _Eraser:
+    """For one vault. Its methods yield the places where something is left."""
 
+    def __init__(self, index: Index, target: Target, change: Change, failed: list[str]) -> None:
+        self.index, self.root, self.target, self.change, self.failed = index, index.root, target, change, failed
+        self.paths = [path.relative_to(self.root).as_posix() for path in target.files if path.is_relative_to(self.root)]
+        self.notes = [entry for entry in map(index.entry, self.paths) if entry]
+        # Lists may still have a name that it had before it was renamed or deleted.
+        self.gone = [path for path in self.paths if not os.path.lexists(self.root / path)]
+        self.references = {*target.ids, *(entry.path for entry in self.notes)}
 
-def _plan_unlinking(
-    index: Index, note: Entry, paths: set[str], gone: set[str], references: set[str], plan: Plan
-) -> bool:
-    """Remove the list lines that link to these notes, since a name states a claim. True if no link to them is left."""
+    def erase(self) -> Iterator[str]:
+        yield from self._unlink_others()
+        yield from self._clear_trash()
+        for entry in self.notes:
+            self._remove(Path(os.path.realpath(self.root / entry.path)))
+            (self.root / entry.path).unlink(missing_ok=True)  # it may have been a symlink
+            forget_uses(self.root, entry)
+        if any((folder / ".git").exists() for folder in (self.root, *self.root.parents)):
+            yield "the vault's git history, if it was committed"
+        elif self.notes:
+            yield "git history, wherever a copy was committed"
 
-    def leads_there(link: Link) -> bool:
-        key = link_key(link.target)
-        candidates = index.named(link.target) or [path for path in gone if link_key(path) == key]
-        return bool(candidates) and choose(link.target, note.path, candidates) in paths
+    def _unlink_others(self) -> Iterator[str]:
+        marks = [f"{mark}:{each.lower()}" for mark in ("before", "conflict") for each in self.references]
+        relatives = [note for mark in marks for note in self.index.marked(mark)]
+        for note in dict.fromkeys([*queries.linking_to(self.index, map(link_key, self.paths)), *relatives]):
+            if note not in self.notes and note.role != "template":
+                try:
+                    if note.role == "canvas" or self._unlink(note.path, is_curated=note.curated):
+                        yield f"your own words in {note.path}, which name it"
+                except (MnemoError, OSError) as error:
+                    self.failed.append(describe(error))
 
-    text = plan.read(index.root / note.path) or ""
-    if note.role == "canvas":
-        return False
-    numbers = {link.line for link in scan(text).links if leads_there(link)}
-    lines = text.split("\n")
-    text = "\n".join(line for at, line in enumerate(lines, 1) if not (at in numbers and re.fullmatch(_LISTING, line)))
-    if note.curated:
-        text = replace_links(text, lambda link: "a forgotten note" if leads_there(link) else None)
-        for reference in references:
-            text = without_references(text, index.config, reference)
-    plan.write(index.root / note.path, text)
-    return not any(map(leads_there, scan(text).links))
+    def _clear_trash(self) -> Iterator[str]:
+        """`undo` puts notes and lists there, and so may a person."""
+        digests = set(map(fingerprint, self.target.texts))
+        for file in sorted((self.root / ".trash").rglob("*.md")):
+            with suppress(MnemoError):
+                path = file.relative_to(self.root).as_posix()
+                old = parse_note(file.name, read_text(file), self.index.config)
+                if old.curated and (old.scalar("id") in self.target.ids or fingerprint(old.text) in digests):
+                    self._remove(file)
+                elif self._unlink(path, is_curated=old.curated) or any(text in old.text for text in self.target.texts):
+                    yield f"{path}, which quotes it"
+
+    def _remove(self, path: Path) -> None:
+        self.change.apply(partial(Plan.remove, path=path), self.root)
+
+    def _unlink(self, path: str, *, is_curated: bool) -> bool:
+        """Remove a file's list lines that link to the memory, whose name tells it. True if a link is left."""
+
+        def leads_there(link: Link) -> bool:
+            key = link_key(link.target)
+            candidates = self.index.named(link.target) or [each for each in self.gone if link_key(each) == key]
+            return bool(candidates) and choose(link.target, path, candidates) in self.paths
+
+        def planner(plan: Plan) -> bool:
+            text = plan.read(self.root / path) or ""
+            numbers = {link.line for link in scan(text).links if leads_there(link)}
+            lines = enumerate(text.split("\n"), 1)
+            text = "\n".join(line for at, line in lines if not (at in numbers and re.fullmatch(_LISTING, line)))
+            if is_curated:
+                text = replace_links(text, lambda link: "a forgotten note" if leads_there(link) else None)
+                for reference in self.references:
+                    text = without_references(text, self.index.config, reference)
+            plan.write(self.root / path, text)
+            return any(map(leads_there, scan(text).links))
+
+        return self.change.apply(planner, self.root)

@@ -1,0 +1,47 @@
+"""What import-linter cannot see of the source's layout."""
+
+import ast
+import re
+
+from mnemo.backends.registry import REGISTERED
+from mnemo.hosts.base import Host
+from mnemo.hosts.registry import HOSTS, all_hosts
+from tests.support.world import CHECKOUT
+
+SOURCE = CHECKOUT / "mnemo"
+SQL = (
+    r"(?s)\bSELECT\b.+\bFROM\b|\bINSERT (OR \w+ )?INTO\b|\bDELETE FROM\b|\bUPDATE \w+ SET\b|\bCREATE \w+\b|\bPRAGMA \w"
+)
+STORES = {"backends/agent_store/ledger.py"}  # with a database file of its own
+
+
+def nodes(kind):
+    for path in sorted(SOURCE.rglob("*.py")):
+        found = (node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, kind))
+        yield from ((path.relative_to(SOURCE).as_posix(), node) for node in found)
+
+
+def files_with_a_string(pattern):
+    return {
+        name for name, node in nodes(ast.Constant) if isinstance(node.value, str) and re.search(pattern, node.value)
+    }
+
+
+def test_sql_is_only_in_search_and_the_stores():
+    assert {name for name in files_with_a_string(SQL) if not name.startswith("search/")} == STORES
+
+
+def test_search_and_changes_name_no_backend():
+    named = files_with_a_string(rf"^({'|'.join(REGISTERED)})$")
+    assert "backends/registry.py" in named
+    assert not [name for name in named if name.startswith(("search/", "changes/"))]
+
+
+def test_nothing_branches_on_a_hosts_name():
+    compared = [(name, each) for name, node in nodes(ast.Compare) for each in (node.left, *node.comparators)]
+    assert not [name for name, each in compared if isinstance(each, ast.Constant) and each.value in HOSTS[1:]]
+
+
+def test_every_host_has_the_whole_protocol():
+    names = {name for name in (*vars(Host), *Host.__annotations__) if not name.startswith("_")}
+    assert [names - set(vars(each)) for each in all_hosts()] == [set()] * len(HOSTS)
