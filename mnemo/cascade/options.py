@@ -14,7 +14,6 @@ from mnemo.hosts.registry import HOSTS
 from mnemo.memory import KINDS, MAX_TEXT_BYTES
 from mnemo.textfile import decode_any, size_label
 
-Runtime = Literal["claude", "codex"]
 OnDuplicate = Literal["ask", "update", "create", "skip"]
 OnConflict = Literal["ask", "supersede", "keep", "auto"]
 
@@ -151,7 +150,7 @@ class SaveOptions(TypedDict, total=False):
         mcp="Another project to file it under")]
     rule_file: Annotated[str, Option(_line, "NAME", help="The file in .claude/rules/ to put a rule in.",
         mcp="The file in .claude/rules/ for a rule")]
-    runtime: Annotated[Runtime, Option(HOSTS, help="Whose memory folder to use.")]
+    runtime: Annotated[str, Option(HOSTS, help="Whose memory folder to use.")]
     confidence: Annotated[float, Option(_share, "0..1", help="How likely it is to be true.",
         mcp="How likely it is to be true, 0 to 1; under 0.5 it is a draft")]
     memory_type: Annotated[str, Option(MEMORY_TYPES, "TYPE", help="How it ages; follows the kind by default.")]

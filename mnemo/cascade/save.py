@@ -91,7 +91,7 @@ class Saver:
         receipt = _warned(receipt, routing.advice, self._catch_up(receipt.dry_run))
         index = self._index(routing.kind)
         if index and not receipt.dry_run:
-            receipt = _warned(receipt, *follow_changes(self._workspace, for_agent=self._for_agent))
+            receipt = _warned(receipt, *self._follow_changes())
         memory = build_memory(request, routing, self._workspace, index)
         if relate:
             return self._deliver(relate(memory), options, index, (), receipt)
@@ -169,6 +169,14 @@ class Saver:
         self._caught_up = True
         completed = self._courier.catch_up()
         return f"also delivered {completed} save{'s' * (completed > 1)} held earlier" if completed else None
+
+    def _follow_changes(self) -> list[str]:
+        try:
+            return follow_changes(self._workspace, for_agent=self._for_agent)
+        except Exception as error:  # other memories' copies must not cost this save
+            if not isinstance(error, MnemoError | OSError):
+                state.log_exception()
+            return ["copies of changed notes were not brought in step; run `mnemo health --fix`"]
 
     def _index(self, kind: str) -> Index | None:
         if kind != "rule" and self._workspace.config.enabled(VAULT):

@@ -108,7 +108,6 @@ def test_a_retry_sends_the_same_request_though_the_worker_was_upgraded():
     ("fields", "status", "sends"),
     [
         ({"dry_run": True}, "written", False),
-        ({"properties": {"private": True}}, "skipped", False),
         ({"existing_note": "A.md"}, "unchanged", False),
         ({"existing_note": "A.md", "also": ("claude_mem",)}, "written", True),
         ({"existing_note": "A.md", "amends": True}, "written", True),

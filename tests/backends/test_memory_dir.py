@@ -126,16 +126,15 @@ def test_an_edit_by_hand_between_saves_survives(folder):
     assert memory_index.remove_row((folder / "MEMORY.md").read_text("utf-8"), "other.md") == edited
 
 
-@pytest.mark.parametrize(("bom", "encoding"), [(codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le")])
-def test_a_linked_index_keeps_its_link_encoding_and_line_ends(world, folder, bom, encoding):
-    original = bom + listing(2).replace("\n", "\r\n").encode(encoding)
+def test_a_linked_index_keeps_its_link_bom_and_line_ends(world, folder):
+    original = codecs.BOM_UTF8 + listing(2).replace("\n", "\r\n").encode()
     real = write_files(world.base, {"index.md": original}) / "index.md"
     folder.mkdir(parents=True)
     (folder / "MEMORY.md").symlink_to(real)
     deliver()
     assert (folder / "MEMORY.md").is_symlink()
-    assert real.read_bytes().startswith(original + "- [Audit".encode(encoding))
-    assert real.read_bytes().endswith("\r\n".encode(encoding))
+    assert real.read_bytes().startswith(original + b"- [Audit")
+    assert real.read_bytes().endswith(b"\r\n")
 
 
 def test_a_full_index_rolls_over_archive_first_and_leaves_slack(folder):
@@ -171,7 +170,6 @@ def test_folders_that_no_host_loads_say_so(world, fields, place):
 
 def test_what_is_skipped_or_only_planned_writes_nothing(world):
     assert deliver(dry_run=True)[0].status == "written"
-    assert deliver(properties={"private": True})[0].reason == "the memory is private"
     settings = write_files(world.claude_dir, {"settings.json": json.dumps({"autoMemoryEnabled": False})})
     assert "autoMemoryEnabled is false" in deliver()[0].reason
     (settings / "settings.json").unlink()

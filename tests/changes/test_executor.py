@@ -26,8 +26,6 @@ def append(path, line="new"):
         (b"a\rb\r", b"a\rb\rnew\r"),
         (codecs.BOM_UTF8 + b"a\n", codecs.BOM_UTF8 + b"a\nnew\n"),
         (b"caf\xe9\n", b"caf\xe9\nnew\n"),
-        ("a\r\n".encode("utf-16"), "a\r\nnew\r\n".encode("utf-16")),
-        ("abc\n".encode("utf-16-be"), "abc\nnew\n".encode("utf-16-be")),
     ],
 )
 def test_an_edit_keeps_encoding_and_line_ends(tmp_path, before, after):
@@ -37,18 +35,19 @@ def test_an_edit_keeps_encoding_and_line_ends(tmp_path, before, after):
     assert path.read_bytes() == after
 
 
-def test_text_that_the_encoding_cannot_hold_is_refused(tmp_path):
+@pytest.mark.parametrize("before", ["a\r\n".encode("utf-16"), "abc\n".encode("utf-16-be")])
+def test_a_file_in_utf16_is_not_edited(tmp_path, before):
     path = tmp_path / "n.md"
-    path.write_bytes(b"caf\xe9\n")
-    with pytest.raises(MnemoError, match="save it as UTF-8"):
-        append(path, "缓存")
-    assert path.read_bytes() == b"caf\xe9\n"
+    path.write_bytes(before)
+    with pytest.raises(MnemoError, match="health --fix"):
+        append(path)
+    assert path.read_bytes() == before
 
 
 @given(st.binary(max_size=40), st.sampled_from([b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE]))
 def test_decoding_loses_no_byte(data, bom):
     decoded = decode(bom + data)
-    assert decoded.bom + decoded.raw.encode(decoded.encoding) == bom + data
+    assert decoded.encode(decoded.raw) == bom + data
 
 
 def test_mode_and_symlink_stay(tmp_path):

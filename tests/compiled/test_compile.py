@@ -43,7 +43,7 @@ def test_types(path, text, expected):
 
 def test_an_entry_and_the_report(world):
     text = "---\ncreated: 2027-01-01\nupdated: 2027-01-09\ntags: [ops]\n---\nWe decided on [[Go]]."
-    before = snapshot(world.make_vault({"Work/Plan.md": text.replace("\n", "\r\n").encode("utf-16")}))
+    before = snapshot(world.make_vault({"Work/Plan.md": text.replace("\n", "\r\n").encode("utf-8-sig")}))
     report = world.json("compile", env={"MNEMO_TODAY": "2027-02-01"})
     assert (report["entries"], report["types"]) == (1, {"decision": 1})
     assert Path(report["path"]).is_relative_to(world.mnemo_home) and snapshot(world.vault) == before

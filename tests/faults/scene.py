@@ -64,7 +64,8 @@ class Scene(World):
         self.shared = (self.moc, self.index, self.rules)
         self.written = {}
         self.write(self.moc, "\ufeff---\r\ntype:   moc # mine\r\n---\r\n# Ledger \r\n\r\n- [[Café]]\r\n")
-        self.write(self.vault / "Café.md", b"Caf\xe9 opens at nine.\t\n\n\nNo final newline")
+        # With a word in Windows-1251, which `health --fix` does not convert.
+        self.write(self.vault / "Café.md", b"Caf\xe9 \xea\xe0\xf4\xe5 opens at nine.\t\n\n\nNo final newline")
         self.write(self.index, "# My memory\n\nKeep this  line.\n\n- [Mine](mine.md) — by hand\n")
         self.write(self.memory / "mine.md", "---\nname: mine\ndescription: by hand\n---\n\nTea at four.\n")
         self.write(self.rules, "---\npaths:\n  - 'src/**'  # ours\n---\n\n# Team\n\n- Keep functions short.\n")

@@ -9,7 +9,6 @@ import pytest
 
 import mnemo
 from mnemo import time_limits
-from mnemo.backends.obsidian import backend as obsidian
 from mnemo.cascade import outbox
 from mnemo.changes import disk, leases
 from mnemo.changes.executor import Change
@@ -86,7 +85,7 @@ def test_a_note_is_not_listed_again_when_its_moc_has_filled_up_since_the_crash(s
         crashing.setattr(outbox, "remove", lambda _: None)
         crashing.setattr("mnemo.cascade.courier.Courier.finish", lambda *_: None)
         mnemo.save(scene.new_save().text, kind="fact", title="zq000001")
-    monkeypatch.setattr(obsidian, "_FULL_MOC_BYTES", 10)
+    monkeypatch.setattr("mnemo.backends.obsidian.saving._FULL_MOC_BYTES", 10)
     assert "1 save delivered" in run("retry").output
     assert scene.places()[0]["zq000001", "moc"] == 1
 

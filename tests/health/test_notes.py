@@ -51,7 +51,7 @@ def test_duplicates_are_notes_that_say_the_same(world):
     world.make_vault(
         {
             "A.md": PROSE,
-            "A copy.md": PROSE.encode("utf-16"),
+            "A copy.md": PROSE.encode("utf-8-sig"),
             **{f"{film}.md": f"---\ndirector: {film}\n---\nWrite your review of it here.\n" for film in "XY"},
             **dict.fromkeys(("Day 1.md", "Day 2.md"), "## Notes\n\n![[Daily.base]]\n"),
             "One.md": curated(1, "First."),

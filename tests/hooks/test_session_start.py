@@ -2,8 +2,9 @@ import pytest
 
 import mnemo
 from mnemo.config import load_config
-from mnemo.hooks import session_start, time_limited_index
+from mnemo.hooks import session_start
 from mnemo.hooks.events import Call
+from mnemo.search import time_limited
 from tests.support.world import git, write_files
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -77,7 +78,7 @@ def test_held_saves_show_while_the_vault_is_away(world, hook):
 def test_out_of_time_it_reads_sessions_first_and_goes_on_next_time(world, repo, monkeypatch):
     notes = {f"z{n}.md": "text" for n in range(249)}
     world.make_vault({**notes, "Session — One.md": note("- [ ] Ship it", kind="session")})
-    monkeypatch.setattr(time_limited_index, "_READING_SECONDS", 0)
+    monkeypatch.setattr(time_limited, "_READING_SECONDS", 0)
     first, second = (session_start.respond(Call(load_config(), {})) for _ in range(2))
     assert "Ship it" in first and "150 files are not indexed" in first
     assert "Ship it" in second and "150 files" not in second
@@ -87,5 +88,5 @@ def test_a_changed_note_that_there_was_no_time_to_read_stays_out(world, repo, mo
     world.make_vault({"a.md": note("Salary bands")})
     assert "Salary" in session_start.respond(Call(load_config(), {}))
     write_files(world.vault, {"a.md": note("Salary bands", private="true"), **{f"z{n}.md": "x" for n in range(150)}})
-    monkeypatch.setattr(time_limited_index, "_READING_SECONDS", 0)
+    monkeypatch.setattr(time_limited, "_READING_SECONDS", 0)
     assert session_start.respond(Call(load_config(), {})) == ""

@@ -38,6 +38,9 @@ def test_every_kind_of_file_in_one_form(world, repo, form):
     index = "# Memory\n\n- [Okapi](b.md) — giraffe\n"
     write_files(claude.memory_dir(find_project(repo)), {"b.md": encode(topic), "MEMORY.md": encode(index)})
     write_files(repo, {".claude/rules/a.md": encode('---\npaths:\n  - "db/**"\n---\n- Ask the tapir\n')})
+    if "16" in form or "1252" in form:
+        assert len(world.json("health", "--check", "encoding")["findings"]) >= 3
+        world.run("health", "--check", "encoding", "--fix")
 
     queries = "".join(json.dumps({"Query": word}) + "\n" for word in ("zebra", "okapi", "giraffe", "tapir"))
     answers = world.run("recall", "--batch", "-", "--json", stdin=encode(queries)).stdout.splitlines()

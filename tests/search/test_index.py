@@ -122,6 +122,7 @@ def test_notes_as_people_save_them(world):
     text = "---\r\nTags: Café\r\nDate: 9 Jan 2027\r\n---\r\nneedle à la crème\r\n"
     encodings = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "latin-1")
     world.make_vault({f"{encoding}.md": text.encode(encoding) for encoding in encodings})
+    world.run("health", "--check", "encoding", "--fix")
     results = world.json("recall", "creme", "--tag", "café")["results"]
     assert [(each["date"], each["snippet"]) for each in results] == [("2027-01-09", "needle à la crème")] * 5
 

@@ -107,7 +107,7 @@ def test_a_pattern_is_in_the_index_only_if_short(machine):
     assert machine.entry("Outages follow certificate renewals. " * 8, "pattern").parent.name == "analysis"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_the_index_never_passes_its_limit_and_keeps_its_encoding(machine, encoding):
     index, start = machine.root / "MEMORY.md", "# Mine\r\n\r\nKeep this.\r\n".encode(encoding)
     index.write_bytes(start)
@@ -315,3 +315,13 @@ def test_merging_joins_tags_and_keeps_the_later_date_and_both_comments():
     merged = "---\ntitle: T # mine\nlast-updated: 2026-01-03\ntags: [a, c, b]\nid: 1 # theirs\n---\nx\n"
     assert merge(base, mine, theirs) == merged
     assert merge(base, theirs, mine) == merged.replace("c, b", "b, c")
+
+
+def test_an_index_in_utf16_holds_the_share_until_it_is_converted(world, machine):
+    index, start = machine.root / "MEMORY.md", "# Mine\n\nKeep this.\n"
+    index.write_bytes(start.encode("utf-16"))
+    held = machine.save(POSTGRES, "decision")
+    assert (held.status, "health --fix" in held.reason, index.read_bytes()) == ("held", True, start.encode("utf-16"))
+    world.run("health", "--fix")
+    world.run("retry")
+    assert index.read_text().startswith(start) and "Postgres" in index.read_text()
