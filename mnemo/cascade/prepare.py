@@ -52,9 +52,9 @@ def read_request(text: object, given: Mapping[str, Any]) -> Request:
     options: SaveOptions = {**check_options(implied), **explicit}
     options["tags"] = clean_tags([*options.get("tags", ()), *as_list(named.get("tags"))])
     if "rule_file" in options:
-        from mnemo.hosts.claude.rules import check_rule_file
+        from mnemo.hosts.claude.rules import rule_file_name
 
-        check_rule_file(options["rule_file"])
+        rule_file_name(options["rule_file"])
     rest = {key: _flat(value) for key, value in properties.items() if key.lower() not in (*implied, *_NOT_FROM_TEXT)}
     rest = {key.lower() if key.lower() == "aliases" else key: value for key, value in rest.items()}
     return Request(body.strip("\n"), options, rest, count + hidden, header=split(checked.lstrip("\n")))

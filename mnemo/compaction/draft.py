@@ -20,7 +20,7 @@ class Action(NamedTuple):
 
 
 class Draft:
-    """Paths are relative, with `/`."""
+    """The files before and after, by relative path with `/`."""
 
     def __init__(self, before: Mapping[str, str]) -> None:
         self.before = before
@@ -36,14 +36,14 @@ class Draft:
         self.merged[path] = into
 
     def changes(self, indexes: Iterable[str]) -> list[tuple[str, str | None]]:
-        """In an order that can be cut short: a text reaches its new place before it leaves the old one."""
+        """The files to write or remove, ordered so that a text reaches its new place before it leaves the old one."""
         ranks = {path: rank for rank, path in enumerate(indexes, 1)}
         written = sorted((p for p in self.files if self.files[p] != self.before.get(p)), key=lambda p: ranks.get(p, 0))
         return [*((path, self.files[path]) for path in written), *((path, None) for path in self.merged)]
 
 
 def essence(line: str) -> str:
-    """Equal only for lines that certainly say the same: they may differ in bullet, articles, capitals and full stop."""
+    """A line without its bullet, articles, capitals and full stop: equal only for lines that say the same."""
     line = line.strip()
     if (item := read_line(line)).is_bullet:
         line = item.content
@@ -55,7 +55,7 @@ def essence(line: str) -> str:
 
 
 def label_words(text: str) -> set[str]:
-    """Of a row, heading or description, without what only locates or dates it."""
+    """The words of a row, heading or description, without its link targets, ids and dates."""
     plain = _DATE.sub(" ", _ID.sub(" ", _LINK_TARGET.sub("]", text)))
     return set(re.findall(r"[^\W_]++(?!…)", plain.casefold())) - {"md", *_ARTICLES}
 

@@ -24,7 +24,9 @@ def lift(text: str, numbers: Collection[int]) -> tuple[str, list[Passage]]:
         at, line = read.number - 1, read.text
         is_title, has_begun = read.level == 1 and not has_begun, has_begun or bool(line.strip())
         if read.level and read.content and not read.indent:
-            trail = [step for step in trail if step[0] < read.level] + [(read.level, at)] * (not is_title)
+            trail = [step for step in trail if step[0] < read.level]
+            if not is_title:
+                trail.append((read.level, at))
             table = []
         elif "|" in line and at + 1 < len(lines) and not read.hidden and is_table_rule(lines[at + 1]):
             table = [at, at + 1]
@@ -52,10 +54,11 @@ def _title(lines: list[str], headings: tuple[int, ...]) -> str:
 
 
 def _joined(lines: list[str], taken: list[int]) -> str:
-    """Blank lines and rules between the taken ones come along."""
+    """Join the taken lines, with the blank lines and rules between them."""
     parts: list[str] = []
     for previous, at in zip([taken[0], *taken], taken, strict=False):
         between = lines[previous + 1 : at]
         is_layout = not any(char.isalnum() for line in between for char in line)
-        parts += [*(between if is_layout else [""] * ("" in between)), lines[at]]
+        gap = [""] if "" in between else []
+        parts += [*(between if is_layout else gap), lines[at]]
     return "\n".join(parts)

@@ -36,7 +36,7 @@ class _Fact(NamedTuple):
 
 
 def verify(draft: Draft, roots: Iterable[str], row_target: RowTarget) -> int:
-    """Returns how many facts were checked."""
+    """Raise LostFactError unless every fact can be reached from `roots`. Returns how many were checked."""
     after = draft.files
     rows: defaultdict[str, list[str]] = defaultdict(list)
     reached = [path for path in roots if path in after]
@@ -92,7 +92,7 @@ def _resolved(link: re.Match[str], source: str) -> str:
 
 
 def _key(line: str, source: str) -> str:
-    """A line that moves may gain a date or a heading level, and its links are written from its new folder."""
+    """A line without what may change when it moves: its date, its heading level, and how its links are written."""
     line = _LINK.sub(lambda link: f"]({_resolved(link, source)})", line)
     if _is_heading(line):
         line = read_line(line).content

@@ -87,15 +87,15 @@ def compile_vault(workspace: Workspace, *, quick: bool = False, output: Path | N
             if not (unread := [path for path in chosen if path not in entries]):
                 break
         private = {link_key(path) for path, line in seen.items() if line.left_out in ("private", "unreadable")}
-        kept = [{**_discreet(entries[path], private), "confidence": confidence} for path, confidence in chosen.items()]
+        kept = [_without_private_links(entries[path], private) | {"confidence": chosen[path]} for path in chosen]
         state.write_state(target, {"compiled": today().isoformat(), "entries": kept})
         state.write_state(ledger_path, {"signature": signature, "notes": seen})
     types = Counter(entry["type"] for entry in kept)
     return Compiled(target, len(seen), read, dict(types.most_common()), dict(left_out.most_common()))
 
 
-def _discreet(entry: StoreEntry, private: set[str]) -> StoreEntry:
-    """Without the names of private notes. That breaks its seal, so a quick run reads it afresh."""
+def _without_private_links(entry: StoreEntry, private: set[str]) -> StoreEntry:
+    """The entry without the names of private notes. That breaks its seal, so a quick run reads it afresh."""
     links = [link for link in entry["links"] if link_key(link) not in private]
     if links == entry["links"]:
         return entry
@@ -117,13 +117,12 @@ def _signature(root: Path, config: Config) -> str:
 
 def _ledger(path: Path, signature: str) -> dict[str, _Seen]:
     record = state.read_state(path)
-    return (
-        {name: _Seen(*line) for name, line in record["notes"].items()} if record.get("signature") == signature else {}
-    )
+    notes = record["notes"] if record.get("signature") == signature else {}
+    return {name: _Seen(*line) for name, line in notes.items()}
 
 
 def _stored(path: Path) -> dict[str, StoreEntry]:
-    """By seal, so that an entry which was edited, or is from another run, matches nothing."""
+    """The last store's entries by seal, so that an entry which was edited, or is from another run, matches nothing."""
     entries = state.read_state(path).get("entries")
     return {_seal(each): each for each in entries if isinstance(each, dict)} if isinstance(entries, list) else {}
 

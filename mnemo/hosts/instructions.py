@@ -1,7 +1,7 @@
 """The text of a rule file, CLAUDE.md or AGENTS.md: its items, its `@` imports, and adding to it safely."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -155,18 +155,23 @@ def imports(text: str, first_line: int = 1) -> list[Import]:
     return found
 
 
+def stripped_comments(text: str, start: int = 0) -> Iterator[Span]:
+    """The comments that the host strips: those that are blocks of their own, outside lists."""
+    for begin, end in fenced_blocks(text, start).spans if "<!--" in text else ():
+        if text.startswith("<!--", begin) and text.endswith("-->", 0, end) and text[begin - 1 : begin] in ("", "\n"):
+            yield begin, end
+
+
 def without_comments(text: str) -> str:
-    """The text as the model gets it: the host strips comments that are blocks of their own, outside lists."""
     pieces, position = [], 0
-    for start, end in fenced_blocks(text).spans if "<!--" in text else ():
-        if text.startswith("<!--", start) and text.endswith("-->", 0, end) and text[start - 1 : start] in ("", "\n"):
-            pieces.append(text[position:start])
-            position = end
+    for start, end in stripped_comments(text):
+        pieces.append(text[position:start])
+        position = end
     return "".join([*pieces, text[position:]])
 
 
 def _least_marker(text: str) -> str:
-    """Among paragraphs, only one plain line can be a paragraph too."""
+    """The marker for an item among paragraphs: none for one plain line, else a bullet."""
     return "" if "\n" not in text.strip() and text.strip()[:1].isalpha() else "- "
 
 

@@ -104,7 +104,7 @@ def accept(
 
 
 def dismiss(workspace: Workspace, ref: str, *, for_agent: bool = False) -> Pattern:
-    """It stays quiet however often it is seen again."""
+    """Stop listing a pattern, however often it is seen again."""
     pattern = _find(workspace, ref, for_agent)
     if pattern.status == "accepted":
         raise MnemoError(f"pattern {pattern.id} was accepted; take that back with `mnemo undo` or `mnemo contradict`")
@@ -149,7 +149,7 @@ def _settle(pattern: Pattern, status: str, memory: str | None = None, change: st
 
 
 def _promote(workspace: Workspace, index: Index, note: Entry) -> str:
-    """The text has a note already, so that note becomes the preference. Returns the change's id."""
+    """Make the note that already has a pattern's text a preference of high weight. Returns the change's id."""
     weight = max(ACCEPTED_WEIGHT, lifecycle(note).weight)
     properties = vault_names({"weight": weight, "weighed": today(), "memory_type": "preference"}, workspace.config)
     event = history.Event(str(today()), "accepted", f"a recurring pattern, weight {weight}")

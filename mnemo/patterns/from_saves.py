@@ -59,7 +59,7 @@ def observations(index: Index, changes: Sequence[journal.Logged], *, for_agent: 
 
 
 def _current(note: Entry, by_id: dict[str, Entry]) -> Entry:
-    """The end of its line of corrections."""
+    """The note's latest correction, or the note itself."""
     seen = set()
     while (successor := lifecycle(note).superseded_by) in by_id and successor not in seen:
         seen.add(successor)

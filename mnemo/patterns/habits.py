@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from statistics import mode
 from typing import NamedTuple
 
 from mnemo import git
@@ -61,13 +62,13 @@ def measure(project: Project) -> list[Observation]:
     found = []
     for (language, _), answers in ballots.items():
         votes, total = max(answers.values(), key=len), sum(map(len, answers.values()))
-        habit = votes[0].habit
+        habit, category = votes[0].habit, votes[0].category
         if habit and len(votes) >= max(RECORD_AT, _HABIT_SHARE * total):
             examples = ", ".join(vote.example for vote in votes[:3])
             evidence = mask(f"{len(votes)} of {total} {'files' if language else 'commits'}, such as {examples}")[0]
             globs = tuple(f"*.{extension}" for extension in EXTENSIONS.get(language, ()))
-            where = (project.name, evidence, f"{project.identity}: {habit}")
-            found.append(Observation(habit, votes[0].category, "scan", str(today()), *where, len(votes), globs))
+            day, thread, times = str(today()), f"{project.identity}: {habit}", len(votes)
+            found.append(Observation(habit, category, "scan", day, project.name, evidence, thread, times, globs))
     return found
 
 
@@ -110,18 +111,18 @@ def _code_votes(text: str, path: str, language: str, name: str) -> Iterator[_Vot
     for what, pattern in _DEFINITIONS.items() if language != "go" else ():  # in Go, case means visibility
         cases = [(case, found) for found in re.findall(pattern, text) if (case := _case(found))]
         if cases:
-            case = _commonest([case for case, _ in cases])
+            case = mode(case for case, _ in cases)
             example = next(found for each, found in cases if each == case)
             yield _Vote(what, "naming_convention", f"Name {name} {what} in {case}.", f"{example} in {path}")
     indents = re.findall(r"(?m)^[^\s#/*].*\n(\t|  +)(?=[^\s*])", text)
     if indents:
-        indent = _commonest(indents)
+        indent = mode(indents)
         unit = "tabs" if indent == "\t" else f"{len(indent)} spaces"
         yield _Vote("indent", "coding_style", f"Indent {name} with {unit}.", path)
     if language in ("python", "javascript", "typescript", "ruby", "php") and (
         quotes := re.findall(r"""[=(,\[ ](['"])[^'"\n]{1,80}\1""", text)
     ):
-        mark = "single" if _commonest(quotes) == "'" else "double"
+        mark = "single" if mode(quotes) == "'" else "double"
         yield _Vote("quotes", "coding_style", f"Write {name} strings in {mark} quotes.", path)
 
 
@@ -149,7 +150,3 @@ def _case(name: str) -> str | None:
     if "_" in name or "-" in name:
         return ("snake_case" if "_" in name else "kebab-case") if name.islower() else None
     return "PascalCase" if name[0].isupper() else None if name.islower() else "camelCase"
-
-
-def _commonest(values: list[str]) -> str:
-    return max(dict.fromkeys(values), key=values.count)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from statistics import mode
 from typing import Any, NamedTuple
 
 CATEGORIES = ("coding_style", "error", "assumption", "communication_style", "naming_convention", "code_structure")
@@ -49,11 +50,11 @@ class Pattern(NamedTuple):
     def text(self) -> str:
         """The latest correction, since earlier wordings may be wrong; else the commonest wording."""
         corrections = [each.text for each in self.observations if each.source == "correction"]
-        return corrections[-1] if corrections else Counter(e.text for e in self.observations).most_common(1)[0][0]
+        return corrections[-1] if corrections else mode(each.text for each in self.observations)
 
     @property
     def category(self) -> str:
-        return Counter(each.category for each in self.observations).most_common(1)[0][0]
+        return mode(each.category for each in self.observations)
 
     @property
     def frequency(self) -> int:

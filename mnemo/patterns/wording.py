@@ -63,11 +63,10 @@ def is_alike(one: str, other: str) -> bool:
         return True
     a, b = _claim(one), _claim(other)
     shared = max(overlap(a.words, b.words), overlap(a.chosen, b.chosen))
-    if shared < _ALIKE_FROM or a.negated != b.negated or (a.chosen - b.chosen) & (b.words - b.chosen):
-        return False
-    if (b.chosen - a.chosen) & (a.words - a.chosen):
-        return False
     only_a, only_b = a.chosen - b.chosen, b.chosen - a.chosen
+    picks_what_the_other_rejects = only_a & b.words or only_b & a.words
+    if shared < _ALIKE_FROM or a.negated != b.negated or picks_what_the_other_rejects:
+        return False
     numbers = {word for word in only_a | only_b if any(map(str.isdigit, word))}
     rivals = (numbers, *(_claim(options).words for options in _CHOICES))
     if any(only_a & options and only_b & options for options in rivals):

@@ -10,7 +10,7 @@ from mnemo.search.documents import Document, Source
 
 
 def sources(place: Place) -> list[Source]:
-    """Only its local copy, so that recall never waits on a network."""
+    """List only the local copy, so that recall never waits on a network."""
     config = place.config
     if not config.enabled("agent_store") or not (config["cascade.agent_store.root"] or "").strip():
         return []
@@ -22,7 +22,6 @@ def sources(place: Place) -> list[Source]:
 
 def _documents(root: Path, config: Config, file: Path, text: str) -> Iterator[Document]:
     from mnemo.backends.agent_store import layout
-    from mnemo.backends.agent_store.finding import is_entry, words_of
     from mnemo.dates import parse_date
     from mnemo.markdown import frontmatter
     from mnemo.markdown.lines import read_line
@@ -38,8 +37,8 @@ def _documents(root: Path, config: Config, file: Path, text: str) -> Iterator[Do
 
     created = parse_date(named("created"))
     date, items = created.isoformat() if created else None, list(layout.items(parts.body))
-    if is_entry(path) and named("category") != "archive":
-        body = words_of(text)
+    if layout.is_entry(path) and named("category") != "archive":
+        body = layout.words_of(text)
         tags = " ".join(frontmatter.as_list(frontmatter.get(parts.properties, "tags")))
         title = layout.label(text) or (file.parent.name if file.name == "README.md" else file.stem)
         yield Document(title, body, named("doc-id"), named("kind") or named("category"), date, named("project"), tags)

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from mnemo.backends.agent_store import entries, layout
 from mnemo.backends.agent_store.entries import Addition
-from mnemo.backends.agent_store.finding import files_about, is_entry
-from mnemo.backends.agent_store.layout import AMENDMENTS, ENVIRONMENT, INDEX, Item
+from mnemo.backends.agent_store.layout import AMENDMENTS, ENVIRONMENT, INDEX, Item, is_entry
 from mnemo.backends.agent_store.tree import Tree
 from mnemo.markdown import frontmatter
 from mnemo.markdown.lines import opens_bullet
@@ -15,6 +14,7 @@ from mnemo.memory import fingerprint, today
 from mnemo.text.titles import slugify
 
 _LINE_BYTES = {"fact": 300, "pattern": 160}  # the longest that belongs in the index
+_SHARED = (ENVIRONMENT, INDEX, *map(layout.listing_path, layout.STORES))
 
 
 class Placed(NamedTuple):
@@ -33,7 +33,7 @@ def add(tree: Tree, entry: Addition, near: Sequence[str]) -> Placed:
 
 
 def reword(tree: Tree, memory_id: str, text: str, near: Sequence[str]) -> None:
-    """Make a memory's line say this. An entry keeps its sections, and gains a correction under its own id."""
+    """Replace the text of a memory's line. An entry keeps its sections, and gains a correction under its own id."""
     date, wanted = str(today()), fingerprint(text)
     for path, before in files_about(tree, memory_id, near).items():
         own = [i for i in layout.items(before) if i.id == memory_id and i.what in (None, layout.CORRECTED)]
@@ -51,8 +51,17 @@ def reword(tree: Tree, memory_id: str, text: str, near: Sequence[str]) -> None:
             relabel(tree, path)
 
 
+def files_about(tree: Tree, memory_id: str, near: Sequence[str]) -> dict[str, str]:
+    """The texts that may hold a memory. Listings lead to entries that the local copy has elsewhere, or not yet."""
+    found = tree.existing(dict.fromkeys([*near, *_SHARED]))
+    for listing in filter(layout.is_listing, list(found)):
+        rows = (item for item in layout.items(found[listing]) if item.id == memory_id)
+        found |= tree.existing(filter(None, (layout.linked(row.text, listing) for row in rows)))
+    return found
+
+
 def put_in_index(tree: Tree, heading: str, line: str, date: str) -> bool:
-    """False, and no change, if there is no room."""
+    """Add a line to the index if there is room, and say whether there was."""
     index = tree.read(INDEX)
     index = layout.skeleton(INDEX, date) if index is None else index
     grown = layout.touched(append_to_section(index, heading, line), date)
@@ -70,9 +79,9 @@ def put_fact(tree: Tree, fact: Item, date: str) -> Placed:
 
 
 def relabel(tree: Tree, path: str) -> bool:
-    """Make the lines that lead to an entry say what it says now. False if the index had to lose its line."""
+    """Update the rows that link to an entry. Returns False if its row no longer fits in the index, and went."""
     text, fits = tree.read(path) or "", True
-    rows = {layout.listing_path(layout.store_of(path) or ""): layout.listing_row, INDEX: layout.pointer}
+    rows = {layout.listing_of(path): layout.listing_row, INDEX: layout.pointer}
     for source, before in tree.existing(rows).items():
         lines = before.split("\n")
         hits = [opens_bullet(line) and layout.linked(line, source) == path for line in lines]
@@ -110,7 +119,7 @@ def _add_file(tree: Tree, entry: Addition) -> Placed:
     ):
         return _amend(tree, path, entry, layout.CONFIRMED, doc_id if len(doc_id) == len(entry.id) else entry.id)
     _list(tree, path, text, entry.saved)
-    if layout.store_of(path) not in layout.POINTED_AT or _leads_to(tree.read(INDEX) or "", INDEX, path):
+    if layout.store_of(path) not in layout.POINTED_AT or layout.link_end(path, INDEX) in (tree.read(INDEX) or ""):
         return Placed(path)
     return Placed(path, not put_in_index(tree, layout.POINTERS, layout.pointer(path, text), entry.saved))
 
@@ -139,7 +148,7 @@ def _log(tree: Tree, entry: Addition) -> Placed:
 
 
 def _amend_target(tree: Tree, entry: Addition, target: str, near: Sequence[str]) -> Placed | None:
-    """None if the store does not have that memory."""
+    """Amend the memory `target`. Returns None if the store does not have it."""
     what = entry.amendment or layout.CONFIRMED
     texts = {path: text for path, text in files_about(tree, target, near).items() if not layout.is_listing(path)}
     for path, text in texts.items():
@@ -174,9 +183,7 @@ def _replace_line(tree: Tree, entry: Addition, found: Sequence[tuple[str, Item]]
 
 def _amend(tree: Tree, path: str, entry: Addition, what: str, target: str) -> Placed:
     if not _holds(tree, path, entry.change):
-        fields = (
-            f"{name}: {value if isinstance(value, str) else '; '.join(value)}" for name, value in entry.details.items()
-        )
+        fields = (f"{key}: {each if isinstance(each, str) else '; '.join(each)}" for key, each in entry.details.items())
         item = Item("\n".join([entry.text, *fields]), entry.change, entry.saved, what, target)
         _append(tree, path, AMENDMENTS, item, entry.saved)
         _record_consent(tree, path, entry)
@@ -184,12 +191,13 @@ def _amend(tree: Tree, path: str, entry: Addition, what: str, target: str) -> Pl
 
 
 def _append(tree: Tree, path: str, heading: str, item: Item, date: str, created: str | None = None) -> None:
-    start = layout.skeleton(path, created or date)
-    tree.edit(path, lambda text: layout.touched(layout.with_item(text, heading, item), date), start)
+    text = tree.read(path)
+    text = layout.skeleton(path, created or date) if text is None else text
+    tree.write(path, layout.touched(layout.with_item(text, heading, item), date))
 
 
 def _record_consent(tree: Tree, path: str, entry: Addition) -> None:
-    """A file that holds several people's data keeps the earliest end; the same data again gets the new one."""
+    """Set the file's retention date. A shared file keeps the earliest one; an entry takes the new one."""
     if properties := entries.consent_properties(entry):
         text = tree.read(path) or ""
         until = layout.property_of(text, "retention-until")
@@ -198,14 +206,10 @@ def _record_consent(tree: Tree, path: str, entry: Addition) -> None:
 
 
 def _list(tree: Tree, path: str, text: str, date: str) -> None:
-    listing = layout.listing_path(layout.store_of(path) or "")
+    listing = layout.listing_of(path)
     current = tree.read(listing) or layout.skeleton(listing, date)
-    if not _leads_to(current, listing, path):
+    if layout.link_end(path, listing) not in current:
         tree.write(listing, layout.touched(layout.with_row(current, layout.listing_row(path, text)), date))
-
-
-def _leads_to(text: str, source: str, path: str) -> bool:
-    return layout.link("x", path, source)[2:] in text
 
 
 def _holds(tree: Tree, path: str, item_id: str) -> bool:

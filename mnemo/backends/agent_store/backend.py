@@ -1,4 +1,4 @@
-"""The agent store's part in a memory's life."""
+"""The agent store backend: saving, following, erasing and undoing."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -11,7 +11,6 @@ from mnemo.backends.agent_store import layout, policy
 from mnemo.backends.agent_store import sources as sources
 from mnemo.backends.agent_store.adding import Placed
 from mnemo.backends.agent_store.entries import Addition
-from mnemo.backends.agent_store.finding import is_entry, mentioning
 from mnemo.backends.agent_store.layout import INDEX
 from mnemo.backends.agent_store.local import LocalStorage
 from mnemo.backends.agent_store.operations import plan_operation
@@ -19,18 +18,7 @@ from mnemo.backends.agent_store.removing import created_by, is_edited
 from mnemo.backends.agent_store.settings import store_root
 from mnemo.backends.agent_store.store import Applied, Store, open_store, reversal, transact
 from mnemo.backends.agent_store.tree import Tree
-from mnemo.backends.base import (
-    CaughtUp,
-    Delivery,
-    Diagnosis,
-    Erased,
-    Fate,
-    Followed,
-    Note,
-    Place,
-    Step,
-    Target,
-)
+from mnemo.backends.base import CaughtUp, Delivery, Diagnosis, Erased, Fate, Followed, Note, Place, Step, Target
 from mnemo.changes.executor import Change
 from mnemo.changes.reversal import Reversal
 from mnemo.config import Config
@@ -55,10 +43,10 @@ def deliver(delivery: Delivery) -> Outcome:
         store.catch_up(patiently=False)
     _require_index(store.root)
     entry = _entry(delivery)
-    near = mentioning(store.local, entry.target) if entry.target else []
+    near = store.local.mentioning(entry.target) if entry.target else []
     # A commit message cannot be forgotten later, so it names the memory only by its id.
     operation = {"op": "add", "message": f"Save {entry.kind} {entry.id}", "entry": entry._asdict(), "near": near}
-    placed, edits = store.preview(partial(plan_operation, operation=operation))
+    placed, edits = store.preview(partial(plan_operation, operation))
     applied = Applied(placed, edits, "", {})
     if not dry_run:
         # Journalled first, as a crash may come between a server's answer and the next line here.
@@ -71,23 +59,19 @@ def deliver(delivery: Delivery) -> Outcome:
 
 
 def follow(note: Note, change: Change) -> Iterator[Followed]:
-    """The store is the agent's own record: it hears of corrections by itself, and outlives a deleted note."""
+    """Follow a reworded or hidden note. Corrections arrive as saves, and a deleted note's copy stays."""
     memory = note.memory
     is_reworded = memory and note.says_the_same is False and memory.kind != "session" and not policy.refusal(memory)
     if not note.steps or not (is_reworded or note.fate is Fate.HIDDEN):
         return
     store = _store_at(note.place.config, note.steps[-1]["handle"].get("root"))
     _require_root(store.root)
-    operation = _forgetting(store, note.id, "")
     if memory:
-        operation = {
-            "op": "reword",
-            "message": f"Update {note.id}",
-            "id": note.id,
-            "text": memory.text.strip(),
-            "near": operation["near"],
-        }
-    if edits := store.preview(partial(plan_operation, operation=operation))[1]:
+        text, near = memory.text.strip(), store.local.mentioning(note.id)
+        operation = {"op": "reword", "message": f"Update {note.id}", "id": note.id, "text": text, "near": near}
+    else:
+        operation = _forgetting(store, note.id, "")
+    if edits := store.preview(partial(plan_operation, operation))[1]:
         by_hand = is_edited(edits, note.id, note.steps)
         if not (by_hand or change.dry_run):
             change.record_remote(NAME, {**reversal(edits, f"Undo {change.id}"), "root": str(store.root)})
@@ -96,24 +80,26 @@ def follow(note: Note, change: Change) -> Iterator[Followed]:
 
 
 def erase(target: Target, change: Change) -> Erased:
-    """A storage that is down is owed the removal."""
-    config, (removed, left, failed) = target.place.config, (list[str](), list[str](), list[str]())
+    """Remove a memory from every store that got it. For a storage that is down, the removal is queued."""
+    config, removed, failed = target.place.config, [], []
+    left: list[str] = []
     roots = [step["handle"].get("root") for step in target.steps if step.get("backend") == NAME and "handle" in step]
     stores = [_store_at(config, root) for root in (*roots, None) if root or config[f"cascade.{NAME}.root"]]
     for store in {each.root: each for each in stores}.values():
         if not store.root.is_dir():
-            failed += [f"the agent store, since {store.root} is missing"] if roots or config.enabled(NAME) else []
+            if roots or config.enabled(NAME):
+                failed.append(f"the agent store, since {store.root} is missing")
             continue
         paths = []
         for memory_id, text in zip_longest(target.ids, target.texts, fillvalue=""):
             operation = _forgetting(store, memory_id, text)
-            edits = store.preview(partial(plan_operation, operation=operation))[1]
+            edits = store.preview(partial(plan_operation, operation))[1]
             if edits or roots or config.enabled(NAME):
                 applied = store.submit(operation, everywhere=True)
                 paths += [str(store.root / edit.path) for edit in (*edits, *applied.edits)]
                 owed = applied.failures.items()
                 left += [f"{name}, until it is back and `mnemo retry` has run ({why})" for name, why in owed]
-        left += [f"{store.root / path}, which quotes it" for path in mentioning(store.local, *target.texts)]
+        left += [f"{store.root / path}, which quotes it" for path in store.local.mentioning(*target.texts)]
         if paths and store.remotes:
             copies = {"git": "the history of {}", "s3": "older versions in {}, if the bucket keeps any"}
             left += [copies[each.name].format(each.address) for each in store.remotes if each.name in copies]
@@ -132,7 +118,7 @@ def reverse(step: Step, place: Place, change: Change) -> Reversal:
     if handle["op"] == "patch":
         applied, where = store.submit(handle, patiently=True), str(store.root)
     else:
-        near = [*handle["near"], *mentioning(store.local, handle["cancels"], *handle["digest"])]
+        near = [*handle["near"], *store.local.mentioning(handle["cancels"], *handle["digest"])]
         applied = store.submit({**handle, "near": near}, everywhere=True)
         where = str(store.root / handle["near"][0])
         if applied.result:
@@ -142,7 +128,7 @@ def reverse(step: Step, place: Place, change: Change) -> Reversal:
 
 
 def compact(place: Place, wanted: "Wanted", change: Change) -> "Compacted":
-    from mnemo.backends.agent_store.compaction import compact_store
+    from mnemo.backends.agent_store.compacting import compact_store
 
     return compact_store(change, open_store(place.config), wanted.cutoff)
 
@@ -162,7 +148,7 @@ def retained(config: Config) -> Iterator[tuple[Path, Mapping[str, Any], str | No
     for path in sorted(local.paths()):
         with suppress(OSError, MnemoError):
             text = read_text(local.root / path)
-            own_id = layout.property_of(text, "doc-id") if is_entry(path) else None
+            own_id = layout.property_of(text, "doc-id") if layout.is_entry(path) else None
             yield local.root / path, frontmatter.split(text).properties, own_id
 
 
@@ -217,7 +203,7 @@ def _store_at(config: Config, root: str | None) -> Store:
 def _forgetting(store: Store, memory_id: str, text: str) -> dict[str, Any]:
     digest = fingerprint(text) if text.strip() else None
     memory_id = memory_id or f"text {digest}"
-    near = mentioning(store.local, memory_id, max(text.split("\n"), key=len))
+    near = store.local.mentioning(memory_id, max(text.split("\n"), key=len))
     return {"op": "forget", "message": f"Forget {memory_id}", "cancels": memory_id, "digest": digest, "near": near}
 
 

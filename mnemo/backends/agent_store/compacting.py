@@ -3,20 +3,24 @@
 import datetime
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
+from mnemo import memory
 from mnemo.backends.agent_store import compacting_files, layout
 from mnemo.backends.agent_store.compacting_files import relinked, row_target
-from mnemo.backends.agent_store.finding import is_entry
 from mnemo.backends.agent_store.layout import AMENDMENTS, CONFIRMED, ENVIRONMENT, FACTS, INDEX, POINTERS, Item
+from mnemo.backends.agent_store.store import Store, reversal
+from mnemo.backends.agent_store.tree import Tree
+from mnemo.changes.executor import Change
+from mnemo.changes.plan import Write
 from mnemo.compaction import prose
-from mnemo.compaction.compare import Statement
 from mnemo.compaction.draft import Draft, essence, label_words
-from mnemo.compaction.verify import is_only_a_link
+from mnemo.compaction.result import Compacted, Statement, compacted
+from mnemo.compaction.verify import is_only_a_link, verify
 from mnemo.dates import parse_date
 from mnemo.markdown.lines import read_lines
 from mnemo.markdown.sections import append_to_section, section
-from mnemo.memory import fingerprint
 from mnemo.text.titles import one_line, slugify
 
 INDEX_TARGET = layout.INDEX_LIMIT * 3 // 4
@@ -37,9 +41,33 @@ class _Line(NamedTuple):
     heading: str
     item: Item | None  # set if mnemo wrote it
 
+    @property
+    def words(self) -> str:
+        return self.item.text if self.item else self.text[2:]
+
+
+def compact_store(change: Change, store: Store, cutoff: str) -> Compacted:
+    """Read every file, draft, verify, and only then write."""
+
+    def planner(tree: Tree) -> tuple[Draft, int]:
+        draft = compact(tree.existing(tree.stored_paths()), partial(tree.size, INDEX), memory.today(), cutoff)
+        verified = verify(draft, roots(draft.files), row_target)
+        for path, text in draft.changes(roots(draft.files)):
+            tree.write(path, text)
+        return draft, verified
+
+    (draft, verified), edits = store.preview(planner) if change.dry_run else store.run(planner, "Compact the store")
+    if edits and not change.dry_run:
+        change.record_remote("agent_store", {**reversal(edits, "Undo a compaction"), "root": str(store.root)})
+    writes = (
+        Write(store.root / e.path, None if e.before is None else b"", e.before or "", e.after, e.data, None, None)
+        for e in edits
+    )
+    return compacted("agent_store", store.root, draft, verified, statements(draft.files), writes, change.dry_run)
+
 
 def compact(files: Mapping[str, str], size: Size, today: datetime.date, cutoff: str) -> Draft:
-    """Pointers to entries last changed before `cutoff` are aged."""
+    """Draft the compacted store. Pointers to entries last changed before `cutoff` leave the index."""
     draft, day = Draft(files), str(today)
     if not files:
         return draft
@@ -59,7 +87,7 @@ def compact(files: Mapping[str, str], size: Size, today: datetime.date, cutoff: 
 
 
 def roots(files: Mapping[str, str]) -> list[str]:
-    """Where the layout tells a reader to start."""
+    """The files from which a reader starts."""
     return [*filter(layout.is_listing, files), ENVIRONMENT, INDEX]
 
 
@@ -67,7 +95,7 @@ def statements(files: Mapping[str, str]) -> Iterator[Statement]:
     for path in (INDEX, ENVIRONMENT):
         for line in _lines(files.get(path, "")):
             if not (line.item and line.item.what) and not is_only_a_link(line.text):
-                yield Statement(path, line.item.text if line.item else line.text[2:])
+                yield Statement(path, line.words)
     yield from compacting_files.statements(files)
 
 
@@ -91,7 +119,7 @@ def _is_gap_in_item(lines: list[str], at: int) -> bool:
 
 
 def _move_prose(draft: Draft, today: str) -> None:
-    """Short list items are the index's facts, whoever wrote them. Everything else is prose."""
+    """Move all but headings and short list items from the index into analysis entries."""
     index = draft.files[INDEX]
     facts = {
         number
@@ -107,7 +135,7 @@ def _move_prose(draft: Draft, today: str) -> None:
     draft.files[INDEX], passages = prose.lift(index, numbers - facts)
     for passage in passages:
         title = f"Notes: {passage.title}" if passage.title else "Notes from the index"
-        for name in (slugify(title, 48), f"{slugify(title, 48)}-{fingerprint(passage.text)[:12]}"):
+        for name in (slugify(title, 48), f"{slugify(title, 48)}-{memory.fingerprint(passage.text)[:12]}"):
             path = layout.entry_path("analysis", name)
             body = relinked(passage.text, INDEX, path)
             if body in draft.files.get(path, body):
@@ -139,34 +167,27 @@ def _merge_facts(draft: Draft, today: str) -> None:
         if line.item and kept.item and line.item.id != kept.item.id:
             repeat = line.item._replace(date=line.item.date or today, what=CONFIRMED, of=kept.item.id)
             _put(draft, ENVIRONMENT, AMENDMENTS, repeat.render(), today)
-        draft.did("merged", path, line.item.text if line.item else line.text[2:])
+        draft.did("merged", path, line.words)
 
 
 def _link_loose_files(draft: Draft, today: str) -> None:
-    """Files directly in `memory/` belong to no listing."""
+    """Link the files directly in `memory/`, which belong to no listing, from the environment file."""
     for path in sorted(draft.files):
-        if path.count("/") == 1 and path not in roots(draft.files):
-            links = ((source, layout.link("x", path, source)[2:]) for source in (INDEX, ENVIRONMENT))
-            if not any(link in draft.files.get(source, "") for source, link in links):
-                _put(
-                    draft,
-                    ENVIRONMENT,
-                    POINTERS,
-                    f"- {layout.link(layout.label(draft.files[path]), path, ENVIRONMENT)}",
-                    today,
-                )
-                draft.did("listed", path)
+        if path.count("/") != 1 or path in roots(draft.files):
+            continue
+        if not any(layout.link_end(path, source) in draft.files.get(source, "") for source in (INDEX, ENVIRONMENT)):
+            link = layout.link(layout.label(draft.files[path]), path, ENVIRONMENT)
+            _put(draft, ENVIRONMENT, POINTERS, f"- {link}", today)
+            draft.did("listed", path)
 
 
 def _make_room(draft: Draft, size: Size, cutoff: str, today: str) -> None:
-    """Aged pointers go, then the oldest lines until a quarter of the index is free."""
+    """Take aged pointers out of the index, then its oldest lines until a quarter of it is free."""
     while True:
         if ENVIRONMENT in draft.files and f"]({ENVIRONMENT})" not in draft.files[INDEX]:
             _put(draft, INDEX, POINTERS, _MORE_FACTS, today)
-        lines = sorted(
-            (line for line in _lines(draft.files[INDEX]) if line.text != _MORE_FACTS),
-            key=lambda each: _date(draft, each),
-        )
+        lines = [line for line in _lines(draft.files[INDEX]) if line.text != _MORE_FACTS]
+        lines.sort(key=partial(_date, draft))
         aged = [line for line in lines if _is_pointer(draft, line) and _date(draft, line) < cutoff]
         leaving = aged or (lines[:1] if size(draft.files[INDEX]) > INDEX_TARGET else [])
         if not leaving:
@@ -176,27 +197,24 @@ def _make_room(draft: Draft, size: Size, cutoff: str, today: str) -> None:
                 draft.did("archived", row_target(INDEX, line.text) or "", "its README still lists it")
                 continue
             dated = line.item and not line.item.date and line.item._replace(date=min(_date(draft, line), today))
-            _put(
-                draft,
-                ENVIRONMENT,
-                line.heading,
-                relinked(dated.render() if dated else line.text, INDEX, ENVIRONMENT),
-                today,
-            )
-            draft.did("archived", ENVIRONMENT, line.item.text if line.item else line.text[2:])
+            moved = relinked(dated.render() if dated else line.text, INDEX, ENVIRONMENT)
+            _put(draft, ENVIRONMENT, line.heading, moved, today)
+            draft.did("archived", ENVIRONMENT, line.words)
         _take_out(draft, INDEX, leaving)
 
 
 def _point_at_new_entries(draft: Draft, size: Size, cutoff: str) -> None:
-    """Those that a full index had no room for, newest first."""
+    """Add the pointers that a full index had no room for, newest first."""
     pointed = {row_target(INDEX, line.text) for line in _lines(draft.files[INDEX])}
-    entries = [p for p in draft.files if is_entry(p) and layout.store_of(p) in layout.POINTED_AT and p not in pointed]
-    for date, _, path in sorted(
-        ((_updated(draft.files[p]), layout.property_of(draft.files[p], "doc-id"), p) for p in entries), reverse=True
-    ):
-        grown = append_to_section(draft.files[INDEX], POINTERS, layout.pointer(path, draft.files[path]))
+    entries = [
+        (_updated(text), layout.property_of(text, "doc-id"), path)
+        for path, text in draft.files.items()
+        if layout.is_entry(path) and layout.store_of(path) in layout.POINTED_AT and path not in pointed
+    ]
+    for date, _, path in sorted(entries, reverse=True):
         if date == _UNDATED:
             continue
+        grown = append_to_section(draft.files[INDEX], POINTERS, layout.pointer(path, draft.files[path]))
         if date < cutoff or size(grown) > INDEX_TARGET:
             return
         draft.files[INDEX] = grown
@@ -204,9 +222,9 @@ def _point_at_new_entries(draft: Draft, size: Size, cutoff: str) -> None:
 
 
 def _is_pointer(draft: Draft, line: _Line) -> bool:
-    """Whether it says nothing that its file does not, and a README leads there too."""
+    """Whether a line is only a link to an entry, so that dropping it loses nothing."""
     target = row_target(INDEX, line.text)
-    if not target or target not in draft.files or not is_entry(target) or not is_only_a_link(line.text):
+    if not target or target not in draft.files or not layout.is_entry(target) or not is_only_a_link(line.text):
         return False
     return label_words(line.text) <= label_words(f"{target} {draft.files[target]}")
 

@@ -5,17 +5,15 @@ import re
 from collections.abc import Iterator, Mapping
 
 from mnemo.backends.agent_store import layout
-from mnemo.backends.agent_store.finding import is_entry
-from mnemo.backends.agent_store.layout import AMENDMENTS, CONFIRMED, CORRECTED, INDEX, Item
-from mnemo.compaction.compare import Statement
+from mnemo.backends.agent_store.layout import AMENDMENTS, CONFIRMED, INDEX, Item, is_entry
 from mnemo.compaction.draft import Draft, appended, essence, label_words
+from mnemo.compaction.result import Statement
 from mnemo.compaction.verify import is_only_a_link
 from mnemo.markdown import frontmatter
 from mnemo.markdown.lines import demote_headings, opens_bullet, read_lines
 from mnemo.markdown.sections import append_to_section
 
 _DAY = re.compile(r"memory/daily/((\d{4}-(?:0[1-9]|1[0-2]))-\d\d)\.md")
-_ID = re.compile(r"[0-9a-f-]{36}")
 # A file with any other property, such as a retention period, keeps it by staying as it is.
 _USUAL = {"doc-id", "title", "description", "category", "created", "last-updated", "tags"}
 _PROVENANCE = {"kind", "project", "source", "classification-confidence", "origin"}
@@ -29,27 +27,26 @@ def row_target(path: str, line: str) -> str | None:
 def statements(files: Mapping[str, str]) -> Iterator[Statement]:
     """What each entry says now."""
     for path in filter(is_entry, sorted(files)):
-        corrections = [item.text for item in layout.items(files[path]) if item.what == CORRECTED]
-        text = corrections[-1] if corrections else layout.property_of(files[path], "description")
-        yield Statement(path, text, layout.property_of(files[path], "project"))
+        text = files[path]
+        yield Statement(path, layout.corrected_or(text, "description"), layout.property_of(text, "project"))
 
 
 def merge_entries(draft: Draft, today: str) -> None:
-    """The later of two equal entries becomes an amendment of the earlier, as if it had been saved again."""
+    """Make the later of two equal entries an amendment of the earlier, as if it had been saved again."""
     first: dict[tuple[str, ...], str] = {}
     cited = _cited(draft)
     paths = sorted(filter(is_entry, draft.files), key=lambda p: (layout.property_of(draft.files[p], "created"), p))
     for path in paths:
         text = draft.files[path]
         properties, doc_id = frontmatter.split(text).properties, layout.property_of(text, "doc-id")
-        if not set(properties) <= _USUAL | _PROVENANCE or not _ID.fullmatch(doc_id) or not (said := _said(text)):
+        is_plain = set(properties) <= _USUAL | _PROVENANCE and re.fullmatch(layout.ID, doc_id)
+        if not is_plain or not (said := _said(text)):
             continue
         into = first.setdefault((layout.store_of(path) or "", layout.property_of(text, "project"), *said), path)
         if into == path or path in cited or "](" in text:
             continue
         kept, kept_id = draft.files[into], layout.property_of(draft.files[into], "doc-id")
-        created = layout.property_of(text, "created")[:10]
-        date = created if re.fullmatch(r"\d{4}-\d\d-\d\d", created) else today
+        date = layout.created_on(text) or today
         title, description = (layout.property_of(text, name) for name in ("title", "description"))
         wording = title if label_words(description) <= label_words(kept) else f"{title}: {description}"
         again = [Item(wording, doc_id, date, CONFIRMED), *(i for i in layout.items(text) if i.what == CONFIRMED)]
@@ -84,7 +81,7 @@ def roll_logs(draft: Draft, cutoff: str, today: str) -> None:
 
 
 def rebuild_listings(draft: Draft, today: str) -> None:
-    """Every file has one row in its store's README. Whatever else a person wrote there stays."""
+    """Give every file one row in its store's README. Whatever else a person wrote there stays."""
     stores = {store for path in draft.files if (store := layout.store_of(path))}
     for store in sorted(stores):
         listing = layout.listing_path(store)
@@ -100,7 +97,7 @@ def rebuild_listings(draft: Draft, today: str) -> None:
 
 
 def tidy_rows(draft: Draft, source: str, text: str) -> str:
-    """Without plain rows that lead nowhere or come twice. A row that says more follows its file to its new place."""
+    """Drop plain rows that lead nowhere or come twice. A row that says more is linked to its file's new place."""
     kept, seen, code = [], set(), {line.number for line in read_lines(text) if line.hidden}
     for number, line in enumerate(text.split("\n"), 1):
         target = None if number in code else row_target(source, line)
@@ -113,7 +110,7 @@ def tidy_rows(draft: Draft, source: str, text: str) -> str:
                     draft.did("unlisted", target, "a second row" if target in seen else "its file is gone")
                 continue
             if home != target:
-                line = re.sub(r"\]\([^()\s]++\)", layout.link("x", home, source)[2:], line, count=1)
+                line = re.sub(r"\]\([^()\s]++\)", layout.link_end(home, source), line, count=1)
             seen.add(home)
         kept.append(line)
     return "\n".join(kept)

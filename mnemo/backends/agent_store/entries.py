@@ -50,7 +50,7 @@ _CUES = {
 
 
 class Addition(NamedTuple):
-    """Plain data, since it may have to wait in the ledger."""
+    """A memory to add, as plain data, since it may have to wait in the ledger."""
 
     change: str  # the same on every attempt to deliver it
     id: str
@@ -86,6 +86,8 @@ def consent_properties(entry: Addition) -> dict[str, object]:
 def render(entry: Addition) -> str:
     category = home_of(entry)[1]
     more = {
+        "doc-id": entry.id,
+        "tags": list(entry.tags),
         "classification-confidence": "low" if entry.unsure else None,
         "origin": "correction" if entry.kind == "correction" or entry.amendment == layout.CORRECTED else None,
         "kind": entry.kind,
@@ -93,14 +95,13 @@ def render(entry: Addition) -> str:
         "source": entry.source,
         **consent_properties(entry),
     }
-    description = one_line(entry.text, 160)
-    head = layout.header(entry.title, description, category, entry.date, doc_id=entry.id, tags=entry.tags, more=more)
+    head = layout.header(entry.title, one_line(entry.text, 160), category, entry.date, more)
     parts = [f"## {name}\n\n{text}" if name else text for name, text in sections(entry).items()]
     return "\n\n".join([head.rstrip("\n"), f"Date: {entry.date}", *parts]) + "\n"
 
 
 def sections(entry: Addition) -> dict[str, str]:
-    """Only those for which the text or a field has something. A field that no section takes gets its own."""
+    """An entry's sections by heading, without empty ones. A field that no section takes gets its own."""
     fields = {re.sub(r"[-_\s]+", " ", key).strip().lower(): value for key, value in entry.details.items() if value}
     found = {}
     for heading, names in _SECTIONS.get(home_of(entry)[1], {"*": ()}).items():

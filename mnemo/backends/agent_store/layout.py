@@ -33,12 +33,13 @@ STORES = {
 WITH_FOLDERS = ("decisions", "projects", "activities")
 POINTED_AT = ("decisions", "people", "projects")
 
-# What an amendment says of itself.
+# The kinds of amendment, as they are written.
 ADDED, CONFIRMED, CORRECTED, REPLACED = "added", "confirmed", "corrected", "corrected, and no longer holds"
 
+ID = r"[0-9a-f-]{36}"
 _FIRST_LINE = (
     rf"(?:(\d{{4}}-\d\d-\d\d) (?:({ADDED}|{CONFIRMED}|{CORRECTED}|{REPLACED}): )?)?"
-    r"(.*) <!-- ([0-9a-f-]{36})(?: of ([0-9a-f-]{36}))? -->[ \t]*+(?=\n|\Z)"
+    rf"(.*) <!-- ({ID})(?: of ({ID}))? -->[ \t]*+(?=\n|\Z)"
 )
 
 
@@ -73,7 +74,7 @@ def without(text: str, unwanted: Sequence[Item]) -> str:
 
 
 def with_item(text: str, heading: str, item: Item) -> str:
-    """With `item` ending a section. Only an unindented heading counts, since an item may hold headings of its own."""
+    """Add `item` at the end of a section. Only unindented headings count, since an item may hold headings too."""
     start = f"\n{text}\n".rfind(f"\n{heading}\n")
     if start < 0:
         return "\n\n".join([text.rstrip("\n"), heading, item.render()]).lstrip("\n") + "\n"
@@ -84,7 +85,7 @@ def with_item(text: str, heading: str, item: Item) -> str:
 
 
 def is_store_path(path: str) -> bool:
-    """Whether mnemo may write this file. A server's word for a path is checked too."""
+    """Whether mnemo may write this file. Paths that a server lists are checked with it too."""
     parts = path.split("/")
     plain = all(part and not part.startswith(".") for part in parts) and not re.search(r"[\\:\x00-\x1f]", path)
     return path == INDEX or (plain and parts[0] == "memory" and path.endswith(".md"))
@@ -92,6 +93,10 @@ def is_store_path(path: str) -> bool:
 
 def listing_path(store: str) -> str:
     return f"memory/{store}/README.md"
+
+
+def listing_of(path: str) -> str:
+    return listing_path(store_of(path) or "")
 
 
 def entry_path(store: str, slug: str) -> str:
@@ -107,21 +112,17 @@ def is_listing(path: str) -> bool:
     return path.endswith("/README.md") and path.count("/") <= 2
 
 
-def header(
-    title: str,
-    description: str,
-    category: str,
-    date: str,
-    *,
-    doc_id: str | None = None,
-    tags: Sequence[str] = (),
-    more: Mapping[str, object] | None = None,
-) -> str:
-    """The frontmatter and heading with which every file starts."""
+def is_entry(path: str) -> bool:
+    """Whether the file holds exactly one memory."""
+    return store_of(path) not in (None, "daily") and not is_listing(path)
+
+
+def header(title: str, description: str, category: str, date: str, more: Mapping[str, object] | None = None) -> str:
+    """The frontmatter and heading with which every file starts. `more` adds or replaces properties."""
     day = datetime.date.fromisoformat(date)
-    properties = {"doc-id": doc_id or new_id(), "title": title, "description": description, "category": category}
-    properties_after = {"created": day, "last-updated": day, "tags": list(tags), **(more or {})}
-    return f"{frontmatter.render({**properties, **properties_after})}\n# {title}\n"
+    names = {"doc-id": new_id(), "title": title, "description": description, "category": category}
+    properties = {**names, "created": day, "last-updated": day, "tags": [], **(more or {})}
+    return f"{frontmatter.render(properties)}\n# {title}\n"
 
 
 def skeleton(path: str, date: str) -> str:
@@ -153,18 +154,39 @@ def property_of(text: str, name: str) -> str:
     return "" if value is None else str(value)
 
 
-def label(text: str) -> str:
-    """What an entry says now: its last correction, or else its title."""
+def created_on(text: str) -> str | None:
+    created = property_of(text, "created")[:10]
+    return created if re.fullmatch(r"\d{4}-\d\d-\d\d", created) else None
+
+
+def corrected_or(text: str, name: str) -> str:
+    """An entry's last correction or, if it has none, this property."""
     corrections = [item.text for item in items(text) if item.what == CORRECTED]
-    return one_line(corrections[-1] if corrections else property_of(text, "title"), 100)
+    return corrections[-1] if corrections else property_of(text, name)
+
+
+def label(text: str) -> str:
+    return one_line(corrected_or(text, "title"), 100)
+
+
+def words_of(entry: str) -> str:
+    """What an entry says. The newest comes first, so that a snippet shows a correction before what it corrects."""
+    body = frontmatter.split(entry).body
+    listed = list(items(body))
+    amendments = [item.text for item in reversed(listed) if item.what != CONFIRMED]
+    own = re.sub(r"(?m)^(?:##? .*|Date: \d{4}-\d\d-\d\d)$\n*", "", without(body, listed))
+    return "\n\n".join([*amendments, own.strip()])
+
+
+def link_end(path: str, source: str) -> str:
+    """The `](target)` of a Markdown link to `path`, as written in the file `source`."""
+    target = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
+    return "](" + re.sub(r"[ ()%]", lambda match: f"%{ord(match[0]):02X}", target) + ")"
 
 
 def link(name: str, path: str, source: str) -> str:
-    """A Markdown link to `path`, as written in the file `source`."""
-    target = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
-    target = re.sub(r"[ ()%]", lambda match: f"%{ord(match[0]):02X}", target)
     name = re.sub(r"([\[\]\\<])", r"\\\1", name or posixpath.basename(path))
-    return f"[{name}]({target})"
+    return f"[{name}{link_end(path, source)}"
 
 
 def linked(line: str, source: str) -> str | None:
@@ -179,10 +201,9 @@ def linked(line: str, source: str) -> str | None:
 
 def listing_row(path: str, text: str) -> str:
     """The line for an entry in its store's README."""
-    row = link(label(text), path, listing_path(store_of(path) or ""))
-    created, doc_id = property_of(text, "created")[:10], property_of(text, "doc-id")
-    date = created if re.fullmatch(r"\d{4}-\d\d-\d\d", created) and store_of(path) != "daily" else None
-    return Item(row, doc_id, date).render() if re.fullmatch(r"[0-9a-f-]{36}", doc_id) else f"- {row}"
+    row, doc_id = link(label(text), path, listing_of(path)), property_of(text, "doc-id")
+    date = None if store_of(path) == "daily" else created_on(text)
+    return Item(row, doc_id, date).render() if re.fullmatch(ID, doc_id) else f"- {row}"
 
 
 def pointer(path: str, text: str) -> str:

@@ -49,14 +49,14 @@ class Ledger:
         query = "SELECT path, CAST(text AS BLOB), version FROM copies"
         return {path: Copy(decode(data).raw, version) for path, data, version in self._database.execute(query)}
 
-    def note(self, path: str, text: str | None, version: str | None = None) -> None:
+    def set_copy(self, path: str, text: str | None, version: str | None = None) -> None:
         if text is None:
             self._database.execute("DELETE FROM copies WHERE path = ?", (path,))
         else:
             self._database.execute("REPLACE INTO copies VALUES (?, ?, ?)", (path, Decoded("").encode(text), version))
 
-    def follow(self, address: str, *, afresh: bool = False) -> bool:
-        """Whether it starts afresh: what was copied from another place says nothing about this one."""
+    def set_source(self, address: str, *, afresh: bool = False) -> bool:
+        """Record which storage the copies are from. Returns whether they were dropped, as those of another one are."""
         afresh = afresh or self._database.execute("SELECT address FROM source").fetchone() != (address,)
         if afresh:
             self._database.execute("DELETE FROM copies")

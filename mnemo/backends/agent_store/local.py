@@ -6,26 +6,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from mnemo.backends.agent_store.layout import INDEX, is_store_path
-from mnemo.backends.agent_store.tree import ConflictError, Edit, Stored
+from mnemo.backends.agent_store.tree import ConflictError, Edit, Storage, Stored
 from mnemo.changes import disk
 from mnemo.changes.plan import Write
-from mnemo.textfile import read_bytes
+from mnemo.textfile import decode, read_bytes
 from mnemo.vault import files
 
 
-class LocalStorage:
+class LocalStorage(Storage):
     name = "local files"
-    timeout = 0.0
+    address = ""
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self.address = str(root)
-
-    def check(self) -> None:
-        self.read(INDEX)
-
-    def refresh(self, *, cheaply: bool = False) -> None:
-        pass
 
     def read(self, path: str) -> Stored | None:
         try:
@@ -40,6 +34,17 @@ class LocalStorage:
 
     def versions(self) -> dict[str, str]:
         return {path: stored.version for path in self.paths() if (stored := self.read(path))}
+
+    def mentioning(self, *needles: str) -> list[str]:
+        """The files that hold any of these. They tell a planner where to look, sparing it a download of every file."""
+        wanted = [" ".join(needle.split()).casefold() for needle in needles if needle.strip()]
+        found = []
+        for path in self.paths():
+            stored = self.read(path)
+            text = " ".join(decode(stored.data).text.split()).casefold() if stored else ""
+            if any(needle in text for needle in wanted):
+                found.append(path)
+        return found
 
     def commit(self, edits: Sequence[Edit], message: str) -> None:
         for edit in edits:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-from mnemo.backends.agent_store.layout import INDEX, is_store_path
+from mnemo.backends.agent_store.layout import is_store_path
 from mnemo.backends.agent_store.settings import KEY
-from mnemo.backends.agent_store.tree import ConflictError, Edit, Stored
+from mnemo.backends.agent_store.tree import ConflictError, Edit, Storage, Stored
 from mnemo.errors import UnavailableError, missing_extra, without_credentials
 from mnemo.textfile import as_windows_1252
 from mnemo.time_limits import within
@@ -18,9 +18,9 @@ T = TypeVar("T")
 _UNVERSIONED = "none"  # stands for a document that another program put there
 
 
-class MongoStorage:
+class MongoStorage(Storage):
     name = "mongo"
-    timeout = 20.0
+    address = ""
 
     def __init__(self, uri: str | None, database: str, collection: str) -> None:
         self._uri = uri
@@ -28,12 +28,6 @@ class MongoStorage:
         self._collection: Any = None
         hosts = (uri or "").rpartition("@")[2].split("://")[-1].partition("/")[0].partition("?")[0]
         self.address = f"mongodb://{hosts}/{database}.{collection}"
-
-    def check(self) -> None:
-        self.read(INDEX)
-
-    def refresh(self, *, cheaply: bool = False) -> None:
-        pass
 
     def read(self, path: str) -> Stored | None:
         found = self._call(lambda files: files.find_one({"_id": path}))

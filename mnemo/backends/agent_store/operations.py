@@ -13,7 +13,7 @@ from mnemo.memory import today
 from mnemo.textfile import Decoded
 
 
-def plan_operation(tree: Tree, operation: Mapping[str, Any]) -> Any:
+def plan_operation(operation: Mapping[str, Any], tree: Tree) -> Any:
     match operation["op"]:
         case "add":
             return adding.add(tree, Addition(**operation["entry"]), operation["near"])

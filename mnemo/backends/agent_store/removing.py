@@ -1,4 +1,4 @@
-"""Planning an undo, which spares whatever came later, and a forget, which spares nothing of one memory."""
+"""Planning an undo, which keeps whatever came later, and a forget, which removes every trace of one memory."""
 
 import datetime
 import re
@@ -7,9 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from mnemo.backends.agent_store import layout
-from mnemo.backends.agent_store.adding import put_fact, relabel
-from mnemo.backends.agent_store.finding import files_about, is_entry, words_of
-from mnemo.backends.agent_store.layout import INDEX, Item
+from mnemo.backends.agent_store.adding import files_about, put_fact, relabel
+from mnemo.backends.agent_store.layout import INDEX, Item, is_entry, words_of
 from mnemo.backends.agent_store.tree import Edit, Tree
 from mnemo.errors import MnemoError
 from mnemo.markdown import frontmatter
@@ -48,16 +47,11 @@ def is_edited(edits: Sequence[Edit], memory_id: str, steps: Sequence[Mapping[str
 
 
 def retract(tree: Tree, change: str, created: Mapping[str, str], near: Sequence[str]) -> list[str]:
-    """`created` is what `created_by` gave for the change. Returns entries kept as edited since."""
+    """Undo a save, for which `created_by` gave `created`. Returns the entries kept, as they were edited since."""
     texts, kept = files_about(tree, next(iter(created), change), near), []
-    replaced = [
-        item
-        for text in texts.values()
-        for item in layout.items(text)
-        if item.what == layout.REPLACED and item.of == change
-    ]
+    amendments = [item for text in texts.values() for item in layout.items(text) if item.of == change]
     _remove_items(tree, [INDEX], lambda item: item.id == change)
-    for item in replaced:
+    for item in (each for each in amendments if each.what == layout.REPLACED):
         lines = (each for text in tree.existing([INDEX, layout.ENVIRONMENT]).values() for each in layout.items(text))
         if not any(each.id == item.id and not each.what for each in lines):
             put_fact(tree, Item(item.text, item.id, item.date), str(today()))
@@ -79,7 +73,7 @@ def retract(tree: Tree, change: str, created: Mapping[str, str], near: Sequence[
 
 
 def forget(tree: Tree, memory_id: str, digest: str | None, near: Sequence[str]) -> None:
-    """`digest` is its text's fingerprint, which finds copies under another id or none."""
+    """Remove a memory. `digest` is its text's fingerprint, which finds copies under another id or none."""
     texts = files_about(tree, memory_id, near)
 
     def is_it(item: Item) -> bool:
@@ -87,9 +81,9 @@ def forget(tree: Tree, memory_id: str, digest: str | None, near: Sequence[str]) 
         return item.id == memory_id or about_it or fingerprint(item.text) == digest
 
     for path, text in texts.items():
-        if is_entry(path) and (
-            layout.property_of(text, "doc-id") == memory_id or fingerprint(words_of(text)) == digest
-        ):
+        if not is_entry(path):
+            continue
+        if layout.property_of(text, "doc-id") == memory_id or fingerprint(words_of(text)) == digest:
             _remove_file(tree, path)
             # Its latest correction stands, and had no other place here.
             for item in [item for item in layout.items(text) if item.what == layout.CORRECTED and not is_it(item)][-1:]:
@@ -102,7 +96,7 @@ def forget(tree: Tree, memory_id: str, digest: str | None, near: Sequence[str]) 
 
 
 def _remove_dead_rows(tree: Tree, texts: Mapping[str, str], ids: Collection[str]) -> None:
-    """The lines that lead to where an entry was before someone moved or deleted it."""
+    """Remove the rows of these memories whose entry someone has moved or deleted."""
     for listing in filter(layout.is_listing, texts):
         for row in layout.items(texts[listing]):
             if row.id in ids and (path := layout.linked(row.text, listing)) and tree.read(path) is None:
@@ -130,9 +124,7 @@ def _remove_items(tree: Tree, paths: Sequence[str], is_unwanted: Callable[[Item]
 
 
 def _remove_file(tree: Tree, path: str) -> None:
-    for source, text in tree.existing(
-        [INDEX, layout.ENVIRONMENT, layout.listing_path(layout.store_of(path) or "")]
-    ).items():
+    for source, text in tree.existing([INDEX, layout.ENVIRONMENT, layout.listing_of(path)]).items():
         lines = text.split("\n")
         left = [line for line in lines if not opens_bullet(line) or layout.linked(line, source) != path]
         if left != lines:
@@ -148,7 +140,7 @@ def _without_emptied_sections(before: str, after: str) -> str:
 
 
 def _dated_back(text: str, removed: Sequence[Item]) -> str:
-    """`last-updated` goes back if only a removed amendment had moved it."""
+    """Set `last-updated` back if only a removed amendment had moved it."""
     if layout.property_of(text, "last-updated") in {item.date for item in removed}:
         last = max([layout.property_of(text, "created"), *(item.date or "" for item in layout.items(text))])
         with suppress(ValueError, MnemoError):

@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, TypeVar
 
 from mnemo.backends.agent_store.layout import INDEX, is_store_path
-from mnemo.backends.agent_store.tree import ConflictError, Edit, Stored
+from mnemo.backends.agent_store.tree import ConflictError, Edit, Storage, Stored
 from mnemo.errors import UnavailableError, missing_extra, without_credentials
 from mnemo.time_limits import within
 
@@ -16,21 +15,16 @@ _OUT_OF_DATE = ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey")
 _SOCKET_SECONDS = 20
 
 
-class S3Storage:
+class S3Storage(Storage):
     name = "s3"
-    timeout = 20.0
+    address = ""
 
     def __init__(self, bucket: str, prefix: str, endpoint: str | None, region: str | None, profile: str | None) -> None:
         self._bucket = bucket
         self._prefix = f"{prefix.strip('/')}/".lstrip("/")
         self._endpoint, self._region, self._profile = endpoint, region or None, profile or None
+        self._client: Any = None
         self.address = f"s3://{bucket}/{self._prefix}" + (f" at {without_credentials(endpoint)}" if endpoint else "")
-
-    def check(self) -> None:
-        self.read(INDEX)
-
-    def refresh(self, *, cheaply: bool = False) -> None:
-        pass
 
     def read(self, path: str) -> Stored | None:
         def get(client: Any) -> Stored | None:
@@ -71,14 +65,16 @@ class S3Storage:
     def _call(self, call: Callable[[Any], T]) -> T:
         started = time.monotonic()
         try:
+            from boto3 import Session
             from botocore.exceptions import BotoCoreError, ClientError
         except ImportError:
             raise missing_extra("s3", "keeping the agent store in S3") from None
         try:
-            client = self._client
+            if self._client is None:
+                self._client = self._connect(Session(profile_name=self._profile, region_name=self._region))
             # Loading boto3 is slow enough to count towards the wait, as long as a distant server still has a chance.
             left = max(self.timeout - (time.monotonic() - started), self.timeout * 0.6)
-            return within(left, lambda: call(client), self.address)
+            return within(left, lambda: call(self._client), self.address)
         except ClientError as error:
             code = error.response.get("Error", {}).get("Code")
             if code in _OUT_OF_DATE:
@@ -91,15 +87,9 @@ class S3Storage:
             cause = "boto3 found no usable credentials" if is_about_keys else without_credentials(str(error))
             raise UnavailableError(f"cannot use {self.address} ({cause})") from None
 
-    @cached_property
-    def _client(self) -> Any:
-        try:
-            import boto3
-            from botocore.config import Config
-        except ImportError:
-            raise missing_extra("s3", "keeping the agent store in S3") from None
+    def _connect(self, session: Any) -> Any:
+        from botocore.config import Config
 
-        session = boto3.session.Session(profile_name=self._profile, region_name=self._region)
         within(self.timeout, session.get_credentials, "the source of AWS credentials")
         config = Config(
             retries={"total_max_attempts": 1},  # the store retries

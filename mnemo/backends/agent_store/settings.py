@@ -20,7 +20,7 @@ def store_root(config: Config) -> Path:
 
 
 def storages(config: Config) -> list[Storage]:
-    """Those that are enabled besides local files, the preferred one first. None is contacted yet."""
+    """The enabled storages besides local files, the preferred one first. None is contacted yet."""
     found: list[Storage] = []
     if config[f"{KEY}.git.enabled"]:
         from mnemo.backends.agent_store.git_storage import GitStorage

@@ -27,6 +27,7 @@ from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.textfile import decode
 
 T = TypeVar("T")
+_Done = dict[int, tuple[Any, list[Edit]]]  # each delivered operation's result and edits, by its number in the ledger
 
 _SAVE_WAIT = 1.4  # what servers that fail may cost one save, in all
 _PATIENT_WAIT = 20.0  # the same, for a command that is about the servers
@@ -45,7 +46,7 @@ class Applied(NamedTuple):
 
 
 def open_store(config: Config) -> "Store":
-    """A batch shares its connections, and its knowledge of what is down."""
+    """The config's store. It is kept, so that a batch shares its connections and knows which are down."""
     if config not in _open:
         _open[config] = Store(LocalStorage(store_root(config)), storages(config))
     return _open[config]
@@ -89,7 +90,7 @@ class Store:
 
     def submit(self, operation: Mapping[str, Any], *, everywhere: bool = False, patiently: bool = False) -> Applied:
         """Apply an operation. `everywhere` is for taking something out, since any storage may have a copy."""
-        planner, message = partial(plan_operation, operation=operation), operation["message"]
+        planner, message = partial(plan_operation, operation), operation["message"]
         if not self.remotes:
             with lock("store"):
                 return Applied(*transact(self.local, planner, message), self.local.name, {})
@@ -108,7 +109,7 @@ class Store:
                     break
                 numbers.append(ledger.owe(storage.name, operation))
                 ledger.save()
-                done: dict[int, tuple[Any, list[Edit]]] = {}
+                done: _Done = {}
                 failure = self._try(storage, partial(self._deliver, ledger, storage, done, fresh=patiently))
                 if numbers[-1] in done:
                     taken = taken or Applied(*done[numbers[-1]], storage.name, failures)
@@ -127,11 +128,11 @@ class Store:
                     ledger.settle(numbers[0])
                 raise
             for edit in edits:
-                ledger.note(edit.path, edit.after)
+                ledger.set_copy(edit.path, edit.after)
             return taken or Applied(result, edits, self.local.name, failures)
 
     def run(self, planner: Callable[[Tree], T], message: str) -> tuple[T, list[Edit]]:
-        """For a change to the whole store, which only the preferred storage can take. `reversal` undoes its edits."""
+        """Apply a change to the whole store, which only the preferred storage can take. `reversal` undoes it."""
         if not self.remotes:
             with lock("store"):
                 return transact(self.local, planner, message)
@@ -142,7 +143,7 @@ class Store:
             if failure := self._try(preferred, partial(self._deliver, ledger, preferred, {}, fresh=True)):
                 raise UnavailableError(f"{preferred.name} cannot be used ({failure}); try again when it is back")
             outcome = transact(preferred, planner, message)
-            self._try(preferred, partial(self._pull, ledger, [], math.inf))
+            self._try(preferred, partial(mirror.pull, self.local, ledger, preferred, [], math.inf))
             return outcome
 
     def catch_up(self, *, patiently: bool = True) -> CaughtUp:
@@ -179,14 +180,14 @@ class Store:
             if wait > _SAVE_WAIT:
                 self._resting.clear()
             preferred = self.remotes[0]
-            if ledger.follow(preferred.address) and isinstance(preferred, Checkout):
+            if ledger.set_source(preferred.address) and isinstance(preferred, Checkout):
                 with suppress(UnavailableError, OSError):  # without it, versions are merged by keeping all lines
                     for path, stored in preferred.baseline().items():
-                        ledger.note(path, decode(stored.data).text, stored.version)
+                        ledger.set_copy(path, decode(stored.data).text, stored.version)
             yield ledger
 
     def _try(self, storage: Storage, work: Callable[[], object]) -> str | None:
-        """None if the work was done, or else why not. There is one retry, as far as the time allows."""
+        """Do the work, with one retry if the time allows. Returns why it failed, or None."""
         until, failure = self._resting.get(storage.name, (0.0, ""))
         if time.monotonic() < until:
             return failure
@@ -208,41 +209,29 @@ class Store:
         return failure
 
     def _deliver(
-        self,
-        ledger: Ledger,
-        storage: Storage,
-        done: dict[int, tuple[Any, list[Edit]]],
-        *,
-        fresh: bool,
-        seconds: float = _PULL_SECONDS,
+        self, ledger: Ledger, storage: Storage, done: _Done, *, fresh: bool, seconds: float = _PULL_SECONDS
     ) -> None:
         storage.refresh(cheaply=not fresh)
         is_preferred = storage is self.remotes[0]
         if is_preferred and (index := ledger.copies().get(INDEX)) and index.version and not storage.read(INDEX):
             # An emptied bucket is filled again; copying it would empty the root too.
-            ledger.follow(storage.address, afresh=True)
+            ledger.set_source(storage.address, afresh=True)
             mirror.queue_hand_edits(self.local, ledger, storage, self.local.paths())
         for number, operation in ledger.owed(storage.name):
-            done[number] = transact(storage, partial(plan_operation, operation=operation), operation["message"])
+            done[number] = transact(storage, partial(plan_operation, operation), operation["message"])
             ledger.settle(number)
         if is_preferred:
-            self._pull(ledger, [edit.path for _, edits in done.values() for edit in edits], seconds)
-
-    def _pull(self, ledger: Ledger, first: Sequence[str], seconds: float) -> None:
-        preferred = self.remotes[0]
-        # A checkout moves to a commit as a whole, and its files are already on this disk.
-        mirror.pull(self.local, ledger, preferred, first, math.inf if isinstance(preferred, Checkout) else seconds)
-        if isinstance(preferred, Checkout):
-            preferred.update_checkout()
+            written = [edit.path for _, edits in done.values() for edit in edits]
+            mirror.pull(self.local, ledger, storage, written, seconds)
 
     def _queue_hand_edits(self, ledger: Ledger, needed: Sequence[str]) -> None:
-        """In a checkout, files that this change does not need are the user's to commit."""
+        """Queue the hand edits. In a checkout only those of `needed`, as the others are the user's to commit."""
         preferred = self.remotes[0]
         paths = needed if isinstance(preferred, Checkout) else [*self.local.paths(), *ledger.copies()]
         mirror.queue_hand_edits(self.local, ledger, preferred, dict.fromkeys(paths))
 
     def _cancel(self, ledger: Ledger, unwanted: str, key: str) -> None:
-        """A save that is taken back before it was sent is never sent."""
+        """Drop a waiting save that was taken back before it could be sent."""
         for storage in self.remotes:
             for number, operation in ledger.owed(storage.name):
                 if operation["op"] == "add" and operation["entry"][key] == unwanted:

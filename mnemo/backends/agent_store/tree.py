@@ -1,9 +1,9 @@
 """What a storage offers, and the view of one in which changes are planned."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from mnemo.backends.agent_store.layout import is_store_path
+from mnemo.backends.agent_store.layout import INDEX, is_store_path
 from mnemo.changes.plan import encode_like
 from mnemo.errors import MnemoError
 from mnemo.textfile import Decoded, WideTextError, decode, is_wide
@@ -32,7 +32,7 @@ class Storage(Protocol):
     """Any call may raise UnavailableError, and none waits on a server for longer than `timeout` seconds."""
 
     name: str
-    timeout: float
+    timeout: float = 20.0
 
     @property
     def address(self) -> str:
@@ -40,9 +40,11 @@ class Storage(Protocol):
 
     def check(self) -> None:
         """Reach it, and change nothing."""
+        self.read(INDEX)
 
     def refresh(self, *, cheaply: bool = False) -> None:
         """Make the next reads current. `cheaply` asks no server, so they may be old, which `commit` finds out."""
+        return  # only a storage that caches has anything to do
 
     def read(self, path: str) -> Stored | None: ...
 
@@ -90,10 +92,8 @@ class Tree:
                 edits.append(Edit(path, before, after, None if after is None else self._encode(path, after), version))
         return edits
 
-    def paths(self) -> list[str]:
-        return sorted(
-            path for path in {*self._storage.versions(), *self._planned} if self._planned.get(path, "") is not None
-        )
+    def stored_paths(self) -> list[str]:
+        return sorted(self._storage.versions())
 
     def read(self, path: str) -> str | None:
         if path in self._planned:
@@ -109,10 +109,6 @@ class Tree:
         if not is_store_path(path):
             raise MnemoError(f"{path} is not a file that mnemo may write in the agent store")
         self._planned[path] = text
-
-    def edit(self, path: str, revise: Callable[[str], str], skeleton: str = "") -> None:
-        current = self.read(path)
-        self.write(path, revise(skeleton if current is None else current))
 
     def size(self, path: str, text: str) -> int:
         """The bytes that the file would take with this text."""

@@ -1,4 +1,4 @@
-"""claude-mem's part in a memory's life."""
+"""The claude-mem backend: saving, following, erasing and undoing."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -7,17 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mnemo import time_limits
-from mnemo.backends.base import (
-    Delivery,
-    Diagnosis,
-    Erased,
-    Fate,
-    Followed,
-    Note,
-    Place,
-    Step,
-    Target,
-)
+from mnemo.backends.base import Delivery, Diagnosis, Erased, Fate, Followed, Note, Place, Step, Target
 from mnemo.backends.claude_mem import sources as sources
 from mnemo.backends.claude_mem.worker import WAIT_SECONDS, Worker, project_name, worker_url
 from mnemo.changes.executor import Change
@@ -47,7 +37,7 @@ def deliver(delivery: Delivery) -> Outcome:
 
 
 def follow(note: Note, change: Change) -> Iterator[Followed]:
-    """An observation cannot be edited, so it is sent anew. A superseded one stays, beside its correction."""
+    """Delete the observation and send it anew, as it cannot be edited. A superseded one stays."""
     sent = [step for step in note.steps if "id" in step["handle"]]
     if not sent or note.fate is Fate.SUPERSEDED or (note.memory and note.says_the_same is not False):
         return
@@ -100,7 +90,7 @@ def _address(step: Step) -> str:
 
 
 def _delete(step: Step) -> None:
-    """A database that was started afresh gives the same number to something else, which is spared."""
+    """Delete an observation if its title is still ours: a new database gives its number to something else."""
     handle, worker = step["handle"], Worker(step["handle"]["url"])
     found = worker.observation(handle["id"])
     if found and (fingerprint(str(found.get("title"))) == handle.get("mark", fingerprint(handle.get("title", "")))):

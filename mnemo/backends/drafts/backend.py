@@ -8,4 +8,5 @@ from mnemo.memory import fingerprint
 
 def erase(target: Target, change: Change) -> Erased:
     digests = {*map(fingerprint, target.texts), *(step["digest"] for step in target.steps if "digest" in step)}
-    return Erased(["the captured drafts"] * bool(DraftBox(target.place.config).erase(target.ids | digests)))
+    count = DraftBox(target.place.config).erase(target.ids | digests)
+    return Erased(["the captured drafts"] if count else [])

@@ -3,12 +3,10 @@
 import json
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
 from mnemo import state
-from mnemo.changes.locks import lock
 from mnemo.config import Config
 from mnemo.draft import Draft
 from mnemo.projects import Project
@@ -30,11 +28,6 @@ def location(config: Config) -> Path:
     given = config["capture.path"] or _NAME
     path = state.home() / os.path.expanduser(given)
     return Path(os.path.realpath(path / _NAME if given.endswith(("/", os.sep)) or path.is_dir() else path))
-
-
-def editing() -> AbstractContextManager[None]:
-    """Held from reading the file until it has been written."""
-    return lock("drafts")
 
 
 def read(path: Path) -> Contents:
@@ -78,20 +71,6 @@ def append(path: Path, drafts: Sequence[Draft]) -> bool:
 def rewrite(path: Path, contents: Contents) -> None:
     foreign = "".join(f"{line}\n" for line in contents.foreign).encode()
     state.write_private(path, foreign + _lines(contents.drafts[-MAX_DRAFTS:]))
-
-
-def settled_keys() -> set[str]:
-    """Of drafts that were promoted or dismissed. They are hashes: no text outlives its draft."""
-    return set(state.read_state(_settled_path()).get("keys", ()))
-
-
-def settle(draft: Draft) -> None:
-    known = state.read_state(_settled_path()).get("keys", ())
-    state.write_state(_settled_path(), {"keys": sorted(draft.keys.union(known))})
-
-
-def _settled_path() -> Path:
-    return state.home() / "reviewed-decisions.json"
 
 
 def _lines(drafts: Iterable[Draft]) -> bytes:

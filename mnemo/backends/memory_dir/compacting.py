@@ -3,23 +3,50 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
 
+from mnemo.changes.executor import Change
+from mnemo.changes.plan import Plan
 from mnemo.compaction import prose
-from mnemo.compaction.compare import Statement, statements_in
 from mnemo.compaction.draft import Draft, appended, essence, label_words
+from mnemo.compaction.result import Compacted, Statement, compacted
+from mnemo.compaction.verify import verify
 from mnemo.hosts.claude import memory_index, rollover, topics
 from mnemo.hosts.claude.index_rows import ROW_LIMIT, RowContent, cells, reference, width
 from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, Row
 from mnemo.markdown import frontmatter
-from mnemo.markdown.lines import read_line
+from mnemo.markdown.lines import bullet_items, read_line
 from mnemo.memory import fingerprint
 from mnemo.text.titles import make_title, one_line, slugify
 from mnemo.text.triggers import triggers
+from mnemo.vault.files import modified_on
 
 INDEXES = (ARCHIVE_NAME, INDEX_NAME)
 
 _TIMELESS = ("user", "feedback")  # how someone likes to work does not go out of date
 _DATE = r"\d{4}-\d\d-\d\d"
+
+
+def compact_folder(change: Change, root: Path, cutoff: str) -> Compacted:
+    """Read every file, draft, verify, and only then write."""
+
+    def planner(plan: Plan) -> tuple[Draft, int]:
+        paths = {path.relative_to(root).as_posix(): path for path in topics.files(root) if path.is_file()}
+        paths |= {name: root / name for name in INDEXES}
+        files = {name: text for name, path in paths.items() if (text := plan.read(path)) is not None}
+        modified = {name: modified_on(paths[name].stat()) for name in files}
+        draft = compact(files, modified, {name for name in files if paths[name].is_symlink()}, cutoff)
+        verified = verify(draft, [INDEX_NAME], row_target)
+        for name, text in draft.changes(INDEXES):
+            if text is None:
+                plan.remove(root / name)
+            else:
+                plan.write(root / name, text)
+        return draft, verified
+
+    draft, verified = change.apply(planner)
+    result = compacted("memory_dir", root, draft, verified, statements(draft.files), change.steps, change.dry_run)
+    return result._replace(status="written") if change.steps and not change.dry_run else result
 
 
 def compact(files: Mapping[str, str], modified: Mapping[str, str], pinned: Collection[str], cutoff: str) -> Draft:
@@ -45,8 +72,11 @@ def row_target(path: str, line: str) -> str | None:
 
 
 def statements(files: Mapping[str, str]) -> Iterator[Statement]:
+    """Each item of a topic file's list, or else its whole text."""
     for path in _topics(files):
-        yield from statements_in(path, topics.parse(files[path]).body)
+        body = topics.parse(files[path]).body
+        items = [first for item in bullet_items(body) if (first := item.text.partition("\n")[0])]
+        yield from (Statement(path, text) for text in (items if len(items) > 1 else [body.strip()]))
 
 
 def _topics(files: Mapping[str, str]) -> list[str]:
@@ -54,7 +84,7 @@ def _topics(files: Mapping[str, str]) -> list[str]:
 
 
 def _move_prose(draft: Draft) -> None:
-    """A row whose file is missing is prose too: its words may be all that is left."""
+    """Move the index's prose into topic files. So too a row whose file is missing: it may be all that is left."""
     index = draft.files[INDEX_NAME]
     numbers = {number for number, _ in memory_index.prose(index)}
     names = {path.casefold() for path in draft.files}
@@ -116,9 +146,8 @@ def _shorten_rows(draft: Draft) -> None:
     for row in memory_index.rows(draft.files[INDEX_NAME]):
         if width(row.text) > ROW_LIMIT and row.file in draft.files and "\n" not in row.text:
             label = re.search(r"\[([^\[\]]{1,100})\]\(", row.text)
-            shorter = memory_index.replace_row(
-                draft.files[INDEX_NAME], row.file, _entry(draft, row.file, label and label[1])
-            )
+            entry = _entry(draft, row.file, label and label[1])
+            shorter = memory_index.replace_row(draft.files[INDEX_NAME], row.file, entry)
             new = memory_index.find_row(shorter, row.file)
             if new and width(new.text) <= ROW_LIMIT:
                 draft.files[INDEX_NAME] = shorter

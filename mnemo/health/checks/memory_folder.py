@@ -13,9 +13,9 @@ from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.subject import Subject
 from mnemo.hosts import claude
 from mnemo.hosts.claude import memory_index, rollover, topics
-from mnemo.hosts.claude.index_edits import plan_fit, plan_row
 from mnemo.hosts.claude.index_rows import RowContent
 from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES, Row
+from mnemo.hosts.claude.rollover import plan_fit, plan_row
 from mnemo.hosts.registry import all_hosts
 from mnemo.masking.secrets import mask
 from mnemo.text.titles import make_title

@@ -20,6 +20,7 @@ _HARMLESS_OR_MARK = (
     r"|<(?=[ \d=])|(?<=\w)<(?=\w+[,<>])|\\(?=\w))"
     r"|[\\\[\]`<]"
 )
+_NAMING = {"link": "[{title}]({file})", "code": "`{file}`", "wiki": "[[{stem}]]", "bare": "{file}"}
 _HOOK_ROOM = 24  # what a long title must leave for the triggers
 _SEPARATORS = (" — ", " – ", " - ", " -- ", ": ", " → ")
 
@@ -77,7 +78,7 @@ def list_row(entry: RowContent, like: str | None = None) -> str:
         form, separator = found.form, next((mark for mark in _SEPARATORS if rest.startswith(mark)), separator)
     if form == "link":
         return _filled(f"{marker}[{{title}}]({{file}}){separator}{{hook}}", entry).removesuffix(separator)
-    return _filled(f"{marker}{_naming(form)}{separator}{{title}}; {{hook}}", entry).removesuffix("; ")
+    return _filled(f"{marker}{_NAMING[form]}{separator}{{title}}; {{hook}}", entry).removesuffix("; ")
 
 
 def table_row(entry: RowContent, header: str, like: str | None = None) -> str:
@@ -90,7 +91,7 @@ def table_row(entry: RowContent, header: str, like: str | None = None) -> str:
     def free(*words: str) -> list[int]:
         return [at for at, name in enumerate(names) if not row[at] and any(word in name for word in words)]
 
-    row[file_at] = _naming(form)
+    row[file_at] = _NAMING[form]
     for field, words in (("date", ("date", "added", "saved")), ("type", ("type", "kind"))):
         for at in free(*words):
             row[at] = f"{{{field}}}"
@@ -108,10 +109,6 @@ def table_row(entry: RowContent, header: str, like: str | None = None) -> str:
 def width(text: str) -> int:
     """The length as the host counts it, in UTF-16 units."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def _naming(form: str) -> str:
-    return {"link": "[{title}]({file})", "code": "`{file}`", "wiki": "[[{stem}]]", "bare": "{file}"}[form]
 
 
 def _filled(template: str, entry: RowContent, *, in_table: bool = False) -> str:

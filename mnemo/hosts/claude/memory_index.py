@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from mnemo.hosts.claude.index_rows import RowContent, cells, file_column, list_row, reference, table_row, width
+from mnemo.hosts.instructions import stripped_comments
 from mnemo.markdown.code import fenced_blocks
 from mnemo.markdown.frontmatter import body_start
 from mnemo.markdown.lines import is_table_rule, read_line, read_lines
@@ -86,7 +87,7 @@ def add_row(text: str, entry: RowContent) -> str:
     if not text.strip():
         text = SKELETON
     lines = list(_read(text))
-    places = [line for line in lines if line.role in ("row", "more") or _heads_files(line)]
+    places = [line for line in lines if _takes_a_row_below(line)]
     if not places:
         if fenced_blocks(text, body_start(text)).closer:
             return insert_at_top(text, list_row(entry))
@@ -101,7 +102,7 @@ def add_row_early(text: str, entry: RowContent) -> str:
     lines = list(_read(text))
     place = None
     for line in lines:
-        if line.role in ("row", "more") or _heads_files(line):
+        if _takes_a_row_below(line):
             place = line
         elif place:
             break
@@ -168,8 +169,9 @@ def _add_after(text: str, lines: list[_Line], place: _Line, entry: RowContent) -
     return "\n".join(parts if parts[-1] == "" or place.number + 1 < len(parts) else [*parts, ""])
 
 
-def _heads_files(line: _Line) -> bool:
-    return line.role == "rule" and file_column((line.header or "").partition("\n")[0]) is not None
+def _takes_a_row_below(line: _Line) -> bool:
+    heads_files = line.role == "rule" and file_column((line.header or "").partition("\n")[0]) is not None
+    return heads_files or line.role in ("row", "more")
 
 
 def _section_of(lines: list[_Line], name: str) -> range:
@@ -213,12 +215,7 @@ def _read(text: str) -> Iterator[_Line]:
 def _shown_lines(text: str) -> Iterator[tuple[int, str]]:
     """What the model is given, by line of the file. A comment that stands alone takes the blank lines after it."""
     start = body_start(text)
-    spans = fenced_blocks(text, start).spans if "<!--" in text else []
-    comments = {
-        begin: end
-        for begin, end in spans
-        if text.startswith("<!--", begin) and text.endswith("-->", begin, end) and text[begin - 1 : begin] in "\n"
-    }
+    comments = dict(stripped_comments(text, start))
     number, position, after_comment = text.count("\n", 0, start) + 1, start, False
     while position < len(text):
         begin = comments.get(position, position)

@@ -1,9 +1,11 @@
 """Keeping `MEMORY.md` inside the host's cut, by moving its oldest rows to an archive that it links to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from mnemo.hosts.claude import memory_index
+from mnemo.changes.plan import Plan
+from mnemo.hosts.claude import memory_index, topics
 from mnemo.hosts.claude.index_rows import RowContent, width
 from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES, Row
 from mnemo.markdown.lines import read_line
@@ -26,6 +28,43 @@ OwnAge = Callable[[str], str | None]
 class Fitted(NamedTuple):
     text: str
     moved: Sequence[Row] = ()  # for `archive`
+
+
+def rows_for(plan: Plan, folder: Path, file: str) -> Iterator[tuple[Path, str]]:
+    """A file's row in the index and in the archive, each with where it stands."""
+    for index in (folder / INDEX_NAME, folder / ARCHIVE_NAME):
+        if row := memory_index.find_row(plan.read(index) or "", file):
+            yield index, row.text
+
+
+def plan_row(plan: Plan, folder: Path, row: RowContent) -> list[str]:
+    """Give a file a row that loads, in place of any that it has. Returns what the user should be told."""
+    current = memory_index.remove_row(plan.read(folder / INDEX_NAME) or memory_index.SKELETON, row.file)
+    return _plan_index(plan, folder, add(current, row, lambda file: topics.read_id(folder / file)))
+
+
+def plan_fit(plan: Plan, folder: Path) -> None:
+    """Archive rows from the top, whoever wrote them, until the index loads whole."""
+    fitted = fit(plan.read(folder / INDEX_NAME) or "", lambda _: None)
+    if fitted and fitted.moved:
+        _plan_index(plan, folder, fitted)
+
+
+def _plan_index(plan: Plan, folder: Path, fitted: Fitted) -> list[str]:
+    index, archive_path = folder / INDEX_NAME, folder / ARCHIVE_NAME
+    warnings = []
+    if count := len(fitted.moved):
+        # The archive is written first, so that a crash leaves a row twice rather than nowhere.
+        plan.edit(archive_path, lambda text: archive(text, fitted.moved), skeleton=ARCHIVE_SKELETON)
+        rows = "row" if count == 1 else f"{count} rows"
+        warnings.append(f"{INDEX_NAME} was full, so its oldest {rows} moved to {archive_path}")
+    plan.edit(index, lambda _: fitted.text, skeleton=memory_index.SKELETON, overflow=archive_path)
+    if cut_at := memory_index.measure(fitted.text).cut_at:
+        warnings.append(
+            f"{index} is too long: the new row loads, but nothing from line {cut_at} on does; "
+            "move its prose into topic files"
+        )
+    return warnings
 
 
 def add(text: str, entry: RowContent, own_age: OwnAge) -> Fitted:
@@ -69,7 +108,10 @@ def archive(text: str, moved: Sequence[Row]) -> str:
         if f"\n{row.text}\n" in present:
             continue
         if row.header != current:
-            lines += [""] * bool(lines[-1].strip()) + ([row.header] if row.header else [])
+            if lines[-1].strip():
+                lines.append("")
+            if row.header:
+                lines.append(row.header)
             current = row.header
         lines.append(row.text)
     return "\n".join(lines) + "\n"

@@ -15,14 +15,7 @@ from mnemo.hosts.claude import config_dir, globs
 from mnemo.hosts.claude.rule_header import Fault, read_header
 from mnemo.hosts.instructions import Import, Item
 from mnemo.projects import Project
-from mnemo.textfile import (
-    WideTextError,
-    has_stray_bytes,
-    is_wide,
-    read_bytes,
-    read_markdown,
-    without_stray_bytes,
-)
+from mnemo.textfile import WideTextError, has_stray_bytes, is_wide, read_bytes, read_markdown, without_stray_bytes
 from mnemo.vault.names import name_problem
 
 RULES_FOLDER = ".claude/rules"
@@ -51,13 +44,8 @@ def user_folder() -> Path:
     return config_dir() / "rules"
 
 
-def check_rule_file(name: str) -> None:
-    """Refuse a `--rule-file` that would leave the rules folder."""
-    rule_file_name(name)
-
-
 def rule_file_name(name: str) -> str:
-    """The path inside a rules folder that `--rule-file` stands for."""
+    """The path inside a rules folder that `--rule-file` stands for. Refuses one that would leave the folder."""
     given = name.strip().replace("\\", "/")
     parts = PurePosixPath(given.removeprefix("./").removeprefix(f"{RULES_FOLDER}/")).parts
     if not parts or ".." in parts or given.startswith(("/", "~")) or re.match(r"[A-Za-z]:", given):
@@ -200,14 +188,13 @@ def _read_folders(top: Path, folders: Iterable[PurePosixPath]) -> list[RuleFile]
 
 def _read_folder(base: Path | None) -> list[RuleFile]:
     folder = base / RULES_FOLDER if base else user_folder()
-    base_name = str(base) if base else ""
-    return [_read_once(path, base_name, stamp) for path, stamp in _walk(str(folder), set())]
+    return [_read_once(path, base, stamp) for path, stamp in _walk(str(folder), set())]
 
 
 @lru_cache(maxsize=8192)
-def _read_once(path: str, base: str, _stamp: tuple[int, ...]) -> RuleFile:
-    """A batch asks for every rule file on each save, and only one of them has changed."""
-    return read_rule(Path(path), Path(base) if base else None)
+def _read_once(path: str, base: Path | None, _stamp: tuple[int, ...]) -> RuleFile:
+    """Cache a rule file until it changes, since a batch asks for all of them on each save."""
+    return read_rule(Path(path), base)
 
 
 def _walk(folder: str, visited: set[str]) -> Iterator[tuple[str, tuple[int, ...]]]:

@@ -99,6 +99,12 @@ def read_mark(path: Path) -> Mark | None:
         return None
 
 
+def read_id(path: Path) -> str | None:
+    """The id of the memory in a file of mnemo's. Ids sort by time."""
+    found = read_mark(path)
+    return found.id if found else None
+
+
 def files(folder: Path) -> list[Path]:
     """The topic files in a memory folder and below it."""
     found = []
@@ -111,7 +117,7 @@ def files(folder: Path) -> list[Path]:
 
 def find(folder: Path, memory_id: str) -> Path | None:
     """A memory's topic file under whatever name. This reads the start of every file."""
-    return next((path for path in files(folder) if (found := read_mark(path)) and found.id == memory_id), None)
+    return next((path for path in files(folder) if read_id(path) == memory_id), None)
 
 
 def _text(values: Mapping[str, Any], key: str) -> str | None:

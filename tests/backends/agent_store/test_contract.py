@@ -97,7 +97,7 @@ def test_a_change_to_the_whole_store_can_be_reversed_among_later_saves(place):
 
     def tidy(tree):
         tree.write("memory/analysis/old.md", "Kept here.\n")
-        tree.edit("MEMORY.md", lambda text: re.sub(r".*kestrel.*\n", "", text))
+        tree.write("MEMORY.md", re.sub(r".*kestrel.*\n", "", tree.read("MEMORY.md")))
 
     _, edits = machine.call(lambda config: open_store(config).run(tidy, "Tidy"))
     assert not holders(place.files(), "kestrel")

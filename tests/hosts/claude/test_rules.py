@@ -99,7 +99,7 @@ def test_a_loop_of_folders_is_listed_once(repo):
 @pytest.mark.parametrize("name", ["../x", "a/../../x.md", "/etc/x", r"..\x", "C:x", "~/x", "", ".", "a\0b", "nul"])
 def test_a_rule_file_cannot_leave_its_folder(name):
     with pytest.raises(MnemoError, match="--rule-file"):
-        rules.check_rule_file(name)
+        rules.rule_file_name(name)
 
 
 @pytest.mark.parametrize("name", ["web/api", "web/api.md", "web/api.MD", r"web\api", "./.claude/rules/web/api.md"])
