@@ -87,7 +87,7 @@ def compile_vault(workspace: Workspace, *, quick: bool = False, output: Path | N
             if not (unread := [path for path in chosen if path not in entries]):
                 break
         private = {link_key(path) for path, line in seen.items() if line.left_out in ("private", "unreadable")}
-        kept = [_without_private_links(entries[path], private) | {"confidence": chosen[path]} for path in chosen]
+        kept = [{**_without_private_links(entries[path], private), "confidence": chosen[path]} for path in chosen]
         state.write_state(target, {"compiled": today().isoformat(), "entries": kept})
         state.write_state(ledger_path, {"signature": signature, "notes": seen})
     types = Counter(entry["type"] for entry in kept)
