@@ -9,7 +9,7 @@ from mnemo.memory import Memory, age_in_days
 from mnemo.search.index import Index
 from mnemo.search.related import Match
 from mnemo.search.standing import standing_of
-from mnemo.text.keywords import content_words
+from mnemo.text.words import content_words
 from mnemo.workspace import Ask, Question
 
 Action = Literal["create", "update", "skip", "supersede", "lose", "flag", "ask"]

@@ -18,8 +18,8 @@ from mnemo.search.index import Entry, Index
 from mnemo.search.privacy import without_private_names
 from mnemo.search.recall import Searcher
 from mnemo.search.standing import latest_version, lifecycle
-from mnemo.text.keywords import content_words
 from mnemo.text.titles import make_title
+from mnemo.text.words import content_words
 from mnemo.textfile import read_text
 from mnemo.vault import history
 from mnemo.vault.note import parse_note

@@ -1,4 +1,4 @@
-"""One step onto the disk: whole or not at all, and never over something that the plan did not see."""
+"""Carries out one step of a plan: whole or not at all, and never over something that the plan did not see."""
 
 import errno
 import os
@@ -63,7 +63,7 @@ def _write(step: Write, data: bytes) -> None:
 
 
 def _make_folder(folder: Path, root: Path | None) -> None:
-    """Never `root` itself, which may have vanished this very moment."""
+    """Make a folder and its parents, but never `root`, which may have vanished this very moment."""
     if not folder.is_dir():
         if root and os.path.realpath(folder) == os.path.realpath(root):
             raise _gone(root)
@@ -133,7 +133,7 @@ def _expect(path: Path, expected: bytes | None) -> None:
 
 @cache
 def _atomic_swap() -> Callable[[Path, Path], bool] | None:
-    """Linux can exchange two files in one step, which lets us inspect the file that we replaced."""
+    """A function that exchanges two files in one step, so that the replaced one can be inspected. Linux only."""
     if sys.platform != "linux":
         return None
     try:

@@ -41,8 +41,8 @@ class Change:
         self._header: dict[str, Any] = {"action": action, "summary": summary, "project": project, "subject": subject}
         self._header |= {name: value for name, value in header.items() if value}
         self._tags: dict[str, Any] = {}
-        self._journalled = journalled and not dry_run
-        self._begun = False
+        self._wants_journal = journalled and not dry_run
+        self.is_journalled = False
 
     def apply(self, planner: Callable[[Plan], T], root: Path | None = None) -> T:
         """Run `planner` and carry out its plan.
@@ -82,23 +82,19 @@ class Change:
         """Note something done outside the file system; `handle` is what that backend needs to take it back."""
         self._record("remote", {"backend": backend, "handle": handle})
 
-    @property
-    def is_journalled(self) -> bool:
-        return self._begun
-
     def begin(self) -> None:
-        if self._journalled and not self._begun:
+        if self._wants_journal and not self.is_journalled:
             now = datetime.datetime.now().astimezone().isoformat(timespec="seconds")
             journal.append(self.id, "begin", {"at": now, **self._header})
-            self._begun = True
+            self.is_journalled = True
 
     def _record(self, event: str, details: Mapping[str, Any]) -> None:
-        if self._journalled:
+        if self._wants_journal:
             self.begin()
             journal.append(self.id, event, {**self._tags, **details})
 
     def _perform(self, step: Step) -> None:
-        if self._journalled:
+        if self._wants_journal:
             self._record(*_describe(step))
         try:
             disk.perform(step)

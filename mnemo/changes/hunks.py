@@ -15,7 +15,7 @@ class Hunk(NamedTuple):
 
 
 def lines_of(text: str) -> list[str]:
-    """Unlike `splitlines`, splits at LF alone."""
+    """Split into lines at LF alone, unlike `splitlines`."""
     return text.removesuffix("\n").split("\n") if text else []
 
 

@@ -42,12 +42,12 @@ class Logged(NamedTuple):
 
     @property
     def vaults(self) -> list[str]:
-        """Those that it wrote in, or whose notes it copied."""
+        """The vaults that it wrote in, or whose notes it copied."""
         return list(dict.fromkeys(filter(None, (step.get("root") or step.get("vault") for step in self.steps))))
 
     @property
     def is_idle(self) -> bool:
-        """Nothing to undo: a repeat that only `patterns` counts, or what an unfinished `forget` has left."""
+        """Whether there is nothing to undo: a repeat that only `patterns` counts, or an unfinished `forget`."""
         return self.action == "forget" or (self.action == "repeat" and not self.steps)
 
 
@@ -77,7 +77,7 @@ def append(change_id: str, event: str, details: Mapping[str, Any]) -> None:
 
 
 def entries() -> list[Logged]:
-    """Oldest first."""
+    """Every change in the journal, oldest first."""
     found: dict[str, Logged] = {}
     for record in _records(_files()):
         change_id, event = record["id"], record["event"]

@@ -1,6 +1,6 @@
 """Locks that the system releases when their holder dies, so none can go stale.
 
-`filelock` would do, but it imports asyncio, which alone costs a save more than its index scan.
+`filelock` would do, but it costs 25 ms to import.
 """
 
 import os
@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from mnemo import state
@@ -49,16 +49,14 @@ def lock(name: str, wait: float = WAIT_SECONDS) -> Iterator[None]:
 
 @contextmanager
 def folder_lock(folder: Path) -> Iterator[bool]:
-    """Orders writers with different homes and leaves no file behind. Yields False where the system cannot do it."""
-    descriptor, locked = None, False
-    try:
+    """Lock a folder against writers with another home, leaving no file behind. Yields False if that cannot be done."""
+    with ExitStack() as opened:
+        locked = False
         with suppress(OSError):
             descriptor = os.open(folder, os.O_RDONLY)
+            opened.callback(os.close, descriptor)
             locked = _acquire(descriptor, 2.0)
         yield locked
-    finally:
-        if descriptor is not None:
-            os.close(descriptor)
 
 
 def _acquire(descriptor: int, wait: float) -> bool:

@@ -12,8 +12,7 @@ from mnemo.config import Config, config_path, load_config, update_config
 from mnemo.errors import ChoiceNeededError, MnemoError, UnavailableError
 from mnemo.search import model
 from mnemo.vault.bases import plan_memories_base
-from mnemo.vault.location import default_vault, locate_vault, vault_root
-from mnemo.vault.registry import known_vaults
+from mnemo.vault.location import default_vault, known_vaults, locate_vault, vault_root
 
 
 @click.command("init", epilog=example("mnemo init", "mnemo init --vault ~/Notes --enable claude_mem --yes"))

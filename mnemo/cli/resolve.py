@@ -4,9 +4,9 @@ from mnemo.cli.common import dry_run_option, example, json_option, open_workspac
 from mnemo.cli.output import complain, count, plain, print_json, say, styled
 from mnemo.curate.resolve import Settled, describe_conflict, keep_both, likelier, settle
 from mnemo.errors import MnemoError
-from mnemo.search.conflicts import Conflict, open_conflicts
 from mnemo.search.recall import Searcher
 from mnemo.search.refs import find_note
+from mnemo.search.standing import Conflict, open_conflicts
 from mnemo.workspace import Question, Workspace
 
 

@@ -169,7 +169,7 @@ def _compiled(record: schema.Record) -> tuple[_Seen, StoreEntry]:
     note, words = record.note, record.words
     assert note  # only attachments have none
     reasons = {
-        "unreadable": note.problem and note.properties == "{}",  # what could not be read may say `private: true`
+        "unreadable": note.problem and note.properties_json == "{}",  # what could not be read may say `private: true`
         "private": note.private,
         note.role: note.role in ("template", "ignored", "hub"),
         "curated": note.curated,
@@ -178,7 +178,7 @@ def _compiled(record: schema.Record) -> tuple[_Seen, StoreEntry]:
     reason = next((name for name, applies in reasons.items() if applies), None)
     if reason or not words:
         return _Seen(record.stamp, reason), {}
-    text, properties = words.body.strip(), json.loads(note.properties)
+    text, properties = words.body.strip(), note.properties
     memory_type = classify(record.path, note.title, text, is_dated=bool(note.date))
     rules = aging.MEMORY_TYPES[memory_type]
     # Copying or cloning a vault resets its files' times, so dates that a note states come first.

@@ -16,8 +16,8 @@ from mnemo.search.recall import Searcher
 from mnemo.search.show import backlinks
 from mnemo.search.standing import lifecycle
 from mnemo.search.terms import query_terms
-from mnemo.text.keywords import content_words
 from mnemo.text.stemming import stem_set, stems
+from mnemo.text.words import content_words
 from mnemo.vault.history import HEADING as HISTORY
 from mnemo.workspace import Workspace
 

@@ -8,11 +8,10 @@ from mnemo.cascade.relating import merging
 from mnemo.cascade.save import Saver
 from mnemo.memory import KINDS, Receipt, route_of
 from mnemo.search import queries
-from mnemo.search.conflicts import open_conflicts
 from mnemo.search.index import Entry, Index
 from mnemo.search.related import find_related
-from mnemo.search.standing import lifecycle, standings
-from mnemo.text.keywords import content_words
+from mnemo.search.standing import lifecycle, open_conflicts, standings
+from mnemo.text.words import content_words
 from mnemo.workspace import Workspace
 
 ALSO_PUT_AS = "Also put as: "

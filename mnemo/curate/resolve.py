@@ -7,10 +7,9 @@ from mnemo.cascade.save import Saver
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.memory import today
-from mnemo.search.conflicts import Conflict
 from mnemo.search.index import Entry
 from mnemo.search.recall import Searcher
-from mnemo.search.standing import standings
+from mnemo.search.standing import Conflict, standings
 from mnemo.text.titles import one_line
 from mnemo.vault.history import Event
 from mnemo.vault.lifecycle import lifecycle_of, revise

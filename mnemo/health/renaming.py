@@ -11,9 +11,10 @@ from functools import cached_property, partial
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.health.subject import Subject
+from mnemo.markdown.code import code_spans
 from mnemo.markdown.frontmatter import body_start
 from mnemo.textfile import fold, read_text
-from mnemo.vault.links import Link, code_spans, scan
+from mnemo.vault.links import Link, scan
 from mnemo.vault.note import stem
 from mnemo.vault.resolve import choose, link_key
 

@@ -18,7 +18,7 @@ from mnemo.search.snippets import snippet
 from mnemo.search.standing import latest_version, lifecycle, standing_of
 from mnemo.search.terms import query_terms, quoted
 from mnemo.search.time_limited import time_limited_index
-from mnemo.text.keywords import STOP_WORDS
+from mnemo.text.lexicon import STOP_WORDS
 from mnemo.text.stemming import stems
 from mnemo.workspace import Workspace
 

@@ -34,7 +34,7 @@ def code_spans(text: str, start: int = 0) -> list[Span]:
 
 
 def fenced_blocks(text: str, start: int = 0) -> CodeBlocks:
-    """At least every block that can hide an unindented line: quicker, for finding headings and list items."""
+    """The blocks that can hide a heading or a list item, and perhaps others. Quicker than `code_spans`."""
     return _Scanner(text, inline=False).run(start, _BLOCK_MARKS)
 
 
@@ -111,8 +111,7 @@ class _Scanner:
         """Follows the blocks from one fresh line to the next, and gives that one's offset."""
         text, size = self.text, len(self.text)
         while True:
-            end = text.find("\n", position)
-            position = self._read_line(position, end if end >= 0 else size) + 1
+            position = self._read_line(position, _line_end(text, position)) + 1
             if self.paragraph < 0 and not self.containers:
                 return position  # nothing is open
             if position >= size or self._is_fresh(position):
@@ -137,9 +136,7 @@ class _Scanner:
 
         content = rest.lstrip(" ")
         while content and len(rest) - len(content) < 4 and content[0] in ">-+*0123456789" and depth < _MAX_NESTING:
-            opened = self._new_container(
-                rest, content, interrupts=self.paragraph >= 0 and depth == len(self.containers)
-            )
+            opened = _new_container(rest, content, interrupts=self.paragraph >= 0 and depth == len(self.containers))
             if opened is None:
                 break
             self._end_paragraph(start)
@@ -186,20 +183,6 @@ class _Scanner:
                 return rest, depth
         return rest, len(self.containers)
 
-    @staticmethod
-    def _new_container(rest: str, content: str, *, interrupts: bool) -> tuple[int, str] | None:
-        """The quote or list item that starts here, and what follows its marker."""
-        if content[0] == ">":
-            return _QUOTE, content[1:].removeprefix(" ")
-        marker = _LIST_MARKER.match(content)
-        if not marker or _ONE_LINE_BLOCK.match(content):
-            return None
-        is_empty = marker.end() == len(content)
-        if interrupts and (is_empty or int(marker[1] or 1) != 1):
-            return None
-        width = len(rest) - len(content) + (marker.start(2) + 1 if is_empty or len(marker[2]) > 4 else marker.end())
-        return width, rest[width:]
-
     def _open_block(self, closer: str, start: int, end: int) -> int:
         text = self.text
         is_fence = closer[0] in "`~"
@@ -213,10 +196,7 @@ class _Scanner:
         if stop < 0:
             stop, self.closer = len(text), closer
         self.spans.append((opening, stop))
-        if stop == len(text) or text[stop] == "\n":
-            return stop
-        line_end = text.find("\n", stop)
-        line_end = line_end if line_end >= 0 else len(text)
+        line_end = _line_end(text, stop)
         self._read_inline(stop, line_end)
         return line_end
 
@@ -242,6 +222,25 @@ class _Scanner:
     def _read_inline(self, start: int, end: int) -> None:
         if self.inline and (self.text.find("`", start, end) >= 0 or self.text.find("<!--", start, end) >= 0):
             self.spans.extend(_inline_spans(self.text, start, end))
+
+
+def _line_end(text: str, position: int) -> int:
+    end = text.find("\n", position)
+    return end if end >= 0 else len(text)
+
+
+def _new_container(rest: str, content: str, *, interrupts: bool) -> tuple[int, str] | None:
+    """The quote or list item that starts here, and what follows its marker."""
+    if content[0] == ">":
+        return _QUOTE, content[1:].removeprefix(" ")
+    marker = _LIST_MARKER.match(content)
+    if not marker or _ONE_LINE_BLOCK.match(content):
+        return None
+    is_empty = marker.end() == len(content)
+    if interrupts and (is_empty or int(marker[1] or 1) != 1):
+        return None
+    width = len(rest) - len(content) + (marker.start(2) + 1 if is_empty or len(marker[2]) > 4 else marker.end())
+    return width, rest[width:]
 
 
 def _is_underline(content: str) -> bool:
@@ -272,8 +271,7 @@ def _closes_fence(line: str, fence: str) -> bool:
 def _fence_end(text: str, fence: str, position: int) -> int:
     """Where the line that closes an unnested fence ends, or -1."""
     while (found := text.find(fence[:3], position)) >= 0:
-        position = text.find("\n", found)
-        position = position if position >= 0 else len(text)
+        position = _line_end(text, found)
         if _closes_fence(text[text.rfind("\n", 0, found) + 1 : position], fence):
             return position
     return -1

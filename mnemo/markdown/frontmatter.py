@@ -62,11 +62,7 @@ def get(properties: Mapping[str, Any], key: str) -> Any:
     """A property in whatever letter case it is written, or None."""
     if key in properties:
         return properties[key]
-    wanted = key.lower()
-    for name, value in properties.items():
-        if name.lower() == wanted:
-            return value
-    return None
+    return next((value for name, value in properties.items() if name.lower() == key.lower()), None)
 
 
 def as_list(value: object) -> list[str]:

@@ -26,7 +26,7 @@ _DEFINING = "class|struct|enum|trait|interface|type|def|fn|func|function|fun|mod
 
 
 class Survey:
-    def __init__(self, top: Path, files: Sequence[str], terms: Sequence[Term], wanted: Iterable[str] = ()) -> None:
+    def __init__(self, top: Path, files: Sequence[str], terms: Sequence[Term], wanted: Iterable[str]) -> None:
         """`wanted` files are looked at even if the sample leaves them out."""
         sample = _even_sample(files)
         chosen = dict.fromkeys([*sorted(set(wanted).intersection(files)), *_namesakes(files, terms)])

@@ -10,7 +10,10 @@ from pathlib import Path
 from mnemo import state
 from mnemo.changes.locks import lock
 
+AMONG = "IN (SELECT value FROM json_each(?))"  # takes one parameter: a list as JSON
+
 _BUSY_SECONDS = 60
+_META = "CREATE TABLE meta(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;"
 
 
 def vault_key(root: Path) -> str:
@@ -18,16 +21,15 @@ def vault_key(root: Path) -> str:
 
 
 def cache_path(root: Path, suffix: str) -> Path:
-    """Everything kept about one vault shares a name and differs in suffix."""
+    """The path of one of a vault's cache files, which differ only in suffix."""
     return state.home() / "index" / f"{vault_key(root)}.{suffix}"
 
 
 def connect(path: Path | None, tables: str, signature: str) -> sqlite3.Connection:
-    """`tables` must make `meta(name, value)`. With no path, or no room on disk, the cache lives in memory."""
+    """Open a cache with `tables` and `meta(name, value)`. With no path, or no room on disk, it lives in memory."""
     if path:
         with suppress(OSError, sqlite3.OperationalError):
-            connection = _open_current(path, signature)
-            if connection:
+            if connection := _open_current(path, signature):
                 return connection
             with lock("cache"):
                 return _open_current(path, signature) or _create(path, tables, signature)
@@ -79,7 +81,7 @@ def _create(path: Path | None, tables: str, signature: str) -> sqlite3.Connectio
         discard(path)
         os.close(state.open_private(path, os.O_RDWR))  # SQLite gives its side files the same mode
     connection = _open(path or ":memory:")
-    connection.executescript(f"PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; BEGIN; {tables}")
+    connection.executescript(f"PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; BEGIN; {_META} {tables}")
     connection.execute("INSERT INTO meta VALUES ('signature', ?)", (signature,))
     connection.commit()
     return connection

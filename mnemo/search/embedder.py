@@ -54,7 +54,7 @@ class Embedder:
             return np.stack(list(pool.map(self._embed, (self._text_prefix + text for text in texts))))
 
     def query(self, text: str, emphasis: Mapping[str, float] | None = None) -> Floats:
-        """`emphasis` weighs words from 0 to 1, so that a name that is in every note does not drown the question."""
+        """Embed a query. `emphasis` weighs words from 0 to 1, so that a name in every note does not drown the rest."""
         words = dict(emphasis or {})
         # Some models have other tokens for "Data" than for "data".
         words |= {typed: words[fold(typed)] for typed in re.findall(r"\w+", text) if fold(typed) in words}
@@ -66,7 +66,7 @@ class Embedder:
         return ((cosines - self._baseline) / (1 - self._baseline)).astype(np.float32)
 
     def is_gibberish(self, text: str) -> bool:
-        """Words that the model must spell out piece by piece land near anything else that it had to."""
+        """Whether the model must spell the words out piece by piece, which puts them near any other such text."""
         pieces, words = len(self._pieces(text)), text.split()
         # A compound such as "Rechnungsnummern" has many pieces too, but long ones, which such a model understands.
         is_compound = self._is_multilingual and sum(map(len, words)) >= 2.5 * pieces

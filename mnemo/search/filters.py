@@ -1,7 +1,6 @@
 """Which notes a search may return, as SQL, so that filters apply before any limit."""
 
 import datetime
-import json
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,6 +8,7 @@ from typing import NamedTuple
 from mnemo.dates import parse_date
 from mnemo.errors import MnemoError
 from mnemo.memory import today
+from mnemo.search.database import AMONG
 from mnemo.vault.names import clean_tags
 
 # A copy outside the vault is as private as its note. A rule is no copy.
@@ -28,20 +28,20 @@ class Filters(NamedTuple):
 
 
 class Condition(NamedTuple):
-    """On the `notes` table."""
+    """A WHERE clause on the `notes` table, for `Index.rows`."""
 
     sql: str
     parameters: tuple[object, ...] = ()
 
 
 def condition(filters: Filters, sources: Sequence[str], *, for_agent: bool) -> Condition:
-    """`sources` are those outside the vault that may be searched too."""
-    outside = "(SELECT source FROM files WHERE files.row = notes.row) IN (SELECT value FROM json_each(?))"
-    parts = [Condition(f"(home = 'vault' OR {outside})", (json.dumps(sources),))]
+    """The filters as SQL. `sources` are the places outside the vault that may be searched too."""
+    outside = f"(SELECT source FROM files WHERE files.row = notes.row) {AMONG}"
+    parts = [Condition(f"(home = 'vault' OR {outside})", (list(sources),))]
     if for_agent:
         parts.append(Condition(_NOT_PRIVATE))
     if filters.kinds:
-        kinds = json.dumps([kind.strip().lower() for given in filters.kinds for kind in given.split(",")])
+        kinds = [kind.strip().lower() for given in filters.kinds for kind in given.split(",")]
         parts.append(Condition("EXISTS (SELECT 1 FROM json_each(?) WHERE value IN (notes.kind, notes.type))", (kinds,)))
     for tag in clean_tags(filters.tags):
         # A tag also stands for those nested under it.

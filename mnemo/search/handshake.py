@@ -20,12 +20,12 @@ def lock_name(root: Path) -> str:
 
 
 def beacon(root: Path) -> Path:
-    """Exists while a watcher is ready to answer."""
+    """The file that exists while a watcher is ready to answer."""
     return database.cache_path(root, "watched")
 
 
 def question_prefix(generation: str) -> str:
-    """Names the index, so that a watcher never answers for one that it does not keep."""
+    """How a command's file name starts. It names the index, so that a watcher answers only for the one it keeps."""
     return f"{PREFIX}{generation}-"
 
 

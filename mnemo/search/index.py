@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from mnemo.config import Config
 from mnemo.errors import UnavailableError
 from mnemo.search import database, schema
+from mnemo.search.database import AMONG
 from mnemo.search.handshake import watcher_is_caught_up
+from mnemo.search.schema import Entry as Entry
 from mnemo.vault import files
 from mnemo.vault.resolve import choose, link_key
 from mnemo.vault.settings import read_settings
@@ -23,54 +25,9 @@ T = TypeVar("T")
 Progress = Callable[[str, int, int], None]  # what is being done, how much of it is, and of how much
 
 _BATCH = 250  # files to a transaction, so that an interrupted run keeps its work
-
-
-class Entry(NamedTuple):
-    """An indexed note. See `schema.NoteRow`."""
-
-    row: int
-    source: str
-    path: str
-    home: str
-    role: str
-    id: str | None
-    title: str
-    type: str | None
-    kind: str | None
-    project: str | None
-    date: str | None
-    modified: str
-    private: bool
-    curated: bool
-    size: int
-    digest: str | None
-    has_links_section: bool
-    problem: str | None
-    problem_line: int | None
-    properties_json: str
-
-    @property
-    def properties(self) -> dict[str, Any]:
-        return dict(json.loads(self.properties_json))
-
-    def to_json(self) -> dict[str, Any]:
-        """How every result names a note."""
-        return {
-            "id": self.id,
-            "path": self.path,
-            "title": self.title,
-            "kind": self.kind,
-            "date": self.date or self.modified,
-        }
-
-    @property
-    def reference(self) -> str:
-        """How another note's properties name this one."""
-        return self.id if self.curated and self.id else self.path
-
-
+_MAX_COUNTED = 1000  # uses of a tag, so that counting does not take longer as the vault grows
 MARKED = "row IN (SELECT row FROM marks WHERE mark = ?)"
-_ENTRY = f"SELECT row, source, path, {', '.join(schema.NoteRow._fields)} FROM notes JOIN files USING (row)"
+_ENTRY = f"SELECT {', '.join(schema.NOTE_COLUMNS)}, row, source, path FROM notes JOIN files USING (row)"
 
 
 class Index:
@@ -86,7 +43,7 @@ class Index:
         self._connection.close()
 
     def refresh(self) -> int:
-        """See every edit, rename and deletion. Returns how many files were read or dropped."""
+        """Catch up with every edit, rename and deletion. Returns how many files were read or dropped."""
         self.reconnect_if_outdated()
         seconds = 0.2 + self.size() / 100_000  # about as long as a scan would take
         return 0 if watcher_is_caught_up(self.root, self.generation, seconds) else self.scan()
@@ -95,7 +52,7 @@ class Index:
         return self._recovering(self._scan)
 
     def reconnect_if_outdated(self) -> bool:
-        """After a change of settings, or when another process has replaced the file."""
+        """Reopen the index if the settings have changed or another process has replaced its file."""
         outdated = self._signature != self._wanted_signature() or self._file_id != self._current_file_id()
         if outdated:
             self.close()
@@ -122,23 +79,26 @@ class Index:
         self._recovering(write)
 
     def rows(self, query: str, *parameters: object) -> list[Any]:
-        return self._recovering(lambda: self._connection.execute(query, parameters).fetchall())
+        """Run a query. A list or a set among the parameters is passed as JSON, for `AMONG`."""
+        values = [json.dumps(list(each)) if isinstance(each, list | set) else each for each in parameters]
+        return self._recovering(lambda: self._connection.execute(query, values).fetchall())
+
+    def column(self, query: str, *parameters: object) -> list[Any]:
+        return [value for (value,) in self.rows(query, *parameters)]
 
     def entries(self, where: str = "home = 'vault'", *parameters: object) -> list[Entry]:
         return [Entry._make(row) for row in self.rows(f"{_ENTRY} WHERE {where}", *parameters)]
 
-    def entry(self, path: str) -> Entry | None:
-        return next(iter(self.entries("source = '' AND path = ?", path)), None)
+    def entry(self, path: str, source: str = "") -> Entry | None:
+        return next(iter(self.entries("source = ? AND path = ?", source, path)), None)
 
     def by_rows(self, rows: Iterable[int]) -> dict[int, Entry]:
-        found = self.entries("row IN (SELECT value FROM json_each(?))", json.dumps(list(rows)))
-        return {entry.row: entry for entry in found}
+        return {entry.row: entry for entry in self.entries(f"row {AMONG}", list(rows))}
 
     def public_notes_of(self, project: str, remote: str | None) -> list[Entry]:
-        """Those under a project's name, and those whose properties mention its remote."""
-        where = (
-            "home = 'vault' AND role = 'note' AND NOT private AND (project = ? COLLATE NOCASE OR instr(properties, ?))"
-        )
+        """The notes, private ones aside, that have this project's name or mention its remote in their properties."""
+        of_project = "(project = ? COLLATE NOCASE OR instr(properties, ?))"
+        where = f"home = 'vault' AND role = 'note' AND NOT private AND {of_project}"
         return self.entries(where, project, json.dumps(remote or project))
 
     def marked(self, mark: str) -> list[Entry]:
@@ -147,11 +107,11 @@ class Index:
 
     def text(self, entry: Entry) -> str:
         """Its prose, without title, properties and link lists."""
-        return "".join(body for (body,) in self.rows("SELECT body FROM words WHERE rowid = ?", entry.row))
+        return "".join(self.column("SELECT body FROM words WHERE rowid = ?", entry.row))
 
     def size(self) -> int:
         """How many notes can be searched."""
-        return int(self.rows("SELECT value FROM meta WHERE name = 'searchable'")[0][0])
+        return int(self.column("SELECT value FROM meta WHERE name = 'searchable'")[0])
 
     def note_revision(self) -> None:
         """Record that a note which may have copies has changed or gone."""
@@ -166,7 +126,7 @@ class Index:
         self.rows("REPLACE INTO meta VALUES (?, ?)", f"seen:{reader}", revision)
 
     def named(self, name: str) -> list[str]:
-        return [path for (path,) in self.rows("SELECT path FROM files WHERE key = ? ORDER BY path", link_key(name))]
+        return self.column("SELECT path FROM files WHERE key = ? ORDER BY path", link_key(name))
 
     def resolve(self, target: str, source_path: str = "") -> str | None:
         candidates = self.named(target)
@@ -184,7 +144,7 @@ class Index:
         return (path.rpartition("/")[2] if set(self.named(path)) <= {path} else path)[:-3]
 
     def with_id(self, memory_id: str) -> Entry | None:
-        """A person's copy of a note has its id too; the one that kept its name is the memory."""
+        """The note with this id. If a person has copied it, the one that kept its name."""
         renamed = "EXISTS (SELECT 1 FROM marks WHERE marks.row = notes.row AND mark GLOB 'was:*')"
         where = f"{MARKED} AND home = 'vault' ORDER BY {renamed}, length(path), path"
         return next(iter(self.entries(where, f"id:{memory_id.lower()}")), None)
@@ -201,14 +161,14 @@ class Index:
         return self.with_id(reference) or self.entry(reference)
 
     def tags_of(self, entry: Entry) -> list[str]:
-        """Without those that only say what type of note it is."""
+        """A note's tags, without those that only say what type of note it is."""
         type_tags = {each.tag.lower() for each in self.config.taxonomy.values()}
-        return [tag for (tag,) in self.rows("SELECT tag FROM tags WHERE row = ?", entry.row) if tag not in type_tags]
+        return [tag for tag in self.column("SELECT tag FROM tags WHERE row = ?", entry.row) if tag not in type_tags]
 
-    def tag_counts(self, tags: Iterable[str], cap: int = 1000) -> dict[str, int]:
-        """Counting stops at `cap`, so that the cost does not grow with the vault."""
+    def tag_counts(self, tags: Iterable[str]) -> dict[str, int]:
+        """How many notes have each tag, up to a cap. Unused tags are left out."""
         count = "SELECT count(*) FROM (SELECT 1 FROM tags WHERE tag = value LIMIT ?)"
-        counted = self.rows(f"SELECT value, ({count}) FROM json_each(?)", cap, json.dumps(list(tags)))
+        counted = self.rows(f"SELECT value, ({count}) FROM json_each(?)", _MAX_COUNTED, list(tags))
         return {tag: uses for tag, uses in counted if uses}
 
     def _connect(self, *, on_disk: bool = True) -> None:
@@ -216,12 +176,11 @@ class Index:
         self._connection = database.connect(self.path if on_disk else None, schema.TABLES, self._signature)
         self._file_id = self._current_file_id()
         # Names this build of the index; row numbers mean nothing in another.
-        self.generation: str = self._connection.execute("SELECT value FROM meta WHERE name = 'generation'").fetchone()[
-            0
-        ]
+        query = "SELECT value FROM meta WHERE name = 'generation'"
+        self.generation: str = self._connection.execute(query).fetchone()[0]
 
     def _wanted_signature(self) -> str:
-        """Covers all that decides how a file is read."""
+        """A hash of all the settings that decide how a file is read."""
         config, settings = self.config, read_settings(self.root)._replace(new_note_folder="")
         shaping = (config.taxonomy, config.note_type("moc"), config.links_section, config.renamed_properties)
         described = ascii((schema.VERSION, shaping, config["recall.exclude"], settings))
@@ -232,7 +191,7 @@ class Index:
         return status.st_ino if status else None
 
     def _recovering(self, work: Callable[[], T]) -> T:
-        """Damage can show at any query. The first remedy is a new file, the second an index in memory."""
+        """Run `work`. If the index proves damaged, retry with a new file, and then with an index in memory."""
         for attempt in range(3):
             try:
                 if attempt:

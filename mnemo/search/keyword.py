@@ -5,11 +5,11 @@ an ordinary mention of all its terms), keeps them sound in a vault of three note
 has a common word.
 """
 
-import json
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mnemo.search.database import AMONG
 from mnemo.search.filters import Condition
 from mnemo.search.index import Index
 from mnemo.search.terms import quoted
@@ -46,22 +46,19 @@ def score(index: Index, counted: Sequence[Term], allowed: Condition, wanted: int
     total = index.size()
     # A phrase that no note has says nothing more than its words, which are terms too.
     idf = {term: _idf(max(term.notes, 1), total) for term in counted if term.notes or " " not in term.text}
-    mentions: dict[Term, dict[int, float]] = {}
     rare = [term for term in counted if 0 < term.notes < _COMMON_FROM]
     common = [term for term in counted if term.notes >= _COMMON_FROM]
-    for term in rare:
-        mentions[term] = _strengths(index, term, total, allowed, _COMMON_FROM)
+    mentions = {term: _strengths(index, term, total, allowed, _COMMON_FROM) for term in rare}
     if common:
         shortlist = _best(mentions, idf, max(wanted, _SHORTLIST))
         everything = " AND ".join(quoted(term.text) for term in common)
         for query in (f"title: ({everything})", everything):
             shortlist += [row for row, _ in _newest(index, query, "0", allowed, max(wanted, _SHORTLIST))]
+        per_term = max(wanted, _COMMON_FROM // len(common))
         for term in common:
-            scored = (
-                _strengths(index, term, total, allowed, max(wanted, _COMMON_FROM // len(common))) if not rare else {}
-            )
-            mentions[term] = scored
-            shortlist += scored if len(common) == 1 or len(shortlist) < wanted else ()
+            mentions[term] = {} if rare else _strengths(index, term, total, allowed, per_term)
+            if len(common) == 1 or len(shortlist) < wanted:
+                shortlist += mentions[term]
         for term in common:
             mentions[term] = _presence(index, term, set(shortlist) - set(mentions[term])) | mentions[term]
     whole = sum(idf.values())
@@ -80,15 +77,10 @@ def likely_neighbours(index: Index, terms: Sequence[str], limit: int) -> list[in
     present = [term for term in count_terms(index, terms, cap) if term.notes]
     rare = [quoted(term.text) for term in present if term.notes < cap][:12]
     common = [quoted(term.text) for term in present if term.notes >= cap]
-    rows: list[tuple[int]] = []
-    if rare:
-        rows += index.rows(
-            f"SELECT rowid FROM words WHERE words MATCH ? ORDER BY {_BM25} LIMIT ?", " OR ".join(rare), limit
-        )
-    if common:
-        newest = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
-        rows += index.rows(newest, " AND ".join(common), limit // 2)
-    return list(dict.fromkeys(row for (row,) in rows))
+    matching = "SELECT rowid FROM words WHERE words MATCH ?"
+    best = index.column(f"{matching} ORDER BY {_BM25} LIMIT ?", " OR ".join(rare), limit) if rare else []
+    newest = index.column(f"{matching} ORDER BY rowid DESC LIMIT ?", " AND ".join(common), limit // 2) if common else []
+    return list(dict.fromkeys(best + newest))
 
 
 def rarest(index: Index, words: Sequence[str]) -> list[str]:
@@ -100,7 +92,7 @@ def rarest(index: Index, words: Sequence[str]) -> list[str]:
 def count_terms(index: Index, terms: Sequence[str], cap: int = -1) -> list[Term]:
     """Count the notes that have each term, rarest first. Counting stops at `cap`, unless that is -1."""
     query = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
-    counted = (Term(term, index.rows(query, quoted(term), cap)[0][0]) for term in terms[:_MAX_TERMS])
+    counted = (Term(term, index.column(query, quoted(term), cap)[0]) for term in terms[:_MAX_TERMS])
     return sorted(counted, key=lambda term: term.notes)
 
 
@@ -124,11 +116,10 @@ def _newest(index: Index, query: str, value: str, allowed: Condition, limit: int
 def _presence(index: Index, term: Term, rows: set[int]) -> dict[int, float]:
     """Score a common term in these rows only by whether it is in the title, elsewhere or absent."""
     # The `+` makes it one pass over the term's notes; a separate search for each row is a hundred times slower.
-    query = "SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ?"
-    query += " AND +rowid IN (SELECT value FROM json_each(?))"
-    among = (min(rows, default=0), max(rows, default=0), json.dumps(list(rows)))
-    anywhere = [row for (row,) in index.rows(query, quoted(term.text), *among)]
-    in_title = [row for (row,) in index.rows(query, f"title: {quoted(term.text)}", *among)]
+    query = f"SELECT rowid FROM words WHERE words MATCH ? AND rowid BETWEEN ? AND ? AND +rowid {AMONG}"
+    among = (min(rows, default=0), max(rows, default=0), rows)
+    anywhere = index.column(query, quoted(term.text), *among)
+    in_title = index.column(query, f"title: {quoted(term.text)}", *among)
     return dict.fromkeys(anywhere, 1.0) | dict.fromkeys(in_title, _TITLE_MENTION)
 
 

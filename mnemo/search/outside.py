@@ -10,14 +10,14 @@ from mnemo.errors import MnemoError
 from mnemo.memory import fingerprint
 from mnemo.search.documents import OWN_FILE, Document, Source
 from mnemo.search.index import Index
-from mnemo.search.schema import NoteRow, Record, Words
+from mnemo.search.schema import Entry, Record, Words
 from mnemo.search.terms import extra_terms, storable
 from mnemo.textfile import fold, read_text
 from mnemo.vault import files
 
 
 def refresh_outside(index: Index, sources: Iterable[Source]) -> list[str]:
-    """Returns the names under which the index has those that hold any file. Of two for one place, the first counts."""
+    """Index these sources, and return the names of those that hold a file. Of two for one place, the first counts."""
     names = []
     for source in {source.place: source for source in reversed(list(sources))}.values():
         name = storable(f"{source.home}:{source.project or ''}:{source.place}")
@@ -41,14 +41,13 @@ def _records(source: Source, path: str) -> list[Record]:
     except (OSError, MnemoError):
         return []
     stamp = files.settled_stamp(status)
-    return [_record(source, path, stamp, files.modified_on(status), each) for each in documents] or [
-        Record(path, stamp)
-    ]
+    records = [_record(source, path, stamp, files.modified_on(status), each) for each in documents]
+    return records or [Record(path, stamp)]
 
 
 def _record(source: Source, path: str, stamp: int, modified: str, document: Document) -> Record:
     title, text, labels = map(storable, (document.title, document.text, document.labels))
-    row = NoteRow(
+    row = Entry(
         home=source.home,
         role="note",
         id=document.id and storable(document.id),
@@ -60,7 +59,7 @@ def _record(source: Source, path: str, stamp: int, modified: str, document: Docu
         curated=document.curated,
         size=len(text),
         digest=fingerprint(text),
-        properties=json.dumps(document.properties or {}),
+        properties_json=json.dumps(document.properties or {}),
     )
     words = Words(f"{title} {extra_terms(title)}", text, labels, extra_terms(f"{text} {labels}"))
     marks = [f"title:{fold(title)}", f"text:{row.digest}", *([f"id:{row.id.lower()}"] if row.id else [])]

@@ -1,4 +1,4 @@
-"""Keeping private notes out of other notes' texts. A name states its note's claim, so even a link would tell."""
+"""Hides links to private notes, and their ids, in other texts. A note's name alone gives away what it says."""
 
 import re
 from collections.abc import Container

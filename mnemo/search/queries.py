@@ -1,16 +1,14 @@
 """Questions that other packages ask of the index, so that none of them needs to know its tables."""
 
-import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from mnemo.search.database import AMONG
 from mnemo.search.documents import OWN_FILE
 from mnemo.search.index import Entry, Index
 
 if TYPE_CHECKING:
     from mnemo.search.recall import Searcher
-
-_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def count_notes(index: Index) -> int:
@@ -23,8 +21,7 @@ def curated_notes(index: Index) -> list[Entry]:
 
 
 def amended_rows(index: Index) -> set[int]:
-    query = "SELECT row FROM marks WHERE mark GLOB 'text:*' GROUP BY row HAVING count(*) > 1"
-    return {row for (row,) in index.rows(query)}
+    return set(index.column("SELECT row FROM marks WHERE mark GLOB 'text:*' GROUP BY row HAVING count(*) > 1"))
 
 
 def copies_outside(searcher: "Searcher") -> list[Entry]:
@@ -37,12 +34,12 @@ def has_own_file(index: Index, entry: Entry) -> bool:
 
 
 def visible_notes(searcher: "Searcher", rows: Iterable[int]) -> list[Entry]:
-    return searcher.find(f"row {_AMONG} AND role = 'note'", json.dumps(list(rows)))
+    return searcher.find(f"row {AMONG} AND role = 'note'", list(rows))
 
 
 def matching_rows(index: Index, query: str, limit: int) -> list[int]:
     """`query` is in the syntax of SQLite's full-text search."""
-    return [row for (row,) in index.rows("SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", query, limit)]
+    return index.column("SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", query, limit)
 
 
 def containing(index: Index, words: str) -> list[Entry]:
@@ -52,11 +49,11 @@ def containing(index: Index, words: str) -> list[Entry]:
 
 def linking_to(index: Index, keys: Iterable[str]) -> list[Entry]:
     """The notes with a link that has one of these as its `link_key`."""
-    return index.entries(f"row IN (SELECT row FROM links WHERE key {_AMONG}) ORDER BY path", json.dumps(list(keys)))
+    return index.entries(f"row IN (SELECT row FROM links WHERE key {AMONG}) ORDER BY path", list(keys))
 
 
 def link_targets(index: Index, entry: Entry) -> list[str]:
-    return [target for (target,) in index.rows("SELECT target FROM links WHERE row = ?", entry.row)]
+    return index.column("SELECT target FROM links WHERE row = ?", entry.row)
 
 
 def all_links(index: Index) -> list[Any]:
@@ -70,5 +67,5 @@ def all_files(index: Index) -> list[tuple[str, str]]:
 
 
 def all_tags(index: Index) -> list[tuple[str, int]]:
-    """Each with the row of a note that has it."""
+    """Each use of a tag, as the tag and the note's row."""
     return index.rows("SELECT tag, row FROM tags")

@@ -12,9 +12,11 @@ from mnemo.errors import MnemoError, describe
 from mnemo.markdown import frontmatter
 from mnemo.markdown.lines import MARKER
 from mnemo.memory import fingerprint
-from mnemo.search.schema import NOT_UTF8, NoteRow, Record, Words
+from mnemo.search.schema import NOT_UTF8, Entry, Record, Words
 from mnemo.search.terms import extra_terms, storable
-from mnemo.text.keywords import content_words, name_key
+from mnemo.text.keywords import name_key
+from mnemo.text.lexicon import word_set
+from mnemo.text.words import content_words
 from mnemo.textfile import MAX_FILE_BYTES, WideTextError, fold, read_text, size_label
 from mnemo.vault import files
 from mnemo.vault.lifecycle import read_lifecycle
@@ -24,19 +26,11 @@ from mnemo.vault.resolve import link_key
 from mnemo.vault.settings import read_settings
 
 _LINK_LINE = re.compile(rf"\n[ \t>]*+{MARKER}?+[ \t]*+!?\[\[[^\[\]\n]*+\]\][ \t]*+(?=\n|\Z)")
-# Their values say nothing about a note's subject.
-_BOOKKEEPING = {"id", "type", "kind", "date", "tags", "repo", "commit", "origin", "memory_type", "reviewed"}
-_BOOKKEEPING |= {
-    "classification-confidence",
-    "supersedes",
-    "superseded_by",
-    "conflicts_with",
-    "parents",
-    "branch",
-    "aliases",  # indexed with the title
-    "weighed",
-    "reviewed_commit",
-}
+# Their values say nothing about a note's subject, but for aliases, which are indexed with the title.
+_BOOKKEEPING = word_set(
+    "id type kind date tags repo commit origin memory_type reviewed classification-confidence supersedes "
+    "superseded_by conflicts_with parents branch aliases weighed reviewed_commit"
+)
 _MOC_FILLER = {"moc", "map", "content", "index"}
 
 
@@ -54,7 +48,7 @@ class Reader:
         self._is_excluded = _exclusion(config["recall.exclude"])
 
     def read_all(self, paths: Sequence[str]) -> list[Record]:
-        """Files that are gone are left out."""
+        """The records of these files, without those that are gone."""
         return [record for record in map(self._read, paths) if record]
 
     def _read(self, path: str) -> Record | None:
@@ -65,7 +59,7 @@ class Reader:
             return Record(path, files.ATTACHMENT, link_key(path))
         is_canvas = not path.lower().endswith(".md")
         set_aside = "template" if self._settings.is_template(path) else self._settings.is_ignored(path) and "ignored"
-        row = NoteRow(
+        row = Entry(
             home="vault",
             role="canvas" if is_canvas else set_aside or "note",
             title=stem(path),
@@ -75,18 +69,14 @@ class Reader:
         )
         record = Record(path, files.settled_stamp(status), link_key(path), row, marks=[f"title:{fold(row.title)}"])
         if status.st_size > MAX_FILE_BYTES:
-            # Unread, it might be marked private.
-            row = row._replace(
-                problem=f"over the limit of {size_label(MAX_FILE_BYTES)}, so it was not read", private=True
-            )
-            return record._replace(note=row, words=Words(row.title) if row.role == "note" else None)
+            problem = f"over the limit of {size_label(MAX_FILE_BYTES)}, so it was not read"
+            return record._replace(note=_unread(row, problem), words=Words(row.title) if row.role == "note" else None)
         try:
             source = read_text(self._root + path)
-        except WideTextError:  # unread, it might be marked private
-            row = row._replace(problem=NOT_UTF8, private=True)
-            return record._replace(note=row, marks=[*record.marks, NOT_UTF8])
+        except WideTextError:
+            return record._replace(note=_unread(row, NOT_UTF8), marks=[*record.marks, NOT_UTF8])
         except (OSError, MnemoError) as error:
-            return record._replace(stamp=files.UNSETTLED, note=row._replace(problem=describe(error), private=True))
+            return record._replace(stamp=files.UNSETTLED, note=_unread(row, describe(error)))
         if "\ufffd" in source:
             record = record._replace(marks=[*record.marks, NOT_UTF8])
         if is_canvas:
@@ -94,7 +84,7 @@ class Reader:
             return record._replace(links=[(n, link_key(to), storable(to), 1, True, False) for n, to in targets])
         return self._with_note(record, row, parse_note(path, source, self._config), source)
 
-    def _with_note(self, record: Record, row: NoteRow, note: Note, source: str) -> Record:
+    def _with_note(self, record: Record, row: Entry, note: Note, source: str) -> Record:
         aliases = [storable(alias) for alias in frontmatter.as_list(note.properties.get("aliases"))]
         row = row._replace(
             role=note.role if row.role == "note" else row.role,
@@ -110,7 +100,7 @@ class Reader:
             has_links_section=note.links_block is not None,
             problem=note.problem and storable(note.problem.message),
             problem_line=note.problem and note.problem.line,
-            properties=json.dumps(note.properties) if note.properties else "{}",
+            properties_json=json.dumps(note.properties) if note.properties else "{}",
         )
         block_start = source.rfind(note.links_block) if note.links_block else 0
         listed = range(block_start, block_start + len(note.links_block or ""))
@@ -138,11 +128,16 @@ class Reader:
         return record._replace(note=row, words=_words(note, aliases), tags=note.tags, links=links, marks=marks)
 
 
+def _unread(row: Entry, problem: str) -> Entry:
+    """The entry for a note that could not be read. It counts as private, since it might be marked so."""
+    return row._replace(problem=problem, private=True)
+
+
 def _unreadable_name(path: str) -> Record:
     if not path.lower().endswith(".md"):
         return Record(path, files.ATTACHMENT, link_key(path))
     problem = "its name is not UTF-8, so it must be renamed"
-    row = NoteRow(home="vault", role="note", title=stem(path), modified="0001-01-01", private=True, problem=problem)
+    row = Entry(home="vault", role="note", title=stem(path), modified="0001-01-01", private=True, problem=problem)
     return Record(path, files.UNSETTLED, link_key(path), row)
 
 
@@ -164,7 +159,7 @@ def _words(note: Note, aliases: list[str]) -> Words:
 
 
 def _is_stamp(note: Note, key: str, value: Any) -> bool:
-    """The project and default source are on every note of mnemo's, so they tell none apart."""
+    """Whether a property is one that mnemo puts on every note, so that it tells none apart."""
     return note.curated and (key == "project" or (key == "source" and "://" not in str(value)))
 
 

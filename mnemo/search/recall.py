@@ -1,12 +1,12 @@
 """Finding memories by word and by meaning, and putting them in order."""
 
-import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mnemo.errors import MnemoError
 from mnemo.search import keyword, model
+from mnemo.search.database import AMONG
 from mnemo.search.documents import Source
 from mnemo.search.filters import Condition, Filters, condition
 from mnemo.search.handshake import beacon
@@ -19,7 +19,7 @@ from mnemo.search.uses import count_uses
 from mnemo.textfile import fold, size_label
 
 if TYPE_CHECKING:
-    from mnemo.search.likeness import Likeness
+    from mnemo.search.vectors import Likeness
 
 MAX_QUERY_BYTES = 4096
 
@@ -100,7 +100,7 @@ class Searcher:
         keyword_only: bool = False,
         everything: bool = False,
     ) -> Answer:
-        """With `everything`, superseded notes are returned too and weight counts for nothing."""
+        """Search. With `everything`, superseded notes are returned too and weight counts for nothing."""
         query = _checked(query)
         terms, allowed = query_terms(query), condition(filters, self._sources, for_agent=self.for_agent)
         # Weight is known only afterwards, so a filter on it needs every match.
@@ -113,7 +113,7 @@ class Searcher:
             candidates = self._fused(matches, likeness, allowed, wanted)
         else:
             candidates = [_Candidate(row, *hit) for row, hit in matches.items() if hit.coverage >= _MIN_COVERAGE]
-        named = {entry.row for entry in self.find(MARKED, f"title:{fold(query.strip())}")}
+        named = {entry.row for entry in self.marked(f"title:{fold(query.strip())}")}
         candidates = [
             each._replace(relevance=each.relevance * _NAMED) if each.row in named else each for each in candidates
         ]
@@ -123,7 +123,7 @@ class Searcher:
         return Answer(mode, [self._presented(hit, terms) for hit in hits], warnings)
 
     def count_use(self, answers: Sequence[Answer]) -> None:
-        """Call this once the answers have been given."""
+        """Count a use of each answer's best hit. Call this once the answers have been given."""
         count_uses(self.index.root, [answer.hits[0].entry for answer in answers if answer.hits])
 
     def find(self, where: str, *parameters: object) -> list[Entry]:
@@ -135,8 +135,7 @@ class Searcher:
 
     def in_file(self, path: str) -> list[Entry]:
         """A vault note, or all the memories in a file outside the vault."""
-        sources = json.dumps(["", *self._sources])
-        return self.find("source IN (SELECT value FROM json_each(?)) AND path = ?", sources, path)
+        return self.find(f"source {AMONG} AND path = ?", ["", *self._sources], path)
 
     def shown(self, text: str) -> str:
         """Stored text as this searcher's caller may see it."""
@@ -151,7 +150,7 @@ class Searcher:
         return mask(text)[0]
 
     def shown_standing(self, standing: Standing) -> Standing:
-        """Without the ids of notes that this searcher's caller may not see."""
+        """The standing without the ids of notes that this searcher's caller may not see."""
         stored = standing.stored
         stored = stored._replace(
             supersedes=stored.supersedes and self.shown(stored.supersedes),
@@ -188,9 +187,9 @@ class Searcher:
         lowest = convincing * (_BESIDE_A_MATCH if any(likeness.nearest(convincing, 1)) else 1)
         rows = {row for row, hit in matches.items() if hit.coverage >= _MIN_COVERAGE}
         near: list[int] = []
+        permitted = f"SELECT row FROM notes WHERE row {AMONG} AND {allowed.sql}"
         for page in likeness.nearest(lowest, 200):
-            query = f"SELECT row FROM notes WHERE row IN (SELECT value FROM json_each(?)) AND {allowed.sql}"
-            near += (row for (row,) in self.index.rows(query, json.dumps(page), *allowed.parameters))
+            near += self.index.column(permitted, page, *allowed.parameters)
             if len(near) >= wanted:
                 break
         embedded, waiting = [], []
@@ -202,9 +201,9 @@ class Searcher:
                 waiting.append(_Candidate(row, by_words + coverage / 2, coverage))
             elif meaning >= lowest or coverage >= _SURE_COVERAGE:
                 embedded.append(_Candidate(row, by_words, coverage))
-        scores = (
-            likeness.fused([each.row for each in embedded], [each.relevance for each in embedded]) if embedded else []
-        )
+        if not embedded:
+            return waiting
+        scores = likeness.fused([each.row for each in embedded], [each.relevance for each in embedded])
         return waiting + [each._replace(relevance=score) for each, score in zip(embedded, scores, strict=True)]
 
     def _ranked(
@@ -221,10 +220,9 @@ class Searcher:
                 if entry.role in _ROLE_FACTORS:  # being short, it matches strongly; that must not count
                     factor *= _ROLE_FACTORS[entry.role] / max(candidate.relevance, 1)
                 hit = Hit(entry, candidate.relevance * factor, standing, "", (), candidate.coverage, replaces)
-                if standing.weight >= min_weight and (
-                    _identity(entry) not in best or hit.score > best[_identity(entry)].score
-                ):
-                    best[_identity(entry)] = hit
+                identity = entry.path if entry.home == "vault" else entry.id or entry.digest or entry.path
+                if standing.weight >= min_weight and (identity not in best or hit.score > best[identity].score):
+                    best[identity] = hit
             scores = sorted((hit.score for hit in best.values()), reverse=True)
             # Read on only if filters or demotions have left the list short or weak.
             if len(scores) >= limit and scores[limit - 1] >= candidates[at : at + page][-1].relevance * 0.8:
@@ -247,29 +245,23 @@ class Searcher:
                 yield candidate, current, main.path if current is not main and not is_hidden else None
 
     def main_home(self, entry: Entry) -> Entry:
-        """A copy gives way to its vault note, and an index row to its topic file."""
+        """The original of an entry: the vault note for a copy, and the topic file for an index row."""
         if entry.home == "vault":
             return entry
         if topic := entry.properties.get("row_for"):
-            entry = next(iter(self.index.entries("source = ? AND path = ?", entry.source, topic)), entry)
+            entry = self.index.entry(topic, entry.source) or entry
         original = self.index.with_id(entry.id) if entry.id else None
         alike = self.index.marked(f"text:{entry.digest}") if not original and entry.kind != "rule" else []
         return original or next(iter(alike), entry)
 
     def _presented(self, hit: Hit, terms: Sequence[str]) -> Hit:
         entry = hit.entry
-        copies = self.find(MARKED, f"id:{entry.id.lower()}") if entry.id else []
+        copies = self.marked(f"id:{entry.id.lower()}") if entry.id else []
         homes = tuple(dict.fromkeys([entry.home, *(copy.home for copy in copies)]))
         # Masked before it is cut, since half a secret is not recognised.
         excerpt = snippet(self.shown(passage(self.index.text(entry), terms)), terms)
         entry, standing = entry._replace(title=self.shown(entry.title)), self.shown_standing(hit.standing)
         return hit._replace(entry=entry, standing=standing, snippet=excerpt, homes=homes)
-
-
-def _identity(entry: Entry) -> str:
-    if entry.home == "vault":
-        return entry.path
-    return entry.id or entry.digest or entry.path
 
 
 def _checked(query: object) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mnemo.errors import MnemoError
 from mnemo.memory import fingerprint
-from mnemo.search.index import MARKED, Entry
+from mnemo.search.index import Entry
 from mnemo.search.recall import Searcher
 from mnemo.search.terms import storable
 from mnemo.textfile import fold
@@ -37,33 +37,25 @@ def find_note(searcher: Searcher, ref: str) -> Entry:
     raise UnknownRefError(f"no note has the id, title or path “{wanted[:60]}”; look for it with `mnemo recall`")
 
 
-def file_of(searcher: Searcher, entry: Entry) -> Path:
-    return searcher.index.root / entry.path  # the path of an entry from outside the vault is absolute
-
-
 def _readings(searcher: Searcher, ref: str) -> Iterator[list[Entry]]:
-    """Most exact first."""
-    yield searcher.find(MARKED, f"id:{ref.lower()}")
+    """The entries that `ref` could name, for each way of reading it, most exact first."""
+    yield searcher.marked(f"id:{ref.lower()}")
     named = searcher.find("key = ?", link_key(ref.replace("\\", "/")))
     for path in _as_paths(searcher.index.root, ref):
         yield [entry for entry in named if entry.path in (path, f"{path}.md")]
         yield [entry for entry in named if fold(entry.path) in (fold(path), fold(f"{path}.md"))]
-    yield [
-        entry
-        for entry in named
-        if fold(f"/{entry.path}").removesuffix(".md").endswith(fold(f"/{ref}").removesuffix(".md"))
-    ]
-    yield searcher.find(MARKED, f"title:{fold(ref)}")
-    yield searcher.find(MARKED, f"alias:{fold(ref)}")
+    ending = fold(f"/{ref}").removesuffix(".md")
+    yield [entry for entry in named if fold(f"/{entry.path}").removesuffix(".md").endswith(ending)]
+    yield searcher.marked(f"title:{fold(ref)}")
+    yield searcher.marked(f"alias:{fold(ref)}")
     for spelling in (note_name, safe_name):  # typed without its backticks; a note known only by an escaped name
-        yield searcher.find(MARKED, f"title:{fold(spelling(ref))}")
+        yield searcher.marked(f"title:{fold(spelling(ref))}")
     yield searcher.find("source != '' AND path = ?", storable(os.path.abspath(os.path.expanduser(ref))))
-    yield searcher.find(MARKED, f"text:{fingerprint(ref)}")
+    yield searcher.marked(f"text:{fingerprint(ref)}")
     if len(ref) >= _SHORTEST_ID:
-        ids = (
-            "SELECT row FROM marks WHERE mark >= 'id:' AND mark < 'id;' AND (instr(mark, ?) = 1 OR substr(mark, ?) = ?)"
-        )
-        yield searcher.find(f"row IN ({ids})", f"id:{ref.lower()}", -len(ref), ref.lower())
+        starts_or_ends = "mark >= 'id:' AND mark < 'id;' AND (instr(mark, ?) = 1 OR substr(mark, ?) = ?)"
+        with_id = f"row IN (SELECT row FROM marks WHERE {starts_or_ends})"
+        yield searcher.find(with_id, f"id:{ref.lower()}", -len(ref), ref.lower())
         yield _saved_rules(searcher, ref)
 
 
@@ -77,7 +69,7 @@ def _as_paths(root: Path, ref: str) -> Iterator[str]:
 
 
 def _saved_rules(searcher: Searcher, ref: str) -> list[Entry]:
-    """A rule's file has no id or title, but the journal knows which item each save added."""
+    """Find a rule by the id or title of its save. Its file keeps neither, but the journal does."""
     from mnemo.changes import journal
     from mnemo.hosts.instructions import item_key
     from mnemo.hosts.saved_items import saved_item

@@ -1,6 +1,5 @@
 """The notes that a text about to be saved repeats, contradicts or resembles, and the MOC that it belongs under."""
 
-import json
 import re
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -12,6 +11,7 @@ from mnemo.memory import Memory, Relation
 from mnemo.projects import Project
 from mnemo.relations.relation import COMPARED_CHARS, closeness, judge
 from mnemo.search import model
+from mnemo.search.database import AMONG
 from mnemo.search.index import Entry, Index
 from mnemo.search.keyword import likely_neighbours
 from mnemo.search.queries import has_own_file
@@ -19,15 +19,17 @@ from mnemo.search.reader import topic_words
 from mnemo.search.standing import lifecycle
 from mnemo.search.terms import query_terms
 from mnemo.text import lexicon, products
-from mnemo.text.keywords import content_words, is_general, name_key, number_forms, telling_stems
+from mnemo.text.keywords import is_general, name_key, number_forms, telling_stems
+from mnemo.text.stemming import overlap
 from mnemo.text.tags import named_products
 from mnemo.text.triggers import triggers
 from mnemo.text.wording import own_words
+from mnemo.text.words import content_words, repeats_title
 from mnemo.textfile import fold
 from mnemo.vault.history import HEADING as HISTORY
 
 if TYPE_CHECKING:
-    from mnemo.search.likeness import Likeness
+    from mnemo.search.vectors import Likeness
 
 _CATCH_UP_SECONDS = 2.0
 _CANDIDATES = 16
@@ -62,7 +64,7 @@ def find_related(
     for_agent: bool = False,
     outside: Sequence[str] = (),
 ) -> list[Match]:
-    """Best first. `deep` also looks by meaning, if the sentence model is there.
+    """The notes related to a text, best first. `deep` also looks by meaning, if the sentence model is there.
 
     A note whose name is another spelling of `title` is listed whatever it says.
     Two repositories may rightly differ, so a note from another than `project` is at most related.
@@ -112,12 +114,12 @@ def _namesakes(index: Index, title: str) -> set[int]:
 
 
 def _has_prose(text: str) -> bool:
-    """A note of headings and embeds says nothing that a text could repeat or contradict."""
+    """Whether a note has more than headings and embeds, which no text could repeat or contradict."""
     return any(map(str.isalnum, re.sub(r"(?m)!\[\[.*?\]\]|^#+ .*", "", text)))
 
 
 def _shares_a_subject(said: str, old: str, relation: Relation, *, in_one_project: bool) -> bool:
-    """Two short texts are close if they share "use" and "file", or a trailer, so only telling words count here."""
+    """Whether two texts share enough telling words. Short ones would be close through "use", "file" or a trailer."""
     old = own_words(old)
     if relation != "related":  # the judge knows synonyms, so any word of their own will do
         return closeness(old, said) > 0
@@ -127,12 +129,12 @@ def _shares_a_subject(said: str, old: str, relation: Relation, *, in_one_project
         return True
     weight = len(shared) - len(shared & _vague_stems()) / 2
     needed = (_SHARE_IN_ONE_PROJECT if in_one_project else _SHARE_ELSEWHERE)[min(int(weight), 4)]
-    return 2 * len(shared) / (len(ours) + len(theirs) or 1) >= needed
+    return overlap(ours, theirs) >= needed
 
 
 @cache
 def _vague_stems() -> frozenset[str]:
-    """Half of all texts about code mention tests or a build, so these count for half."""
+    """Stems that count for half, since half of all texts about code mention tests or a build."""
     return telling_stems(" ".join(lexicon.VAGUE_TOPICS))
 
 
@@ -142,9 +144,8 @@ def is_from_another(entry: Entry, project: Project) -> bool:
 
 
 def _with_title(entry: Entry, text: str) -> str:
-    """A person's note may name its subject in the title alone."""
-    says_it_all = entry.curated or set(content_words(entry.title)) <= set(content_words(text[:400]))
-    return text if says_it_all else f"{entry.title}\n{text}"
+    """The text with its title in front, since a person's note may name its subject there alone."""
+    return text if entry.curated or repeats_title(text, entry.title) else f"{entry.title}\n{text}"
 
 
 def _likeness(index: Index, text: str) -> "Likeness | None":
@@ -159,11 +160,11 @@ def _likeness(index: Index, text: str) -> "Likeness | None":
 
 
 def best_moc(index: Index, memory: Memory, neighbours: Mapping[str, float]) -> str | None:
-    """One that the text names; else one that a close neighbour is filed under; else none."""
+    """The MOC to file a memory under: one that its text names, else one that a close neighbour is filed under."""
     words = set(topic_words(" ".join([memory.title, *memory.tags, own_words(memory.text)])))
-    marks = json.dumps([f"moc:{word}" for word in words])
+    marks = [f"moc:{word}" for word in words]
     scores: dict[str, float] = {}
-    for moc in index.entries("row IN (SELECT row FROM marks WHERE mark IN (SELECT value FROM json_each(?)))", marks):
+    for moc in index.entries(f"row IN (SELECT row FROM marks WHERE mark {AMONG})", marks):
         name = set(topic_words(moc.title))
         if name <= words and _is_topical(moc, memory) and not _is_passing_word(moc.title, memory):
             scores[moc.path] = len(name) + len(name & set(topic_words(memory.title))) / 2
@@ -191,6 +192,6 @@ def _is_passing_word(name: str, memory: Memory) -> bool:
 
 
 def _is_topical(moc: Entry, memory: Memory) -> bool:
-    """A project's MOC takes that project's notes, and only those that no topic claims."""
+    """Whether a MOC is public and about a topic. A project's MOC takes only the notes that no topic claims."""
     is_for_a_project = moc.project and fold(moc.title).startswith(fold(moc.project))
     return not (moc.private or is_for_a_project or fold(moc.title) == fold(memory.project.name))

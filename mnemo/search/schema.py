@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from mnemo.search.database import AMONG
 from mnemo.search.terms import TOKENIZER
 
 # Raise this with any change to the tables or to what is read into them: an index of another version is rebuilt.
@@ -12,7 +13,6 @@ VERSION = 9
 NOT_UTF8 = "not UTF-8"  # the mark of a file that may not be, and the problem of one that was not read for it
 
 TABLES = f"""
-CREATE TABLE meta(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 INSERT INTO meta VALUES ('last_row', 0), ('searchable', 0), ('revision', 0),
     ('generation', lower(hex(randomblob(6))));
 -- `source` is empty for the vault's files, and otherwise names what was read from outside it.
@@ -41,7 +41,9 @@ INSERT INTO words(words, rank) VALUES ('hashsize', 8388608);
 """
 
 
-class NoteRow(NamedTuple):
+class Entry(NamedTuple):
+    """A note as the index has it."""
+
     home: str  # vault, memory, rule, …
     role: str  # note, moc, hub, canvas, template or ignored
     id: str | None = None
@@ -58,7 +60,33 @@ class NoteRow(NamedTuple):
     has_links_section: bool = False
     problem: str | None = None
     problem_line: int | None = None  # set when the problem is in the frontmatter
-    properties: str = "{}"
+    properties_json: str = "{}"
+    # From the `files` table, so set only in an entry that was read from the index.
+    row: int = 0
+    source: str = ""
+    path: str = ""
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        return dict(json.loads(self.properties_json))
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields by which every result names a note."""
+        return {
+            "id": self.id,
+            "path": self.path,
+            "title": self.title,
+            "kind": self.kind,
+            "date": self.date or self.modified,
+        }
+
+    @property
+    def reference(self) -> str:
+        """How another note's properties name this one."""
+        return self.id if self.curated and self.id else self.path
+
+
+NOTE_COLUMNS = (*Entry._fields[: Entry._fields.index("properties_json")], "properties")
 
 
 class Words(NamedTuple):
@@ -75,7 +103,7 @@ class Record(NamedTuple):
     path: str
     stamp: int
     key: str = ""
-    note: NoteRow | None = None
+    note: Entry | None = None
     words: Words | None = None
     tags: Sequence[str] = ()
     links: Sequence[tuple[Any, ...]] = ()
@@ -84,8 +112,8 @@ class Record(NamedTuple):
 
 def saved_notes(connection: sqlite3.Connection, paths: Sequence[str]) -> set[tuple[Any, ...]]:
     """What the copies of these vault notes depend on. A note with no id has no copies."""
-    query = """SELECT path, digest, private, size, properties FROM files JOIN notes USING (row)
-        WHERE source = '' AND path IN (SELECT value FROM json_each(?)) AND id IS NOT NULL"""
+    query = f"""SELECT path, digest, private, size, properties FROM files JOIN notes USING (row)
+        WHERE source = '' AND path {AMONG} AND id IS NOT NULL"""
     return set(connection.execute(query, [json.dumps(paths)]))
 
 
@@ -104,7 +132,8 @@ def insert(connection: sqlite3.Connection, source: str, records: Sequence[Record
     numbered = list(enumerate(records, last + 1))
     many = connection.executemany
     many("INSERT INTO files VALUES (?, ?, ?, ?, ?)", [(n, source, r.path, r.stamp, r.key) for n, r in numbered])
-    many(f"INSERT INTO notes VALUES (?{', ?' * len(NoteRow._fields)})", [(n, *r.note) for n, r in numbered if r.note])
+    width = len(NOTE_COLUMNS)
+    many(f"INSERT INTO notes VALUES (?{', ?' * width})", [(n, *r.note[:width]) for n, r in numbered if r.note])
     many("INSERT OR IGNORE INTO tags VALUES (?, ?)", [(tag, n) for n, r in numbered for tag in r.tags])
     many("INSERT OR IGNORE INTO marks VALUES (?, ?)", [(mark, n) for n, r in numbered for mark in r.marks])
     many("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)", [(n, *link) for n, r in numbered for link in r.links])
@@ -116,5 +145,5 @@ def insert(connection: sqlite3.Connection, source: str, records: Sequence[Record
 
 
 def _count_searchable(connection: sqlite3.Connection, change: int) -> None:
-    """Kept as a running total, since counting rows takes longer as the vault grows."""
+    """Update the running total of searchable notes, since counting rows takes longer as the vault grows."""
     connection.execute("UPDATE meta SET value = value + ? WHERE name = 'searchable'", (change,))

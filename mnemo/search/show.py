@@ -1,12 +1,11 @@
 """One note in full, with what links to it."""
 
-import json
 from typing import Any, NamedTuple
 
+from mnemo.search.database import AMONG
 from mnemo.search.index import Entry
 from mnemo.search.privacy import STAND_IN
 from mnemo.search.recall import Searcher
-from mnemo.search.refs import file_of
 from mnemo.search.standing import Standing, lifecycle, standing_of
 from mnemo.textfile import read_text
 from mnemo.vault.resolve import choose, link_key
@@ -45,7 +44,8 @@ class Shown(NamedTuple):
 
 def show(searcher: Searcher, entry: Entry) -> Shown:
     is_a_file = entry.path.lower().endswith((".md", ".canvas"))
-    text = read_text(file_of(searcher, entry)) if is_a_file else searcher.index.text(entry)
+    # The path of an entry from outside the vault is absolute.
+    text = read_text(searcher.index.root / entry.path) if is_a_file else searcher.index.text(entry)
     properties = entry.properties
     if searcher.for_agent:
         from mnemo.masking.secrets import masked
@@ -76,5 +76,4 @@ def backlinks(searcher: Searcher, entry: Entry) -> list[str]:
         "SELECT row, path, target FROM links JOIN files USING (row) WHERE links.key = ?", link_key(entry.path)
     )
     rows = [row for row, path, target in links if row != entry.row and choose(target, path, namesakes) == entry.path]
-    linking = searcher.find("row IN (SELECT value FROM json_each(?)) AND role != 'template'", json.dumps(rows))
-    return sorted(each.path for each in linking)
+    return sorted(each.path for each in searcher.find(f"row {AMONG} AND role != 'template'", rows))

@@ -1,4 +1,4 @@
-"""What a note's properties, its use and today's date make of its weight, confidence and freshness."""
+"""How a note stands today: its weight, confidence, freshness and open conflicts."""
 
 import datetime
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from mnemo import aging
 from mnemo.config import Config
 from mnemo.dates import parse_date
 from mnemo.memory import today
-from mnemo.search.conflicts import open_conflicts
+from mnemo.search.database import AMONG
 from mnemo.search.index import Entry, Index
 from mnemo.search.uses import Use, read_uses
 from mnemo.vault.lifecycle import Lifecycle, number, read_lifecycle
@@ -67,8 +67,15 @@ class Staleness(NamedTuple):
         return self.days > self.limit
 
 
+class Conflict(NamedTuple):
+    """Two notes that disagree."""
+
+    new: Entry  # the one that carries the flag
+    old: Entry
+
+
 def standings(index: Index, entries: Sequence[Entry]) -> dict[int, Standing]:
-    """By index row."""
+    """The standing of each entry, by index row."""
     uses = read_uses(index.root, entries)
     found = {entry.row: _standing(entry, uses.get(entry.row, Use()), index.config) for entry in entries}
     for conflict in open_conflicts(index, among=entries):
@@ -84,12 +91,34 @@ def standing_of(index: Index, entry: Entry) -> Standing:
     return standings(index, [entry])[entry.row]
 
 
+def open_conflicts(index: Index, *, for_agent: bool = False, among: Sequence[Entry] | None = None) -> list[Conflict]:
+    """The conflicts in which neither note is superseded or gone: all, oldest first, or those that involve `among`."""
+    flagged = "row IN (SELECT row FROM marks WHERE mark >= 'conflict:' AND mark < 'conflict;' AND {})"
+    if among is None:
+        notes = index.entries(f"{flagged.format('TRUE')} AND home = 'vault' ORDER BY id")
+    else:
+        marks = [f"conflict:{reference.lower()}" for entry in among for reference in (entry.reference, entry.path)]
+        involved = flagged.format(f"(row {AMONG} OR mark {AMONG})")
+        notes = index.entries(f"{involved} AND home = 'vault'", [entry.row for entry in among], marks)
+
+    def counts(entry: Entry) -> bool:
+        return not (for_agent and entry.private) and not lifecycle(entry).superseded_by
+
+    found = []
+    for new in notes:
+        for reference in read_lifecycle(new.properties).conflicts_with:
+            old = index.referred_to(reference)
+            if old and old.row != new.row and counts(new) and counts(old):
+                found.append(Conflict(new, old))
+    return found
+
+
 def lifecycle(entry: Entry) -> Lifecycle:
     return read_lifecycle(entry.properties) if entry.curated else Lifecycle()
 
 
 def latest_version(index: Index, entry: Entry) -> Entry:
-    """The memory that stands today in its place."""
+    """Follow `superseded_by` to the newest version of a memory."""
     seen = {entry.row}  # a hand edit could make a loop
     while reference := lifecycle(entry).superseded_by:
         following = index.referred_to(reference)
@@ -101,7 +130,7 @@ def latest_version(index: Index, entry: Entry) -> Entry:
 
 
 def staleness(entry: Entry, config: Config) -> Staleness | None:
-    """None for a note that never goes stale: one with neither a taxonomy type nor a `ttl`."""
+    """A note's age and its limit; None if it never goes stale, having neither a taxonomy type nor a `ttl`."""
     properties = entry.properties
     limit = number(str(properties.get("ttl")).lower().removesuffix("days").removesuffix("d"))
     if limit is None and entry.type:
@@ -139,6 +168,6 @@ def expiry(start: str, days_to_live: int | None) -> str | None:
 
 
 def _days_since(*values: object, otherwise: str) -> int:
-    """Since the latest of these that is a date."""
+    """The days since the latest of these that is a date."""
     dates = [date for value in values if value and (date := parse_date(value))]
     return (today() - max(dates, default=datetime.date.fromisoformat(otherwise))).days

@@ -41,7 +41,7 @@ def _as_the_vault_spells(index: Index, products: list[list[str]]) -> list[str]:
     tags = [max(spellings, key=lambda tag: counts.get(tag, 0)) for spellings in products]
     if all(tag in counts for tag in tags):
         return tags
-    nested = {tag.rpartition("/")[2]: tag for (tag,) in index.rows(_NESTED_TAGS)}
+    nested = {tag.rpartition("/")[2]: tag for tag in index.column(_NESTED_TAGS)}
     # `seasons/spring` is no product.
     return [tag if tag in counts or is_ordinary(tag) else nested.get(tag, tag) for tag in tags]
 
@@ -52,11 +52,8 @@ def _vault_tags(index: Index, text: str, project: str) -> Iterator[str]:
     # These say what type a note is.
     structural = {name.lower() for each in index.config.taxonomy.values() for name in (each.name, each.tag)}
     for tag in dict.fromkeys(max(group, key=lambda form: counts.get(form, 0)) for group in forms):
-        if (
-            tag in counts
-            and tag not in structural
-            and (_has_one_sense(tag) or _is_used_alike(index, tag, text, project))
-        ):
+        is_topic = tag in counts and tag not in structural
+        if is_topic and (_has_one_sense(tag) or _is_used_alike(index, tag, text, project)):
             yield tag
 
 
@@ -69,8 +66,8 @@ def _has_one_sense(tag: str) -> bool:
 
 def _is_used_alike(index: Index, tag: str, text: str, project: str) -> bool:
     """Whether a note with this tag is from the same project or shares other words: `#events` may mean concerts."""
-    newest = index.rows("SELECT row FROM tags WHERE tag = ? ORDER BY row DESC LIMIT ?", tag, _SAMPLED_NOTES)
-    entries = index.by_rows(row for (row,) in newest).values()
+    newest = index.column("SELECT row FROM tags WHERE tag = ? ORDER BY row DESC LIMIT ?", tag, _SAMPLED_NOTES)
+    entries = index.by_rows(newest).values()
     if any(entry.curated and entry.project == project for entry in entries):
         return True
     ours = telling_stems(own_words(text)) - telling_stems(tag)

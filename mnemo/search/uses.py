@@ -14,10 +14,7 @@ from mnemo.search.index import Entry
 
 # Unlike the index this cannot be rebuilt: a change of format needs a migration here, not just a new number.
 _FORMAT = "uses 1"
-_TABLES = """
-CREATE TABLE meta(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
-CREATE TABLE uses(note TEXT PRIMARY KEY, count INTEGER, last TEXT) WITHOUT ROWID;
-"""
+_TABLES = "CREATE TABLE uses(note TEXT PRIMARY KEY, count INTEGER, last TEXT) WITHOUT ROWID;"
 
 
 class Use(NamedTuple):
@@ -26,23 +23,20 @@ class Use(NamedTuple):
 
 
 def read_uses(root: Path, entries: Iterable[Entry]) -> dict[int, Use]:
-    """By index row; a note that was never used is left out."""
+    """The uses of these notes by index row; a note that was never used is left out."""
     rows = {entry.reference: entry.row for entry in entries}
     if _path(root).exists():
         with _opened(root) as connection:
-            query = "SELECT note, count, last FROM uses WHERE note IN (SELECT value FROM json_each(?))"
-            return {
-                rows[key]: Use(times, last) for key, times, last in connection.execute(query, [json.dumps([*rows])])
-            }
+            query = f"SELECT note, count, last FROM uses WHERE note {database.AMONG}"
+            found = connection.execute(query, [json.dumps(list(rows))])
+            return {rows[key]: Use(times, last) for key, times, last in found}
     return {}
 
 
 def count_uses(root: Path, entries: Iterable[Entry]) -> None:
     if used := [(entry.reference, today().isoformat()) for entry in entries]:
+        upsert = "INSERT INTO uses VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET count = count + 1, last = excluded.last"
         with _opened(root) as connection, database.transaction(connection):
-            upsert = (
-                "INSERT INTO uses VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET count = count + 1, last = excluded.last"
-            )
             connection.executemany(upsert, used)
 
 
@@ -57,7 +51,7 @@ def _path(root: Path) -> Path:
 
 @contextmanager
 def _opened(root: Path) -> Iterator[sqlite3.Connection]:
-    """Counts only nudge a ranking, so trouble with them never fails a command."""
+    """Open the counts, and swallow database errors: counts only nudge a ranking, so they never fail a command."""
     with closing(database.connect(_path(root), _TABLES, _FORMAT)) as connection:
         try:
             yield connection

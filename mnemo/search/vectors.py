@@ -4,26 +4,25 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mnemo.search import database
 from mnemo.search.chunks import chunks
-from mnemo.search.embedder import Embedder, load_embedder
+from mnemo.search.embedder import Embedder, Floats, load_embedder
 from mnemo.search.index import Entry, Index
-from mnemo.search.likeness import Likeness
 from mnemo.search.model import model_folder, network_file
-from mnemo.text.keywords import content_words
+from mnemo.text.words import repeats_title
 
 T = TypeVar("T")
 
 _VERSION = 1
 _TABLES = """
-CREATE TABLE meta(name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE chunks(hash BLOB PRIMARY KEY, vector BLOB);
 -- Which chunks each row of the index has, for one generation of that index.
 CREATE TABLE parts(number INTEGER PRIMARY KEY AUTOINCREMENT, generation TEXT, row INTEGER, hash BLOB);
@@ -32,6 +31,45 @@ CREATE INDEX parts_by_row ON parts(generation, row);
 _BATCH = 16  # notes to a transaction
 _CENTRE_PRIOR = 20
 _PRUNE_EVERY = 200  # index rows, which every edit of a note uses up one of
+_FEEDBACK_NOTES = 3
+_FEEDBACK_SHARE = 0.2
+
+
+class Likeness:
+    """How near a text is to each note's nearest chunk. `rows` has each chunk's note, `centre` what all chunks share."""
+
+    def __init__(
+        self, embedder: Embedder, query: Floats, chunks: Floats, rows: NDArray[np.int64], centre: Floats
+    ) -> None:
+        self._query, self._chunks, self._centre = query, chunks, centre
+        values = embedder.likeness(chunks @ self._query)
+        self._by_row = np.full(int(rows.max()) + 1, -np.inf, np.float32)
+        np.maximum.at(self._by_row, rows, values)
+        best = np.flatnonzero(values == self._by_row[rows])
+        self._best_chunk = np.zeros(len(self._by_row), np.int64)
+        self._best_chunk[rows[best]] = best
+
+    def of(self, row: int) -> float | None:
+        """From 0 for unrelated to 1; None for a note that is not embedded yet."""
+        return float(self._by_row[row]) if row < len(self._by_row) and self._by_row[row] > -np.inf else None
+
+    def nearest(self, lowest: float, page: int) -> Iterator[list[int]]:
+        rows = np.flatnonzero(self._by_row >= lowest)
+        rows = rows[np.argsort(-self._by_row[rows], kind="stable")]
+        for at in range(0, len(rows), page):
+            yield rows[at : at + page].tolist()
+
+    def fused(self, rows: Sequence[int], word_scores: Sequence[float]) -> list[float]:
+        """Scores for putting embedded notes in order.
+
+        What the whole vault has in common is taken out first, since it tells no note from another. Then notes gain
+        for resembling the best few, which finds the rest of an answer that is spread over several.
+        """
+        notes = _unit(self._chunks[self._best_chunk[list(rows)]] - self._centre)
+        scores = notes @ _unit(self._query - self._centre) + np.asarray(word_scores, np.float32)
+        leaders = np.argsort(-scores)[:_FEEDBACK_NOTES]
+        scores += _FEEDBACK_SHARE * (notes @ _unit(notes[leaders].mean(axis=0)))
+        return [max(float(score), 0.01) for score in scores]
 
 
 class Vectors:
@@ -53,10 +91,10 @@ class Vectors:
 
     def prune(self, index: Index, *, vacuum: bool = False) -> None:
         """Drop the embeddings of text that the index no longer has; with `vacuum`, leave no trace of them."""
-        rows = json.dumps([row for (row,) in index.rows("SELECT row FROM notes")])
+        rows = json.dumps(index.column("SELECT row FROM notes"))
 
         def delete() -> None:
-            outdated = "generation != ? OR row NOT IN (SELECT value FROM json_each(?))"
+            outdated = f"generation != ? OR row NOT {database.AMONG}"
             with database.transaction(self._connection):
                 self._connection.execute(f"DELETE FROM parts WHERE {outdated}", (index.generation, rows))
                 self._connection.execute("DELETE FROM chunks WHERE hash NOT IN (SELECT hash FROM parts)")
@@ -67,7 +105,7 @@ class Vectors:
         self._forget_loaded(index.generation)
 
     def likeness(self, index: Index, text: str, emphasis: Mapping[str, float] | None = None) -> Likeness | None:
-        """None while nothing is embedded."""
+        """How near a text is to every note; None while nothing is embedded."""
         self._recovering(partial(self._load, index))
         count = len(self._rows)
         if not count:
@@ -98,7 +136,7 @@ class Vectors:
         if self._generation != index.generation:
             self._forget_loaded(index.generation)
         query = "SELECT row FROM notes WHERE row > ? AND role = 'note'"  # a MOC's bare title is near too much
-        wanted = {row for (row,) in index.rows(query, self._complete_to)}
+        wanted = set(index.column(query, self._complete_to))
         done = self._connection.execute(
             "SELECT row FROM parts WHERE generation = ? AND row > ?", (index.generation, self._complete_to)
         )
@@ -128,7 +166,7 @@ class Vectors:
             self._connection.executemany("INSERT INTO parts(generation, row, hash) VALUES (?, ?, ?)", rows)
 
     def _load(self, index: Index) -> None:
-        """Only what was added since the last time. Rows that the index has dropped are filtered out by the search."""
+        """Load what was added since the last time. Rows that the index has dropped are filtered out by the search."""
         if self._generation != index.generation:
             self._forget_loaded(index.generation)
         query = "SELECT number, row, vector FROM parts JOIN chunks USING (hash) WHERE number > ? AND +generation = ?"
@@ -151,7 +189,7 @@ _open: WeakKeyDictionary[Index, Vectors] = WeakKeyDictionary()
 
 
 def vectors_for(index: Index) -> Vectors:
-    """Kept for as long as the index is, so that a server loads them once."""
+    """An index's embeddings, kept for as long as it is, so that a server loads them once."""
     if index not in _open or _open[index].folder != model_folder(index.config):
         _open[index] = Vectors(index)
     return _open[index]
@@ -159,5 +197,8 @@ def vectors_for(index: Index) -> Vectors:
 
 def _chunks_of(entry: Entry, text: str) -> list[str]:
     # A title that only repeats the opening words would count them twice.
-    repeats = text.strip() and set(content_words(entry.title)) <= set(content_words(text[:400]))
-    return chunks("" if repeats else entry.title, text)
+    return chunks("" if text.strip() and repeats_title(text, entry.title) else entry.title, text)
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)

@@ -91,7 +91,7 @@ class Watcher(events.FileSystemEventHandler):
                 embedding.join()
 
     def _gather(self) -> list[events.FileSystemEvent]:
-        """Until things are quiet, or a command is waiting."""
+        """Collect events until things are quiet, or a command is waiting."""
         gathered, deadline = [], None
         with suppress(queue.Empty):
             while event := self._events.get(timeout=_QUIET_SECONDS if deadline else 2):
@@ -146,7 +146,7 @@ class Watcher(events.FileSystemEventHandler):
         return paths, needs_scan
 
     def _start_over(self, index: Index) -> None:
-        """Watch first and scan second, so that nothing falls between the two."""
+        """Restart the observer and then scan, in that order so that nothing falls between the two."""
         self._stop_observer()
         observer = Observer()
         observer.schedule(self, self._real_root.rstrip(os.sep) or os.sep, recursive=True, event_filter=_CHANGES)
@@ -168,7 +168,7 @@ class Watcher(events.FileSystemEventHandler):
             self._observer = None
 
     def _keep_embedding(self) -> None:
-        """On its own thread and connection, so that a long run of it never keeps a command waiting."""
+        """Embed new notes, on a thread and connection of its own so that it never keeps a command waiting."""
         with closing(Index(self._root, self._config)) as index:
             while self._to_embed.wait() and not self._stopping.wait(0.5):
                 self._to_embed.clear()
@@ -186,7 +186,7 @@ class Watcher(events.FileSystemEventHandler):
 
 
 def _was_a_folder(index: Index, path: str) -> bool:
-    """Windows reports a folder that went to the recycle bin as one deleted file."""
+    """Whether the index has files under a path. Windows reports a recycled folder as one deleted file."""
     inside = "SELECT 1 FROM files WHERE source = '' AND path > ? AND path < ? LIMIT 1"
     return path.isprintable() and bool(index.rows(inside, f"{path}/", f"{path}0"))  # "0" sorts right after "/"
 

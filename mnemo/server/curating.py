@@ -10,7 +10,7 @@ from mnemo.curate import validate as validating
 from mnemo.curate.connect import add_links, suggest_links
 from mnemo.curate.resolve import Settled, describe_conflict, keep_both, settle
 from mnemo.errors import MnemoError
-from mnemo.search.conflicts import open_conflicts
+from mnemo.search.standing import open_conflicts
 from mnemo.server.saving import DryRun, Saved, Title
 from mnemo.server.tool import Arguments, Call, Json, Ref, Shape, Texts, Tool
 

@@ -11,8 +11,6 @@ from mnemo.text.lexicon import STOP_WORDS
 from mnemo.text.stemming import stems
 from mnemo.text.words import content_words
 
-__all__ = ["STOP_WORDS", "content_words", "is_general", "is_ordinary", "name_key", "number_forms", "telling_stems"]
-
 _WORD_ENDINGS = (
     "tion", "sion", "ment", "ness", "ity", "ing", "ed", "ly", "able", "ible", "ive", "ous", "ful", "less", "ize",
     "izer", "ator", "ical", "ional", "ance", "ency", "body", "ción",

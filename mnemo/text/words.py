@@ -33,6 +33,11 @@ def content_words(text: str) -> list[str]:
     return [bare for word in words if (bare := word.removesuffix("'s")) not in STOP_WORDS]
 
 
+def repeats_title(text: str, title: str) -> bool:
+    """Whether the opening of a text has all the content words of its title."""
+    return set(content_words(title)) <= set(content_words(text[:400]))
+
+
 def split_words(prose: str) -> list[Word]:
     """The words as written, with their gaps. A path or an identifier is one word, and Chinese is left out."""
     spaced = prose if prose.isascii() else "".join("·" if is_han(char) else char for char in prose)

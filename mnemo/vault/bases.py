@@ -17,7 +17,7 @@ _OLDER = "4. Older"
 
 
 def plan_memories_base(plan: Plan, root: Path, config: Config) -> Path:
-    """A file of that name is left as it is: Obsidian keeps the user's own columns and views in it."""
+    """Create the file, unless it exists: Obsidian keeps the user's own columns and views in it."""
     import yaml
 
     path = root / FILE_NAME
@@ -28,7 +28,7 @@ def plan_memories_base(plan: Plan, root: Path, config: Config) -> Path:
 
 def _base(config: Config) -> dict[str, Any]:
     def value(name: str) -> str:
-        """In a formula. The brackets let a renamed property have spaces or hyphens."""
+        """A property in a formula. The brackets let a renamed property have spaces or hyphens."""
         return f"note[{json.dumps(config.property_name(name), ensure_ascii=False)}]"
 
     def has(name: str) -> str:

@@ -50,7 +50,7 @@ def walk(root: Path, symlinks: list[str] | None = None) -> dict[str, int]:
 
 
 def _entries(directory: str) -> Iterator[os.DirEntry[str]]:
-    """None if it cannot be read. Through a handle, each stat is spared the walk down the whole path."""
+    """A folder's entries, if it can be read. Through a handle, each stat is spared the walk down the whole path."""
     with suppress(OSError), ExitStack() as opened:
         where: int | str = directory
         if sys.platform != "win32":
@@ -82,7 +82,7 @@ def stamp(status: os.stat_result) -> int:
 
 
 def settled_stamp(status: os.stat_result) -> int:
-    """A file changed within this tick of the disk's clock could change again under the same stamp."""
+    """The stamp, or UNSETTLED if the file changed in this tick of the disk's clock and so could change unnoticed."""
     tick = _FINE_CLOCK_NS if status.st_mtime_ns % 1_000_000_000 else _COARSE_CLOCK_NS
     if abs(time.time_ns() - status.st_mtime_ns) < tick:
         return UNSETTLED
@@ -97,7 +97,7 @@ def modified_on(status: os.stat_result) -> str:
 
 
 def file_status(path: str) -> os.stat_result | None:
-    """None unless it is a regular file."""
+    """The status of a regular file; None for anything else."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):

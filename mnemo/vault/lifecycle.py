@@ -44,7 +44,7 @@ def lifecycle_of(note: str, config: Config) -> Lifecycle:
 
 
 def number(value: object) -> float | None:
-    """Also when it is quoted, or has a decimal comma."""
+    """A property as a number, also when it is quoted or has a decimal comma."""
     try:
         result = float(str(value).replace(",", "."))
     except ValueError:
@@ -53,7 +53,7 @@ def number(value: object) -> float | None:
 
 
 def check_can_curate(name: str, properties: Mapping[str, Any], problem: str | None) -> None:
-    """A vault may have its own use for one of mnemo's keys, such as `weight` for page order."""
+    """Refuse a note whose properties are unreadable, or that has its own use for a key such as `weight`."""
     if problem:
         raise MnemoError(f"the frontmatter of {name} cannot be read ({problem}); mend it first")
     taken = next((key for key in (*Lifecycle._fields, "weighed", "confidence") if key in properties), None)
@@ -73,7 +73,7 @@ def revise(note: str, config: Config, memory_id: str, changes: Mapping[str, obje
 
 
 def without_references(note: str, config: Config, reference: str) -> str:
-    """The note with no lifecycle key that names another, which is gone."""
+    """Remove the references to a deleted note from this note's lifecycle keys."""
     state = lifecycle_of(note, config)._asdict()
     changes: dict[str, object] = {key: None for key in ("supersedes", "superseded_by") if state[key] == reference}
     for key in ("parents", "conflicts_with"):

@@ -17,7 +17,7 @@ def render_hub(moc_name: str) -> str:
 
 
 def without_phantom_links(text: str) -> str:
-    """Links to an agent's own files can never resolve in a vault, so they become inline code."""
+    """Turn links to an agent's own files into inline code, since they can never resolve in a vault."""
 
     def as_code(link: Link) -> str | None:
         return f"`{link.target}`" if is_phantom(link.target) else None

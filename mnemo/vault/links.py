@@ -1,5 +1,6 @@
 """The links and inline tags of a note, as Obsidian finds them."""
 
+import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -8,8 +9,6 @@ from typing import NamedTuple
 from mnemo.markdown.code import code_spans
 from mnemo.markdown.frontmatter import body_start
 from mnemo.vault.names import TAG_ENDERS, clean_tags
-
-__all__ = ["Link", "Scan", "canvas_links", "code_spans", "replace_links", "scan"]
 
 # A label may hold single brackets; a target may not.
 _WIKI_LINK = re.compile(
@@ -204,8 +203,6 @@ def replace_links(text: str, replace: Callable[[Link], str | None]) -> str:
 
 def canvas_links(text: str) -> list[str]:
     """The distinct targets of a canvas's file cards and of the links in its text cards; none if it is broken."""
-    import json
-
     try:
         canvas = json.loads(text)
     except (ValueError, RecursionError):

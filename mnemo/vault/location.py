@@ -1,13 +1,21 @@
-"""Which vault a command works on."""
+"""Finding vaults: those that the Obsidian app knows, and the one that a command works on."""
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from mnemo import state
 from mnemo.config import Config
 from mnemo.errors import UnavailableError
 from mnemo.projects import current_directory
 from mnemo.textfile import fold
+from mnemo.vault.settings import read_json_object
+
+
+class KnownVault(NamedTuple):
+    name: str
+    path: Path
+    is_open: bool
 
 
 def default_vault() -> Path:
@@ -25,7 +33,7 @@ def locate_vault(config: Config, option: str | None = None) -> str:
 
 
 def vault_root(vault: str, *, create: bool = False) -> Path:
-    """Only the default vault may be absent, or be made: any other might be on a drive that is not mounted."""
+    """A vault's folder. Only the default one may be absent or be made: another might be on an unmounted drive."""
     if not os.path.isabs(vault):
         registered = _registered(vault)
         if not registered:
@@ -40,6 +48,34 @@ def vault_root(vault: str, *, create: bool = False) -> Path:
 
 
 def _registered(name: str) -> str | None:
-    from mnemo.vault.registry import known_vaults
-
     return next((str(vault.path) for vault in known_vaults() if fold(vault.name) == fold(name)), None)
+
+
+def known_vaults() -> list[KnownVault]:
+    """Every registered vault once, the most recently opened first. Its folder may be gone or unmounted."""
+    found: list[tuple[float, KnownVault]] = []
+    for folder in _app_folders():
+        entries = read_json_object(folder / "obsidian.json").get("vaults")
+        for entry in entries.values() if isinstance(entries, dict) else ():
+            if not isinstance(entry, dict) or not isinstance(entry.get("path"), str) or not entry["path"]:
+                continue
+            path, opened_at = Path(entry["path"]), entry.get("ts")
+            vault = KnownVault(path.name, path, entry.get("open") is True)
+            found.append((opened_at if isinstance(opened_at, int | float) else 0, vault))
+
+    by_path: dict[Path, KnownVault] = {}
+    for _, vault in sorted(found, key=lambda pair: pair[0], reverse=True):
+        by_path.setdefault(vault.path, vault)
+    return list(by_path.values())
+
+
+def _app_folders() -> list[Path]:
+    """Where Obsidian keeps its own settings on macOS, Windows and Linux (plain, Flatpak and Snap)."""
+    home = Path.home()
+    return [
+        home / "Library/Application Support/obsidian",
+        Path(os.environ.get("APPDATA") or home / "AppData/Roaming") / "Obsidian",
+        Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config") / "obsidian",
+        home / ".var/app/md.obsidian.Obsidian/config/obsidian",
+        home / "snap/obsidian/current/.config/obsidian",
+    ]

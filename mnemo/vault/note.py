@@ -90,7 +90,7 @@ def parse_note(path: str, source: str, config: Config) -> Note:
     note_type = _note_type(path, name, properties, config)
     bare_name = without_prefix(name, note_type) if note_type else name
     curated = is_curated(properties)
-    typed = _typed_title(name, note_type, parts.body, properties) if note_type and curated else None
+    typed = _typed_title(name, note_type, parts.body, properties) if note_type else None
 
     body, links_block, amendments = _without_title(parts.body, name, curated), None, []
     # A saved text may have such headings itself; the note's own start at its last links heading.
@@ -107,7 +107,7 @@ def parse_note(path: str, source: str, config: Config) -> Note:
     body = said + rest
     role = _role(name, note_type, tags, found.links, body.strip(), config)
     text = body.strip("\n")
-    is_renamed = note_type and not typed and (_written_by_mnemo(properties) or role == "moc")
+    is_renamed = not typed and (_written_by_mnemo(properties) or role == "moc")
     first_name = _first_name(name, note_type, parts.body) if note_type and is_renamed else None
     return Note(
         typed or bare_name, bare_name, note_type and note_type.name, role, properties, curated, tags, found.links, text,
@@ -134,9 +134,9 @@ def _first_name(name: str, note_type: NoteType, body: str) -> str | None:
 
 def _typed_title(name: str, note_type: NoteType, body: str, properties: Mapping[str, Any]) -> str | None:
     """The heading or alias that the file's name was made from. None once a person has renamed the file."""
-    heading = _heading(body)
     if not _written_by_mnemo(properties):
         return None
+    heading = _heading(body)
     aliases = frontmatter.as_list(properties.get("aliases"))
     if heading == name:  # a heading may be escaped like the name, with the title as typed for an alias
         letters = re.sub(r"\W", "", without_prefix(name, note_type))

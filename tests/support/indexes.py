@@ -10,7 +10,7 @@ from mnemo.search.index import Index
 def contents(index):
     """Everything that an index knows, by path instead of by row number."""
     columns = {
-        "notes": schema.NoteRow._fields,
+        "notes": schema.NOTE_COLUMNS,
         "tags": ["tag"],
         "marks": ["mark"],
         "links": ["number", "links.key", "target", "line", "embed", "listed"],

@@ -1,6 +1,7 @@
 import pytest
 
-from mnemo.text.keywords import content_words, is_ordinary, name_key, telling_stems
+from mnemo.text.keywords import is_ordinary, name_key, telling_stems
+from mnemo.text.words import content_words
 
 
 def test_content_words():

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from mnemo.vault.registry import KnownVault, known_vaults
+from mnemo.vault.location import KnownVault, known_vaults
 
 
 def register(folder, vaults):

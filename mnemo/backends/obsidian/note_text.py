@@ -8,10 +8,10 @@ from typing import Any
 from mnemo import aging
 from mnemo.config import Config, NoteType
 from mnemo.markdown import frontmatter
+from mnemo.markdown.code import code_spans
 from mnemo.markdown.sections import append_to_section
 from mnemo.memory import Memory
 from mnemo.vault.linking import without_phantom_links
-from mnemo.vault.links import code_spans
 from mnemo.vault.names import note_name, printable, safe_name
 from mnemo.vault.note import vault_names
 from mnemo.vault.resolve import is_phantom

@@ -33,8 +33,8 @@ from mnemo.projects import Project
 from mnemo.scope.everywhere import is_for_user
 from mnemo.scope.given import Scope, given_scope, unmatched
 from mnemo.scope.stated import stated_scope
-from mnemo.text.keywords import content_words
 from mnemo.text.titles import one_line
+from mnemo.text.words import content_words
 
 NAME = "project_rules"
 

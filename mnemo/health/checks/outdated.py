@@ -6,7 +6,7 @@ from mnemo.curate.drift import find_drift
 from mnemo.curate.review import describe_age, stale_notes
 from mnemo.health.findings import Finding
 from mnemo.health.subject import Subject
-from mnemo.search.conflicts import open_conflicts
+from mnemo.search.standing import open_conflicts
 
 _REVIEW = "go through them with `mnemo review`"
 
