@@ -15,7 +15,7 @@ from mnemo.memory import today
 from mnemo.sync.lines import merge_note, merge_text
 from mnemo.sync.renames import with_new_title
 from mnemo.sync.repository import VaultRepository
-from mnemo.textfile import decode, fold
+from mnemo.textfile import Decoded, decode, decode_any, fold, is_wide
 from mnemo.vault.links import Link, replace_links
 from mnemo.vault.names import safe_name
 from mnemo.vault.note import Note, parse_note, stem
@@ -188,11 +188,15 @@ class Merge:
         return bool(note and (note.role != "note" or fold(stem(path)) in (fold(handoff), fold(safe_name(handoff)))))
 
     def _text(self, blob: Blob) -> str:
-        return decode(self._repo.read(blob.id)).text
+        return self._decoded(blob).text
+
+    def _decoded(self, blob: Blob) -> Decoded:
+        data = self._repo.read(blob.id)
+        return decode_any(data) if is_wide(data) else decode(data)
 
     def _stored(self, like: Blob, text: str) -> Blob:
-        """Store a text with the byte order mark and line ends of `like`."""
-        original = decode(self._repo.read(like.id))
+        """Store a text with the encoding, byte order mark and line ends of `like`."""
+        original = self._decoded(like)
         return self._repo.store(original.encode(hunks.with_line_ends(original.raw, original.text, text)), like.mode)
 
 
