@@ -65,6 +65,7 @@ class Lives(RuleBasedStateMachine):
         store = {"enabled": True, "root": str(self.base / "agent")}
         world.make_vault(cascade={"claude_md": {"enabled": True}, "agent_store": store})
         self.saved, self.users_words, self.forgotten, self.listed, self.count = [], set(), set(), "", 0
+        self.just_forgotten = set()
         self.mnemo("shop", "Notes", "init", "--yes")
 
     def teardown(self):
@@ -179,7 +180,8 @@ class Lives(RuleBasedStateMachine):
             assert code == 0 or "no note has" in answer["error"], answer
             self.listed += "\n".join(answer.get("out_of_reach", ()))
         self.saved.remove(memory)
-        self.forgotten.update(memory.words)
+        self.just_forgotten = set(memory.words)
+        self.forgotten |= self.just_forgotten
 
     @rule(repo=st.sampled_from(REPOS), vault=st.sampled_from(VAULTS))
     def consolidate(self, repo, vault):
@@ -263,16 +265,20 @@ class Lives(RuleBasedStateMachine):
         files = self.files()
         kept = "".join(text for name, text in files.items() if "/.mnemo/" not in name)
         assert not [word for word in self.users_words if word not in kept], "a line of the user's is lost"
+        still_said = set(re.findall(r"zq[a-z]{3}x", kept))
         for name, text in files.items():
             said = set(re.findall(r"zq[a-z]{3}x", text))
-            if said & self.forgotten and Path(name).name not in self.listed:
-                # While a listed file names it, the index that is made from that file will too.
-                assert "/.mnemo/index/" in name and said & self.forgotten <= set(re.findall(r"zq[a-z]{3}x", kept)), (
-                    f"{said & self.forgotten} was forgotten, but is in {name}"
-                )
+            left = said & self.forgotten if Path(name).name not in self.listed else set()
+            # What a listed file still says gets into the index, and into the record of a later edit of that file.
+            if "/.mnemo/index/" in name:
+                left -= still_said
+            elif "/.mnemo/journal/" in name:
+                left -= still_said - self.just_forgotten
+            assert not left, f"{left} was forgotten, but is in {name}"
             if not name.startswith((*VAULTS, "home/.mnemo/")) and "/.superseded/" not in name:
                 hidden = {word for each in self.saved if each.is_hidden for word in each.words}
                 assert not said & hidden, f"{said & hidden} is private, but is in {name}"
+        self.just_forgotten = set()
 
 
 def live(steps, first_seed=0):

@@ -49,8 +49,8 @@ def write_files(folder, files):
 
 
 def snapshot(folder):
-    """Every file below a folder, by relative path."""
-    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    """Every file below a folder, by relative path, but for the short-lived ones by which a watcher is asked."""
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file() and ".mnemo-sync-" not in path.name)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
