@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from mnemo import git, state
 
+NO_PROJECT = "General"  # the name for what is saved from the home folder
+
 
 class Project(NamedTuple):
     name: str
@@ -35,7 +37,7 @@ def find_project(cwd: Path | None = None) -> Project:
     if worktree is None:
         identity = f"path:{_path_hash(cwd)}"
         nowhere = cwd == cwd.parent or cwd == Path(os.path.realpath(Path.home()))
-        return Project("General" if nowhere else _name(identity, cwd, known), identity, cwd, cwd, cwd)
+        return Project(NO_PROJECT if nowhere else _name(identity, cwd, known), identity, cwd, cwd, cwd)
     root = _main_checkout(worktree)
     commit, _, branch = (git.ask(worktree, "rev-parse", "HEAD", "--abbrev-ref", "HEAD") or "").partition("\n")
     identity = _remote_identity(worktree) or _local_identity(root, worktree, known)

@@ -32,14 +32,15 @@ def open_private(path: Path, flags: int) -> int:
     return os.open(path, flags | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
 
 
-def write_private(path: Path, data: bytes) -> None:
-    """Replace a file whole and durably."""
+def write_private(path: Path, data: bytes, *, is_durable: bool = True) -> None:
+    """Replace a file whole and, unless a power cut may lose it, durably."""
     temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         with open(open_private(temporary, os.O_WRONLY | os.O_TRUNC), "wb") as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if is_durable:
+                file.flush()
+                os.fsync(file.fileno())
         rename_over(temporary, path)
     except BaseException:
         with suppress(OSError):

@@ -29,6 +29,7 @@ FINISH = {
     "inputSchema": {"type": "object", "properties": {}},
     "annotations": {"readOnlyHint": True},
 }
+HOOK = "hook"  # the tool that the plugin's hooks call, which must never wait
 _PROTOCOLS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 _writing = threading.Lock()
 
@@ -79,7 +80,9 @@ def stand_in(set_up: subprocess.Popen, server: list[str], remedy: str) -> None:
         elif request := _parsed(event):
             if request["method"] in ("initialize", "notifications/initialized"):
                 handshake.append(event)
-            if "id" in request and request["method"] == "tools/call":
+            if "id" in request and request["params"].get("name") == HOOK:
+                send(id=request["id"], result={"content": [{"type": "text", "text": "{}"}]})
+            elif "id" in request and request["method"] == "tools/call":
                 waiting.append(request)
             elif "id" in request:
                 send(id=request["id"], **_reply(request, remedy if failed else None))

@@ -9,7 +9,10 @@ from mnemo import state
 from mnemo.cli.common import given_vault, subcommand
 from mnemo.cli.output import complain, plain, print_json, say
 from mnemo.errors import MnemoError, describe
-from mnemo.hooks.events import Event, answer, event_named
+from mnemo.config import load_config
+from mnemo.hooks import events
+from mnemo.hooks.call import Call
+from mnemo.hooks.events import Event, event_named
 
 _MAX_INPUT_BYTES = 32 * 1024 * 1024
 
@@ -30,8 +33,8 @@ class _NeverFails(click.Command):
 def command(name: str, as_json: bool) -> int:
     """Answer a Claude Code hook; the plugin runs this.
 
-    EVENT is SessionStart, UserPromptSubmit, Stop or PreCompact, and the host's JSON comes on stdin.
-    The exit code is always 0.
+    EVENT is SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, PostToolUseFailure, InstructionsLoaded,
+    SubagentStart, Stop or PreCompact, and the host's JSON comes on stdin. The exit code is always 0.
     """
     try:
         event = event_named(name)
@@ -52,11 +55,12 @@ def command(name: str, as_json: bool) -> int:
 def _respond(event: Event, vault: str | None, as_json: bool) -> None:
     try:
         has_input = sys.stdin and not sys.stdin.isatty()
-        text = answer(event, sys.stdin.buffer.read(_MAX_INPUT_BYTES) if has_input else b"", vault)
-        if as_json:
-            print_json({"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}} if text else {})
-        elif text:
-            say(plain(text))
+        fields = events.read_fields(sys.stdin.buffer.read(_MAX_INPUT_BYTES) if has_input else b"")
+        said = events.answer(event, Call(load_config(), fields, vault))
+        if as_json or (said and not event.takes_text):
+            print_json(events.as_json(event, said))
+        elif isinstance(said, str) and said:
+            say(plain(said))
     except Exception as error:
         _report(error)
 

@@ -7,6 +7,7 @@ import datetime
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -15,8 +16,9 @@ from mnemo import git
 from mnemo.dates import parse_date
 from mnemo.git.history import LOG, NAME_STATUS, RENAMES, file_changes
 from mnemo.markdown.frontmatter import as_list
-from mnemo.projects import known_roots
+from mnemo.projects import Project, known_roots
 from mnemo.search.index import Entry
+from mnemo.vault.note import listed_files
 from mnemo.workspace import Workspace
 
 REVIEWED_COMMIT = "reviewed_commit"
@@ -98,9 +100,28 @@ def find_drift(workspace: Workspace, entries: Iterable[Entry]) -> list[Drift]:
     return sorted(found, key=lambda drift: (-drift.gravity, drift.entry.path))
 
 
+def changed_files(project: Project, entry: Entry, file: str) -> list[str]:
+    """Which of a note's files, and of `file`, later commits changed. It asks git once, to spare a hook's time."""
+    claim = _claim(entry)
+    if not project.commit or (claim.commit and project.commit.startswith(claim.commit)):
+        return []
+    return _changed_since(project.worktree, project.commit, claim.commit, claim.day, (file, *claim.files))
+
+
+@lru_cache(maxsize=256)
+def _changed_since(folder: Path, head: str, commit: str | None, day: datetime.date, files: tuple[str, ...]) -> list[str]:
+    # A file that was new when the note was saved has not changed by being committed.
+    names = ("--name-only", "-z", "--no-renames", "--diff-filter=MD")
+    paths = ("--", *(f":(literal){each}" for each in files))
+    changed = git.ask(folder, "diff-tree", "-r", *names, commit, head, *paths) if commit else None
+    if changed is None:
+        changed = git.ask(folder, "log", "--format=", f"--since={day} 23:59:59", *names, head, *paths)
+    return list(dict.fromkeys(filter(None, (changed or "").replace("\n", "").split("\0"))))
+
+
 def _claim(entry: Entry) -> _Claim:
     properties = entry.properties
-    paths = (path.replace("\\", "/").removeprefix("./") for path in as_list(properties.get("files")))
+    paths = listed_files(properties)
     files = [path for path in paths if path.isprintable() and not re.search(r"^\w:/|(^|/)\.{0,2}(/|$)", path)]
     written, reviewed = parse_date(entry.date or entry.modified), parse_date(properties.get("reviewed"))
     day = max(written or datetime.date.min, reviewed or datetime.date.min)

@@ -1,43 +1,33 @@
 """Claude Code's hook events, and the module that answers each."""
 
 import json
-import os
 from importlib import import_module
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from mnemo.config import Config, load_config
 from mnemo.errors import MnemoError
+from mnemo.hooks.call import Call, Refusal
 from mnemo.textfile import decode_any
 
 
 class Event(NamedTuple):
     name: str  # as the host spells it
-    key: str  # its switch under `hooks`, and its module in this package, which has a `respond(call)`
-    seconds: float  # after which the hook gives up
+    module: str  # in this package, with a `respond(call)` that heeds its switches under `hooks`
+    seconds: float = 2.5  # after which the hook gives up
+    takes_text: bool = False  # if not, the host reads only JSON
+    reads_notes: bool = True
 
 
 EVENTS = (
-    Event("SessionStart", "session_start", 2.5),
-    Event("UserPromptSubmit", "user_prompt_submit", 2.5),
-    Event("Stop", "stop", 8.0),  # longer, since a decision that is missed does not come again
-    Event("PreCompact", "pre_compact", 2.5),
+    Event("SessionStart", "session_start", takes_text=True),
+    Event("UserPromptSubmit", "user_prompt_submit", takes_text=True),
+    Event("PreToolUse", "pre_tool_use", reads_notes=False),
+    Event("PostToolUse", "post_tool_use"),
+    Event("PostToolUseFailure", "post_tool_use_failure"),
+    Event("InstructionsLoaded", "instructions_loaded", reads_notes=False),
+    Event("SubagentStart", "subagent_start"),
+    Event("Stop", "stop", 8.0, takes_text=True),  # longer, since a decision that is missed does not come again
+    Event("PreCompact", "pre_compact", takes_text=True),
 )
-
-
-class Call(NamedTuple):
-    config: Config
-    fields: dict[str, Any]  # from the host
-    vault: str | None = None
-
-    def text(self, name: str) -> str:
-        value = self.fields.get(name)
-        return value.encode("utf-8", "replace").decode().replace("\0", "") if isinstance(value, str) else ""
-
-    @property
-    def cwd(self) -> Path | None:
-        given = self.fields.get("cwd")
-        return Path(given) if isinstance(given, str) and os.path.isdir(given) else None
 
 
 def event_named(spelling: str) -> Event:
@@ -48,15 +38,22 @@ def event_named(spelling: str) -> Event:
     raise MnemoError(f"“{spelling[:40]}” is not a hook event; use one of: {', '.join(each.name for each in EVENTS)}")
 
 
-def answer(event: Event, stdin: bytes, vault: str | None = None) -> str:
+def answer(event: Event, call: Call) -> str | Refusal:
     """What the agent should be told, which may be nothing."""
-    config = load_config()
-    if not config[f"hooks.{event.key}"]:
-        return ""
-    return str(import_module(f"mnemo.hooks.{event.key}").respond(Call(config, _fields(stdin), vault)))
+    said: str | Refusal = import_module(f"mnemo.hooks.{event.module}").respond(call)
+    return said
 
 
-def _fields(stdin: bytes) -> dict[str, Any]:
+def as_json(event: Event, said: str | Refusal) -> dict[str, Any]:
+    """It never allows a call, which would skip the user's own permission prompt."""
+    if isinstance(said, Refusal):
+        output = {"permissionDecision": "deny", "permissionDecisionReason": said.reason}
+    else:
+        output = {"additionalContext": said}
+    return {"hookSpecificOutput": {"hookEventName": event.name, **output}} if said else {}
+
+
+def read_fields(stdin: bytes) -> dict[str, Any]:
     try:
         fields = json.loads(decode_any(stdin).text.strip() or "{}")
     except (ValueError, RecursionError):

@@ -1,6 +1,6 @@
 """PreCompact: the answer joins the host's instructions for its summary."""
 
-from mnemo.hooks.events import Call
+from mnemo.hooks.call import Call
 
 _REQUEST = (
     "In the summary, keep every decision (the choice, what was turned down and why), gotcha (symptom, cause and fix), "
@@ -11,4 +11,4 @@ _REQUEST = (
 
 
 def respond(call: Call) -> str:
-    return _REQUEST
+    return _REQUEST if call.is_on("pre_compact") else ""

@@ -1,128 +1,18 @@
-"""SessionStart: a digest of this project's open items, key memories and held saves."""
+"""SessionStart: the digest. After a compaction, notes that were shown are gone from the context and may come again."""
 
-from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
 
-from mnemo.cascade import outbox
-from mnemo.config import Config
 from mnemo.errors import UnavailableError
-from mnemo.hooks.events import Call
-from mnemo.hooks.quoting import ROOM, marked_as_notes, memory_line, quoted
-from mnemo.memory import fingerprint
-from mnemo.projects import Project, find_project
-from mnemo.search.index import Entry, Index
-from mnemo.search.standing import Standing, lifecycle, standings
-from mnemo.search.time_limited import time_limited_index
-
-_RECENT_SESSIONS = 5
-_MAX_OPEN_ITEMS = 10
-_MAX_MEMORIES = 8
-_MAX_HELD = 100  # reading a full outbox would take too long
-_LINE_CHARS = 180
-_STALE_FACTOR = 0.8
+from mnemo.hooks import rule_loads
+from mnemo.hooks.call import Call
+from mnemo.hooks.digest import digest
 
 
 def respond(call: Call) -> str:
-    project = find_project(call.cwd)
-    notices = _held_saves(project, call.config)
-    items: list[str] = []
-    memories: list[str] = []
-    try:
-        with time_limited_index(call.config, call.vault) as index:
-            notes = _notes_of(project, index)
-            session_type = call.config.note_type("session").name
-            sessions = {entry.row: entry for entry in notes if entry.kind == "session" or entry.type == session_type}
-            items = list(_open_items(index, list(sessions.values())))
-            memories = _key_memories(index, [each for each in notes if each.row not in sessions], project)
-            if index.unread and (items or memories):
-                notices.append(f"{len(index.unread):,} files are not indexed yet; `mnemo index` reads them.")
-    except UnavailableError:
-        pass  # held saves matter most just when the vault is away
-    room = ROOM - _size(notices)
-    name = quoted(project.name, 60)
-    # Open items leave up to half of the room to memories.
-    first = _fitted(f"Open items in {name}", items, _MAX_OPEN_ITEMS, room - min(room // 2, _size(memories) + 100))
-    second = _fitted(f"Key memories of {name}", memories, _MAX_MEMORIES, room - _size(first))
-    return marked_as_notes([*first, *second, *notices])
-
-
-def _notes_of(project: Project, index: Index) -> list[Entry]:
-    """Find a project's notes: those from its remote, and those under its name that are from no other remote."""
-    remote = _remote(project.identity)
-    named = index.public_notes_of(project.name, remote)
-
-    def is_ours(entry: Entry) -> bool:
-        theirs = _remote(str(entry.properties.get("repo") or ""))
-        return theirs == remote if theirs and remote else (entry.project or "").casefold() == project.name.casefold()
-
-    return [entry for entry in named if is_ours(entry) and not lifecycle(entry).superseded_by]
-
-
-def _remote(identity: str) -> str | None:
-    return identity if identity and not identity.startswith(("commit:", "path:")) else None
-
-
-def _open_items(index: Index, sessions: list[Entry]) -> Iterator[str]:
-    """List the open items of recent sessions, newest first. An item's latest mention says if it is still open."""
-    from mnemo.markdown.lines import read_lines
-
-    seen = set()
-    sessions.sort(key=lambda entry: (entry.date or entry.modified, entry.id or "", entry.path), reverse=True)
-    for entry in sessions[:_RECENT_SESSIONS]:
-        tasks = (line.task for line in read_lines(_text(index, entry), holding="]") if line.marker and all(line.task))
-        for box, item in islice(tasks, 200):
-            if (key := fingerprint(item)) not in seen:
-                seen.add(key)
-                if box == " ":
-                    yield f"- [ ] {quoted(item, _LINE_CHARS)} ({entry.date or entry.modified})"
-
-
-def _text(index: Index, entry: Entry) -> str:
-    text = index.text(entry)
-    if "]]" in text or "](" in text:
-        from mnemo.search.privacy import without_private_names
-
-        return without_private_names(index, text)
-    return text
-
-
-def _key_memories(index: Index, notes: list[Entry], project: Project) -> list[str]:
-    curated = [entry for entry in notes if entry.curated]
-    standing = standings(index, curated)
-    sure = [entry for entry in curated if not standing[entry.row].draft]
-    sure.sort(key=lambda entry: (_importance(standing[entry.row]), entry.id or ""), reverse=True)
-    return [
-        memory_line(entry, standing[entry.row], _text(index, entry), _LINE_CHARS, entry.project or project.name)
-        for entry in sure[: _MAX_MEMORIES + 1]
-    ]
-
-
-def _importance(standing: Standing) -> float:
-    return standing.rank_factor * (_STALE_FACTOR if standing.stale else 1)
-
-
-def _held_saves(project: Project, config: Config) -> list[str]:
-    held = [
-        parcel
-        for parcel in islice(outbox.parcels(), _MAX_HELD)
-        if parcel.memory.project.identity == project.identity or parcel.memory.project.root == project.root
-    ]
-    if not held:
-        return []
-    # No titles: a save that has not reached the vault cannot be checked against its private folders.
-    homes = ", ".join(sorted({name for parcel in held for name in parcel.pending if config.enabled(name)}))
-    count = f"{'at least ' * (len(outbox.files()) > _MAX_HELD)}{len(held)}"
-    return [f"Held saves: {count}, waiting for {homes or 'a backend to be enabled'}; `mnemo retry` delivers them."]
-
-
-def _fitted(heading: str, lines: list[str], most: int, room: int) -> list[str]:
-    """As many whole lines as fit, under a heading that says if some are left out."""
-    for count in range(min(len(lines), most), 0, -1):
-        section = [f"{heading}{' (there are more)' * (count < len(lines))}:", *lines[:count]]
-        if _size(section) <= room:
-            return section
-    return []
-
-
-def _size(lines: list[str]) -> int:
-    return sum(len(line) + 1 for line in lines)
+    if call.text("source") in ("compact", "clear"):
+        with suppress(OSError, UnavailableError), call.conversation.updating() as shown:
+            shown.notes, shown.characters = [], 0
+            shown.rules = shown.rules if call.text("source") == "compact" else []
+    if call.conversation.path:
+        rule_loads.at_start(call)
+    return digest(call) if call.is_on("session_start") else ""

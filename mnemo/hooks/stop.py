@@ -1,14 +1,14 @@
 """Stop: keep the decisions in the agent's last message as drafts. Any answer would cost a model request."""
 
 from mnemo.classify.decisions import find_decisions
-from mnemo.hooks.events import Call
+from mnemo.hooks.call import Call
 
 _MAX_CHARS = 100_000
 
 
 def respond(call: Call) -> str:
     message = call.text("last_assistant_message")[:_MAX_CHARS]
-    if find_decisions(message):  # most messages hold none, and need no more imports
+    if call.is_on("stop") and find_decisions(message):  # most messages hold none, and need no more imports
         _capture(call, message)
     return ""
 
@@ -20,7 +20,7 @@ def _capture(call: Call, message: str) -> None:
     from mnemo.memory import new_id, today
     from mnemo.projects import find_project
 
-    project = find_project(call.cwd)
+    project = call.project
     drafts = [
         Draft(
             id=new_id(),

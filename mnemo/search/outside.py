@@ -12,6 +12,7 @@ from mnemo.search.documents import OWN_FILE, Document, Source
 from mnemo.search.index import Index
 from mnemo.search.schema import Entry, Record, Words
 from mnemo.search.terms import extra_terms, storable
+from mnemo.text.code_names import mentioned_names
 from mnemo.textfile import fold, read_text
 from mnemo.vault import files
 
@@ -63,5 +64,6 @@ def _record(source: Source, path: str, stamp: int, modified: str, document: Docu
     )
     words = Words(f"{title} {extra_terms(title)}", text, labels, extra_terms(f"{text} {labels}"))
     marks = [f"title:{fold(title)}", f"text:{row.digest}", *([f"id:{row.id.lower()}"] if row.id else [])]
+    marks += [f"code:{name}" for name in mentioned_names(f"{title}\n{text}")] if document.kind != "rule" else []
     marks += [OWN_FILE] * document.has_own_file
     return Record(path, stamp, "", row, words, marks=marks)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mnemo.search.database import AMONG
 from mnemo.search.documents import OWN_FILE
 from mnemo.search.index import Entry, Index
+from mnemo.search.terms import quoted
 
 if TYPE_CHECKING:
     from mnemo.search.recall import Searcher
@@ -40,6 +41,19 @@ def visible_notes(searcher: "Searcher", rows: Iterable[int]) -> list[Entry]:
 def matching_rows(index: Index, query: str, limit: int) -> list[int]:
     """`query` is in the syntax of SQLite's full-text search."""
     return index.column("SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", query, limit)
+
+
+def mentioning(index: Index, names: Iterable[str]) -> list[int]:
+    """The rows that mention any of these identifiers or file names, newest first."""
+    marks = [f"code:{name}" for name in names]
+    return index.column(f"SELECT DISTINCT row FROM marks WHERE mark {AMONG} ORDER BY row DESC", marks)
+
+
+def best_rows(index: Index, phrases: Iterable[str], limit: int) -> list[int]:
+    """The rows that match these words or phrases best."""
+    query = " OR ".join(map(quoted, phrases))
+    found = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rank LIMIT ?"
+    return index.column(found, f"{{title body}}: ({query})", limit) if query else []
 
 
 def containing(index: Index, words: str) -> list[Entry]:

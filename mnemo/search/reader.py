@@ -14,6 +14,7 @@ from mnemo.markdown.lines import MARKER
 from mnemo.memory import fingerprint
 from mnemo.search.schema import NOT_UTF8, Entry, Record, Words
 from mnemo.search.terms import extra_terms, storable
+from mnemo.text.code_names import mentioned_names
 from mnemo.text.keywords import name_key
 from mnemo.text.lexicon import word_set
 from mnemo.text.words import content_words
@@ -21,7 +22,7 @@ from mnemo.textfile import MAX_FILE_BYTES, WideTextError, fold, read_text, size_
 from mnemo.vault import files
 from mnemo.vault.lifecycle import read_lifecycle
 from mnemo.vault.links import canvas_links
-from mnemo.vault.note import Note, parse_note, stem
+from mnemo.vault.note import Note, listed_files, parse_note, stem
 from mnemo.vault.resolve import link_key
 from mnemo.vault.settings import read_settings
 
@@ -123,9 +124,17 @@ class Reader:
             return record._replace(note=row, links=links, marks=marks)
         marks += [f"text:{digest}" for digest in (row.digest, *map(fingerprint, note.amendments)) if digest]
         marks += {f"name:{name_key(name)}" for name in (row.title, *aliases)}
+        marks += _code_marks(note, is_a_projects=note.curated or bool(row.project))
         if row.role == "moc":
             marks += [f"moc:{word}" for word in topic_words(note.title)[:1]]
         return record._replace(note=row, words=_words(note, aliases), tags=note.tags, links=links, marks=marks)
+
+
+def _code_marks(note: Note, *, is_a_projects: bool) -> list[str]:
+    """Most of a vault is not about code, so of a note that names no project only the inline code is read."""
+    names = mentioned_names("\n".join([note.title, note.text, *note.amendments]), only_marked=not is_a_projects)
+    names.update(path.rpartition("/")[2] for path in listed_files(note.properties))
+    return [storable(f"code:{name}") for name in names]
 
 
 def _unread(row: Entry, problem: str) -> Entry:

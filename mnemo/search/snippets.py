@@ -27,13 +27,13 @@ def passage(text: str, terms: Sequence[str]) -> str:
     return text[max(begin, 0) : end if end >= 0 else None]
 
 
-def snippet(text: str, terms: Sequence[str]) -> str:
-    text = " ".join(text.split()) if len(text) <= _LENGTH else " ".join(prose(text[:_SEARCHED_CHARS]).split())
-    if len(text) <= _LENGTH:
+def snippet(text: str, terms: Sequence[str], length: int = _LENGTH) -> str:
+    text = " ".join(text.split()) if len(text) <= length else " ".join(prose(text[:_SEARCHED_CHARS]).split())
+    if len(text) <= length:
         return text
     best = _densest(text, terms)
-    begin = 0 if best < _LENGTH - 2 * _LEAD else text.find(" ", best - _LEAD, best) + 1 or best
-    end = begin + _LENGTH
+    begin = 0 if best < length - 2 * _LEAD else text.find(" ", best - _LEAD, best) + 1 or best
+    end = begin + length
     if end < len(text):
         end = max(text.rfind(" ", begin, end), end - _LEAD)
     return f"{'…' * (begin > 0)}{text[begin:end]}{'…' * (end < len(text))}"

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from mnemo.config import Config
+from mnemo.search.handshake import beacon
 from mnemo.search.index import Entry, Index
 from mnemo.vault.location import locate_vault, vault_root
 
@@ -16,8 +17,22 @@ _BATCH = 100
 class TimeLimitedIndex(Index):
     def __init__(self, root: Path, config: Config) -> None:
         self.unread: set[str] = set()
+        self.is_caught_up = False
         self._deadline = time.monotonic() + _READING_SECONDS
         super().__init__(root, config)
+
+    def refresh(self) -> int:
+        self._deadline, self.unread = time.monotonic() + _READING_SECONDS, set()
+        read = super().refresh()
+        self.is_caught_up = True
+        return read
+
+    def refresh_unless_watched(self) -> None:
+        """Asking a watcher puts a file into the vault, which is too much for every tool call of an agent."""
+        if self.reconnect_if_outdated() or self.unread or not beacon(self.root).exists():
+            self.refresh()
+        else:
+            self.is_caught_up = False
 
     def entries(self, where: str = "home = 'vault'", *parameters: object) -> list[Entry]:
         """Without notes that may be private: those changed and not yet read, and those with unreadable properties."""

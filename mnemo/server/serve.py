@@ -17,8 +17,9 @@ from mcp.server.stdio import stdio_server
 
 from mnemo import __version__, state
 from mnemo.errors import MnemoError, describe
-from mnemo.server import curating, reading, reviewing, saving
+from mnemo.server import curating, hook_calls, reading, reviewing, saving
 from mnemo.server.bounds import as_text, safe_text
+from mnemo.server.hook_calls import HookCalls
 from mnemo.server.instructions import INSTRUCTIONS
 from mnemo.server.tool import ArgumentSchema, ResultSchema, Tool
 from mnemo.server.warm_state import WarmState
@@ -31,7 +32,8 @@ _HANDSHAKE_SECONDS = 0.3  # warming up any sooner slows the answers that the hos
 
 def serve(vault: str | None, cwd: Path | None) -> NoReturn:
     """Until the client closes stdin or sends a signal."""
-    warm = WarmState(vault, cwd)
+    hooks = HookCalls(vault, cwd)
+    warm = WarmState(vault, cwd, on_warm=hooks.warm_up)
 
     def leave(*_: object) -> NoReturn:
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -41,7 +43,7 @@ def serve(vault: str | None, cwd: Path | None) -> NoReturn:
         os._exit(0)
 
     async def run() -> None:
-        server = _server(warm)
+        server = _server(warm, hooks)
         # From here on the SDK keeps the wire to itself: a print or a child process gets stderr and the null device.
         async with stdio_server() as (incoming, outgoing):
             asyncio.get_running_loop().call_later(_HANDSHAKE_SECONDS, warm.warm_up)
@@ -57,11 +59,13 @@ def serve(vault: str | None, cwd: Path | None) -> NoReturn:
     leave()
 
 
-def _server(warm: WarmState) -> Server[Any]:
+def _server(warm: WarmState, hooks: HookCalls) -> Server[Any]:
     async def list_tools(_context: object, _parameters: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in TOOLS.values()])
 
     async def call_tool(_context: object, request: types.CallToolRequestParams) -> types.CallToolResult:
+        if request.name == hook_calls.TOOL:
+            return types.CallToolResult(content=[types.TextContent(text=await hooks.answer(request.arguments or {}))])
         if request.name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"there is no such tool; use one of: {', '.join(TOOLS)}")
         try:

@@ -38,7 +38,8 @@ class _Watch(NamedTuple):
 class WarmState:
     """Calls run one at a time and in order, since an index's connection is not for concurrent use."""
 
-    def __init__(self, vault: str | None, cwd: Path | None) -> None:
+    def __init__(self, vault: str | None, cwd: Path | None, on_warm: Callable[[Path | None], None]) -> None:
+        self._on_warm = on_warm  # called once the index is open, and again with the model's folder once that is loaded
         self._vault, self._projects = vault, ProjectCache(cwd)
         self._indexes: dict[Path, Index] = {}
         self._worker = ThreadPoolExecutor(1, "mnemo")
@@ -111,6 +112,7 @@ class WarmState:
             workspace.index()  # before the watcher starts, or both would build a first index
             self._watch_vault(workspace)
             self._follow_notes()
+        self._on_warm(None)
         classify(_WARM_UP_TEXT)
 
     def _load_model(self, folder: Path) -> None:
@@ -119,6 +121,7 @@ class WarmState:
 
         load_embedder(folder)
         self._later(self._warm_up_recall)
+        self._later(lambda: self._on_warm(folder))
 
     def _watch_vault(self, workspace: Workspace) -> None:
         """Watch the vault in use: the default one exists only after a first save, and the config may name another."""

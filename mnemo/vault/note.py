@@ -68,6 +68,11 @@ def is_private(parts: frontmatter.Parts, config: Config) -> bool:
     return any(str(value).strip(" \t\"'").lower() not in _NOT_PRIVATE for value in values)
 
 
+def listed_files(properties: Mapping[str, Any]) -> list[str]:
+    """The paths in a note's `files`, from the top of its repository."""
+    return [path.replace("\\", "/").removeprefix("./") for path in frontmatter.as_list(properties.get("files"))]
+
+
 def is_curated(properties: Mapping[str, Any]) -> bool:
     return _written_by_mnemo(properties) or "memory_type" in properties
 

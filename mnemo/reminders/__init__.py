@@ -1,0 +1,1 @@
+"""Which notes are worth showing unasked: for a file, a failure or a prompt."""

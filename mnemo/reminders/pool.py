@@ -1,0 +1,74 @@
+"""The notes that may be shown unasked in one project."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from mnemo.projects import NO_PROJECT, Project
+from mnemo.search import queries
+from mnemo.search.index import Entry
+from mnemo.search.recall import Searcher
+from mnemo.search.standing import latest_version, lifecycle
+from mnemo.search.time_limited import TimeLimitedIndex
+
+_READ_CHARS = 20_000
+
+
+class Reminder(NamedTuple):
+    entry: Entry
+    strength: float
+    words: Sequence[str]  # where to cut an excerpt from a long note
+    file: str | None = None  # that it is about, from the top of the checkout
+
+
+class Candidate(NamedTuple):
+    entry: Entry
+    text: str  # with its title
+    is_ours: bool  # if not, it names no project
+
+
+class Pool:
+    """Nothing private or from another project, and no session note, which touches on everything."""
+
+    def __init__(self, index: TimeLimitedIndex, searcher: Searcher, project: Project) -> None:
+        self.index, self.searcher, self.project = index, searcher, project
+
+    def candidates(self, rows: Iterable[int], *, with_superseded: bool = False) -> Iterator[Candidate]:
+        """Each memory once, as its vault note if it has one."""
+        seen = set()
+        found = sorted(queries.visible_notes(self.searcher, rows), key=lambda entry: entry.home != "vault")
+        for matched in found:
+            if (matched.id or matched.row) in seen and matched.home != "vault":
+                continue
+            entry = self.searcher.main_home(matched)
+            is_new = entry.row not in seen
+            seen.update([entry.row, entry.id or entry.row])
+            if is_new and self._may_show(entry) and (with_superseded or not lifecycle(entry).superseded_by):
+                text = self.index.text(entry)[:_READ_CHARS]
+                text = text if entry.title.rstrip("…") in text else f"{entry.title}\n{text}"
+                yield Candidate(entry, text, bool(belongs_to(entry, self.project)))
+
+    def successor(self, entry: Entry) -> Entry | None:
+        """The memory that stands in its place today, which may be itself."""
+        latest = latest_version(self.index, entry)
+        return latest if self._may_show(latest) and not lifecycle(latest).superseded_by else None
+
+    def _may_show(self, entry: Entry) -> bool:
+        is_session = entry.kind == "session" or entry.type == self.index.config.note_type("session").name
+        # Until the vault is read, a copy's own note may turn out to be private or corrected.
+        is_known = entry.home == "vault" or not self.index.unread
+        is_note = entry.role == "note" and not is_session
+        return is_note and is_known and not entry.private and belongs_to(entry, self.project) is not False
+
+
+def belongs_to(entry: Entry, project: Project) -> bool | None:
+    """By remote where both have one, else by name. None for a note of no project."""
+    ours, theirs = remote_of(project.identity), remote_of(str(entry.properties.get("repo") or ""))
+    if ours and theirs:
+        return ours == theirs
+    if entry.project and entry.project.casefold() == project.name.casefold():
+        return True
+    return None if entry.project in (None, NO_PROJECT) else False
+
+
+def remote_of(identity: str) -> str | None:
+    return identity if identity and not identity.startswith(("commit:", "path:")) else None

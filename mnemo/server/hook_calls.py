@@ -1,0 +1,93 @@
+"""The plugin's hooks, answered beside the tools: on threads and an index of their own, so that no tool delays them."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from mnemo import state
+from mnemo.config import Config, load_config
+from mnemo.errors import MnemoError, describe
+from mnemo.hooks import events
+from mnemo.hooks.call import Call
+from mnemo.projects import Project
+from mnemo.search import model
+from mnemo.search.time_limited import TimeLimitedIndex
+from mnemo.server.project_cache import ProjectCache
+from mnemo.vault.location import locate_vault, vault_root
+
+TOOL = "hook"  # the host may call a tool that the server does not list, and the model cannot
+
+_WARM_UP = {"prompt": "Why was one tool chosen over another?", "error": "error: it failed"}
+_log = logging.getLogger("mnemo")
+
+
+class _Lane:
+    """One thread, and what it keeps open."""
+
+    def __init__(self) -> None:
+        self.thread = ThreadPoolExecutor(1, "mnemo-hooks")
+        self.projects = lru_cache(maxsize=16)(ProjectCache)
+        self.index: TimeLimitedIndex | None = None
+
+
+class _WarmCall(Call):
+    def __init__(self, config: Config, fields: dict[str, Any], vault: str | None, lane: _Lane) -> None:
+        super().__init__(config, fields, vault)
+        self._lane = lane
+
+    def project_at(self, folder: Path | None) -> Project:
+        return self._lane.projects(folder).current()
+
+    @contextmanager
+    def open_index(self) -> Iterator[TimeLimitedIndex]:
+        lane, root = self._lane, vault_root(locate_vault(self.config, self.vault))
+        if lane.index is None or lane.index.root != root:
+            if lane.index:
+                lane.index.close()
+            lane.index = TimeLimitedIndex(root, self.config)
+            lane.index.refresh()
+        lane.index.config = self.config
+        lane.index.refresh_unless_watched()
+        yield lane.index
+
+
+class HookCalls:
+    """Guards have a lane of their own, so that a busy index does not let a forbidden call through."""
+
+    def __init__(self, vault: str | None, cwd: Path | None) -> None:
+        self._vault, self._cwd = vault, cwd
+        self._notes, self._rules = _Lane(), _Lane()
+        self._loaded_model: Path | None = None
+
+    async def answer(self, fields: Mapping[str, Any]) -> str:
+        """The hook's JSON. Whatever goes wrong, the agent's call goes on."""
+        try:
+            event = events.event_named(str(fields.get("hook_event_name")))
+            lane = self._notes if event.reads_notes else self._rules
+            work = asyncio.wrap_future(lane.thread.submit(self._answer, event, dict(fields), lane))
+            return json.dumps(await asyncio.wait_for(work, event.seconds))
+        except Exception as error:
+            if not isinstance(error, MnemoError | OSError):
+                state.log_exception()
+            _log.warning("mnemo: a hook was passed over: %s", describe(error))
+            return "{}"
+
+    def warm_up(self, loaded_model: Path | None = None) -> None:
+        """Import and open what the first calls will need. With no conversation, nothing is recorded."""
+        self._loaded_model = loaded_model or self._loaded_model
+        for name in ("PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"):
+            event = events.event_named(name)
+            lane = self._notes if event.reads_notes else self._rules
+            lane.thread.submit(self._answer, event, {**_WARM_UP, "tool_name": "Edit"}, lane)
+
+    def _answer(self, event: events.Event, fields: dict[str, Any], lane: _Lane) -> dict[str, Any]:
+        fields["cwd"] = fields.get("cwd") or (self._cwd and str(self._cwd))
+        call = _WarmCall(load_config(), fields, self._vault, lane)
+        call.has_warm_model = self._loaded_model == model.model_folder(call.config)
+        return events.as_json(event, events.answer(event, call))
