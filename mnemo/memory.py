@@ -51,6 +51,37 @@ def route_of(kind: str) -> str:
     return kind if kind in ("rule", "noop") else "recall"
 
 
+class Guard(NamedTuple):
+    """What a rule forbids, in a form that can be checked."""
+
+    option: str  # of a save: `forbid` or `forbid_command`
+    text: str
+
+    @property
+    def is_command(self) -> bool:
+        return self.option == "forbid_command"
+
+    @property
+    def flag(self) -> str:
+        return self.option.replace("_", "-")
+
+    def __str__(self) -> str:
+        return f"{self.flag} `{self.text}`"
+
+
+class GuardOffer(NamedTuple):
+    """A guard that a rule's words suggest."""
+
+    guard: Guard
+    lines: int | None  # in the rule's scope that break it today; None for a command, and outside a repository
+
+    @property
+    def today(self) -> str:
+        if self.lines is None:
+            return ""
+        return "1 line breaks it today" if self.lines == 1 else f"{self.lines:,} lines break it today"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Memory:
     """One thing to keep, masked and with its project and vault resolved, so that it can be delivered from anywhere."""
@@ -75,6 +106,8 @@ class Memory:
     inferred_paths: tuple[str, ...] | None = None  # else as it was picked; None leaves it to what the text names
     user_level: bool = False  # `--global`
     rule_file: str | None = None
+    forbid: tuple[str, ...] = ()
+    forbid_command: tuple[str, ...] = ()
     runtime: str = "claude"
     confidence: float | None = None
     memory_type: str | None = None
@@ -103,6 +136,11 @@ class Memory:
         if self.existing_note:
             return Action.AMEND if self.amends else Action.REPEAT
         return Action.NEW
+
+    @property
+    def guards(self) -> list[Guard]:
+        texts = [Guard("forbid", text) for text in self.forbid]
+        return texts + [Guard("forbid_command", text) for text in self.forbid_command]
 
     @property
     def private(self) -> bool:
@@ -171,6 +209,8 @@ class Receipt:
     dry_run: bool = False
     error: str | None = None
     scope_choices: tuple[ScopeChoice, ...] | None = None  # of a rule saved without paths, best first
+    guards: tuple[Guard, ...] = ()  # that the rule now has
+    guard_offers: tuple[GuardOffer, ...] = ()
     items: tuple["Receipt", ...] = ()  # of a list that was split
     item_text: str = ""  # of one of those; not in the JSON
 
@@ -184,6 +224,10 @@ class Receipt:
         }
         if (choices := values.pop("scope_choices")) is not None:
             values["scope_choices"] = [{**choice._asdict(), "paths": list(choice.paths)} for choice in choices]
+        if guards := values.pop("guards"):
+            values["guards"] = [guard._asdict() for guard in guards]
+        if offers := values.pop("guard_offers"):
+            values["guard_offers"] = [{**offer.guard._asdict(), "lines": offer.lines} for offer in offers]
         if items := values.pop("items"):
             values["items"] = [item.to_json() for item in items]
         return values

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, runtime_ch
 
 from mnemo.config import Config
 from mnemo.errors import UnavailableError
-from mnemo.memory import Memory, Outcome
+from mnemo.memory import Guard, Memory, Outcome
 from mnemo.projects import Project
 from mnemo.search.documents import Source
 from mnemo.search.index import Index
@@ -46,6 +46,7 @@ class Delivery:
         self.note = memory.existing_note  # its vault note, while the vault holds it
         self.warnings: list[str] = []
         self.scope: Sequence[str] = ()  # the globs that a rule was saved under
+        self.guards: Sequence[Guard] = ()  # that it has there
         self.frozen: dict[str, Any] = {}  # what a backend must send unchanged on a retry
         self.on_freeze: Callable[[], None] = lambda: None
 
@@ -180,7 +181,12 @@ class KeepsItsOwnTree(Protocol):
         """Each file with its properties, and with its memory's id if it has only one."""
 
 
-def reverse_file(step: Step, change: "Change", elsewhere: Callable[[], Iterable[Path]] = tuple) -> "Reversal":
+def reverse_file(
+    step: Step,
+    change: "Change",
+    elsewhere: Callable[[], Iterable[Path]] = tuple,
+    planner: Callable[["Plan", Step], "Reversal"] | None = None,
+) -> "Reversal":
     """Take back a step on a file. If what it wrote is no longer there, it is looked for `elsewhere`."""
     from mnemo.changes.plan import Plan
     from mnemo.changes.reversal import branch_with, is_in, plan_reversal, text_for
@@ -196,4 +202,4 @@ def reverse_file(step: Step, change: "Change", elsewhere: Callable[[], Iterable[
             step = {**step, "path": str(moved)}
         elif (step["event"] == "edit" or not Path(step["path"]).exists()) and (branch := branch_with(step)):
             raise UnavailableError(f"it is on the branch {branch}; switch to that and undo again")
-    return change.apply(lambda plan: plan_reversal(plan, step), root)
+    return change.apply(lambda plan: (planner or plan_reversal)(plan, step), root)

@@ -4,6 +4,7 @@ import datetime
 import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from typing import Annotated, Any, Literal, NamedTuple, TypedDict, cast, get_args
 
 from mnemo.aging import MEMORY_TYPES
@@ -11,8 +12,11 @@ from mnemo.backends.registry import BACKENDS
 from mnemo.dates import parse_date
 from mnemo.errors import MnemoError
 from mnemo.hosts.registry import HOSTS
-from mnemo.memory import KINDS, MAX_TEXT_BYTES
+from mnemo.memory import KINDS, MAX_TEXT_BYTES, Guard
 from mnemo.textfile import decode_any, size_label
+
+GUARD_OPTIONS = ("forbid", "forbid_command")
+_MAX_GUARDS = 20
 
 OnDuplicate = Literal["ask", "update", "create", "skip"]
 OnConflict = Literal["ask", "supersede", "keep", "auto"]
@@ -76,6 +80,18 @@ def _lines(value: object) -> list[str]:
     if len(items) > 200:
         raise ValueError("at most 200")
     return [line for line in map(_line, items) if line]
+
+
+def _guards(option: str, value: object) -> list[str]:
+    from mnemo.guards.matching import problem
+
+    texts = [re.sub(r"[^\S\n]+", " ", _text(each)) for each in (value if isinstance(value, list | tuple) else [value])]
+    if len(texts) > _MAX_GUARDS:
+        raise ValueError(f"at most {_MAX_GUARDS}")
+    for text in texts:
+        if remedy := problem(Guard(option, text)):
+            raise MnemoError(f"{option} cannot be {text[:60]!r}; give {remedy}")
+    return list(dict.fromkeys(texts))
 
 
 def _flag(value: object) -> bool:
@@ -150,6 +166,12 @@ class SaveOptions(TypedDict, total=False):
         mcp="Another project to file it under")]
     rule_file: Annotated[str, Option(_line, "NAME", help="The file in .claude/rules/ to put a rule in.",
         mcp="The file in .claude/rules/ for a rule")]
+    forbid: Annotated[Sequence[str], Option(partial(_guards, "forbid"), "TEXT",
+        help="Guard a rule: refuse edits that add this text. * is a wildcard.",
+        mcp="Guard a rule: literal text that no edit in its scope may add; * is a wildcard. Ask the user first")]
+    forbid_command: Annotated[Sequence[str], Option(partial(_guards, "forbid_command"), "TEXT",
+        help="Guard a rule: refuse to run this command.",
+        mcp="Guard a rule: a command that must not be run. Ask the user first")]
     runtime: Annotated[str, Option(HOSTS, help="Whose memory folder to use.")]
     confidence: Annotated[float, Option(_share, "0..1", help="How likely it is to be true.",
         mcp="How likely it is to be true, 0 to 1; under 0.5 it is a draft")]
@@ -191,7 +213,7 @@ def check_options(given: Mapping[str, Any]) -> SaveOptions:
         name = _NAMES.get(key.lower(), key.lower().replace("-", "_"))
         if name not in OPTIONS:
             raise MnemoError(f"`{key[:40]}` is not an option of save; use one of: {', '.join(OPTIONS)}")
-        if value is None or value in ("", [], (), {}):
+        if value is None or value in ([], (), {}) or (value == "" and name not in GUARD_OPTIONS):
             continue
         try:
             options[name] = check(value) if callable(check := OPTIONS[name].check) else _one_of(check, value)

@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from mnemo.cascade.options import SaveOptions, check_options, check_text
+from mnemo.cascade.options import GUARD_OPTIONS, SaveOptions, check_options, check_text
 from mnemo.cascade.routing import Routing
 from mnemo.cascade.session import session_focus, session_text
+from mnemo.errors import MnemoError
 from mnemo.markdown.frontmatter import Parts, as_list, split, take_properties
 from mnemo.masking.secrets import masked
 from mnemo.memory import KINDS, Memory, new_id, today
@@ -40,6 +41,8 @@ def read_request(text: object, given: Mapping[str, Any]) -> Request:
     if asked.get("kind") == "session":
         text = session_text(text if isinstance(text, str) else "", asked.get("details", {}))
     (checked, explicit), count = masked((check_text(text), asked))
+    if any(explicit.get(name) != asked.get(name) for name in GUARD_OPTIONS):
+        raise MnemoError("a guard holds what looks like a secret, which its rule file would share; put * in its place")
     properties, body = take_properties(checked)
     if not body.strip():
         properties, body = {}, checked
@@ -96,6 +99,8 @@ def build_memory(request: Request, routing: Routing, workspace: Workspace, index
         inferred_paths=routing.scope,
         user_level=options.get("global_", False),
         rule_file=options.get("rule_file"),
+        forbid=tuple(options.get("forbid", ())),
+        forbid_command=tuple(options.get("forbid_command", ())),
         runtime=options.get("runtime", "claude"),
         confidence=options.get("confidence"),
         memory_type=options.get("memory_type"),

@@ -3,7 +3,7 @@
 import shlex
 from typing import TYPE_CHECKING, NamedTuple
 
-from mnemo.cascade.options import SaveOptions
+from mnemo.cascade.options import GUARD_OPTIONS, SaveOptions
 from mnemo.memory import ScopeChoice
 from mnemo.text.titles import one_line
 from mnemo.workspace import QUOTED_CHARS, Question, Workspace
@@ -42,7 +42,7 @@ def route(text: str, options: SaveOptions, workspace: Workspace, *, infer_scope:
 
 
 def _given(options: SaveOptions) -> Routing | None:
-    for_rules = [name for name in ("paths", "rule_file") if name in options]
+    for_rules = [name for name in ("paths", "rule_file", *GUARD_OPTIONS) if name in options]
     given = options.get("kind") or ("rule" if for_rules else None)
     if given and given not in ("rule", "noop") and for_rules:
         unused = f"--{for_rules[0].replace('_', '-')} is only for a rule, so this {given} ignores it"

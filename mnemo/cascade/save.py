@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from mnemo import projects, state
-from mnemo.backends.registry import BACKENDS, REGISTERED, VAULT, homes, sources
+from mnemo.backends.registry import BACKENDS, REGISTERED, RULE_HOMES, VAULT, homes, sources
 from mnemo.cascade import outbox, relating
 from mnemo.cascade.choices import Choice, choose
 from mnemo.cascade.courier import Courier
@@ -95,6 +96,11 @@ class Saver:
         memory = build_memory(request, routing, self._workspace, index)
         if relate:
             return self._deliver(relate(memory), options, index, (), receipt)
+        if memory.kind == "rule" and not memory.guards:
+            from mnemo.cascade.guarding import save_with_offers
+
+            deliver = partial(self._deliver, options=options, index=None, related=())
+            return save_with_offers(memory, receipt, self._workspace.ask, deliver)
 
         related: list[Match] = []
         if index and not self._same_text(index, memory):
@@ -215,7 +221,7 @@ class Saver:
                     receipt = replace(receipt, related=(Related(same.path, "duplicate", 1.0),))
                     if lifecycle(same).superseded_by:
                         return _superseded_receipt(receipt, same)
-                elif not memory.replaces and (held := outbox.holding(memory)):
+                elif not memory.replaces and (held := outbox.holding(memory)) and _has_guards_of(held, memory):
                     return _receipt(receipt, held, options, "duplicate" if held.has_a_home else "held")
                 neighbours = {match.entry.path: match.score for match in related}
                 parcel = Parcel(change_id, memory, _destinations(memory, options), neighbours=neighbours)
@@ -226,13 +232,19 @@ class Saver:
                     return _receipt(receipt, parcel, options, "held")
                 delivery = self._courier.start(parcel, dry_run=dry_run)
             self._courier.finish(parcel, delivery)
-        receipt = _warned(replace(receipt, paths=tuple(delivery.scope)), *delivery.warnings)
+        receipt = _warned(
+            replace(receipt, paths=tuple(delivery.scope), guards=tuple(delivery.guards)), *delivery.warnings
+        )
         return _receipt(receipt, parcel, options, _status(parcel))
 
 
 def _not_journalled(error: OSError) -> UnavailableError:
     remedy = "allow writing there" if isinstance(error, PermissionError) else "free some room"
     return UnavailableError(f"not saved, as it cannot be journalled ({describe(error)}); {remedy}")
+
+
+def _has_guards_of(held: Parcel, memory: Memory) -> bool:
+    return set(memory.guards) <= set(held.memory.guards)
 
 
 def _accept(parcel: Parcel) -> None:
@@ -289,6 +301,10 @@ def _receipt(receipt: Receipt, parcel: Parcel, options: SaveOptions, status: Sta
     if parcel.pending and not receipt.dry_run:
         held = ", ".join(each.name for each in outcomes if each.status == "held") or "a backend that is switched on"
         receipt = _warned(receipt, f"held for {held}; a later save or `mnemo retry` delivers it")
+    if memory.guards and not receipt.guards:
+        is_owed = RULE_HOMES[0] in parcel.pending
+        cause = " until the rule is delivered" if is_owed else ", since no file in .claude/rules/ took it as a rule"
+        receipt = _warned(receipt, f"the guard is not in force{cause}")
     if status == "duplicate" and memory.existing_note and options.get("kind", memory.kind) != memory.kind:
         receipt = _warned(receipt, f"it stays a {memory.kind}; to change that, `mnemo undo {memory.id[-8:]}` first")
     # A repeat that no note answers for, such as a rule's, has stored nothing under its new id.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mnemo.cascade.options import GUARD_OPTIONS
 from mnemo.cascade.prepare import Request
 from mnemo.errors import MnemoError
 from mnemo.markdown.lines import read_line
@@ -23,9 +24,9 @@ class Split(NamedTuple):
 def split_request(request: Request, ask: Ask | None) -> Split:
     """Splits when told to, or when a terminal agrees to. A caller who gives a title means one memory."""
     options, wanted = request.options, request.options.get("split")
-    is_one = "title" in options or "details" in options or options.get("kind") == "session"
+    is_one = any(name in options for name in ("title", "details", *GUARD_OPTIONS)) or options.get("kind") == "session"
     if wanted and is_one:
-        raise MnemoError("a title, details or a session belong to one memory; leave them out, or do not split")
+        raise MnemoError("a title, details, a guard or a session belong to one memory; leave them out, or do not split")
     if wanted is False or is_one or not any(read_line(line).is_outer_item for line in request.text.split("\n")):
         return Split()
     from mnemo.classify.lists import list_parts

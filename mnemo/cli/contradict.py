@@ -24,6 +24,8 @@ from mnemo.curate.contradict import contradict
         save_option("date"),
         save_option("confidence"),
         save_option("paths", "For a rule: a new scope."),
+        save_option("forbid", "For a rule: text to forbid, in place of its guards."),
+        save_option("forbid_command", "For a rule: a command to forbid, in place of its guards."),
     ],
 )
 @click.argument("ref")

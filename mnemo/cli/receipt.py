@@ -1,5 +1,6 @@
 """A receipt, for people."""
 
+import shlex
 from collections.abc import Iterable
 
 from mnemo.cli.common import at_terminal
@@ -57,8 +58,17 @@ def _print_text(receipt: Receipt, *, verbose: bool) -> None:
     say(styled(f"{headline} {receipt.kind}:", bold=True), plain(receipt.title), aside)
     print_outcomes(each for each in receipt.backends if verbose or not isinstance(each.reason, RoutineReason))
     _print_scope(receipt)
+    _print_guards(receipt)
     for related in receipt.related:
         say(f"  {related.relation:<13}", f"{related.score:<9.2f}", plain_line(related.path))
+
+
+def _print_guards(receipt: Receipt) -> None:
+    for guard in receipt.guards:
+        say(f"  {'guard':<13}", plain(guard))
+    for offer in receipt.guard_offers:
+        how = f"save it again with --{offer.guard.flag}={shlex.quote(offer.guard.text)}"
+        say(styled(f"  {'to guard it':<13} {how}" + (f" ({offer.today})" if offer.today else ""), dim=True))
 
 
 def _print_scope(receipt: Receipt) -> None:

@@ -8,8 +8,11 @@ from mnemo import git
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import unified_diff
 from mnemo.cli.common import dry_run_option, example, subcommand
-from mnemo.cli.output import complain, count, plain, plain_line, print_json, say, short_path, styled
+from mnemo.cli.guards import lint_command, shown_path, unguard_command
+from mnemo.cli.output import complain, count, plain, plain_line, print_json, say, styled
 from mnemo.errors import MnemoError
+from mnemo.guards import comments
+from mnemo.guards.counts import Counts
 from mnemo.hosts import codex
 from mnemo.hosts.claude import rules
 from mnemo.hosts.claude.rules import RuleFile
@@ -26,14 +29,21 @@ def command() -> None:
     """See, check and share the rules that your agent loads."""
 
 
+command.add_command(lint_command)
+command.add_command(unguard_command)
+
+
 @subcommand("list", "mnemo rules list", group=command)
 def list_rules(as_json: bool) -> None:
-    """List your own rules and this project's, with their scopes."""
+    """List your own rules and this project's, with their scopes and guards.
+
+    It shows how often each file has loaded, and each guard has fired, on this machine.
+    """
     project = find_project()
     files = git.list_files(project.worktree) if project.in_git else []
     found = [*rules.user_rules(), *rules.all_rules(project.worktree, files)]
     if as_json:
-        print_json({"rules": [_describe(rule) for rule in found]})
+        print_json({"rules": _described(found, project)})
         return
     _print_rules(found, project)
     tokens = sum(rules.start_up_tokens(rule) for rule in found if rule.base in (None, project.worktree))
@@ -43,6 +53,8 @@ def list_rules(as_json: bool) -> None:
         say(f"{count(len(found), 'rule file')}; about {count(tokens, 'token')} load in every session.")
     if any(rule.faults for rule in found):
         complain("some of these do not load as they seem to; run `mnemo rules check`")
+    elif any(fault for rule in found for fault in comments.faults(rule)):
+        complain("some guards are not in force; run `mnemo rules check`")
 
 
 @subcommand("match", "mnemo rules match src/billing/sign.py", group=command)
@@ -58,11 +70,11 @@ def match(path: str, as_json: bool) -> None:
     if not target.is_relative_to(project.worktree):
         complain(f"{target} is outside {project.worktree}, so only rules that are always on load")
     if as_json:
-        print_json({"rules": [_describe(rule) for rule in found]})
+        print_json({"rules": _described(found, project)})
     elif found:
         _print_rules(found, project)
     else:
-        say(f"No rule loads for {plain(_shown(target, project))}.")
+        say(f"No rule loads for {plain(shown_path(target, project))}.")
 
 
 @subcommand("check", "mnemo rules check", group=command)
@@ -84,7 +96,7 @@ def check(strict: bool, as_json: bool) -> int:
         print_json({"findings": masked([finding.to_json() for finding in findings])[0]})
     else:
         for finding in findings:
-            place = _shown(Path(finding.path or ""), project) + (f":{finding.line}" if finding.line else "")
+            place = shown_path(Path(finding.path or ""), project) + (f":{finding.line}" if finding.line else "")
             say(styled(f"{finding.severity:<7}", fg=_COLOURS[finding.severity]), styled(place, bold=True))
             say(" " * 7, plain(mask(f"{finding.message}; {finding.fix}")[0]))
         fixable = sum(finding.repair is not None for finding in findings)
@@ -131,28 +143,45 @@ def _file_named(path: str, project: Project) -> Path:
     return target if target.is_relative_to(project.worktree) else Path(os.path.realpath(target))
 
 
-def _shown(path: Path, project: Project) -> str:
-    is_inside = project.in_git and path.is_relative_to(project.worktree)
-    return path.relative_to(project.worktree).as_posix() if is_inside else short_path(path)
+def _described(found: list[RuleFile], project: Project) -> list[dict[str, Any]]:
+    counts = Counts(project)
+    return [_describe(rule, counts) for rule in found]
 
 
-def _describe(rule: RuleFile) -> dict[str, Any]:
+def _describe(rule: RuleFile, counts: Counts) -> dict[str, Any]:
     return {
         "path": str(rule.path),
         "paths": list(rule.paths),
         "level": "project" if rule.base else "user",
         "loads": rule.loads,
         "text": mask(rule.body)[0],
-        "faults": [fault.message for fault in rule.faults],
+        "faults": [fault.message for fault in (*rule.faults, *comments.faults(rule))],
+        "loaded": counts.loads(rule.path),
+        "guards": [
+            {
+                "option": guard.option,
+                "text": mask(guard.text)[0],
+                "rule": mask(item.text)[0],
+                "fired": counts.firings(rule.path, str(guard)),
+            }
+            for item in rule.items
+            for guard in comments.guards_of(item)
+        ],
     }
 
 
 def _print_rules(found: list[RuleFile], project: Project) -> None:
+    counts = Counts(project)
     for rule in found:
         is_nested = rule.base not in (None, project.worktree)
         scope = ", ".join(rule.paths) or ("for all of its folder" if is_nested else "always on")
         label = styled(scope, fg="cyan") if rule.loads else styled("not loaded", fg="red")
-        say(styled(_shown(rule.path, project), bold=True), f" {label}")
+        loads = counts.loads(rule.path)
+        loaded = styled(f"(loaded {count(loads, 'time')})", dim=True) if loads else ""
+        say(styled(shown_path(rule.path, project), bold=True), f" {label}", loaded)
         for item in rule.items:
             only_for = f"(only {', '.join(item.only_for)}) " if item.only_for else ""
             say("  -", plain(only_for + one_line(mask(item.text)[0], 110)))
+            for guard in comments.guards_of(item):
+                fired = count(counts.firings(rule.path, str(guard)), "time")
+                say("   ", styled(mask(str(guard))[0], fg="yellow"), styled(f"(fired {fired})", dim=True))

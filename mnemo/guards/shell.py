@@ -1,10 +1,12 @@
 """Which programs a shell command line runs. Nothing is run or expanded; `shlex` knows no substitutions or heredocs."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 _MAX_DEPTH = 20
+_MAX_FOLDER_CHARS = 1000
 _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash"))
 _KEYWORDS = frozenset(("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "coproc"))
 
@@ -47,6 +49,7 @@ _WRAPPERS = {
 class Run(NamedTuple):
     words: list[str]  # without quotes, redirections and leading assignments
     is_wrapper: bool = False  # such as `sudo` or `bash -c`; what it runs is listed too
+    folder: str = ""  # where the `cd`s before it lead, from where the line starts
 
 
 class _UnparsableError(Exception):
@@ -54,7 +57,7 @@ class _UnparsableError(Exception):
 
 
 def simple_commands(command: str) -> list[list[str]]:
-    """The words of each command that a line runs, unwrapped and without redirections. None if it cannot be parsed."""
+    """The words of each command that a line runs, unwrapped and without redirections; empty if unparsable."""
     return [run.words for run in runs(command) if not run.is_wrapper]
 
 
@@ -79,10 +82,11 @@ class _Heredoc(NamedTuple):
 
 
 class _Parser:
-    def __init__(self, text: str, depth: int, unless_comment: str) -> None:
+    def __init__(self, text: str, depth: int, unless_comment: str, folder: str = "") -> None:
         if depth > _MAX_DEPTH:
             raise _UnparsableError
         self._text, self._at, self._depth, self._unless_comment = text, 0, depth, unless_comment
+        self._folder = folder
         self._found: list[Run] = []
         self._heredocs: list[_Heredoc] = []
 
@@ -101,6 +105,7 @@ class _Parser:
     def _list(self, *, in_brackets: bool) -> None:
         """Read commands up to the end of the text, or else the closing bracket."""
         words: list[str] = []
+        outer_folder = self._folder
         line_start, open_cases, in_pattern, in_test = len(self._found), 0, False, False
 
         def end_command() -> None:
@@ -127,6 +132,7 @@ class _Parser:
                 self._at += 1
                 if not in_pattern:
                     if in_brackets:
+                        self._folder = outer_folder
                         return
                     raise _UnparsableError
                 in_pattern = False
@@ -185,7 +191,7 @@ class _Parser:
             if _runs_its_input(heredoc.words):
                 self._add_script("\n".join(lines), self._depth)
             elif heredoc.expands:
-                body = _Parser("\n".join(lines), self._depth + 1, self._unless_comment)
+                body = _Parser("\n".join(lines), self._depth + 1, self._unless_comment, self._folder)
                 body._quoted(closing="")
                 self._found += body._found
 
@@ -276,14 +282,24 @@ class _Parser:
         if depth > _MAX_DEPTH:
             raise _UnparsableError
         inner, script = _wrapped(words), _script(words)
-        self._found.append(Run(words, bool(inner or script)))
+        self._found.append(Run(words, bool(inner or script), self._folder))
+        if words[0] in ("cd", "pushd", "popd"):
+            self._folder = _folder_after(words, self._folder)
         if script:
             self._add_script(script, depth)
         for command in [inner] if inner else _run_by_find(words):
             self._add(command, depth + 1)
 
     def _add_script(self, script: str, depth: int) -> None:
-        self._found += _Parser(script, depth + 1, self._unless_comment).parse()
+        self._found += _Parser(script, depth + 1, self._unless_comment, self._folder).parse()
+
+
+def _folder_after(words: list[str], folder: str) -> str:
+    """Going back, or to a place that only the shell knows, counts as going to where the line started."""
+    target = words[-1]
+    if len(words) == 1 or target == "-" or "$" in target or len(folder) + len(target) > _MAX_FOLDER_CHARS:
+        return ""
+    return target if target.startswith("~") else posixpath.normpath(posixpath.join(folder, target))
 
 
 def _wrapped(words: list[str]) -> list[str]:

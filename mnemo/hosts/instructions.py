@@ -14,6 +14,14 @@ _HTML_LINE = rf"(?m)^([ \t>]*+(?:{MARKER}[ \t>]++)*+)<(?=[A-Za-z/!?])"
 # An import starts a run of text: after a space, after markup, or after an escaped character.
 _IMPORT = r"@(?=[\w./~-])(?:(?<![^\s\ufeff*_~\[\]`)>@\\]@)|(?<=\\[!-/:-?\[-`{-~]@))"
 _QUALIFIER = r"Only for (`[^`\n]+`(?:, `[^`\n]+`)*+):\s+"
+_GUARD = r"(?i)<!--[ \t]*+mnemo[: \t]++(?:forbid|guard)"
+
+
+class GuardLine(NamedTuple):
+    """A line with a comment that is meant as a guard, be it a malformed one. `guards.comments` reads it."""
+
+    number: int
+    text: str
 
 
 class Item(NamedTuple):
@@ -25,6 +33,12 @@ class Item(NamedTuple):
     marker: str  # such as `- ` or `2. `; empty for a paragraph
     heading: str  # of its section
     only_for: tuple[str, ...]  # globs that the item itself states, where its file loads more widely
+    guard_lines: tuple[GuardLine, ...] = ()  # right below it
+
+    @property
+    def end_line(self) -> int:
+        """Its last line, or that of its last guard."""
+        return self.guard_lines[-1].number if self.guard_lines else self.last_line
 
 
 class Import(NamedTuple):
@@ -43,7 +57,7 @@ def items(text: str, first_line: int = 1) -> list[Item]:
     found: list[Item] = []
     lines: list[str] = []
     marker = heading = ""
-    start = 0
+    start, is_below_item = 0, False
 
     def finish() -> None:
         if body := "\n".join(lines).rstrip():
@@ -60,7 +74,12 @@ def items(text: str, first_line: int = 1) -> list[Item]:
         elif line.hidden == "code" and lines:
             lines.append(line.text)
         elif line.hidden == "comment" or line.level or (not line.hidden and re.match(_RULER, line.text)):
+            is_guard = line.hidden == "comment" and is_guard_line(line.text)
+            is_below_item = is_guard and (is_below_item or bool(lines))
             finish()
+            if is_below_item and found:
+                guard = GuardLine(line.number + first_line - 1, line.text)
+                found[-1] = found[-1]._replace(guard_lines=(*found[-1].guard_lines, guard))
             heading = line.title if line.level else heading
         elif not is_blank:
             opened = _opening(line)
@@ -70,6 +89,24 @@ def items(text: str, first_line: int = 1) -> list[Item]:
             lines.append(line.text[len(opened) :])
     finish()
     return found
+
+
+def is_guard_line(line: str) -> bool:
+    return bool(re.match(_GUARD, line)) and "-->" in line
+
+
+def guard_lines(text: str, first_line: int = 1) -> list[GuardLine]:
+    """Every line that seems meant as a guard, wherever it stands, but for examples in code."""
+    if "<!--" not in text:
+        return []
+    lines = (line for line in read_lines(text, holding="<!--", skip_frontmatter=False) if line.hidden != "code")
+    return [
+        GuardLine(line.number + first_line - 1, line.text)
+        for line in lines
+        if (mark := re.search(_GUARD, line.text))
+        and line.text[mark.start() - 1 : mark.start()] != "\\"
+        and not span_at(code_spans(f"x{line.text}".replace("<", "x")), mark.start() + 1)  # in backticks
+    ]
 
 
 def _opening(line: Line) -> str:
@@ -86,10 +123,10 @@ def add_item(text: str, addition: str, *, after: Item | None, only_for: Sequence
         gap = "\n" if text.strip() and not text.endswith("\n\n") else ""
         return f"{text}{gap}{render_item(addition, '- ', only_for)}\n"
     lines = text.split("\n")
-    head, tail = "\n".join(lines[: after.last_line]), "\n".join(lines[after.last_line :])
+    head, tail = "\n".join(lines[: after.end_line]), "\n".join(lines[after.end_line :])
     previous = read_line(after.marker)
     marker = previous.indent + previous.next_marker + previous.gap or _least_marker(addition)
-    above = lines[max(after.line - 3, 0) : after.line - 1]
+    above = [line for line in lines[: after.line - 1] if not is_guard_line(line)][-2:]
     is_spaced = len(above) == 2 and not above[1].strip() and _opening(read_line(above[0]))
     gap = "\n" if is_spaced or not after.marker else ""
     return f"{closed(head)}\n{gap}{render_item(addition, marker, only_for)}\n{tail}"
@@ -109,9 +146,9 @@ def replace_item(text: str, item: Item, replacement: str) -> str:
 
 
 def remove_item(text: str, item: Item) -> str:
-    """`text` without one of its items, and without the blank line that only set it apart."""
+    """`text` without one of its items, its guards, and the blank line that only set it apart."""
     lines = text.split("\n")
-    above, below = lines[: item.line - 1], lines[item.last_line :]
+    above, below = lines[: item.line - 1], lines[item.end_line :]
     if above and below and not above[-1].strip() and not below[0].strip():
         above.pop()
     return "\n".join([*above, *below])
@@ -166,7 +203,10 @@ def without_comments(text: str) -> str:
     pieces, position = [], 0
     for start, end in stripped_comments(text):
         pieces.append(text[position:start])
-        position = end
+        # A guard leaves no gap in its list.
+        following = text[end : end + 20].removeprefix("\n")
+        is_in_list = following[:1] in ("\n", "<") or read_line(following.partition("\n")[0]).marker
+        position = end + bool(is_in_list and text.startswith("\n", end) and is_guard_line(text[start:end]))
     return "".join([*pieces, text[position:]])
 
 

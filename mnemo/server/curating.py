@@ -40,6 +40,8 @@ class ContradictArguments(Arguments):
     source: str | None = Field(None, description="Where the correction came from")
     confidence: float | None = Field(None, description="How likely it is to be true, 0 to 1")
     paths: Texts | None = Field(None, description="For a rule: a new scope")
+    forbid: Texts | None = Field(None, description="For a rule: text to forbid, in place of its guards")
+    forbid_command: Texts | None = Field(None, description="For a rule: a command to forbid, in place of its guards")
     dry_run: DryRun = False
 
 

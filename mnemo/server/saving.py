@@ -92,6 +92,15 @@ class ScopeChoice(Shape):
     why: str
 
 
+class Guard(Shape):
+    option: str
+    text: str
+
+
+class GuardOffer(Guard):
+    lines: int | None
+
+
 class Saved(Shape):
     status: Status
     id: str | None
@@ -104,6 +113,8 @@ class Saved(Shape):
     backends: list[Share]
     choice: Choice | None = None
     scope_choices: list[ScopeChoice] | None = None
+    guards: list[Guard] | None = None
+    guard_offers: list[GuardOffer] | None = None
     items: list[Json] | None = None
 
 

@@ -17,6 +17,7 @@ from mnemo.backends.base import (
     Target,
     reverse_file,
 )
+from mnemo.backends.project_rules import guarding
 from mnemo.backends.project_rules import sources as sources
 from mnemo.backends.project_rules.saving import DeclinedError, Placed, obstacle, plan_removal, plan_save, top_of
 from mnemo.changes.executor import Change
@@ -60,13 +61,13 @@ def deliver(delivery: Delivery) -> Outcome:
         return Outcome(NAME, "skipped", reason=f"{beyond}; save it from there")
     try:
         with delivery.change.about(item=memory.text):
-            (placed, unsynced), _ = delivery.apply(lambda plan: plan_save(plan, memory, scope.globs, base))
+            (placed, warnings), _ = delivery.apply(lambda plan: plan_save(plan, memory, scope.globs, base))
     except DeclinedError as error:
         return Outcome(NAME, "skipped", reason=str(error))
 
     rule = placed.rule
-    delivery.scope = rule.paths
-    delivery.warnings += unsynced
+    delivery.scope, delivery.guards = rule.paths, placed.guards
+    delivery.warnings += [*warnings, *guarding.warnings(memory, rule, base)]
     touched = {str(step.path) for step in delivery.change.steps}
     if touched.isdisjoint([str(rule.path), *memory.replaces_rule[:1]]):
         return Outcome(NAME, "unchanged", str(rule.path), "the rule is already there")
@@ -104,7 +105,9 @@ def erase(target: Target, change: Change) -> Erased:
 
 
 def reverse(step: Step, place: Place, change: Change) -> Reversal:
-    return reverse_file(step, change, lambda: _rule_files(place.project) if saved_item(step) else ())
+    return reverse_file(
+        step, change, lambda: _rule_files(place.project) if saved_item(step) else (), guarding.plan_undo
+    )
 
 
 def plan_after_undo(plan: Plan, step: Step) -> None:

@@ -23,12 +23,14 @@ _GENERIC = "rules conventions guidelines standards instructions general notes pr
 
 def holder(rules: Iterable[RuleFile], text: str, scope: Sequence[str]) -> RuleFile | None:
     """The file that already gives this rule wherever `scope` asks for it."""
+    return next((rule for rule in rules if held_item(rule, text, scope)), None)
+
+
+def held_item(rule: RuleFile, text: str, scope: Sequence[str]) -> Item | None:
+    """The item by which a file gives this rule wherever `scope` asks for it."""
     key = item_key(text)
-    for rule in rules:
-        same = (item for item in rule.items if item_key(item.text) == key) if key in rule.keys else ()
-        if any(globs.covers(item.only_for or rule.paths, scope) for item in same):
-            return rule
-    return None
+    same = (item for item in rule.items if item_key(item.text) == key) if key in rule.keys else ()
+    return next((item for item in same if globs.covers(item.only_for or rule.paths, scope)), None)
 
 
 def best_file(rules: Iterable[RuleFile], text: str, scope: tuple[str, ...], *, is_guess: bool) -> RuleFile | None:

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from mnemo.backends.project_rules import placement
+from mnemo import git
+from mnemo.backends.project_rules import guarding, placement
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.hosts import instructions
@@ -13,7 +14,7 @@ from mnemo.hosts.claude.rule_header import render_header
 from mnemo.hosts.claude.rules import RuleFile
 from mnemo.hosts.registry import all_hosts
 from mnemo.markdown import frontmatter
-from mnemo.memory import Memory
+from mnemo.memory import Guard, Memory
 from mnemo.scope.stated import stated_scope
 
 
@@ -25,6 +26,7 @@ class Placed(NamedTuple):
     rule: RuleFile  # as it is with the rule in it
     added_globs: tuple[str, ...] = ()
     in_place: bool = False  # of the item that it corrects
+    guards: tuple[Guard, ...] = ()
 
 
 def top_of(path: Path) -> Path | None:
@@ -34,12 +36,15 @@ def top_of(path: Path) -> Path | None:
 
 
 def plan_save(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None) -> tuple[Placed, list[str]]:
-    """Where the rule went, and why AGENTS.md could not follow, if so."""
+    """Where the rule went, and warnings: of what became of its guards, and why AGENTS.md could not follow."""
+    inherited, warnings = guarding.inherited(plan, memory)
     corrected = _correct(plan, memory, scope, base) if memory.replaces_rule else None
-    placed = corrected or _place(plan, memory, scope, base)
+    placed = corrected or _to_guard(plan, memory, base) or _place(plan, memory, scope, base)
+    guards = guarding.plan_guards(plan, memory, placed.rule, scope, inherited)
     old_file, old_text = memory.replaces_rule or (placed.rule.path, None)
     tops = dict.fromkeys(filter(None, (top_of(Path(old_file)), top_of(placed.rule.path))))
-    return placed, [warning for top in tops for each in all_hosts() for warning in each.plan_rules(plan, top, old_text)]
+    warnings += [warning for top in tops for each in all_hosts() for warning in each.plan_rules(plan, top, old_text)]
+    return placed._replace(guards=guards), warnings
 
 
 def plan_removal(plan: Plan, path: Path, text: str) -> bool:
@@ -69,6 +74,15 @@ def _correct(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | No
     elif old:
         plan.edit(path, lambda text: instructions.replace_item(text, old, memory.text))
     return Placed(_read_back(plan, before, memory.text, before.paths), in_place=True)
+
+
+def _to_guard(plan: Plan, memory: Memory, base: Path | None) -> Placed | None:
+    """The rule that is saved again to be guarded. Unless the caller gives a scope, it keeps the one that it has."""
+    if not memory.guards or memory.paths or memory.rule_file or memory.replaces_rule:
+        return None
+    found = rules.all_rules(base, git.list_files(base)) if base else rules.user_rules()
+    key = instructions.item_key(memory.text)
+    return next((Placed(rule) for rule in rules.as_planned(found, plan, base) if key in rule.keys), None)
 
 
 def _remove(plan: Plan, path: Path, text: str) -> bool:

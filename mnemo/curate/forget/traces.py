@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,10 @@ from typing import Any
 from mnemo.backends.base import Target
 from mnemo.cascade import outbox
 from mnemo.changes import journal
+from mnemo.errors import MnemoError
 from mnemo.hosts import instructions
 from mnemo.memory import fingerprint
+from mnemo.textfile import read_text
 from mnemo.vault.resolve import link_key
 
 _TELLING_CHARS = 20  # a shorter line could stand in anyone's sentence, so it counts only as a whole line
@@ -64,6 +67,14 @@ def scrub_journal(traces: Traces, changes: Collection[str], unfinished: Collecti
     """
     files: list[str] = []
 
+    def is_trace(above: str | None, record: dict[str, Any]) -> bool:
+        """The line above an edit may be the forgotten rule's guard, which has left its file with it."""
+        if above and instructions.is_guard_line(above):
+            with suppress(OSError, MnemoError):
+                return above not in read_text(record["path"])
+            return True
+        return traces.are_in(above)
+
     def revised(record: dict[str, Any]) -> dict[str, Any] | None:
         event, closed = record["event"], {"id": record["id"], "event": "erased", "reversed": True}
         if record["id"] in changes and (not unfinished or event in ("failed", "reversed", "undone")):
@@ -77,7 +88,7 @@ def scrub_journal(traces: Traces, changes: Collection[str], unfinished: Collecti
             return {**kept, **closed, **({"handle": _bare(record["handle"])} if kept and "handle" in record else {})}
         if traces.files & {record.get("path"), record.get("to")}:
             return closed  # there is nothing left for it to take back
-        hunks = [[*hunk[:3], "" if traces.are_in(hunk[3]) else hunk[3]] for hunk in record.get("hunks", ())]
+        hunks = [[*hunk[:3], "" if is_trace(hunk[3], record) else hunk[3]] for hunk in record.get("hunks", ())]
         said = [value for key, value in record.items() if key not in (*_PLACES, "hunks")]
         if traces.are_in([said, ["\n".join(lines) for hunk in hunks for lines in hunk[1:3]]]):
             files.extend(filter(None, [record.get("path")]))

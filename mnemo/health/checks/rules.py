@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mnemo import git
 from mnemo.changes.plan import Plan
+from mnemo.guards import comments
 from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.moved_globs import DeadGlob, Tree
 from mnemo.health.subject import Subject
@@ -55,6 +56,7 @@ def _faults(rule: RuleFile, top: Path | None) -> Iterator[Finding]:
     for fault in rule.faults:
         is_mended = mended != text and fault.message not in remaining
         yield _finding(rule, fault, "error", _repair(rule, mend, top) if is_mended else None)
+    yield from (_finding(rule, fault, "error") for fault in comments.faults(rule))
     for imported, path in rules.imported_files(rule):
         # In a rule that is always on, an import is most likely meant.
         severity: Severity = "warning" if rule.paths else "info"

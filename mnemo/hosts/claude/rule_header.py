@@ -14,7 +14,7 @@ _EVERYWHERE = "so the rule loads everywhere"
 
 
 class Fault(NamedTuple):
-    """`code` is one of `unscoped`, `glob`, `import` and `not_loaded`. The remedy follows the last `; `."""
+    """`code` is one of `unscoped`, `glob`, `import`, `guard` and `not_loaded`. The remedy follows the last `; `."""
 
     code: str
     line: int

@@ -13,7 +13,7 @@ from mnemo.errors import MnemoError, describe
 from mnemo.hosts import instructions
 from mnemo.hosts.claude import config_dir, globs
 from mnemo.hosts.claude.rule_header import Fault, read_header
-from mnemo.hosts.instructions import Import, Item
+from mnemo.hosts.instructions import GuardLine, Import, Item
 from mnemo.projects import Project
 from mnemo.textfile import WideTextError, has_stray_bytes, is_wide, read_bytes, read_markdown, without_stray_bytes
 from mnemo.vault.names import name_problem
@@ -34,6 +34,7 @@ class RuleFile(NamedTuple):
     faults: tuple[Fault, ...]
     loads: bool = True
     is_utf8: bool = True
+    guard_lines: tuple[GuardLine, ...] = ()  # also those that belong to no item
 
 
 def project_folder(project: Project) -> Path:
@@ -94,6 +95,7 @@ def parse_rule(text: str, path: Path, base: Path | None) -> RuleFile:
         frozenset(instructions.item_key(item.text) for item in items),
         tuple(instructions.imports(body, first_line)),
         header.faults,
+        guard_lines=tuple(instructions.guard_lines(body, first_line)),
     )
 
 
