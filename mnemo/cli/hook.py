@@ -8,8 +8,8 @@ import click
 from mnemo import state
 from mnemo.cli.common import given_vault, subcommand
 from mnemo.cli.output import complain, plain, print_json, say
-from mnemo.errors import MnemoError, describe
 from mnemo.config import load_config
+from mnemo.errors import MnemoError, describe
 from mnemo.hooks import events
 from mnemo.hooks.call import Call
 from mnemo.hooks.events import Event, event_named

@@ -15,7 +15,6 @@ from typing import NamedTuple
 from mnemo import git
 from mnemo.dates import parse_date
 from mnemo.git.history import LOG, NAME_STATUS, RENAMES, file_changes
-from mnemo.markdown.frontmatter import as_list
 from mnemo.projects import Project, known_roots
 from mnemo.search.index import Entry
 from mnemo.vault.note import listed_files
@@ -109,7 +108,9 @@ def changed_files(project: Project, entry: Entry, file: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _changed_since(folder: Path, head: str, commit: str | None, day: datetime.date, files: tuple[str, ...]) -> list[str]:
+def _changed_since(
+    folder: Path, head: str, commit: str | None, day: datetime.date, files: tuple[str, ...]
+) -> list[str]:
     # A file that was new when the note was saved has not changed by being committed.
     names = ("--name-only", "-z", "--no-renames", "--diff-filter=MD")
     paths = ("--", *(f":(literal){each}" for each in files))

@@ -7,13 +7,12 @@ from mnemo.cascade import outbox
 from mnemo.config import Config
 from mnemo.errors import UnavailableError
 from mnemo.hooks.call import Call
-from mnemo.reminders.pool import belongs_to, remote_of
 from mnemo.hooks.quoting import ROOM, marked_as_notes, memory_line, quoted
 from mnemo.memory import fingerprint
-from mnemo.projects import Project, find_project
+from mnemo.projects import Project
+from mnemo.reminders.pool import belongs_to, remote_of
 from mnemo.search.index import Entry, Index
 from mnemo.search.standing import Standing, lifecycle, standings
-from mnemo.search.time_limited import time_limited_index
 
 _RECENT_SESSIONS = 5
 _MAX_OPEN_ITEMS = 10

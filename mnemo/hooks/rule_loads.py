@@ -48,7 +48,9 @@ def unseen_rules(call: Call, file: str, *, may_repeat: bool) -> str | None:
     if call.conversation.path is None or len(seen) >= MAX_KEYS:
         return None
     # A rule in a subfolder's `.claude/rules/` loads as late as a scoped one.
-    late = [each for each in rules.loaded_for(call.project, file) if each.body and (each.paths or _is_nested(call, each))]
+    late = [
+        each for each in rules.loaded_for(call.project, file) if each.body and (each.paths or _is_nested(call, each))
+    ]
     unseen = [each for each in late if _key(each.path) not in seen and each.path != call.project.worktree / file]
     new = record(call, [each.path for each in unseen])
     transcript = _transcript(call) if new else b""

@@ -18,7 +18,6 @@ def _capture(call: Call, message: str) -> None:
     from mnemo.draft import Draft
     from mnemo.masking.secrets import mask
     from mnemo.memory import new_id, today
-    from mnemo.projects import find_project
 
     project = call.project
     drafts = [

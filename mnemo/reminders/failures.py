@@ -62,6 +62,7 @@ class _Held(NamedTuple):
 
     blocks: list[list[_Line]]
     quotes: list[_Line]
+    sentences: list[_Line]
     prose: Words
 
 
@@ -120,33 +121,47 @@ def _held_in(text: str) -> _Held:
     edges = [0, *(edge for span in spans for edge in span), len(text)]
     prose = "\n".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
     quotes = [_line(match[match.lastindex or 0]) for match in re.finditer(_QUOTED, prose)]
+    # A message may be a sentence of its own.
+    sentences = map(_line, re.split(r"[.!?]\s|\n", re.sub(_QUOTED, "", prose)))
+    messages = [each for each in sentences if each.is_complaint and 3 < len(each.words) < 10]
     unquoted = re.sub(_QUOTED, lambda match: "\0" if len(match[0].split()) > 3 else match[0], prose)
-    return _Held(blocks, quotes, tuple(map(str.lower, _words(unquoted))))
+    return _Held(blocks, quotes, messages, tuple(map(str.lower, _words(unquoted))))
 
 
 def _matches(held: _Held, lines: Sequence[_Line]) -> Iterator[tuple[_Line, float]]:
     """The lines of the output that the note has, each with the weight of the words in common."""
-    has_message = any(each.is_complaint and len(each.words) > 3 for part in (held.quotes, *held.blocks) for each in part)
+    has_message = any(
+        each.is_complaint and len(each.words) > 3 for part in (held.quotes, *held.blocks) for each in part
+    )
     for line in lines:
         if line.codes.intersection(held.prose) and not has_message:
             yield line, 2.0
-        if line.is_complaint or len(line.words) > 5:
-            run = _shared(line.words, held.prose, shortest=3)
-            needed = 2.5 if line.is_complaint and _weight(run) >= 0.6 * _weight(line.words) else 3.5
-            if len(run) > 3 and _weight(run) >= needed + 2 * (not line.is_complaint):
-                yield line, _weight(run)
-        for quote in held.quotes:
+        if weight := _in_prose(line, held.prose):
+            yield line, weight
+        for quote in (*held.quotes, *held.sentences):
             if weight := _agreement(quote, line):
                 yield line, weight
     for block in held.blocks:
         yield from _block_matches([each for each in block if each.is_complaint] or block, lines)
 
 
+def _in_prose(line: _Line, prose: Words) -> float:
+    """The weight of the words that unmarked prose has of a line, or zero if that could be chance."""
+    run = _shared(line.words, prose, shortest=3)
+    weight, is_its_start = _weight(run), tuple(run[:5]) == line.words[:5]
+    if not line.is_complaint:
+        return weight if weight >= 5.5 else 0
+    is_most = weight >= 0.6 * _weight(line.words) or is_its_start
+    return weight if len(run) > 3 and weight >= (2.5 if is_most else 3.5) else 0
+
+
 def _block_matches(block: Sequence[_Line], lines: Sequence[_Line]) -> list[tuple[_Line, float]]:
     """A pasted block also has the lines that any failure of its tool prints, so about half of it must recur."""
     best = {own: max(((line, _agreement(own, line)) for line in lines), key=lambda pair: pair[1]) for own in block}
     matched = sum(_weight(own.words) for own in block if best[own][1])
-    return [pair for pair in best.values() if pair[1]] if 2 * matched >= sum(_weight(own.words) for own in block) else []
+    return (
+        [pair for pair in best.values() if pair[1]] if 2 * matched >= sum(_weight(own.words) for own in block) else []
+    )
 
 
 def _agreement(saved: _Line, printed: _Line) -> float:
@@ -157,12 +172,20 @@ def _agreement(saved: _Line, printed: _Line) -> float:
     weight = _weight(shared)
     of_saved, of_printed = weight / _weight(saved.words), weight / _weight(printed.words)
     if not (saved.is_complaint and printed.is_complaint):  # such as a command, which the output may echo
-        return weight if len(shared) > 3 and ((weight >= 3 and of_saved > 0.99) or (weight >= 5 and of_saved > 0.7)) else 0
+        return (
+            weight if len(shared) > 3 and ((weight >= 3 and of_saved > 0.99) or (weight >= 5 and of_saved > 0.7)) else 0
+        )
+    # One message with other values in it. It needs a word of its own, since `No module named x` is every missing module.
+    slots = max(len(saved.words), len(printed.words)) - len(shared)
+    has_other_values = (
+        len(shared) >= 2 + slots + (slots < 2) and slots <= 2 and weight > _PLAIN_WEIGHT * len(shared) + 0.1
+    )
     is_same = (
-        (of_saved > 0.99 and weight >= 1.8)
-        or (min(of_saved, of_printed) >= 0.6 and weight >= 3.4)
-        or (max(of_saved, of_printed) >= 0.75 and weight >= 3.4)
-        or (max(of_saved, of_printed) >= 0.5 and weight >= 6)
+        has_other_values
+        or (of_saved > 0.99 and weight >= 1.8)
+        or (of_printed > 0.99 and weight >= 2.5)
+        or (weight >= 3.4 and (min(of_saved, of_printed) >= 0.6 or max(of_saved, of_printed) >= 0.75))
+        or (weight >= 6 and max(of_saved, of_printed) >= 0.5)
     )
     return weight if is_same else 0
 

@@ -75,6 +75,10 @@ class _File:
         if any(f"/{each}".endswith(f"/{word}") for each in listed):
             return False
         namesakes = listing(self.top).files_ending(word)
+        if namesakes[1:] and len(namesakes) <= _MAX_OTHER_FILES:
+            names = {word for word, _ in code_words(note.text) if word.isidentifier() and is_compound(word)}
+            using = [each for each in namesakes if names.intersection(re.findall(r"\w+", _source(self.top / each)))]
+            namesakes = using or namesakes
         in_named_folder = [each for each in namesakes if _folder_is_named(each, note.text)]
         likely = in_named_folder or [each for each in namesakes if not re.search(_TEST, each)] or namesakes
         return likely in ([], [self.path])
@@ -112,7 +116,7 @@ class _File:
             return 0
         if owners:
             is_its_owner = self.defined.get(owners[-1]) or (is_top and owners[-1] in self.module[-2:])
-            return _MODULE if is_its_owner else _MEMBER if owners[-1].islower() and parts > 2 else 0
+            return _MODULE if is_its_owner else _MEMBER if owners[-1].islower() and parts > 2 and not is_top else 0
         if re.search(_TEST, self.path) and parts < 3 and PurePosixPath(self.path).stem != "conftest":
             return 0  # tests define stand-ins under the names of real things
         if is_top:

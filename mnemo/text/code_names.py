@@ -66,7 +66,7 @@ def defined_names(source: str) -> dict[str, bool]:
         is_top = not (match["indent"] or match["receiver"])
         is_variable = match["assigned"] or match["keyword"] in ("const", "let", "var", "val")
         # Below the top, a variable is a function's own, unless it is a constant or in one of Go's blocks.
-        if is_top or not is_variable or name[0].isupper() or match["indent"] == "\t":
+        if is_top or not is_variable or name.lstrip("_")[:1].isupper() or match["indent"] == "\t":
             is_type = match["keyword"] in ("class", "struct", "enum", "interface") and len(match["indent"]) <= 4
             found[name] = found.get(name, False) or is_top or is_type or (bool(is_variable) and name.isupper())
     return found

@@ -1,0 +1,82 @@
+"""Measure what the hooks show: save a set's memories in a clone of its repository, then send its events to a server.
+
+A related event is right if one of its wanted notes is shown, and an unrelated one if nothing is. Each event is a
+conversation of its own. The clone must be at the commit on the set's first line, and is not changed.
+"""
+
+import argparse
+import contextlib
+import json
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from scripts.bench import vaults
+from scripts.bench.agent import Server
+from scripts.bench.process import Sandbox
+from scripts.bench.scenarios import MNEMO, configure
+from scripts.measuring.running import read_lines
+
+SETS = Path(__file__).with_name("hook_data")
+_SHARES = (("right", "related"), ("noisy", "unrelated"))
+
+
+def save_memories(sandbox: Sandbox, memories: list[dict]) -> dict[str, str]:
+    """Returns, for each memory, the end of its id, by which a hook names it."""
+    options = {"on_duplicate": "create", "on_conflict": "keep", "split": False}
+    batch = "".join(json.dumps({"text": each["text"], "kind": each["kind"], **options}) + "\n" for each in memories)
+    receipts = map(json.loads, sandbox.run([MNEMO, "save", "--batch", "-", "--json"], batch).stdout.splitlines())
+    return {each["memory"]: receipt["id"][-8:] for each, receipt in zip(memories, receipts, strict=True)}
+
+
+def hook_fields(event: dict, clone: Path) -> dict:
+    if event["event"] == "file":
+        given = {"file_path": str(clone / event["path"])}
+        return {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": given}
+    if event["event"] == "failure":
+        return {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "error": event["error"]}
+    return {"hook_event_name": "UserPromptSubmit", "prompt": event["prompt"]}
+
+
+def measure(server: Server, events: list[dict], ids: dict[str, str]) -> Counter:
+    counts = Counter()
+    for number, event in enumerate(events):
+        fields = {**hook_fields(event, server.work), "cwd": str(server.work), "session_id": str(number)}
+        said = json.loads(server.run(["hook", json.dumps(fields)]).stdout).get("hookSpecificOutput", {})
+        shown = {name for name, ending in ids.items() if f"id {ending}" in said.get("additionalContext", "")}
+        if event["wanted"]:
+            counts.update({(event["event"], "related"): 1, (event["event"], "right"): bool(shown & {*event["wanted"]})})
+            counts.update({"shown": len(shown), "fair": len(shown & {*event["wanted"], *event["fine"]})})
+        elif not event["fine"]:
+            counts.update({(event["event"], "unrelated"): 1, (event["event"], "noisy"): bool(said)})
+    return counts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("set", choices=[path.stem for path in SETS.glob("*.jsonl")])
+    parser.add_argument("clone", type=Path)
+    parser.add_argument("--model", type=Path, help="a sentence model's folder; without one, prompts match by word")
+    parser.add_argument("--vault", type=Path, help="save the memories into a copy of this vault")
+    arguments = parser.parse_args()
+    lines = read_lines(SETS / f"{arguments.set}.jsonl")
+    with contextlib.ExitStack() as cleanup:
+        sandbox = Sandbox(Path(cleanup.enter_context(tempfile.TemporaryDirectory())).resolve(), {})
+        sandbox.work = arguments.clone.resolve()
+        vaults.copy(arguments.vault, sandbox.vault) if arguments.vault else sandbox.vault.mkdir()
+        configure(sandbox, **({"semantic": {"model": str(arguments.model.resolve())}} if arguments.model else {}))
+        ids = save_memories(sandbox, [each for each in lines if "memory" in each])
+        sandbox.run([MNEMO, "index", *(["--semantic"] if arguments.model else [])])
+        server = Server(sandbox, cleanup)
+        time.sleep(10 if arguments.model else 0)  # for the server to load it
+        counts = measure(server, [each for each in lines if "event" in each], ids)
+    print("| Event | The right note came | An unrelated one brought something |\n|---|---|---|")
+    for kind in ("file", "failure", "prompt"):
+        right, noisy = (f"{counts[kind, part]} of {counts[kind, whole]}" for part, whole in _SHARES)
+        print(f"| {kind} | {right} | {noisy} |")
+    print(f"\nOf {counts['shown']} notes shown for related events, {counts['fair']} were labelled wanted or fine.")
+
+
+if __name__ == "__main__":
+    main()
