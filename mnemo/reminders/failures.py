@@ -27,14 +27,15 @@ _NOISE_FROM = 5  # a line that so many notes have is a tool's own chatter
 _PLAIN_WEIGHT = 0.4
 
 _COMPLAINT = (
-    r"(?i)err(?:or|no|\b|_)|fail|exception|panic|fatal|n[o']t\b|\bno\b|unable|invalid|denied|refused|missing|un(?:expected|"
-    r"known|supported|defined|recogni|resolved|used|handled|authori)|timed? ?out|exceeded|too (?:many|long|large)|already|"
-    r"must|require|mismatch|conflict|reject|illegal|forbidden|killed|abort|deprecated|warn|\bbad\b|expected|out of|✘|✖"
+    r"(?i)err(?:or|no|\b|_)|fail|exception|panic|fatal|n[o']t\b|\bno\b|\bnon\b|unable|invalid|denied|refused|missing|"
+    r"un(?:expected|known|supported|defined|recogni|resolved|used|handled|authori)|in(?:consistent|compatible|correct)|"
+    r"timed? ?out|exceeded|too (?:many|long|large)|already|must|require|mismatch|conflict|reject|illegal|forbidden|"
+    r"killed|abort|deprecated|warn|\bbad\b|expected|out of|ambiguous|duplicate|wrong|malformed|corrupt|broken"
 )
 _CHATTER = (
     r"(?i)^\W*(?:at .*[:(]|File \"|Traceback|goroutine \d|created by|Exit code|exit status|Require stack|Node\.js v|"
-    r"during handling|the above exception|FAIL\b(?!ED)(?!.*error)|ok\s|found \d+ (?:error|problem)|\d+ (?:error|problem|"
-    r"failed|passed)|test (?:files|result|suites)|tests?:?\s+\d|short test summary)|^\s*(?:[$%>+] |\d+ *[|│])|"
+    r"during handling|the above exception|FAIL\b(?!.*error)|ok\s|found \d+ (?:error|problem)|short test summary|"
+    r"\d+ (?:error|problem|failed)|test (?:files|result|suites)|tests?:?\s+\d)|^\s*(?:[$%>+] |\d+ *[|│])|"
     r"complete log of this run|command failed with exit code|process completed with exit|could not compile|"
     r"aborting due to|RUST_BACKTRACE|for more information|make(?:\[\d+\])?: \*\*\*|\d+ passed|lifecycle"
 )
@@ -43,7 +44,7 @@ _PLAIN = ENGLISH | word_set("""
     error err errors fatal failed failure fail warning exception cannot could unable found invalid unknown expected
     unexpected such file directory module named object attribute type read reading properties property undefined defined
     function argument value name key line code exit status command run npm pnpm build test tests assert assignable exist
-    panic runtime t e
+    panic runtime permission denied connection refused e
 """)
 _CODE = r"[A-Z]{1,4}\d{3,5}|ERR_[A-Z_]{6,}|E(?!RROR|NOENT|LIFECYCLE|XCEPTION|XPECT)[A-Z]{5,}"
 _QUOTED = r"``(.+?)``|`([^`\n]+)`|\"([^\"\n]+)\"|“([^”\n]+)”"
@@ -55,6 +56,7 @@ class _Line(NamedTuple):
     words: Words
     is_complaint: bool
     codes: frozenset[str]
+    cause: Words  # the end of `context: context: cause`, which alone tells two such errors apart
 
 
 class _Held(NamedTuple):
@@ -85,27 +87,36 @@ def _telling_lines(output: str, has_failed: bool) -> list[_Line]:
         output = f"{output[:_END_CHARS]}\n{output[-_END_CHARS:]}"
     texts = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", output).splitlines()
     ends_first = sorted(range(len(texts)), key=lambda at: min(at + 1, len(texts) - 1 - at))
-    lines = _lines(texts[at] for at in ends_first[: 10 * _MAX_LINES])
+    lines = _lines((texts[at] for at in ends_first[: 10 * _MAX_LINES]), with_clauses=True)
     lines.sort(key=lambda line: not line.is_complaint)
     return [line for line in lines if has_failed or line.is_complaint][:_MAX_LINES]
 
 
-def _lines(texts: Iterable[str]) -> list[_Line]:
-    lines = (_line(text) for text in (text[:_LINE_CHARS] for text in texts) if not re.search(_CHATTER, text))
+def _lines(texts: Iterable[str], *, with_clauses: bool = False) -> list[_Line]:
+    """With clauses, the last two of a line count as lines too, since a note may have the cause without its context."""
+    lines = []
+    for text in (text[:_LINE_CHARS] for text in texts):
+        if not re.search(_CHATTER, text):
+            lines.append(whole := _line(text))
+            clauses = [each for each in map(_line, text.split(": ") if with_clauses else ()) if each.words]
+            lines += (each._replace(is_complaint=whole.is_complaint) for each in clauses[-2:] if each.words[1:])
     return list(dict.fromkeys(line for line in lines if line.words))
 
 
 def _line(text: str) -> _Line:
-    words = _words(text)
+    clauses = [_words(clause) for clause in text.split(": ")]
+    words = [word for clause in clauses for word in clause]
     codes = frozenset(word.lower() for word in words if _is_code(word))
-    return _Line(tuple(map(str.lower, words)), bool(codes or re.search(_COMPLAINT, " ".join(words))), codes)
+    is_complaint = bool(codes or re.search(_COMPLAINT, " ".join(words)))
+    cause = [word.lower() for clause in clauses[max(len(clauses) - 2, 2) :] for word in clause]
+    return _Line(tuple(map(str.lower, words)), is_complaint, codes, tuple(cause) if clauses[3:] else ())
 
 
 def _words(text: str) -> list[str]:
-    """Without paths, addresses and anything with a digit, but for an error's code."""
+    """Without paths, addresses and anything with a digit, but for an error's code or a constant."""
     kept = (each for each in re.split(r"[\s\"`,]+", text) if not re.search(r"[/\\]\w|\.\w+[:(]\d", each))
     words = re.findall(r"\w+(?:'t)?", " ".join(kept).replace("’", "'"))
-    return [word for word in words if word.strip("_") and (not re.search(r"\d", word) or re.fullmatch(_CODE, word))]
+    return [word for word in words if re.fullmatch(rf"_*[^\W\d_][^\W\d]*|[A-Z_]{{4,}}\d|{_CODE}", word)]
 
 
 def _is_code(word: str) -> bool:
@@ -147,10 +158,12 @@ def _matches(held: _Held, lines: Sequence[_Line]) -> Iterator[tuple[_Line, float
 
 def _in_prose(line: _Line, prose: Words) -> float:
     """The weight of the words that unmarked prose has of a line, or zero if that could be chance."""
-    run = _shared(line.words, prose, shortest=3)
+    run = _shared(line.words, prose, shortest=min(len(line.words), 3))
     weight, is_its_start = _weight(run), tuple(run[:5]) == line.words[:5]
     if not line.is_complaint:
         return weight if weight >= 5.5 else 0
+    if _weight(line.words) - weight < 1 and re.search(_COMPLAINT, " ".join(run)):
+        return weight if weight >= 1.8 and weight > _PLAIN_WEIGHT * len(run) else 0
     is_most = weight >= 0.6 * _weight(line.words) or is_its_start
     return weight if len(run) > 3 and weight >= (2.5 if is_most else 3.5) else 0
 
@@ -167,27 +180,30 @@ def _block_matches(block: Sequence[_Line], lines: Sequence[_Line]) -> list[tuple
 def _agreement(saved: _Line, printed: _Line) -> float:
     """The weight of the words in common, or zero if these are two errors."""
     shared = _shared(saved.words, printed.words, shortest=1)
-    if len(shared) < 2:
+    if len(shared) < 2 or 2 * _weight(word for word in saved.cause if word in shared) < _weight(saved.cause):
         return 0
     weight = _weight(shared)
     of_saved, of_printed = weight / _weight(saved.words), weight / _weight(printed.words)
-    if not (saved.is_complaint and printed.is_complaint):  # such as a command, which the output may echo
-        return (
-            weight if len(shared) > 3 and ((weight >= 3 and of_saved > 0.99) or (weight >= 5 and of_saved > 0.7)) else 0
+    has_all = len(shared) == len(saved.words)
+    if not printed.is_complaint:  # such as a command, which the output may echo
+        is_same = len(shared) > 3 and ((weight >= 3 and has_all) or (weight >= 5 and of_saved > 0.7))
+    elif not saved.is_complaint:
+        is_same = len(shared) > 2 and ((weight >= 2.4 and has_all) or (weight >= 3.4 and of_saved > 0.7))
+    else:
+        is_same = (
+            _differ_in_values(saved.words, printed.words, shared)
+            or (has_all and weight >= 1.8)
+            or (len(shared) == len(printed.words) and weight >= 2.5)
+            or (weight >= 3.4 and (min(of_saved, of_printed) >= 0.6 or max(of_saved, of_printed) >= 0.75))
+            or (weight >= 6 and max(of_saved, of_printed) >= 0.5)
         )
-    # One message with other values in it. It needs a word of its own, since `No module named x` is every missing module.
-    slots = max(len(saved.words), len(printed.words)) - len(shared)
-    has_other_values = (
-        len(shared) >= 2 + slots + (slots < 2) and slots <= 2 and weight > _PLAIN_WEIGHT * len(shared) + 0.1
-    )
-    is_same = (
-        has_other_values
-        or (of_saved > 0.99 and weight >= 1.8)
-        or (of_printed > 0.99 and weight >= 2.5)
-        or (weight >= 3.4 and (min(of_saved, of_printed) >= 0.6 or max(of_saved, of_printed) >= 0.75))
-        or (weight >= 6 and max(of_saved, of_printed) >= 0.5)
-    )
     return weight if is_same else 0
+
+
+def _differ_in_values(saved: Words, printed: Words, shared: list[str]) -> bool:
+    """Whether both are one message with other values. `No module named x` is too plain: it is every missing module."""
+    values, own = max(len(saved), len(printed)) - len(shared), sum(_weight([word]) == 1 for word in shared)
+    return values <= 2 and (own > 1 or (own == 1 and len(shared) > 3)) and len(shared) >= 2 * values
 
 
 def _shared(one: Words, other: Words, *, shortest: int) -> list[str]:

@@ -95,7 +95,9 @@ class _File:
 
     def _names_among(self, words: dict[str, bool], note: Candidate, others: list[str]) -> Iterator[tuple[str, float]]:
         said = {part for word in words for part in word.split(".")}
+        # A method's short name could be any type's, unless the note also names its type or another member.
         has_owner = any(self.defined.get(name) and name[0].isupper() and len(name) > 3 for name in said)
+        has_owner = has_owner or sum(name in self.defined and is_compound(name) for name in said) > 1
         for word, is_marked in words.items():
             *owners, name = word.split(".")
             if "/" in word or may_be_file(word):
@@ -122,7 +124,8 @@ class _File:
         if is_top:
             is_its_name = name.lower() == self.module[-1].lower()
             return _TOP_NAME if is_compound(name) or (is_marked and (name[0].isupper() or is_its_name)) else 0
-        return _MEMBER if is_compound(name) and (parts > 2 or name[0] == "_" or has_owner) else 0
+        is_telling = parts > 2 or name[0] == "_" or has_owner
+        return _MEMBER if is_compound(name) and is_telling else 0
 
 
 def _may_tell(name: str) -> bool:

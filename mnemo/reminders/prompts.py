@@ -54,10 +54,9 @@ class Signs(NamedTuple):
     likeness: float
 
 
-# Fitted to the two sets that `references/hooks.md` names as tuned on.
-_BY_WORDS = Signs(shared=2.75, of_passage=6.0, of_title=4.9, is_foreign=-4.0, likeness=0)
-_WITH_MEANING = Signs(shared=2.3, of_passage=4.9, of_title=1.1, is_foreign=-4.0, likeness=7.0)
-_NEEDED = 7.9
+# A logistic fit to the sets that `references/hooks.md` names as tuned on, scaled so that 1 is enough.
+_BY_WORDS = Signs(shared=0.39, of_passage=0.75, of_title=0.54, is_foreign=-0.5, likeness=0)
+_WITH_MEANING = Signs(shared=0.26, of_passage=0.41, of_title=0.12, is_foreign=-0.5, likeness=1.06)
 _NEAR = 0.3
 
 
@@ -81,8 +80,8 @@ def passages_of(prompt: str) -> list[Passage]:
 
 def bearing_on(pool: Pool, passages: Sequence[Passage], *, by_meaning: bool) -> Iterator[Reminder]:
     """A note that was superseded gives way to its successor."""
-    needed = _NEEDED + math.log(max(len(passages) / 3, 1))  # each passage is another chance of a coincidence
-    for note, passage, signs in compared(pool, passages, by_meaning=by_meaning):
+    needed = 1 + math.log(max(len(passages) / 3, 1)) / 8  # each passage is another chance of a coincidence
+    for note, passage, signs in _compared(pool, passages, by_meaning=by_meaning):
         weights = _WITH_MEANING if signs.likeness else _BY_WORDS
         strength = sum(weight * sign for weight, sign in zip(weights, signs, strict=True))
         is_near = signs.likeness >= _NEAR or (not signs.likeness and _shares_enough(note, passage, passages))
@@ -90,7 +89,7 @@ def bearing_on(pool: Pool, passages: Sequence[Passage], *, by_meaning: bool) -> 
             yield Reminder(entry, strength, [*passage.words.values()])
 
 
-def compared(
+def _compared(
     pool: Pool, passages: Sequence[Passage], *, by_meaning: bool
 ) -> Iterator[tuple[Candidate, Passage, Signs]]:
     rarity = _rarity(pool, [*{word for passage in passages for word in passage.words.values()}])

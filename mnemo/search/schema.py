@@ -33,7 +33,8 @@ CREATE TABLE links(
 ) WITHOUT ROWID;
 CREATE INDEX links_by_key ON links(key);
 -- Exact look-ups: `id:…`, `text:<fingerprint>`, `title:…`, `alias:…`, `name:…`, `moc:…`, `conflict:…`, `before:…`,
--- `code:…` for an identifier or file name that it mentions, and `was:…` for the first name of a note that a person renamed.
+-- `code:…` for an identifier or file name that it mentions,
+-- and `was:…` for the first name of a note that a person renamed.
 CREATE TABLE marks(mark TEXT, row INTEGER, PRIMARY KEY (mark, row)) WITHOUT ROWID;
 CREATE INDEX marks_by_row ON marks(row);
 CREATE VIRTUAL TABLE words USING fts5(title, body, labels, extra, lists, tokenize = '{TOKENIZER}');

@@ -3,7 +3,7 @@ import pytest
 import mnemo
 from mnemo.config import load_config
 from mnemo.hooks import session_start
-from mnemo.hooks.events import Call
+from mnemo.hooks.call import Call
 from mnemo.search import time_limited
 from tests.support.world import git, write_files
 

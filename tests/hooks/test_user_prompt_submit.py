@@ -2,7 +2,7 @@ import pytest
 
 import mnemo
 from mnemo.config import load_config
-from mnemo.hooks.events import Call
+from mnemo.hooks.call import Call
 from mnemo.hooks.user_prompt_submit import respond
 from tests.support.world import note_of, write_files
 
@@ -11,7 +11,7 @@ LOG = "".join(f"worker {n} finished batch alpha{n} in queue beta{n}\n" for n in 
 
 @pytest.fixture(autouse=True)
 def gotcha(world, repo):
-    world.make_vault(hooks={"user_prompt_submit": True})
+    world.make_vault()
     mnemo.save("The audit log lives in Postgres because we query its JSON.", kind="decision")
     return mnemo.save("Stripe webhook signatures fail unless the raw body is verified.", kind="gotcha")
 
@@ -43,6 +43,7 @@ def test_a_strong_match_is_given_once(hook, prompt):
         "Make the body text of the landing page larger",
         "The tests fail. Stripe the table rows in grey. Log each query time. My email signature is too long.",
         '"NEAR( * OR title: \ud800',
+        "<task-notification>Stripe webhook signatures fail</task-notification>",
         "/mnemo:save Stripe webhook signatures fail",
         pytest.param(LOG, id="log"),
     ],
@@ -69,3 +70,8 @@ def test_a_corrected_note_gives_way_to_its_successor(world, gotcha):
     text = path.read_text(encoding="utf-8")
     path.write_text(text.replace("---\n", f"---\nsuperseded_by: {new.id}\n", 1), encoding="utf-8")
     assert [line.partition(" (")[0] for line in ask("stripe webhook")] == ["- Payments now arrive by polling."]
+
+
+def test_another_projects_note_stays_out(world):
+    mnemo.save("Kafka consumers rebalance on every deploy.", kind="fact", cwd=world.make_repo("blog", {"a": "b"}))
+    assert ask("why do kafka consumers rebalance?") == []

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.support.claude_code import plugin_command
 from tests.support.plugin import export, launcher_variables
 from tests.support.world import clean_environment
 
@@ -39,3 +40,12 @@ def set_up(world, shared_environment):
     """This home has had its first start."""
     world.mnemo_home.mkdir(exist_ok=True)
     (world.mnemo_home / "env").symlink_to(shared_environment)
+
+
+@pytest.fixture
+def install(world, plugin, set_up):
+    def install():
+        plugin_command(world, "marketplace", "add", plugin)
+        plugin_command(world, "install", "mnemo@mnemo-cascade")
+
+    return install

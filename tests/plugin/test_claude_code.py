@@ -10,23 +10,11 @@ import yaml
 import mnemo
 from mnemo.server.serve import TOOLS
 from tests.support.claude_code import Call, plugin_command, run_claude
-from tests.support.plugin import slow_set_up, update
+from tests.support.plugin import PREFIX, WAIT, slow_set_up, update
 from tests.support.waiting import eventually
 from tests.support.world import CHECKOUT, git
 
-PREFIX = "mcp__plugin_mnemo_memory__"
-# A scripted model answers at once, and `claude -p` would not wait for a server on a busy machine.
-WAIT = {"CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "30000"}
 SKILLS = ("save", "recall", "session", "review", "connect", "health", "setup")
-
-
-@pytest.fixture
-def install(world, plugin, set_up):
-    def install():
-        plugin_command(world, "marketplace", "add", plugin)
-        plugin_command(world, "install", "mnemo@mnemo-cascade")
-
-    return install
 
 
 def result_of(block):

@@ -8,6 +8,9 @@ from contextlib import contextmanager
 
 from tests.support.world import CHECKOUT, OUTER_ENVIRONMENT, git, network_environment
 
+PREFIX = "mcp__plugin_mnemo_memory__"
+# A scripted model answers at once, and `claude -p` would not wait for a server on a busy machine.
+WAIT = {"CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "30000"}
 _LAUNCHER_NEEDS = ("sh", "bash", "cat", "cmp", "dirname", "readlink", "git")
 
 
