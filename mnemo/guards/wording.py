@@ -19,7 +19,7 @@ _SUBCOMMANDS = "install i ci add push pull commit reset rebase merge stash check
 _VERB = r"(?:us(?:e|ing)|call(?:ing)?|run(?:ning)?|execute|invoke|import|write|add|leave|introduce)"
 _BAN = rf"""(?ix)
     (?: \b(?:never(?:\ ever)?|do\ not|don['’]t|must\ not|mustn['’]t|should\ not|shouldn['’]t|avoid|stop)
-      | (?:^|(?<=[.;:!]\ ))no
+      | (?:^|(?<=[.;:!,]\ ))no
       | (?P<contrast>(?:,|;|\ and|\ but|\ [-–—]|\()\ ?not|\binstead\ of|\brather\ than|\bover)
     )\ (?:(?P<verb>{_VERB})\ )?(?:(?:the|a|an|any|bare|plain|raw)\ )?
 """
@@ -91,7 +91,7 @@ def _as_guard(term: str, *, is_run: bool) -> Guard | None:
     looks_like_code = is_code or re.fullmatch(r"@[\w-]+|\w+\(\)|\w{2,}(?:[._]\w{2,})+(?:\(\))?", text)
     if not is_command and (not looks_like_code or re.fullmatch(_FILE, text) or len(text) < 2):
         return None
-    text = re.sub(r"(?<=\w)\((?:\.\.\.|…)?\)$", "(", text.replace("*", "\\*"))
+    text = re.sub(r"(?<=\w)([(\[])(?:\.\.\.|…|[A-Zx])?[)\]]$", r"\1", text.replace("*", "\\*"))
     if is_command:
         text = re.sub(r"<[\w -]+>|(?<= )(?:\.\.\.|…)$", "*", text)
     guard = Guard("forbid_command" if is_command else "forbid", text)

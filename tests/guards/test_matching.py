@@ -141,6 +141,8 @@ def test_any_text_survives_its_comment(parts):
         ("Run `uv run pytest`, not `pytest`.", ["forbid-command `pytest`"]),
         ("No `SELECT *` in queries.", ["forbid `SELECT \\*`"]),
         ("**Never** use `eval` or `exec`.", ["forbid `eval`", "forbid `exec`"]),
+        ("No `var`, no `null`.", ["forbid `var`", "forbid `null`"]),
+        ("Write `X | None`, not `Optional[X]`.", ["forbid `Optional[`"]),
         ("Use tabs, not spaces.", []),
         ("Never log the signing key in sign.py", []),
         ("Never edit `schema.sql` by hand.", []),
