@@ -11,8 +11,14 @@ from tests.support.world import MNEMO, snapshot, write_files
 FIELDS = {"prompt": "Where is the audit log in Postgres?", "last_assistant_message": "I chose Zod over Joi."}
 FIELDS |= {"tool_name": "Edit", "tool_input": {"file_path": "api/orders.py"}, "error": "It failed", "session_id": "a"}
 ODD_CALLS = [
-    json.dumps({"session_id": "../\ud800", "tool_name": tool, "tool_input": given, "file_path": "/rules/\0", "error": 3})
-    for tool, given in [("Write", {"file_path": "\ud800" * 5000, "content": 1}), ("Read", "[1"), ("Bash", {"command": "cat '"})]
+    json.dumps(
+        {"session_id": "../\ud800", "tool_name": tool, "tool_input": given, "file_path": "/rules/\0", "error": 3}
+    )
+    for tool, given in [
+        ("Write", {"file_path": "\ud800" * 5000, "content": 1}),
+        ("Read", "[1"),
+        ("Bash", {"command": "cat '"}),
+    ]
 ]
 EVENTS = [event.name for event in events.EVENTS]
 
@@ -28,7 +34,9 @@ def test_bad_usage_is_one_line_and_exit_0(world, args):
     assert (result.stdout, len(result.stderr.splitlines())) == ("", 1)
 
 
-@pytest.mark.parametrize("stdin", [b"", b"{", b"[1]", b"\xff\x00\x01", b'{"cwd": "\\u0000", "prompt": [], "x": 1}', *ODD_CALLS])
+@pytest.mark.parametrize(
+    "stdin", [b"", b"{", b"[1]", b"\xff\x00\x01", b'{"cwd": "\\u0000", "prompt": [], "x": 1}', *ODD_CALLS]
+)
 def test_bad_input_is_survived(world, stdin):
     world.configure({"hooks": {"user_prompt_submit": True}})
     for event in EVENTS[:-1]:
@@ -50,7 +58,9 @@ def test_stdin_that_never_closes_does_not_hang():
 
 def test_each_hook_can_be_switched_off(world, hook):
     mnemo.save("The audit log lives in Postgres.", kind="fact")
-    switches = (key.removeprefix("hooks.") for key, value in DEFAULTS.items() if key.startswith("hooks.") and value is True)
+    switches = (
+        key.removeprefix("hooks.") for key, value in DEFAULTS.items() if key.startswith("hooks.") and value is True
+    )
     world.configure({"hooks": dict.fromkeys(switches, False)})
     assert [hook(event, **FIELDS) for event in EVENTS] == [""] * len(EVENTS)
     assert not (world.mnemo_home / "decisions.jsonl").exists()

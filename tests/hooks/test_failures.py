@@ -27,7 +27,10 @@ def notes(world, repo):
 @pytest.mark.parametrize(
     ("output", "wanted"),
     [
-        (PYTHON.format("C:\\work", 977, "OperationalError: server closed the connection unexpectedly (pid 7)"), "pasted"),
+        (
+            PYTHON.format("C:\\work", 977, "OperationalError: server closed the connection unexpectedly (pid 7)"),
+            "pasted",
+        ),
         ("2027-01-09T10:00:01Z \x1b[31mRepository nightly is not defined\x1b[0m", "quoted"),
         ("panic: module already registered: geoip\n\ngoroutine 1 [running]:", "prose"),
         ("Error: loading config: starting app: listening on :8080: bind: address already in use", "wrapped"),
@@ -59,4 +62,6 @@ def test_the_note_is_shown_with_its_remedy(hook):
 )
 def test_a_failure_that_a_pipe_hides(answer, command, comes):
     response = {"stdout": "Repository nightly is not defined\n"}
-    assert bool(answer("PostToolUse", tool_name="Bash", tool_input={"command": command}, tool_response=response)) == comes
+    assert (
+        bool(answer("PostToolUse", tool_name="Bash", tool_input={"command": command}, tool_response=response)) == comes
+    )

@@ -58,7 +58,7 @@ def test_a_note_comes_with_its_own_file_only(opening, text, path):
     "note",
     [
         f"---\nfiles: [{SIGN}]\n---\nThe bank is picky",
-        f"---\r\nFiles:\r\n  - .\\src\\billing\\sign.py\r\n---\r\nThe bank is picky",
+        "---\r\nFiles:\r\n  - .\\src\\billing\\sign.py\r\n---\r\nThe bank is picky",
         f"The bank is picky, see {SIGN}",
         "The bank is picky about `sign_payload`",
         "---\nproject: shop\n---\nThe bank is picky, see sign.py",
@@ -115,4 +115,6 @@ def test_a_work_tree_gets_its_repositorys_notes(world, repo, answer):
     mnemo.save("sign.py is not thread safe", kind="gotcha")
     git(repo, "worktree", "add", "-q", "../second")
     given = {"file_path": str(world.base / "second" / SIGN)}
-    assert "thread safe" in answer("PostToolUse", cwd=str(world.base / "second/web"), tool_name="Read", tool_input=given)
+    assert "thread safe" in answer(
+        "PostToolUse", cwd=str(world.base / "second/web"), tool_name="Read", tool_input=given
+    )

@@ -67,7 +67,9 @@ def test_a_scoped_rule_comes_before_the_first_write_unless_it_has_loaded(world, 
     mnemo.save(RULE, kind="rule", paths=["src/billing/**"])
     mnemo.save("Handlers return JSON", kind="rule", paths=["src/api/**"])
     new = repo / "src/billing/new.py"
-    session = run(write(new, "first"), write(new, "second"), read(repo / "src/api/orders.py"), write(repo / "src/api/b.py"))
+    session = run(
+        write(new, "first"), write(new, "second"), read(repo / "src/api/orders.py"), write(repo / "src/api/b.py")
+    )
     results = session.tool_results()
     assert [bool(each.get("is_error")) for each in results] == [True, False, False, False]
     assert RULE in json.dumps(results[0]) and new.read_text() == "second"
