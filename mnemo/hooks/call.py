@@ -46,7 +46,8 @@ class Call:
 
     @cached_property
     def tool_input(self) -> dict[str, Any]:
-        return self.mapping("tool_input")
+        given = self.mapping("tool_input")
+        return {name: _text(value) if isinstance(value, str) else value for name, value in given.items()}
 
     @property
     def command(self) -> str:

@@ -42,7 +42,9 @@ def remind(call: Call, find: Callable[[Pool], Iterable[Reminder]]) -> str:
 
 def _best_unshown(found: Iterable[Reminder], shown: Shown) -> list[Reminder]:
     best: dict[str, Reminder] = {}
-    for each in sorted(found, key=lambda each: (each.strength, each.entry.date or "", each.entry.row), reverse=True):
+    for each in sorted(
+        found, key=lambda each: (each.strength, each.entry.date or "", each.entry.reference), reverse=True
+    ):
         best.setdefault(_key(each), each)
     # A file's further notes come when it is next opened. Those of an error or a prompt would be weaker matches.
     is_about_files = any(each.file for each in best.values())

@@ -160,6 +160,8 @@ def _in_prose(line: _Line, prose: Words) -> float:
     """The weight of the words that unmarked prose has of a line, or zero if that could be chance."""
     run = _shared(line.words, prose, shortest=min(len(line.words), 3))
     weight, is_its_start = _weight(run), tuple(run[:5]) == line.words[:5]
+    if not _has_cause(line, run):
+        return 0
     if not line.is_complaint:
         return weight if weight >= 5.5 else 0
     if _weight(line.words) - weight < 1 and re.search(_COMPLAINT, " ".join(run)):
@@ -180,7 +182,7 @@ def _block_matches(block: Sequence[_Line], lines: Sequence[_Line]) -> list[tuple
 def _agreement(saved: _Line, printed: _Line) -> float:
     """The weight of the words in common, or zero if these are two errors."""
     shared = _shared(saved.words, printed.words, shortest=1)
-    if len(shared) < 2 or 2 * _weight(word for word in saved.cause if word in shared) < _weight(saved.cause):
+    if len(shared) < 2 or not _has_cause(saved, shared):
         return 0
     weight = _weight(shared)
     of_saved, of_printed = weight / _weight(saved.words), weight / _weight(printed.words)
@@ -198,6 +200,10 @@ def _agreement(saved: _Line, printed: _Line) -> float:
             or (weight >= 6 and max(of_saved, of_printed) >= 0.5)
         )
     return weight if is_same else 0
+
+
+def _has_cause(line: _Line, shared: list[str]) -> bool:
+    return 2 * _weight(word for word in line.cause if word in shared) >= _weight(line.cause)
 
 
 def _differ_in_values(saved: Words, printed: Words, shared: list[str]) -> bool:

@@ -9,6 +9,7 @@ from mnemo.search.index import Entry
 from mnemo.search.recall import Searcher
 from mnemo.search.standing import latest_version, lifecycle
 from mnemo.search.time_limited import TimeLimitedIndex
+from mnemo.text.words import repeats_title
 
 _READ_CHARS = 20_000
 
@@ -44,7 +45,7 @@ class Pool:
             seen.update([entry.row, entry.id or entry.row])
             if is_new and self._may_show(entry) and (with_superseded or not lifecycle(entry).superseded_by):
                 text = self.index.text(entry)[:_READ_CHARS]
-                text = text if entry.title.rstrip("…") in text else f"{entry.title}\n{text}"
+                text = text if repeats_title(text, entry.title) else f"{entry.title}\n{text}"
                 yield Candidate(entry, text, bool(belongs_to(entry, self.project)))
 
     def successor(self, entry: Entry) -> Entry | None:

@@ -81,6 +81,7 @@ def test_a_guard_refuses_every_time_and_rules_list_counts_both(world, repo, answ
         (True, False, False),
     ]
     assert write() == ""
-    print(world.json("rules", "list"))
+    listed = world.json("rules", "list")["rules"]
+    assert [(each["loaded"], [guard["fired"] for guard in each["guards"]]) for each in listed] == [(1, [2]), (1, [])]
     world.configure({"hooks": {"guards": False}})
     assert answer("PreToolUse", session_id="a", tool_name="Write", tool_input=given) == ""

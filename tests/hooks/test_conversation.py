@@ -34,12 +34,12 @@ def test_another_conversation_and_a_subagent_start_afresh(answer, opening):
     assert "picky about clocks" in answer("SubagentStart", session_id="a", agent_id="y")
 
 
-@pytest.mark.parametrize(("budget", "notes_shown"), [(0, 0), (300, 1), (600, 4), (6000, 5)])
+@pytest.mark.parametrize(("budget", "notes_shown"), [(0, 0), (300, 2), (450, 3), (6000, 5)])
 def test_the_budget_holds(world, repo, answer, budget, notes_shown):
     world.make_vault(hooks={"budget": budget})
     given = {"file_path": str(repo / SIGN)}
     said = "".join(answer("PostToolUse", session_id="a", tool_name="Read", tool_input=given) for _ in range(5))
-    assert len(said) <= budget and abs(said.count("picky") - notes_shown) <= (budget == 600)
+    assert len(said) <= budget and said.count("picky") == notes_shown
 
 
 def test_parallel_calls_do_not_repeat_a_note(hook, repo):

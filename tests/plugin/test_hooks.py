@@ -73,7 +73,7 @@ def test_a_scoped_rule_comes_before_the_first_write_unless_it_has_loaded(world, 
     results = session.tool_results()
     assert [bool(each.get("is_error")) for each in results] == [True, False, False, False]
     assert RULE in json.dumps(results[0]) and new.read_text() == "second"
-    assert [each["loads"] for each in world.json("rules", "list")["rules"]] == [1, 1]
+    assert [each["loaded"] for each in world.json("rules", "list")["rules"]] == [1, 1]
 
 
 def test_guards_refuse_a_command_and_an_edit(world, repo, run):

@@ -50,7 +50,7 @@ def test_whatever_fails_the_call_goes_on(world, repo, agent):
 def test_a_prompt_is_matched_by_meaning_once_the_model_is_warm(world, repo):
     world.make_vault(semantic={"model": str(sentence_model())})
     mnemo.save("HTTP calls are mocked with the responses library; httpretty is gone.", kind="fact")
-    prompt = {"cwd": str(repo), "prompt": "How are HTTP requests faked in our tests, responses or something else?"}
+    prompt = {"cwd": str(repo), "prompt": "How do we stub out HTTP requests?"}
     assert world.run("hook", "UserPromptSubmit", stdin=json.dumps(prompt)).stdout == ""
     with connected(cwd=repo) as agent:
         eventually(lambda: "httpretty" in str(hook(agent, "UserPromptSubmit", **prompt)))
