@@ -9,20 +9,19 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from mnemo.markdown.code import fenced_blocks
 from mnemo.reminders.pool import Pool, Reminder
-from mnemo.search import queries
 from mnemo.text.code_names import count_parts
 from mnemo.text.lexicon import ENGLISH, word_set
 
 _END_CHARS = 20_000  # of a longer output only the ends are read
 _LINE_CHARS = 400
 _MAX_LINES = 40
-_MAX_PHRASES = 80
-_CANDIDATES = 40
+_MAX_PHRASES = 60
+_CANDIDATES = 12
+_LEAST_FROM_OTHERS = 2.0  # the weight of the words in common with a note of no project
 _NOISE_FROM = 5  # a line that so many notes have is a tool's own chatter
 _PLAIN_WEIGHT = 0.4
 
@@ -71,14 +70,27 @@ class _Held(NamedTuple):
 def holding_error(pool: Pool, output: str, *, has_failed: bool = True) -> Iterator[Reminder]:
     """Unless the command `has_failed`, only lines that complain are read."""
     lines = _telling_lines(output, has_failed)
-    pairs = (pair for line in lines for pair in pairwise(line.words) if _weight(pair) >= 2 * _PLAIN_WEIGHT)
-    phrases = dict.fromkeys([*(code for line in lines for code in line.codes), *map(" ".join, pairs)])
-    rows = queries.best_rows(pool.index, list(phrases)[:_MAX_PHRASES], _CANDIDATES)
-    found = [(note, dict(_matches(_held_in(note.text), lines))) for note in pool.candidates(rows)]
+    rows = pool.ours_with(_phrases(lines, 2), _CANDIDATES) + pool.others_with(_phrases(lines, 3), _CANDIDATES // 3)
+    printed = {word for line in lines for word in line.words}
+    telling = printed - _PLAIN
+
+    def may_hold(text: str) -> bool:
+        words = re.findall(r"\w+", text.lower())
+        return not telling.isdisjoint(words) and len(printed.intersection(words)) > min(len(words) // 2, 2)
+
+    found = [(note, dict(_matches(_held_in(note.lines_with(may_hold)), lines))) for note in pool.candidates(rows)]
     holders = Counter(line for _, matched in found for line in matched)
     for note, matched in found:
-        if own := {line: weight for line, weight in matched.items() if holders[line] < _NOISE_FROM}:
+        least = 0 if note.is_ours else _LEAST_FROM_OTHERS
+        if own := {line: weight for line, weight in matched.items() if holders[line] < _NOISE_FROM and weight >= least}:
             yield Reminder(note.entry, max(own.values()), max(own, key=own.__getitem__).words)
+
+
+def _phrases(lines: Sequence[_Line], length: int) -> list[str]:
+    """To look notes up by: error codes, and runs of words that are not all stop words."""
+    runs = (line.words[at : at + length] for line in lines for at in range(len(line.words) - length + 1))
+    telling = (" ".join(run) for run in runs if not ENGLISH.issuperset(run))
+    return list(dict.fromkeys([*(code for line in lines for code in line.codes), *telling]))[:_MAX_PHRASES]
 
 
 def _telling_lines(output: str, has_failed: bool) -> list[_Line]:

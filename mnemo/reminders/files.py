@@ -28,11 +28,12 @@ _FILE_NAME, _MODULE, _TOP_NAME, _MEMBER = 3.0, 2.5, 2.0, 1.5
 def about_file(pool: Pool, path: str) -> Iterator[Reminder]:
     """`path` is from the top of the checkout."""
     file = _File(pool.project.worktree, path)
-    rows = queries.mentioning(pool.index, {file.name, file.module[-1], *filter(_may_tell, file.defined)})
-    rows = rows[:_MAX_CANDIDATES]
+    mentions = queries.mentions_of(pool.index, {file.name, file.module[-1], *filter(file.may_tell, file.defined)})
+    rows, names = list(dict(mentions))[:_MAX_CANDIDATES], {file.name, *(name for _, name in mentions)}
     if "/" in path:  # the index has no names from plain prose in notes of no project
-        rows += queries.best_rows(pool.index, ["/".join(path.split("/")[-2:])], 10)
-    for note in pool.candidates(rows):
+        rows += pool.others_with(["/".join(path.split("/")[-2:])], _MAX_OTHER_FILES)
+    for whole in pool.candidates(rows):
+        note = whole._replace(text=whole.lines_with(lambda line: any(name in line for name in names)))
         if evidence := dict(file.evidence_in(note)):
             # Of two notes that name it, the one that names fewer other files is more about it.
             strength = max(evidence.values()) + 0.1 * len(evidence) - 0.1 * len(listed_files(note.entry.properties))
@@ -47,6 +48,10 @@ class _File:
         self.is_code = not path.lower().endswith(_NOT_CODE)
         self.source = _source(top / path) if self.is_code else ""
         self.defined = _defined(self.source)
+
+    def may_tell(self, name: str) -> bool:
+        """Whether a name that it defines could be enough. A plain member's name needs its type's beside it."""
+        return is_compound(name) or (self.defined[name] and len(name) > 2 and name[0].isupper())
 
     def evidence_in(self, note: Candidate) -> Iterator[tuple[str, float]]:
         """The words by which the note is about this file, each with its strength."""
@@ -126,10 +131,6 @@ class _File:
             return _TOP_NAME if is_compound(name) or (is_marked and (name[0].isupper() or is_its_name)) else 0
         is_telling = parts > 2 or name[0] == "_" or has_owner
         return _MEMBER if is_compound(name) and is_telling else 0
-
-
-def _may_tell(name: str) -> bool:
-    return len(name) > 2 and not name.startswith("__")
 
 
 def _folder_is_named(path: str, text: str) -> bool:

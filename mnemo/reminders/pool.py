@@ -1,6 +1,7 @@
 """The notes that may be shown unasked in one project."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from mnemo.projects import NO_PROJECT, Project
@@ -12,6 +13,7 @@ from mnemo.search.time_limited import TimeLimitedIndex
 from mnemo.text.words import repeats_title
 
 _READ_CHARS = 20_000
+_SHORT_CHARS = 1500
 
 
 class Reminder(NamedTuple):
@@ -26,12 +28,30 @@ class Candidate(NamedTuple):
     text: str  # with its title
     is_ours: bool  # if not, it names no project
 
+    def lines_with(self, is_wanted: Callable[[str], bool]) -> str:
+        """A long note without the lines that cannot matter, since reading them closely takes time."""
+        if len(self.text) <= _SHORT_CHARS:
+            return self.text
+        return "\n".join(line for line in self.text.split("\n") if "```" in line or is_wanted(line))
+
 
 class Pool:
     """Nothing private or from another project, and no session note, which touches on everything."""
 
     def __init__(self, index: TimeLimitedIndex, searcher: Searcher, project: Project) -> None:
         self.index, self.searcher, self.project = index, searcher, project
+
+    def ours_with(self, phrases: Iterable[str], limit: int) -> list[int]:
+        """The rows of this project that match best."""
+        return queries.best_rows(self.index, phrases, limit, self._names)
+
+    def others_with(self, phrases: Iterable[str], limit: int) -> list[int]:
+        """The same among the notes of no project, which may be many and long."""
+        return queries.best_rows(self.index, phrases, limit, ["", NO_PROJECT])
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return [self.project.name, *queries.project_names(self.index, self.project.identity)]
 
     def candidates(self, rows: Iterable[int], *, with_superseded: bool = False) -> Iterator[Candidate]:
         """Each memory once, as its vault note if it has one."""

@@ -29,6 +29,7 @@ _MAX_TERMS = 96
 _MAX_EMBEDDED = 2
 _CANDIDATES = 12  # for each passage, by word and by meaning
 _COMMON_FROM = 300  # notes
+_COMMON = 0.15  # the rarity that so many give a word
 _OPENING_CHARS = 400
 # What any request may say, whatever it is about.
 _IGNORED = STOP_WORDS | word_set("""
@@ -96,7 +97,8 @@ def _compared(
     for number, passage in enumerate(passages):
         likeness = _likeness(pool, passage.text) if by_meaning and number < _MAX_EMBEDDED else None
         telling = sorted(passage.words.values(), key=lambda word: -rarity[word])[:12]
-        rows = queries.best_rows(pool.index, [word for word in telling if rarity[word] > 0.15], _CANDIDATES)
+        rows = pool.ours_with(telling, _CANDIDATES)
+        rows += pool.others_with([word for word in telling if rarity[word] > _COMMON], _CANDIDATES // 2)
         rows += next(likeness.nearest(_NEAR, _CANDIDATES), []) if likeness else []
         for note in pool.candidates(rows, with_superseded=True):
             yield note, passage, _signs(note, passage, rarity, likeness)

@@ -32,7 +32,9 @@ def stamps(place: Path) -> dict[str, int]:
     if status := files.file_status(str(place)):
         return {storable(str(place)): files.stamp(status)}
     walked = files.walk(place).items()
-    return {storable(str(place / name)): stamp for name, stamp in walked if name.lower().endswith(".md")}
+    # Not pathlib, which would double the time of every tool hook.
+    paths = ((os.path.join(place, name.replace("/", os.sep)), stamp) for name, stamp in walked)
+    return {storable(path): stamp for path, stamp in paths if path.lower().endswith(".md")}
 
 
 def _records(source: Source, path: str) -> list[Record]:

@@ -43,17 +43,24 @@ def matching_rows(index: Index, query: str, limit: int) -> list[int]:
     return index.column("SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", query, limit)
 
 
-def mentioning(index: Index, names: Iterable[str]) -> list[int]:
-    """The rows that mention any of these identifiers or file names, newest first."""
+def mentions_of(index: Index, names: Iterable[str]) -> list[tuple[int, str]]:
+    """Each row that mentions one of these identifiers or file names, with that name. Newest first."""
     marks = [f"code:{name}" for name in names]
-    return index.column(f"SELECT DISTINCT row FROM marks WHERE mark {AMONG} ORDER BY row DESC", marks)
+    return index.rows(f"SELECT row, substr(mark, 6) FROM marks WHERE mark {AMONG} ORDER BY row DESC", marks)
 
 
-def best_rows(index: Index, phrases: Iterable[str], limit: int) -> list[int]:
-    """The rows that match these words or phrases best."""
+def best_rows(index: Index, phrases: Iterable[str], limit: int, projects: list[str]) -> list[int]:
+    """The rows that match these words or phrases best, among the notes of these projects. `""` stands for none."""
     query = " OR ".join(map(quoted, phrases))
-    found = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rank LIMIT ?"
-    return index.column(found, f"{{title body}}: ({query})", limit) if query else []
+    among = f"(SELECT coalesce(project, '') FROM notes WHERE row = words.rowid) COLLATE NOCASE {AMONG}"
+    found = f"SELECT rowid FROM words WHERE words MATCH ? AND {among} ORDER BY bm25(words) LIMIT ?"
+    return index.column(found, f"{{title body}}: ({query})", projects, limit) if query else []
+
+
+def project_names(index: Index, identity: str) -> list[str]:
+    """The names under which a repository's notes were saved, which may differ between machines."""
+    query = "SELECT DISTINCT project FROM marks JOIN notes USING (row) WHERE mark = ? AND project IS NOT NULL"
+    return index.column(query, f"repo:{identity}")
 
 
 def containing(index: Index, words: str) -> list[Entry]:

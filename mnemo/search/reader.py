@@ -115,6 +115,7 @@ class Reader:
         marks += [f"id:{row.id.lower()}"] if row.id else []
         marks += [storable(f"was:{fold(note.first_name)}")] if note.first_name else []
         if note.curated:
+            marks += [storable(f"repo:{repo}")] if (repo := note.scalar("repo")) else []
             state = read_lifecycle(note.properties)
             marks += [storable(f"conflict:{other.lower()}") for other in state.conflicts_with]
             marks += [storable(f"before:{state.superseded_by.lower()}")] if state.superseded_by else []

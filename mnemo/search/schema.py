@@ -9,7 +9,7 @@ from mnemo.search.database import AMONG
 from mnemo.search.terms import TOKENIZER
 
 # Raise this with any change to the tables or to what is read into them: an index of another version is rebuilt.
-VERSION = 10
+VERSION = 11
 NOT_UTF8 = "not UTF-8"  # the mark of a file that may not be, and the problem of one that was not read for it
 
 TABLES = f"""
@@ -33,7 +33,7 @@ CREATE TABLE links(
 ) WITHOUT ROWID;
 CREATE INDEX links_by_key ON links(key);
 -- Exact look-ups: `id:…`, `text:<fingerprint>`, `title:…`, `alias:…`, `name:…`, `moc:…`, `conflict:…`, `before:…`,
--- `code:…` for an identifier or file name that it mentions,
+-- `repo:…`, `code:…` for an identifier or file name that it mentions,
 -- and `was:…` for the first name of a note that a person renamed.
 CREATE TABLE marks(mark TEXT, row INTEGER, PRIMARY KEY (mark, row)) WITHOUT ROWID;
 CREATE INDEX marks_by_row ON marks(row);

@@ -11,9 +11,11 @@ from pathlib import Path
 
 from scripts.bench import vaults
 from scripts.bench.process import BenchmarkError, Command, Run, Sandbox, tree_memory
-from scripts.bench.scenarios import MNEMO, Bench, Row
+from scripts.bench.scenarios import MNEMO, Bench, Row, commit_all
+from scripts.measuring.running import read_lines
 
 LAUNCHER = Path(__file__).resolve().parents[1] / "mnemo"
+MEMORIES = LAUNCHER.with_name("measuring") / "hook_data" / "poetry.jsonl"
 
 
 class Server(Sandbox):
@@ -56,8 +58,53 @@ class Server(Sandbox):
 
 def mcp(bench: Bench) -> Iterator[Row]:
     sandbox = bench.mnemo_sandbox(**({"semantic": {"model": str(bench.model)}} if bench.model else {}))
+    _add_memories_and_rules(sandbox)
     sandbox.run([MNEMO, "index", *(["--semantic"] if bench.model else [])])
-    yield from server_rows(Server(sandbox, bench.cleanup), bench.queries, "hybrid" if bench.model else "keyword")
+    server = Server(sandbox, bench.cleanup)
+    yield from server_rows(server, bench.queries, "hybrid" if bench.model else "keyword")
+    yield from warm_hook_rows(server)
+
+
+def _add_memories_and_rules(sandbox: Sandbox) -> None:
+    """A year's worth of memories, and a file that has a note, a scoped rule and a guard."""
+    (sandbox.work / "src").mkdir()
+    (sandbox.work / "src/sign.py").write_text(
+        "".join(f"def sign_part_{n}(data):\n    return data\n" for n in range(200))
+    )
+    commit_all(sandbox)
+    memories = [each for each in read_lines(MEMORIES) if "memory" in each]
+    save_memories(sandbox, [*memories, {"memory": "", "kind": "gotcha", "text": "sign_part_7() is not thread safe."}])
+    sandbox.run([MNEMO, "save", "Never print a key", "--paths", "src/**", "--forbid", "print("])
+
+
+def save_memories(sandbox: Sandbox, memories: list[dict]) -> dict[str, str]:
+    """Returns, for each memory, the end of its id, by which a hook names it."""
+    options = {"on_duplicate": "create", "on_conflict": "keep", "split": False}
+    batch = "".join(json.dumps({"text": each["text"], "kind": each["kind"], **options}) + "\n" for each in memories)
+    receipts = map(json.loads, sandbox.run([MNEMO, "save", "--batch", "-", "--json"], batch).stdout.splitlines())
+    return {each["memory"]: receipt["id"][-8:] for each, receipt in zip(memories, receipts, strict=True)}
+
+
+def warm_hook_rows(server: Server) -> Iterator[Row]:
+    """Each run is a new conversation, so that what it shows is found, recorded and counted every time."""
+
+    def row(name: str, expected: str, **fields: object) -> Row:
+        def command(run: int) -> Command:
+            event = {"hook_event_name": name.partition(",")[0], "session_id": f"{name} {run}", "cwd": str(server.work)}
+            return ["hook", json.dumps(event | fields)]
+
+        return Row(f"hook {name}, warm", server, command, lambda text: expected in text, watched=True)
+
+    sign = {"file_path": str(server.work / "src/sign.py")}
+    error = "Exit code 1\nInstalling dependencies from lock file\n\nThe lock file does not have a metadata entry.\n"
+    yield row("PreToolUse, a command that passes", "{}", tool_name="Bash", tool_input={"command": "git status | head"})
+    yield row(
+        "PreToolUse, a refused write", "Never print", tool_name="Write", tool_input={**sign, "content": "print(1)"}
+    )
+    yield row("PostToolUse, no note", "{}", tool_name="Read", tool_input={"file_path": str(server.work / "LICENSE")})
+    yield row("PostToolUse, a note", "thread safe", tool_name="Read", tool_input=sign)
+    yield row("PostToolUseFailure, a note", "truncated lock", tool_name="Bash", error=error)
+    yield row("UserPromptSubmit, a note", "httpretty", prompt="Which library do we use to mock HTTP?")
 
 
 def server_rows(server: Server, queries: dict[str, str], mode: str) -> Iterator[Row]:
@@ -79,8 +126,8 @@ def server_rows(server: Server, queries: dict[str, str], mode: str) -> Iterator[
 
 
 def hooks(bench: Bench) -> Iterator[Row]:
-    """Through the launcher, as the plugin runs them, and with no server watching the vault."""
-    sandbox = bench.mnemo_sandbox(hooks={"user_prompt_submit": True})
+    """Each as a process, through the launcher, and with no server watching the vault."""
+    sandbox = bench.mnemo_sandbox()
     _lend_environment(sandbox)
     for number in range(20):
         sandbox.run([MNEMO, "save", vaults.decision(number), "--on-duplicate", "create", "--on-conflict", "keep"])

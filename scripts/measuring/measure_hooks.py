@@ -13,21 +13,13 @@ from collections import Counter
 from pathlib import Path
 
 from scripts.bench import vaults
-from scripts.bench.agent import Server
+from scripts.bench.agent import Server, save_memories
 from scripts.bench.process import Sandbox
 from scripts.bench.scenarios import MNEMO, configure
 from scripts.measuring.running import read_lines
 
 SETS = Path(__file__).with_name("hook_data")
 _SHARES = (("right", "related"), ("noisy", "unrelated"))
-
-
-def save_memories(sandbox: Sandbox, memories: list[dict]) -> dict[str, str]:
-    """Returns, for each memory, the end of its id, by which a hook names it."""
-    options = {"on_duplicate": "create", "on_conflict": "keep", "split": False}
-    batch = "".join(json.dumps({"text": each["text"], "kind": each["kind"], **options}) + "\n" for each in memories)
-    receipts = map(json.loads, sandbox.run([MNEMO, "save", "--batch", "-", "--json"], batch).stdout.splitlines())
-    return {each["memory"]: receipt["id"][-8:] for each, receipt in zip(memories, receipts, strict=True)}
 
 
 def hook_fields(event: dict, clone: Path) -> dict:

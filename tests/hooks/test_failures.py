@@ -12,7 +12,7 @@ SAVED = {
     ),
     "quoted": "`Repository staging is not defined` means that the publish target is missing from the config.",
     "prose": "If it dies with panic: module already registered, two plugins claim one id.",
-    "wrapped": "```\nError: loading config: starting app: listening on :443: bind: address already in use\n```\nStop nginx.",
+    "wrapped": "```\nError: loading config: starting app: listening on :443: bind: address already in use\n```",
     "code": "ERR_REQUIRE_ESM comes from chalk 5; pin chalk 4.",
     "plain": "`ModuleNotFoundError: No module named 'yaml'` means that the venv is not active.",
     "command": "We build with `npm run build` before the tests.",

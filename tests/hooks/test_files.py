@@ -9,7 +9,7 @@ from tests.support.world import git, note_of, write_files
 
 SIGN = "src/billing/sign.py"
 FILES = {
-    SIGN: "MAX_SKEW = 30\n\nclass Signer:\n    def rotate(self):\n        retry_count = 1\n\ndef sign_payload(): ...\n",
+    SIGN: "MAX_SKEW = 30\n\nclass Signer:\n    def rotate(s):\n        retry_count = 1\n\ndef sign_payload(): ...\n",
     "src/api/orders.py": "from billing.sign import sign_payload\n\ndef list_orders():\n    sign_payload()\n",
     "src/api/util.py": "def parse_cursor(): ...\n",
     "src/billing/util.py": "def round_cents(): ...\n",

@@ -49,9 +49,9 @@ def test_whatever_fails_the_call_goes_on(world, repo, agent):
 
 def test_a_prompt_is_matched_by_meaning_once_the_model_is_warm(world, repo):
     world.make_vault(semantic={"model": str(sentence_model())})
-    mnemo.save("HTTP calls are mocked with the responses library; httpretty is gone.", kind="fact")
-    prompt = {"cwd": str(repo), "prompt": "How do we stub out HTTP requests?"}
+    mnemo.save("Our releases are cut every second Tuesday, from the main branch.", kind="fact")
+    prompt = {"cwd": str(repo), "prompt": "On which weekday is a release?"}
     assert world.run("hook", "UserPromptSubmit", stdin=json.dumps(prompt)).stdout == ""
     with connected(cwd=repo) as agent:
-        eventually(lambda: "httpretty" in str(hook(agent, "UserPromptSubmit", **prompt)))
+        eventually(lambda: "Tuesday" in str(hook(agent, "UserPromptSubmit", **prompt)))
         assert hook(agent, "UserPromptSubmit", cwd=str(repo), prompt="How do I center a div vertically?") == {}
