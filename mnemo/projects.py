@@ -43,6 +43,15 @@ def find_project(cwd: Path | None = None) -> Project:
     return Project(_name(identity, root, known), identity, root, worktree, cwd, True, commit or None, branch_name)
 
 
+def checkouts(project: Project) -> list[Project]:
+    """The project in each of its work trees, this one first."""
+    has_several = project.worktree != project.root or (project.root / ".git/worktrees").is_dir()
+    listed = git.ask(project.worktree, "worktree", "list", "--porcelain") if has_several else None
+    folders = [Path(os.path.realpath(each)) for each in re.findall(r"(?m)^worktree (.+)", listed or "")]
+    others = (each for each in folders if each != project.worktree and _is_checkout(each))
+    return [project, *(project._replace(worktree=each, cwd=each) for each in others)]
+
+
 def project_named(name: str, here: Project) -> Project:
     """The known project of that name; a name that is new only relabels the current one."""
     if name.casefold() == here.name.casefold():

@@ -197,3 +197,20 @@ def reverse_file(step: Step, change: "Change", elsewhere: Callable[[], Iterable[
         elif (step["event"] == "edit" or not Path(step["path"]).exists()) and (branch := branch_with(step)):
             raise UnavailableError(f"it is on the branch {branch}; switch to that and undo again")
     return change.apply(lambda plan: plan_reversal(plan, step), root)
+
+
+def left_in_files(steps: Iterable[Step], files: Iterable[Path]) -> Erased:
+    """Where the items that these steps saved still are, after erasing: on another branch, or edited in these files."""
+    from mnemo.changes.reversal import branch_with
+    from mnemo.hosts import instructions
+    from mnemo.hosts.saved_items import edited_items, saved_item
+    from mnemo.textfile import read_any
+
+    saved = [(step, text) for step in steps if (text := saved_item(step))]
+    left = [
+        f"{path}, line {item.line}, which seems to be it after an edit; delete that by hand"
+        for path in filter(Path.is_file, files if saved else ())
+        for item in edited_items(instructions.items(read_any(path)), {text for _, text in saved})
+    ]
+    branches = ((step["path"], branch_with(step)) for step, _ in saved)
+    return Erased((), left, [f"{path} on the branch {branch}; switch to that" for path, branch in branches if branch])

@@ -22,18 +22,22 @@ class Registration(NamedTuple):
     kinds: str | None  # those that go there unasked; None if no save can, so it has only `sources` and `erase`
     is_remote: bool = False  # it may wait on a network, so it runs outside the write lock
     is_hand_written: bool = False  # people write memories there too, which a save may contradict
+    is_a_log: bool = False  # it keeps what was superseded or merged
 
 
 _NOTES = "fact insight decision gotcha source preference correction person project activity pattern session"
 REGISTERED = {
     "obsidian": Registration("mnemo.backends.obsidian", _NOTES),
     "claude_mem": Registration(
-        "mnemo.backends.claude_mem", "fact insight decision source preference correction project", is_remote=True
+        "mnemo.backends.claude_mem",
+        "fact insight decision source preference correction project",
+        is_remote=True,
+        is_a_log=True,
     ),
     "memory_dir": Registration(
         "mnemo.backends.memory_dir", "decision gotcha preference correction", is_hand_written=True
     ),
-    "agent_store": Registration("mnemo.backends.agent_store", _NOTES, is_remote=True),
+    "agent_store": Registration("mnemo.backends.agent_store", _NOTES, is_remote=True, is_a_log=True),
     "project_rules": Registration("mnemo.backends.project_rules", ""),
     "claude_md": Registration("mnemo.backends.claude_md", "gotcha"),
     "drafts": Registration("mnemo.backends.drafts", None),

@@ -10,6 +10,7 @@ from mnemo.backends.base import Fate, Note, Place, Step
 from mnemo.backends.registry import BACKENDS, VAULT, owner, sources
 from mnemo.changes import journal
 from mnemo.errors import MnemoError
+from mnemo.hosts.saved_items import saved_item
 from mnemo.masking.secrets import mask
 from mnemo.memory import KINDS, MAX_TEXT_BYTES, Memory, fingerprint
 from mnemo.projects import Project, known_roots
@@ -120,7 +121,9 @@ def _compare(
     note = Note(place, memory_id, Fate.EDITED, steps, [each.path for each in files])
 
     def withdrawn(fate: Fate, successor: Entry | None = None) -> Outdated | None:
-        return None if is_withdrawn else Outdated(name, note._replace(fate=fate), entry, successor)
+        # Git brings a line in an instruction file back with a branch or a work tree.
+        may_be_back = fate is Fate.HIDDEN and any(map(saved_item, steps))
+        return None if is_withdrawn and not may_be_back else Outdated(name, note._replace(fate=fate), entry, successor)
 
     if entry is None:
         if not known_path or not (path := Path(known_path)).is_relative_to(index.root):

@@ -1,13 +1,15 @@
 """Making copies follow their note. Every save imports this, so the work itself is loaded only when a note changed."""
 
 import os
+import time
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from mnemo import time_limits
 from mnemo.backends.base import Delivery, Fate, Followed, Note, Place
-from mnemo.backends.registry import backend
+from mnemo.backends.registry import REGISTERED, VAULT, backend
+from mnemo.cascade.relating import project_of
 from mnemo.changes import journal
 from mnemo.changes.executor import Change
 from mnemo.changes.locks import LockBusyError, write_lock
@@ -15,6 +17,7 @@ from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.memory import Memory, fingerprint
 from mnemo.projects import Project, find_project, known_roots
 from mnemo.search.index import Entry
+from mnemo.search.standing import lifecycle
 from mnemo.vault.linking import without_phantom_links
 from mnemo.workspace import Workspace
 
@@ -24,6 +27,13 @@ if TYPE_CHECKING:
 ACTION = "follow"  # a bare `undo` passes over these changes, which nobody asked for
 
 _WAIT_SECONDS = 0.4
+_RETRY_SECONDS = 600  # so that a copy which cannot follow does not slow every save
+
+
+class Result(NamedTuple):
+    followed: list[str]  # paths
+    warnings: list[str]
+    is_complete: bool  # every backend could be reached
 
 
 def copy_tags(place: Place, memory: Memory, note: Entry | None) -> dict[str, object]:
@@ -75,8 +85,10 @@ def follow(copy: "Outdated", change: Change) -> list[Followed]:
 
 def follow_changes(workspace: Workspace, *, for_agent: bool = False) -> list[str]:
     """For the project at hand, if a note has changed since the last time. Returns warnings."""
-    index, reader = workspace.index(), ascii(workspace.project.root)
-    if (revision := index.revision_unseen_by(reader)) is None:
+    index, reader = workspace.index(), f"seen:{workspace.project.root!a}"
+    revision = str(index.recorded("revision"))
+    tried = f"{revision} {time.time() // _RETRY_SECONDS}"
+    if index.recorded(reader) in (revision, tried):
         return []
     try:
         with write_lock(_WAIT_SECONDS):  # whoever keeps it would keep this save waiting too
@@ -84,37 +96,57 @@ def follow_changes(workspace: Workspace, *, for_agent: bool = False) -> list[str
     except (LockBusyError, OSError):
         return []
     with time_limits.limited_to(_WAIT_SECONDS * 3):
-        warnings, is_complete = follow_all(workspace, [workspace.project], for_agent=for_agent)
-    if is_complete:
-        index.seen(reader, revision)
-    return warnings
+        result = follow_all(workspace, [workspace.project], for_agent=for_agent)
+    index.record(reader, revision if result.is_complete else tried)
+    return result.warnings
 
 
 def follow_all(
     workspace: Workspace, projects: Sequence[Project], *, only_private: bool = False, for_agent: bool = False
-) -> tuple[list[str], bool]:
-    """Each memory's copies are one change. Returns warnings, and whether every backend could be reached."""
+) -> Result:
+    """Each memory's copies are one change."""
     if not journal.exists():
-        return [], True
+        return Result([], [], True)
     from mnemo.cascade.copies import outdated_copies
 
-    warnings, failed, changes = [], set(), dict[str, Change]()
+    paths: list[str] = []
+    warnings, is_complete, down, changes = [], True, set(), dict[str, Change]()
     for copy in list(outdated_copies(workspace, projects)):
         note, is_private = copy.note, copy.note.fate is Fate.HIDDEN
-        if copy.backend in failed or (only_private and not is_private):
+        if copy.backend in down or (only_private and not is_private):
             continue
         summary = f"{copy.entry.title if copy.entry else 'a note'}, which {note.fate.value}"
         change = Change(ACTION, summary, note.place.project.identity, subject=note.id, private=is_private)
         try:
-            edited = [each.path for each in follow(copy, changes.setdefault(note.id, change)) if each.is_edited]
+            done = follow(copy, changes.setdefault(note.id, change))
         except (MnemoError, OSError) as error:
-            failed.update([copy.backend] * isinstance(error, UnavailableError) or [""])
+            is_complete = False
+            if isinstance(error, UnavailableError):
+                down.add(copy.backend)
             cause = "" if for_agent and is_private else f" ({describe(error)})"
             warnings.append(f"a copy in {copy.backend} could not follow its note{cause}; run `mnemo health --fix`")
             continue
-        if not (for_agent and is_private):
-            warnings += (f"{path} was edited by hand, so it stays though its note {note.fate.value}" for path in edited)
-    return warnings, not failed
+        paths += (each.path for each in done if not each.is_edited)
+        edited = (each.path for each in done if each.is_edited and not (for_agent and is_private))
+        warnings += (
+            f"the copy in {path} was edited by hand, so it stays though its note {note.fate.value}" for path in edited
+        )
+    return Result(paths, warnings, is_complete)
+
+
+def copy_revived(workspace: Workspace, note: Entry) -> None:
+    """Give a note that stands again the copies that it lost to its correction."""
+    from mnemo.cascade.copies import Outdated, memory_of, recorded_steps
+
+    entry, place = workspace.index().entry(note.path), workspace.at(project_of(note, workspace.project))
+    if not entry or not entry.id or entry.private or lifecycle(entry).superseded_by:
+        return
+    change = Change(ACTION, f"{entry.title}, which stands again", place.project.identity, subject=entry.id)
+    for (name, memory_id), steps in recorded_steps().items():
+        if memory_id == entry.id and name != VAULT and not REGISTERED[name].is_a_log and place.config.enabled(name):
+            memory, amendments = memory_of(place, name, entry, steps, is_reworded=False)
+            revived = Note(place, entry.id, Fate.EDITED, steps, (), memory, amendments)
+            follow(Outdated(name, revived, entry, is_withdrawn=True), change)
 
 
 def all_projects(here: Project) -> list[Project]:

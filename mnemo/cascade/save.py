@@ -56,6 +56,7 @@ class Saver:
         self._for_agent = for_agent  # private notes are then neither matched nor named
         self._courier = Courier(workspace)
         self._caught_up = False
+        self._outside: dict[projects.Project, list[str]] = {}
 
     def save(self, text: object, options: Mapping[str, Any]) -> Receipt:
         request = read_request(text, options)
@@ -89,9 +90,10 @@ class Saver:
         if routing.kind == "noop":
             return replace(receipt, warnings=(NOOP_ADVICE,))
         receipt = _warned(receipt, routing.advice, self._catch_up(receipt.dry_run))
-        index = self._index(routing.kind)
+        index = self._index()
         if index and not receipt.dry_run:
             receipt = _warned(receipt, *self._follow_changes())
+        index = None if routing.kind == "rule" else index
         memory = build_memory(request, routing, self._workspace, index)
         if relate:
             return self._deliver(relate(memory), options, index, (), receipt)
@@ -99,7 +101,6 @@ class Saver:
         related: list[Match] = []
         if index and not self._same_text(index, memory):
             try:
-                written_in = (name for name, each in REGISTERED.items() if each.is_hand_written)
                 related = find_related(
                     index,
                     memory.text,
@@ -107,7 +108,7 @@ class Saver:
                     title=memory.title,
                     deep=options.get("deep", False),
                     for_agent=self._for_agent,
-                    outside=refresh_outside(index, sources(self._workspace.at(memory.project), written_in)),
+                    outside=self._hand_written(index, memory.project),
                 )
             except Exception as error:  # a comparison that fails must not cost the save
                 state.log_exception()
@@ -170,6 +171,13 @@ class Saver:
         completed = self._courier.catch_up()
         return f"also delivered {completed} save{'s' * (completed > 1)} held earlier" if completed else None
 
+    def _hand_written(self, index: Index, project: projects.Project) -> list[str]:
+        """The sources outside the vault that a save may contradict. A batch reads them once."""
+        if project not in self._outside:
+            names = (name for name, each in REGISTERED.items() if each.is_hand_written)
+            self._outside[project] = refresh_outside(index, sources(self._workspace.at(project), names))
+        return self._outside[project]
+
     def _follow_changes(self) -> list[str]:
         try:
             return follow_changes(self._workspace, for_agent=self._for_agent)
@@ -178,8 +186,8 @@ class Saver:
                 state.log_exception()
             return ["copies of changed notes were not brought in step; run `mnemo health --fix`"]
 
-    def _index(self, kind: str) -> Index | None:
-        if kind != "rule" and self._workspace.config.enabled(VAULT):
+    def _index(self) -> Index | None:
+        if self._workspace.config.enabled(VAULT):
             with suppress(UnavailableError):  # the backend will say why, and its share is held
                 return self._workspace.index()
         return None
@@ -226,6 +234,8 @@ class Saver:
                     return _receipt(receipt, parcel, options, "held")
                 delivery = self._courier.start(parcel, dry_run=dry_run)
             self._courier.finish(parcel, delivery)
+        if memory.private and memory.existing_note and not dry_run:  # its note may have been public until now
+            receipt = _warned(receipt, *self._follow_changes())
         receipt = _warned(replace(receipt, paths=tuple(delivery.scope)), *delivery.warnings)
         return _receipt(receipt, parcel, options, _status(parcel))
 

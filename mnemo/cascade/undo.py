@@ -64,14 +64,13 @@ def undo(workspace: Workspace, ref: str | None = None, *, dry_run: bool = False,
     _check(workspace, together, standing, for_agent)
     copies = _followed_since(together, standing)
     undone = [_undo_one(workspace, each, copies.get(each.id, []), held, dry_run) for each in reversed(together)][::-1]
-    if not dry_run:
-        _hide_what_came_back(workspace, together)
+    hidden = [] if dry_run else _hide_what_came_back(workspace, together)
     # An item that could not be reached is the one to name in the next try.
     named = next((each for each in undone if not each.complete), next(each for each in undone if each.id == found.id))
     rest = f", and {len(undone) - 1} more from {'its list' if of_list == together else 'the same command'}"
-    return named._replace(
-        summary=named.summary + rest * bool(undone[1:]), steps=[step for each in undone for step in each.steps]
-    )
+    steps = [step for each in undone for step in each.steps]
+    steps += (Reversal(path, "removed", "again, since its note is private") for path in hidden)
+    return named._replace(summary=named.summary + (rest if undone[1:] else ""), steps=steps)
 
 
 def _find(workspace: Workspace, changes: Sequence[Logged], ref: str | None, for_agent: bool) -> Logged:
@@ -118,10 +117,13 @@ def _check(workspace: Workspace, together: Sequence[Logged], standing: Sequence[
     ids = {change.id for change in together}
     if for_agent and any(_is_private(workspace, change) for change in together):
         raise MnemoError("part of that change is private; undo it at a terminal")
-    if scrubbed := next((each for each in together if any(step["event"] == "scrubbed" for step in each.steps)), None):
+    if scrubbed := next(filter(_is_scrubbed, together), None):
+        earlier = [each for each in in_project(workspace, standing) if each.id < together[0].id and each.steps]
+        earlier = [each for each in earlier if each.action != following.ACTION and not _is_scrubbed(each)]
+        hint = f"; `mnemo undo {earlier[-1].id[-8:]}` takes back the one before" if earlier and not for_agent else ""
         raise UnavailableError(
             f"change {scrubbed.id[-8:]} cannot be undone, since `mnemo forget` has erased part of its record; "
-            "change its files by hand, or give another id from `mnemo log`"
+            f"change its files by hand{hint}"
         )
     # Undoing a correction afterwards would bring the undone memory back.
     made = {step["path"]: change.id for change in together for step in change.steps if step["event"] == "create"}
@@ -130,6 +132,10 @@ def _check(workspace: Workspace, together: Sequence[Logged], standing: Sequence[
             if for_agent and _is_private(workspace, later):
                 raise MnemoError("a private memory has replaced it since; undo it at a terminal")
             raise MnemoError(f"“{later.summary}” has replaced it since; run `mnemo undo {later.id[-8:]}` first")
+
+
+def _is_scrubbed(change: Logged) -> bool:
+    return any(step["event"] == "scrubbed" for step in change.steps)
 
 
 def _followed_since(together: Sequence[Logged], standing: Sequence[Logged]) -> dict[str, list[tuple[str, int, Step]]]:
@@ -179,13 +185,13 @@ def _undo_one(
     return Undone(found.id, found.action, found.summary, results[::-1], complete, dry_run)
 
 
-def _hide_what_came_back(workspace: Workspace, undone: Sequence[Logged]) -> None:
-    """A copy that was restored may be of a note that has changed since. A private one cannot wait for the next save."""
-    restoring = [change for change in undone if change.action != Action.NEW.value]
+def _hide_what_came_back(workspace: Workspace, undone: Sequence[Logged]) -> list[str]:
+    """Withdraw the restored copies of private notes, which cannot wait for the next save. Returns their paths."""
+    restoring, paths = [change for change in undone if change.action != Action.NEW.value], []
     workspace.rescan()
     for vault in dict.fromkeys(vault for change in restoring for vault in change.vaults or [workspace.vault]):
         with suppress(UnavailableError):
             workspace.index(vault).note_revision()
-            following.follow_all(
-                workspace.at(vault=vault), following.all_projects(workspace.project), only_private=True
-            )
+            projects = following.all_projects(workspace.project)
+            paths += following.follow_all(workspace.at(vault=vault), projects, only_private=True).followed
+    return paths

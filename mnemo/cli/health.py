@@ -61,6 +61,9 @@ def command(
     report, fixes = run_health(workspace, only=checks), None
     if fix:
         fixes = fixing.fix(workspace, report, rename=rename, dry_run=dry_run)
+        if fixes.change_id and any(each.repair and each.repair.converts for each in fixes.made):
+            workspace.close()  # what could not be read until now may need repairs of its own
+            fixes = fixes.then(fixing.fix(workspace, run_health(workspace, only=checks), rename=rename))
         if form == "text" or (output and not as_json):
             print_fixes(report, fixes, dry_run, everything)
         for finding, reason in fixes.failed:

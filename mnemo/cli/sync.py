@@ -27,8 +27,13 @@ def command(keep: str | None, as_json: bool) -> int:
 
     workspace = open_workspace()
     report = sync(workspace, keep)
-    for warning in follow_all(workspace, all_projects(workspace.project))[0]:
+    copies = follow_all(workspace, all_projects(workspace.project))
+    for warning in copies.warnings:
         complain(warning)
+    if copies.followed:
+        complain(
+            f"{count(len(set(copies.followed)), 'file')} outside the vault followed the notes; see `mnemo log --all`"
+        )
     if as_json:
         print_json(report.to_json())
     if report.conflicts:

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any, NamedTuple
 
+from mnemo.backends.registry import REGISTERED
 from mnemo.cascade.prepare import read_request
 from mnemo.cascade.relating import merging
 from mnemo.cascade.save import Saver
@@ -56,7 +57,7 @@ def consolidate(workspace: Workspace, group: Group, *, dry_run: bool = False) ->
         "tags": [tag for note in group.notes for tag in index.tags_of(note)][:100],
         "confidence": max(each.confidence or 0 for each in standing),
         "source": "consolidated",
-        "skip": ["claude_mem", "agent_store"],  # they have the originals, which are still true
+        "skip": [name for name, each in REGISTERED.items() if each.is_a_log],  # they have the originals, still true
         "dry_run": dry_run,
     }
     inherited = {

@@ -18,6 +18,10 @@ class Fixes(NamedTuple):
     diff: str  # of a dry run
     change_id: str | None  # None if nothing was written
 
+    def then(self, later: "Fixes") -> "Fixes":
+        """With a second round, which has tried again whatever failed in this one."""
+        return Fixes([*self.made, *later.made], later.failed, "", later.change_id or self.change_id)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "fixed": [finding.to_json() for finding in self.made],

@@ -117,13 +117,12 @@ class Index:
         """Record that a note which may have copies has changed or gone."""
         self._connection.execute("UPDATE meta SET value = value + 1 WHERE name = 'revision'")
 
-    def revision_unseen_by(self, reader: str) -> str | None:
-        """The current revision, unless `seen` has been called with it for this reader."""
-        known = dict(self.rows("SELECT name, value FROM meta WHERE name IN ('revision', ?)", f"seen:{reader}"))
-        return None if known.get(f"seen:{reader}") == known["revision"] else str(known["revision"])
+    def recorded(self, name: str) -> str | None:
+        """The `revision`, or what a reader has put under a name of its own."""
+        return next(iter(self.column("SELECT value FROM meta WHERE name = ?", name)), None)
 
-    def seen(self, reader: str, revision: str) -> None:
-        self.rows("REPLACE INTO meta VALUES (?, ?)", f"seen:{reader}", revision)
+    def record(self, name: str, value: str) -> None:
+        self.rows("REPLACE INTO meta VALUES (?, ?)", name, value)
 
     def named(self, name: str) -> list[str]:
         return self.column("SELECT path FROM files WHERE key = ? ORDER BY path", link_key(name))

@@ -29,6 +29,8 @@ def find_note(searcher: Searcher, ref: str) -> Entry:
         # A line in CLAUDE.md has no id, but is one memory with a copy that has the same text and an id.
         identified = {entry.digest for entry in found if entry.id and entry.home != "vault"}
         found = [entry for entry in found if entry.id or entry.digest not in identified]
+        if len({entry.path for entry in found}) > 1 and found[0].home != "vault":  # they may be one note's copies
+            found = [each for each in searcher.marked(f"text:{fingerprint(wanted)}") if each.home == "vault"] or found
         notes = [entry for entry in found if entry.role != "hub"] or found
         paths = sorted({entry.path for entry in notes})
         if len(paths) > 1 and (notes[0].home == "vault" or len({entry.id or entry.path for entry in notes}) > 1):

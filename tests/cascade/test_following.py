@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -133,3 +134,64 @@ def test_an_index_that_cannot_be_used_holds_its_share(world, repo, cause):
     receipt = mnemo.save(OLD, kind="decision")
     held = outcome(receipt, "memory_dir")
     assert (receipt.status, held.status, cause in held.reason) == ("saved", "held", True)
+
+
+def test_a_rule_save_sees_it_too(world, saved):
+    CHANGES["private"](note_of(saved))
+    mnemo.save("Keep functions short", kind="rule", paths=["*.py"])
+    assert has_followed(world.claude_dir, "private")
+
+
+@pytest.mark.parametrize("text", [OLD, f"{OLD} since March"])
+def test_saving_it_again_as_private_makes_the_note_private(world, saved, text):
+    receipt = mnemo.save(f"---\nprivate: true\n---\n{text}", kind="decision", on_duplicate="update")
+    assert receipt.id == saved.id and any("now private" in each for each in receipt.warnings)
+    assert "\nprivate: true\n" in note_of(saved).read_text() and has_followed(world.claude_dir, "private")
+
+
+def test_an_edited_row_of_a_private_note_is_set_aside_with_its_file(world, repo, saved):
+    index = memory_dir(find_project(repo)) / "MEMORY.md"
+    rewrite(index, " |\n", "; finance says so |\n")
+    CHANGES["private"](note_of(saved))
+    world.run("health", "--fix")
+    assert "okapi" not in told(world.claude_dir)
+    assert b"finance says so" in b"".join(snapshot(index.parent / ".superseded").values())
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_line_in_claude_md_follows_in_every_work_tree_unless_it_was_edited(world, repo, change):
+    world.make_vault(cascade={"claude_md": {"enabled": True}})
+    saved = mnemo.save(OLD, kind="gotcha")
+    git(repo, "add", "-A")
+    git(repo, "commit", "-qm", "Add a gotcha")
+    for name in ("second", "third"):
+        git(repo, "worktree", "add", "-q", f"../{name}")
+    rewrite(world.base / "third/CLAUDE.md", "are signed", "are always signed")
+    CHANGES[change](note_of(saved))
+    before = world.json("health", "--check", "stale_copy")["findings"]
+    after = world.json("health", "--check", "stale_copy", "--fix")["findings"]
+    assert ["okapi" in (world.base / name / "CLAUDE.md").read_text() for name in ("shop", "second")] == [False] * 2
+    assert [each["path"] for each in before if not each["fixable"]] == [str(world.base / "third/CLAUDE.md")]
+    assert change != "private" or [each["severity"] for each in after] == ["error"]
+
+
+def test_an_edited_copy_is_mentioned_by_one_save_only(world, repo, saved):
+    topic = Path(outcome(saved, "memory_dir").path)
+    topic.write_text(topic.read_text() + "Finance says so.\n")
+    CHANGES["edited"](note_of(saved))
+    texts = ("Builds need network access", "Caches go stale at midnight", "The queue drains hourly")
+    said = [world.run("save", text, "--kind", "gotcha").stderr for text in texts]
+    assert ["edited by hand" in each for each in said] == [True, False, False]
+
+
+def test_undoing_a_fix_says_that_a_private_copy_is_gone_again(world, saved):
+    CHANGES["private"](note_of(saved))
+    world.run("health", "--fix")
+    assert "its note is private" in world.run("undo").stdout and has_followed(world.claude_dir, "private")
+
+
+def test_one_fix_converts_a_private_note_and_withdraws_its_copies(world, saved):
+    CHANGES["private"](note := note_of(saved))
+    note.write_bytes(note.read_text().encode("utf-16"))
+    world.run("health", "--fix", "--strict")
+    assert has_followed(world.claude_dir, "private")

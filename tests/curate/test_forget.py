@@ -2,7 +2,7 @@ import pytest
 
 import mnemo
 from tests.support.model import sentence_model
-from tests.support.world import note_of, snapshot, write_files
+from tests.support.world import git, note_of, snapshot, write_files
 
 SECRET = "The Zanzibar clinic appointment moved after the biopsy"
 
@@ -187,3 +187,99 @@ def test_a_note_named_like_the_repository_takes_no_other_record_with_it(world, r
     world.run("forget", "shop.md", "--yes")
     assert world.json("undo")["status"] == "undone"
     assert not (repo / ".claude/rules/python.md").exists()
+
+
+RULE = "Never name the Zanzibar client in a handler."
+
+
+@pytest.fixture
+def both(world, repo):
+    """A line in CLAUDE.md and a rule."""
+    world.make_vault(cascade={"claude_md": {"enabled": True}})
+    (repo / "CLAUDE.md").write_text("# Shop\n")
+    return mnemo.save(f"{SECRET}.", kind="gotcha"), mnemo.save(RULE, kind="rule", paths=["*.py"])
+
+
+def test_the_section_goes_with_its_last_line(world, repo, both):
+    world.run("forget", both[0].id, "--yes")
+    assert (repo / "CLAUDE.md").read_text() == "# Shop\n"
+
+
+@pytest.mark.parametrize(
+    "edit", [("Zanzibar", "big Zanzibar"), (".\n", " (see the wiki).\n"), (".\n", ".\n  - or else\n")]
+)
+def test_a_line_that_was_edited_by_hand_is_named(world, repo, both, edit):
+    for receipt, path in zip(both, (repo / "CLAUDE.md", repo / ".claude/rules/python.md"), strict=True):
+        path.write_text(edited := path.read_text().replace(*edit))
+        left = world.json("forget", receipt.id, "--yes")["out_of_reach"]
+        assert [each.partition(", line")[0] for each in left if "after an edit" in each] == [str(path)]
+        assert path.read_text() == edited
+
+
+def test_what_is_on_another_branch_is_named_until_it_is_forgotten_there(world, repo, both):
+    git(repo, "switch", "-qc", "feature")
+    git(repo, "add", "-A")
+    git(repo, "commit", "-qm", "Add rules")
+    git(repo, "switch", "-q", "main")
+    for receipt in both * 2:
+        assert "on the branch feature" in world.run("forget", receipt.id, "--yes", code=1).stdout
+    git(repo, "switch", "-q", "feature")
+    for receipt in both:
+        world.run("forget", receipt.id, "--yes")
+    assert traces(world) == []
+
+
+def test_every_work_tree_is_cleared(world, repo, both):
+    git(repo, "add", "-A")
+    git(repo, "commit", "-qm", "Add rules")
+    git(repo, "worktree", "add", "-q", "../second")
+    for receipt in both:
+        world.run("forget", receipt.id, "--yes")
+    assert traces(world) == []
+
+
+@pytest.mark.parametrize(
+    "file", ["Notes/Atom*", "Notes/MOC*", "shop/CLAUDE.md", "shop/.claude/rules/*", "home/**/MEMORY.md"]
+)
+def test_a_file_in_utf16_is_named_and_cleared_once_it_is_converted(world, repo, both, file):
+    [path] = world.base.glob(file)
+    path.write_bytes(path.read_text().encode("utf-16"))
+    unfinished, other = both[::-1] if "rules" in file else both
+    world.run("forget", other.id, "--yes")
+    assert "health --fix" in world.run("forget", unfinished.id, "--yes", code=1).stdout
+    world.run("health", "--check", "encoding", "--fix")
+    world.run("forget", unfinished.id, "--yes")
+    assert traces(world) == []
+
+
+def test_a_vault_that_was_renamed_is_not_waited_for(world, repo):
+    world.make_vault()
+    saved = mnemo.save(SECRET, kind="decision")
+    world.run("forget", saved.id, "--yes", "--vault", world.vault.rename(world.base / "Renamed"))
+    assert traces(world) == []
+
+
+def test_a_forgotten_correction_gives_the_old_note_its_copies_back(world, repo):
+    world.make_vault(cascade={"claude_md": {"enabled": True}})
+    world.run("init", "--agent-store", world.base / "agent")
+    old = mnemo.save("The appointment is on Monday", kind="gotcha")
+    world.run("contradict", old.id, f"{SECRET}.")
+    world.run("forget", f"{SECRET}.", "--yes")
+    assert traces(world) == []
+    assert all("on Monday" in path.read_text() for path in (repo / "CLAUDE.md", *world.claude_dir.rglob("MEMORY.md")))
+
+
+def test_a_correction_is_not_taken_for_what_it_corrects(world, repo):
+    world.make_vault(cascade={"claude_md": {"enabled": True}})
+    world.run("init", "--agent-store", world.base / "agent")
+    old = mnemo.save(SECRET, kind="gotcha")
+    world.run("contradict", old.id, "There is no appointment this year")
+    assert not [each for each in world.json("forget", old.id, "--yes")["out_of_reach"] if "quotes" in each]
+    assert "no appointment" in (repo / "CLAUDE.md").read_text()
+
+
+def test_a_refused_undo_names_the_change_before(world, repo):
+    old, other = mnemo.save(SECRET, kind="decision"), mnemo.save("Builds need network access", kind="fact")
+    world.run("contradict", old.id, "There is no appointment this year")
+    world.run("forget", old.id, "--yes")
+    assert f"mnemo undo {other.id[-8:]}" in world.run("undo", code=1).stderr

@@ -13,10 +13,12 @@ from mnemo.backends.base import (
     Place,
     Step,
     Target,
+    left_in_files,
     reverse_file,
 )
 from mnemo.backends.claude_md import SECTION
 from mnemo.backends.claude_md import sources as sources
+from mnemo.backends.registry import owner
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan, Write
 from mnemo.changes.reversal import Reversal
@@ -24,12 +26,13 @@ from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.hosts import instructions, marked
 from mnemo.hosts.claude import globs, rules
 from mnemo.hosts.registry import all_hosts, host
-from mnemo.hosts.saved_items import saved_item
+from mnemo.hosts.saved_items import edited_items, saved_item
 from mnemo.memory import Outcome, RoutineReason
-from mnemo.projects import Project
+from mnemo.projects import Project, checkouts
 from mnemo.scope.everywhere import holds_everywhere
 from mnemo.scope.given import given_scope
 from mnemo.text.titles import one_line
+from mnemo.textfile import read_any
 
 NAME = "claude_md"
 _EMPTY_SECTION = "## Saved by mnemo\n\n"
@@ -84,22 +87,32 @@ def deliver(delivery: Delivery) -> Outcome:
 
 
 def follow(note: Note, change: Change) -> Iterator[Followed]:
-    """A line that someone has reworded is theirs, and is no longer found."""
     text = note.memory.text if note.memory else None
     still_said = {
         instructions.item_key(_as_line(each)) for each in (text, *(each for _, each in note.amendments)) if each
     }
     items = [item for step in note.steps if (item := saved_item(step))]
     if outdated := [item for item in items if instructions.item_key(item) not in still_said]:
-        for path in _files([note.place.project], note.steps):
+        for path in _files(checkouts(note.place.project), note.steps):
             if _replace(change, path, outdated, text):
                 yield Followed(str(path))
+            elif any(
+                instructions.item_key(each.text) not in still_said for each in edited_items(_items(path), outdated)
+            ):
+                yield Followed(str(path), is_edited=True)
 
 
 def erase(target: Target, change: Change) -> Erased:
-    for path in _files(target.projects, target.steps):
-        _replace(change, path, [*target.texts], None)
-    return Erased()
+    files, failed = _files(target.projects, target.steps), []
+    for path in files:
+        try:
+            if _replace(change, path, [*target.texts], None):
+                change.apply(partial(_drop_empty_section, path=path))
+        except MnemoError as error:
+            if any(_as_line(text).rstrip("…") in " ".join(read_any(path).split()) for text in target.texts):
+                failed.append(str(error) if str(path) in str(error) else f"{path}: {error}")
+    left = left_in_files((step for step in target.steps if owner(step) == NAME), files)
+    return left._replace(failed=[*failed, *left.failed])
 
 
 def reverse(step: Step, place: Place, change: Change) -> Reversal:
@@ -160,6 +173,20 @@ def _replace(change: Change, path: Path, texts: Sequence[str], successor: str | 
 
     with change.about(item=successor and _as_line(successor)):
         return change.apply(planner)
+
+
+def _items(path: Path) -> list[instructions.Item]:
+    text = read_any(path)
+    start, end = marked.find_section(text, SECTION) or (0, 0)
+    return instructions.items(text[start:end])
+
+
+def _drop_empty_section(plan: Plan, path: Path) -> None:
+    text, empty = plan.read(path) or "", marked.with_section("", SECTION, _EMPTY_SECTION.rstrip() + "\n")
+    if text == empty and not path.is_symlink():
+        plan.remove(path)
+    elif empty in text:
+        plan.write(path, text.replace(f"\n\n{empty}", "\n").replace(empty, ""))
 
 
 def _as_line(text: str) -> str:

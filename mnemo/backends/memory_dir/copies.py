@@ -109,7 +109,9 @@ def plan_following(plan: Plan, folder: Path, topic: Path, note: Note) -> Followe
         return None
     rows = dict(rows_for(plan, folder, file))
     is_edited = _is_edited(text, file, [*rows.values()], note)
-    if note.fate is Fate.HIDDEN:  # what is private cannot wait for a person, so an edited one is set aside
+    if note.fate is Fate.HIDDEN:  # that cannot wait for a person, so an edited one is set aside, with its row
+        if is_edited and rows:
+            plan.write(topic, "\n".join([text, *rows.values(), ""]))
         plan_retirement(plan, folder, topic, spare_edits=is_edited)
         return Followed(str(topic))
     if memory is None:

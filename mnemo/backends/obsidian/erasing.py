@@ -15,11 +15,12 @@ from mnemo.markdown.lines import MARKER
 from mnemo.memory import fingerprint
 from mnemo.search import queries
 from mnemo.search.index import Index
+from mnemo.search.schema import NOT_UTF8
 from mnemo.search.uses import forget_uses
-from mnemo.textfile import read_text
+from mnemo.textfile import WideTextError, read_any, read_text
 from mnemo.vault.lifecycle import without_references
 from mnemo.vault.links import Link, replace_links, scan
-from mnemo.vault.note import parse_note
+from mnemo.vault.note import parse_note, stem
 from mnemo.vault.resolve import choose, link_key
 
 # A line of a MOC or of the handoff note that says nothing but the link.
@@ -49,6 +50,7 @@ class _Eraser:
         self.references = {*target.ids, *(entry.path for entry in self.notes)}
 
     def erase(self) -> Iterator[str]:
+        self.failed += (str(WideTextError(path)) for path in self._unread_files_with_it())
         yield from self._unlink_others()
         yield from self._clear_trash()
         for entry in self.notes:
@@ -59,6 +61,14 @@ class _Eraser:
             yield "the vault's git history, if it was committed"
         elif self.notes:
             yield "git history, wherever a copy was committed"
+
+    def _unread_files_with_it(self) -> Iterator[Path]:
+        """The index knows nothing of a note in UTF-16, which may be the memory or list it."""
+        traces = [*self.target.ids, *(f"[[{stem(path)}" for path in self.paths)]
+        for path in (self.root / note.path for note in self.index.marked(NOT_UTF8) if note.problem == NOT_UTF8):
+            text = read_any(path)
+            if any(trace in text for trace in traces):
+                yield path
 
     def _unlink_others(self) -> Iterator[str]:
         marks = [f"{mark}:{each.lower()}" for mark in ("before", "conflict") for each in self.references]

@@ -14,6 +14,7 @@ from mnemo.backends.obsidian.succession import current_path, opening_events, pla
 from mnemo.changes.plan import Plan
 from mnemo.config import Config, NoteType
 from mnemo.errors import UnavailableError
+from mnemo.markdown.frontmatter import set_properties
 from mnemo.markdown.lines import MARKER
 from mnemo.memory import KINDS, Action, Memory, fingerprint
 from mnemo.search.index import Index
@@ -50,6 +51,10 @@ def _plan_existing(delivery: Delivery, vault: Index, plan: Plan) -> str:
     note = plan.read(vault.root / path)
     if note is None:  # deleted while this save was held
         return _plan_new(delivery, vault, plan)
+    if memory.private and (entry := vault.entry(path)) and not entry.private:
+        note = set_properties(note, {delivery.config.property_name("private"): True})
+        plan.write(vault.root / path, note)
+        delivery.warnings[:] = dict.fromkeys([*delivery.warnings, f"{path} was public, and is now private"])
     text = without_phantom_links(memory.text)
     if delivery.action is Action.AMEND and all(
         fingerprint(event.text) != fingerprint(text) for event in history.read_history(note)

@@ -15,10 +15,12 @@ from mnemo.backends.base import (
     Place,
     Step,
     Target,
+    left_in_files,
     reverse_file,
 )
 from mnemo.backends.project_rules import sources as sources
 from mnemo.backends.project_rules.saving import DeclinedError, Placed, obstacle, plan_removal, plan_save, top_of
+from mnemo.backends.registry import owner
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.changes.reversal import Reversal
@@ -98,9 +100,10 @@ def erase(target: Target, change: Change) -> Erased:
             change.apply(
                 partial(each.plan_rules, top=project.worktree, withdrawn=max(target.texts, key=len, default=None))
             )
-    return Erased(
-        (), [f"the git history of {path}, if it was committed" for path in dict.fromkeys([*holders, *known[:1]])]
-    )
+    steps = (step for step in target.steps if owner(step) == NAME)
+    left = left_in_files(steps, dict.fromkeys(known))
+    history = [f"the git history of {path}, if it was committed" for path in dict.fromkeys([*holders, *known[:1]])]
+    return left._replace(out_of_reach=[*left.out_of_reach, *history])
 
 
 def reverse(step: Step, place: Place, change: Change) -> Reversal:

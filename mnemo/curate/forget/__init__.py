@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mnemo import patterns, state
 from mnemo.backends.base import Erased, Target
 from mnemo.backends.registry import REGISTERED, VAULT, backend, sources
-from mnemo.cascade import outbox
+from mnemo.cascade import following, outbox
 from mnemo.changes.executor import Change
 from mnemo.compiled.store import store_path
 from mnemo.curate.consolidate import ALSO_PUT_AS
@@ -19,6 +19,7 @@ from mnemo.memory import fingerprint
 from mnemo.search import database, model, queries
 from mnemo.search.index import Index
 from mnemo.search.outside import stamps
+from mnemo.search.standing import lifecycle
 from mnemo.textfile import decode_any, is_wide, read_bytes
 from mnemo.workspace import Workspace
 
@@ -31,6 +32,9 @@ class Forgotten(NamedTuple):
 
 def forget(workspace: Workspace, found: Found) -> Forgotten:
     target, recorded = target_of(workspace, found)
+    # Not the notes that it had merged, which say what it says.
+    is_correction = found.entry and found.entry.home == "vault" and not lifecycle(found.entry).parents
+    corrected = workspace.index().marked(f"before:{found.id}") if is_correction else []
     change = Change("forget", "", workspace.project.identity, journalled=False)
     removed = [f"what was held for {name}" for name in outbox.cancel(target.ids)]
     left: list[str] = []
@@ -51,6 +55,9 @@ def forget(workspace: Workspace, found: Found) -> Forgotten:
     traces = Traces(target, found.title, removed, {key for index in indexes for key, _ in queries.all_files(index)})
     scrubbed = scrub_journal(traces, {each.id for each in recorded}, unfinished)
     scrub_outbox(traces, target)
+    for note in corrected:
+        with suppress(MnemoError, OSError):  # the note itself stands, and recall finds it
+            following.copy_revived(workspace, note)
     left += (each for index in indexes for each in _notes_that_have_it(index, target))
     places = (source.place for project in target.projects for source in sources(workspace.at(project)))
     files = [
@@ -63,7 +70,10 @@ def forget(workspace: Workspace, found: Found) -> Forgotten:
         patterns.erase(trace)
     left += _discard_caches(workspace, indexes)
     left.append("backups, sync services, other machines, and conversations that were shown it")
-    return Forgotten([*dict.fromkeys(removed), "the index and the journal"], [*dict.fromkeys(left)], not unfinished)
+    if unfinished:
+        left.append("the journal's record of those, until `mnemo forget` has finished")
+    removed.append("the index" if unfinished else "the index and the journal")
+    return Forgotten([*dict.fromkeys(removed)], [*dict.fromkeys(left)], not unfinished)
 
 
 def _open(workspace: Workspace, vaults: Iterable[str]) -> Iterator[Index]:

@@ -15,10 +15,10 @@ from mnemo.errors import MnemoError, UnavailableError
 from mnemo.hosts.instructions import item_key
 from mnemo.hosts.saved_items import saved_item
 from mnemo.memory import Action, fingerprint
-from mnemo.projects import find_project, known_roots
+from mnemo.projects import checkouts, find_project, known_roots
 from mnemo.search.index import Entry, Index
 from mnemo.search.refs import UnknownRefError, find_note
-from mnemo.search.standing import lifecycle
+from mnemo.search.standing import latest_version, lifecycle
 from mnemo.textfile import fold, read_text
 from mnemo.vault.note import parse_note
 from mnemo.vault.resolve import link_key
@@ -83,14 +83,19 @@ def target_of(workspace: Workspace, found: Found) -> tuple[Target, list[Logged]]
         }
         vaults = list(dict.fromkeys([*vaults, str(searcher.index.root)]))
     notes = [entry] if entry and entry.home == "vault" else []
-    texts |= {text for note in notes for text in _wordings(workspace.index(), note)}
+    own_texts = {found.text, *(text for note in notes for text in _wordings(workspace.index(), note))}
+    corrections = set()
     for vault in vaults:
         with suppress(UnavailableError):  # the vault's own `erase` says so
             index = workspace.index(vault)
             for note in filter(None, map(index.with_id, ids)):
                 notes.append(note)
                 files.add(index.root / note.path)
-                texts.update(_wordings(index, note))
+                own_texts.update(_wordings(index, note))
+                corrections.add(index.text(latest_version(index, note)))
+    # A vault that was renamed is not missing. And a copy may have taken in the correction, which is no part of this.
+    vaults = [vault for vault in vaults if not notes or os.path.isdir(vault)]
+    texts = own_texts | {text for text in texts if not any(each in text for each in corrections - own_texts - {""})}
     # Its earlier names. Only the first note that a save creates is its own: the rest are hub notes.
     made = (
         next((step["path"] for step in each.steps if step["event"] == "create" and step["root"]), None)
@@ -102,6 +107,7 @@ def target_of(workspace: Workspace, found: Found) -> tuple[Target, list[Logged]]
         known_roots().get(each.project) for each in recorded
     }
     projects = [project, *map(find_project, sorted(filter(None, others - {project.root})))]
+    projects = [checkout for each in projects for checkout in checkouts(each)]
     is_corrected = any(lifecycle(note).superseded_by for note in notes)
     target = Target(
         workspace.at(project), ids, set(filter(str.strip, texts)), files, steps, projects, vaults, spared, is_corrected

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mnemo.backends.base import Target
+from mnemo.backends.registry import owner
 from mnemo.cascade import outbox
 from mnemo.changes import journal
 from mnemo.hosts import instructions
@@ -31,12 +32,13 @@ class Traces:
             for path in (*map(str, target.files), *made, *filter(os.path.isabs, erased))
             if not os.path.lexists(path)
         }
-        self._keys = {link_key(path) for path in self.files}.difference(names_in_use) - {"readme"}
+        names_in_use = {*names_in_use, "readme", "claude", "agents"}  # these tell nothing of the memory
+        self._keys = {link_key(path) for path in self.files} - names_in_use
         names = (f"{path.parent.name}/" if path.name == "README.md" else path.name for path in map(Path, self.files))
         named = "|".join(re.escape(name) for name in names if link_key(name) not in names_in_use or name[-1] == "/")
         self._names = re.compile(rf"(?<![\w-])(?:{named or '(?!)'})")
         self._digests = set(map(instructions.item_key, filter(None, (*target.texts, title))))
-        lines = (_plain(line).lstrip("-*+ ") for text in target.texts for line in (text, *text.split("\n")))
+        lines = (_plain(line).strip("-*+ .!?") for text in target.texts for line in (text, *text.split("\n")))
         self._phrases = {line[:_PHRASE_CHARS] for line in lines if len(line) >= _TELLING_CHARS}
 
     def are_quoted_in(self, text: str) -> bool:
@@ -60,7 +62,8 @@ class Traces:
 def scrub_journal(traces: Traces, changes: Collection[str], unfinished: Collection[str]) -> list[str]:
     """Drop these changes, and scrub the others. Returns the files of the scrubbed steps, which may still have the text.
 
-    Of the steps of the `unfinished` backends, enough stays for another `forget` to find the copy.
+    Of the steps of the `unfinished` backends, enough stays for another `forget` to find the copy: all of a step on a
+    file, which still has the text anyway, and otherwise only where it went.
     """
     files: list[str] = []
 
@@ -73,6 +76,8 @@ def scrub_journal(traces: Traces, changes: Collection[str], unfinished: Collecti
             record = {**record, "action": "forget", "run": "", "group": ""} if is_own else record
             return {**record, "summary": ""} if is_own or traces.are_in(record["summary"]) else record
         if record["id"] in changes or record.get("subject") in traces.ids:
+            if owner(record) in unfinished and "path" in record and _can_be_reached(record):
+                return {**record, "reversed": True}
             kept = {key: record[key] for key in _TAGS if key in record and record.get("backend") in unfinished}
             return {**kept, **closed, **({"handle": _bare(record["handle"])} if kept and "handle" in record else {})}
         if traces.files & {record.get("path"), record.get("to")}:
@@ -118,6 +123,11 @@ def scrub_outbox(traces: Traces, target: Target) -> None:
         )
         if clean != parcel:
             outbox.put(clean)
+
+
+def _can_be_reached(step: dict[str, Any]) -> bool:
+    """A vault that is gone may never come back."""
+    return not step.get("root") or os.path.isdir(step["root"])
 
 
 def _bare(handle: dict[str, Any]) -> dict[str, Any]:

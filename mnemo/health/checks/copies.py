@@ -11,7 +11,7 @@ from mnemo.errors import MnemoError
 from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.subject import Subject
 
-_EDITED = "it was edited by hand; move what it adds into the note, then delete it"
+_EDITED = "that copy or its row was edited by hand; move what it adds into the note, then delete the copy"
 
 
 def stale_copies(subject: Subject) -> Iterator[Finding]:

@@ -18,6 +18,9 @@ from mnemo.textfile import STRAY_BYTE, Decoded, as_windows_1252, decode, decode_
 NAME = "encoding"
 
 _FIX = "convert it to UTF-8"
+# Of French, German, Spanish and Portuguese together; of Italian; and of the Scandinavian languages.
+_ALPHABETS = ("àáâãäçèéêëíîïñóôõöùúûüÿœß", "àèéìíòóùú", "åäæéöøü")
+_PUNCTUATION = "‘’‚“”„«»´¿¡–—…·•°µ€£§©\xa0\xad"
 
 
 def check(subject: Subject) -> Iterator[Finding]:
@@ -34,11 +37,20 @@ def check(subject: Subject) -> Iterator[Finding]:
                 message = "is saved as UTF-16 or UTF-32, so it is not read"
                 yield Finding(NAME, "error", name, message, _FIX, repair=repair if _is_text(data) else None)
             elif stray := re.search(STRAY_BYTE, text):
-                # Whole words of them are in some other alphabet's code page, which only a person can name.
-                is_western = not re.search(f"{STRAY_BYTE}{{4}}", text)
+                is_western = _is_western(text)
                 message = "has bytes that are not UTF-8" + (", as if saved as Windows-1252" if is_western else "")
                 line = text.count("\n", 0, stray.start()) + 1
                 yield Finding(NAME, "warning", name, message, _FIX, line, repair=repair if is_western else None)
+
+
+def _is_western(text: str) -> bool:
+    """Whether the stray bytes make sense as Windows-1252. Another code page is for a person to name."""
+    read = as_windows_1252(text)
+    strays = [(match.start(), read[match.start()].lower()) for match in re.finditer(STRAY_BYTE, text)]
+    letters = {char for _, char in strays if char.isalpha() or char == "\ufffd"} - set("µºª")
+    before_letters = {char for at, char in strays if read[at + 1 : at + 2].isalpha()}
+    is_spelled = any(letters <= set(each) for each in _ALPHABETS) and before_letters - letters <= set(_PUNCTUATION)
+    return is_spelled and not re.search(f"{STRAY_BYTE}{{4}}", text)
 
 
 def _is_text(data: bytes) -> bool:

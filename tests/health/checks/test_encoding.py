@@ -62,8 +62,18 @@ def test_a_stray_byte_stays_and_the_new_line_is_utf8(world, repo):
     assert moc.read_bytes().decode() == "# Café\n\n- [[Crème]]\n- café\n- [[Atom — Zoë keeps the keys]]\n"
 
 
-def test_another_alphabets_code_page_is_named_and_left(world):
-    before = snapshot(world.make_vault({"Note.md": "Кэш живёт в Redis\n".encode("cp1251")}))
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Кэш живёт в Redis", "cp1251"),
+        ("Příliš žluťoučký kůň", "cp1250"),
+        ("Dziękuję, ładny dzień", "cp1250"),
+        ("Bugün hava çok güzel, ağaçlar yeşil", "cp1254"),
+        ("テスト、データ", "shift_jis"),
+    ],
+)
+def test_another_code_page_is_named_and_left(world, text, encoding):
+    before = snapshot(world.make_vault({"Note.md": text.encode(encoding)}))
     [finding] = world.json("health", "--check", "encoding", "--fix")["findings"]
     assert (finding["fixable"], snapshot(world.vault)) == (False, before)
 
