@@ -51,13 +51,13 @@ def forget(workspace: Workspace, found: Found) -> Forgotten:
     removed += (str(step.path) for step in change.steps)
 
     workspace.rescan()
+    for note in corrected:
+        with suppress(MnemoError, OSError):  # the note itself stands, and recall finds it
+            following.copy_revived(workspace, note)
     indexes = list(_open(workspace, target.vaults))
     traces = Traces(target, found.title, removed, {key for index in indexes for key, _ in queries.all_files(index)})
     scrubbed = scrub_journal(traces, {each.id for each in recorded}, unfinished)
     scrub_outbox(traces, target)
-    for note in corrected:
-        with suppress(MnemoError, OSError):  # the note itself stands, and recall finds it
-            following.copy_revived(workspace, note)
     left += (each for index in indexes for each in _notes_that_have_it(index, target))
     places = (source.place for project in target.projects for source in sources(workspace.at(project)))
     files = [
