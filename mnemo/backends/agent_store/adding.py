@@ -1,5 +1,6 @@
 """Planning a save: an entry and its rows, a line, a day's log, or an amendment."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,10 +9,10 @@ from mnemo.backends.agent_store.entries import Addition
 from mnemo.backends.agent_store.layout import AMENDMENTS, ENVIRONMENT, INDEX, Item, is_entry
 from mnemo.backends.agent_store.tree import Tree
 from mnemo.markdown import frontmatter
-from mnemo.markdown.lines import opens_bullet
 from mnemo.markdown.sections import append_to_section
 from mnemo.memory import fingerprint, today
 from mnemo.text.titles import slugify
+from mnemo.vault.linking import without_phantom_links
 
 _LINE_BYTES = {"fact": 300, "pattern": 160}  # the longest that belongs in the index
 _SHARED = (ENVIRONMENT, INDEX, *map(layout.listing_path, layout.STORES))
@@ -45,10 +46,19 @@ def reword(tree: Tree, memory_id: str, text: str, near: Sequence[str]) -> None:
         elif own:
             start, end = own[-1].span
             tree.write(path, f"{before[:start]}{own[-1]._replace(text=text).render()}\n{before[end:]}")
-        elif layout.property_of(before, "doc-id") == memory_id and f"\n{text}\n" not in before:
+        elif layout.property_of(before, "doc-id") == memory_id and not _says(before, text):
             _append(tree, path, AMENDMENTS, Item(text, memory_id, date, layout.CORRECTED, memory_id), date)
         if is_entry(path):
-            relabel(tree, path)
+            relabel(tree, path, before)
+
+
+def _says(entry: str, text: str) -> bool:
+    """Whether `text` is what an entry has under its first heading or a later one."""
+    body = frontmatter.split(entry).body
+    starts = [found.end() for found in re.finditer(r"(?m)^(?:## .*|Date: .*)\n", body)]
+    ends = [*(found.start() for found in re.finditer(r"(?m)^## ", body)), len(body)]
+    said = (body[start:end] for start in starts for end in ends if start < end)
+    return fingerprint(without_phantom_links(text)) in {fingerprint(without_phantom_links(each)) for each in said}
 
 
 def files_about(tree: Tree, memory_id: str, near: Sequence[str]) -> dict[str, str]:
@@ -78,16 +88,15 @@ def put_fact(tree: Tree, fact: Item, date: str) -> Placed:
     return Placed(ENVIRONMENT, index_full=short)
 
 
-def relabel(tree: Tree, path: str) -> bool:
-    """Update the rows that link to an entry. Returns False if its row no longer fits in the index, and went."""
+def relabel(tree: Tree, path: str, earlier: str) -> bool:
+    """Update mnemo's links to an entry, which was `earlier`. Returns False if the index's no longer fits, and went."""
     text, fits = tree.read(path) or "", True
-    rows = {layout.listing_of(path): layout.listing_row, INDEX: layout.pointer}
-    for source, before in tree.existing(rows).items():
-        lines = before.split("\n")
-        hits = [opens_bullet(line) and layout.linked(line, source) == path for line in lines]
-        after = "\n".join(rows[source](path, text) if hit else line for line, hit in zip(lines, hits, strict=True))
-        if source == INDEX and any(hits) and tree.size(INDEX, after) > layout.INDEX_LIMIT:
-            after, fits = "\n".join(line for line, hit in zip(lines, hits, strict=True) if not hit), False
+    for source, before in tree.existing([layout.listing_of(path), INDEX]).items():
+        after = before
+        for old in layout.own_links(path, earlier, source):
+            after = after.replace(old, layout.link(layout.label(text), path, source))
+        if source == INDEX and after != before and tree.size(INDEX, after) > layout.INDEX_LIMIT:
+            after, fits = layout.without_rows(before, INDEX, path), False
         tree.write(source, after)
     return fits
 
@@ -187,7 +196,7 @@ def _amend(tree: Tree, path: str, entry: Addition, what: str, target: str) -> Pl
         item = Item("\n".join([entry.text, *fields]), entry.change, entry.saved, what, target)
         _append(tree, path, AMENDMENTS, item, entry.saved)
         _record_consent(tree, path, entry)
-    return Placed(path, what == layout.CORRECTED and is_entry(path) and not relabel(tree, path))
+    return Placed(path, what == layout.CORRECTED and is_entry(path) and not relabel(tree, path, tree.read(path) or ""))
 
 
 def _append(tree: Tree, path: str, heading: str, item: Item, date: str, created: str | None = None) -> None:

@@ -1,6 +1,6 @@
 """The agent store backend: saving, following, erasing and undoing."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import zip_longest
@@ -14,10 +14,10 @@ from mnemo.backends.agent_store.entries import Addition
 from mnemo.backends.agent_store.layout import INDEX
 from mnemo.backends.agent_store.local import LocalStorage
 from mnemo.backends.agent_store.operations import plan_operation
-from mnemo.backends.agent_store.removing import created_by, is_edited
+from mnemo.backends.agent_store.removing import created_by, edited_file, lines_written
 from mnemo.backends.agent_store.settings import store_root
 from mnemo.backends.agent_store.store import Applied, Store, open_store, reversal, transact
-from mnemo.backends.agent_store.tree import Tree
+from mnemo.backends.agent_store.tree import Edit, Tree
 from mnemo.backends.base import CaughtUp, Delivery, Diagnosis, Erased, Fate, Followed, Note, Place, Step, Target
 from mnemo.changes.executor import Change
 from mnemo.changes.reversal import Reversal
@@ -51,7 +51,15 @@ def deliver(delivery: Delivery) -> Outcome:
     if not dry_run:
         # Journalled first, as a crash may come between a server's answer and the next line here.
         if edits:
-            handle = {"op": "retract", "cancels": entry.change, "digest": created_by(edits), "near": [placed.path]}
+            # Another memory's file is not named, or forgetting that memory would erase this record too.
+            created = created_by(edits)
+            handle = {
+                "op": "retract",
+                "cancels": entry.change,
+                "digest": created,
+                "near": [placed.path] * bool(created),
+            }
+            handle["lines"] = lines_written((edit.before, edit.after) for edit in edits)
             delivery.change.record_remote(NAME, {**handle, "message": f"Undo {entry.change}", "root": str(store.root)})
         applied = store.submit(operation)
     delivery.warnings += policy.contradictions(store.root, entry.text)
@@ -61,7 +69,7 @@ def deliver(delivery: Delivery) -> Outcome:
 def follow(note: Note, change: Change) -> Iterator[Followed]:
     """Follow a reworded or hidden note. Corrections arrive as saves, and a deleted note's copy stays."""
     memory = note.memory
-    is_reworded = memory and note.says_the_same is False and memory.kind != "session" and not policy.refusal(memory)
+    is_reworded = memory and not note.says_the_same and memory.kind != "session" and not policy.refusal(memory)
     if not note.steps or not (is_reworded or note.fate is Fate.HIDDEN):
         return
     store = _store_at(note.place.config, note.steps[-1]["handle"].get("root"))
@@ -71,12 +79,15 @@ def follow(note: Note, change: Change) -> Iterator[Followed]:
         operation = {"op": "reword", "message": f"Update {note.id}", "id": note.id, "text": text, "near": near}
     else:
         operation = _forgetting(store, note.id, "")
-    if edits := store.preview(partial(plan_operation, operation))[1]:
-        by_hand = is_edited(edits, note.id, note.steps)
-        if not (by_hand or change.dry_run):
+    edits = store.preview(partial(plan_operation, operation))[1]
+    edited = edited_file(Tree(store.local), note.id, note.steps, operation["near"], in_doubt=bool(memory))
+    if edited and (edits or note.says_the_same is False):
+        yield Followed(str(store.root / edited), is_edited=True)
+    elif edits:
+        if not change.dry_run:
             change.record_remote(NAME, {**reversal(edits, f"Undo {change.id}"), "root": str(store.root)})
             store.submit(operation, everywhere=not memory)
-        yield Followed(str(store.root / edits[-1].path), by_hand)
+        yield Followed(str(store.root / _foremost(edits).path))
 
 
 def erase(target: Target, change: Change) -> Erased:
@@ -96,7 +107,7 @@ def erase(target: Target, change: Change) -> Erased:
             edits = store.preview(partial(plan_operation, operation))[1]
             if edits or roots or config.enabled(NAME):
                 applied = store.submit(operation, everywhere=True)
-                paths += [str(store.root / edit.path) for edit in (*edits, *applied.edits)]
+                paths += [str(store.root / edit.path) for edit in (*edits, *applied.edits) if edit.before]
                 owed = applied.failures.items()
                 left += [f"{name}, until it is back and `mnemo retry` has run ({why})" for name, why in owed]
         left += [f"{store.root / path}, which quotes it" for path in store.local.mentioning(*target.texts)]
@@ -109,22 +120,33 @@ def erase(target: Target, change: Change) -> Erased:
 
 
 def reverse(step: Step, place: Place, change: Change) -> Reversal:
-    if change.dry_run:
-        return Reversal(NAME, "removed")
     handle, store = step["handle"], open_store(place.config)
     if handle.get("root", str(store.root)) != str(store.root):
         raise MnemoError(f"this was saved in {handle['root']}; set `cascade.{NAME}.root` to that and undo again")
     _require_root(store.root)
-    if handle["op"] == "patch":
-        applied, where = store.submit(handle, patiently=True), str(store.root)
-    else:
+    if is_save := handle["op"] == "retract":
         near = [*handle["near"], *store.local.mentioning(handle["cancels"], *handle["digest"])]
-        applied = store.submit({**handle, "near": near}, everywhere=True)
-        where = str(store.root / handle["near"][0])
-        if applied.result:
-            return Reversal(where, "kept", "it was edited or amended since")
-    owed = f"{', '.join(applied.failures)} will follow when back" if applied.failures else None
-    return Reversal(where, "removed" if handle.get("digest") else "restored", owed)
+        handle, memory_id = {**handle, "near": near}, next(iter(handle["digest"]), handle["cancels"])
+        if edited := edited_file(Tree(store.local), memory_id, [step], near, in_doubt=False):
+            return Reversal(str(store.root / edited), "kept", "it was edited since")
+    if change.dry_run:
+        applied = Applied(*store.preview(partial(plan_operation, handle)), "", {})
+    else:
+        applied = store.submit(handle, everywhere=is_save, patiently=True)
+    if applied.result:
+        return Reversal(str(store.root / applied.result[0]), "kept", "it was edited or amended since")
+    notes = [f"{', '.join(applied.failures)} will follow when back"] if applied.failures else []
+    if not applied.edits:
+        path = [*handle["near"], INDEX][0] if is_save else handle["files"][0][0]
+        return Reversal(str(store.root / path), "unchanged", "; ".join(notes) or None)
+    edit = _foremost(applied.edits)
+    if is_save and edit.after is not None:
+        notes.insert(0, "its line was taken out")
+    elif not is_save and (others := len(applied.edits) - 1):
+        notes.insert(0, f"with {others} more of the store's files")
+    return Reversal(
+        str(store.root / edit.path), "removed" if edit.after is None else "restored", "; ".join(notes) or None
+    )
 
 
 def compact(place: Place, wanted: "Wanted", change: Change) -> "Compacted":
@@ -192,6 +214,11 @@ def diagnose(place: Place) -> Diagnosis:
     order = ", then ".join(each.name for each in (*store.remotes, store.local))
     summary = f"{order}; {INDEX} has {size:,} of {layout.INDEX_LIMIT:,} bytes"
     return Diagnosis(not problems, root, "; ".join([summary, *problems]))
+
+
+def _foremost(edits: Sequence[Edit]) -> Edit:
+    """The edit to name: an entry's before a line's, and that before a listing's."""
+    return min(edits, key=lambda edit: (layout.is_listing(edit.path), not layout.store_of(edit.path)))
 
 
 def _store_at(config: Config, root: str | None) -> Store:

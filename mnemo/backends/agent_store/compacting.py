@@ -8,8 +8,17 @@ from typing import NamedTuple
 
 from mnemo import memory
 from mnemo.backends.agent_store import compacting_files, layout
-from mnemo.backends.agent_store.compacting_files import relinked, row_target
-from mnemo.backends.agent_store.layout import AMENDMENTS, CONFIRMED, ENVIRONMENT, FACTS, INDEX, POINTERS, Item
+from mnemo.backends.agent_store.compacting_files import relinked
+from mnemo.backends.agent_store.layout import (
+    AMENDMENTS,
+    CONFIRMED,
+    ENVIRONMENT,
+    FACTS,
+    INDEX,
+    POINTERS,
+    Item,
+    row_target,
+)
 from mnemo.backends.agent_store.store import Store, reversal
 from mnemo.backends.agent_store.tree import Tree
 from mnemo.changes.executor import Change
@@ -58,7 +67,10 @@ def compact_store(change: Change, store: Store, cutoff: str) -> Compacted:
 
     (draft, verified), edits = store.preview(planner) if change.dry_run else store.run(planner, "Compact the store")
     if edits and not change.dry_run:
-        change.record_remote("agent_store", {**reversal(edits, "Undo a compaction"), "root": str(store.root)})
+        linked = {row_target(edit.path, line) for edit in edits for line in (edit.before or "").split("\n")}
+        dead = sorted(filter(None, linked - {*draft.files, *(edit.path for edit in edits)}))
+        handle = {**reversal(edits, "Undo a compaction"), "root": str(store.root), "dead": dead}
+        change.record_remote("agent_store", handle)
     writes = (
         Write(store.root / e.path, None if e.before is None else b"", e.before or "", e.after, e.data, None, None)
         for e in edits

@@ -5,23 +5,18 @@ import re
 from collections.abc import Iterator, Mapping
 
 from mnemo.backends.agent_store import layout
-from mnemo.backends.agent_store.layout import AMENDMENTS, CONFIRMED, INDEX, Item, is_entry
+from mnemo.backends.agent_store.layout import AMENDMENTS, CONFIRMED, Item, is_entry, row_target
 from mnemo.compaction.draft import Draft, appended, essence, label_words
 from mnemo.compaction.result import Statement
 from mnemo.compaction.verify import is_only_a_link
 from mnemo.markdown import frontmatter
-from mnemo.markdown.lines import demote_headings, opens_bullet, read_lines
+from mnemo.markdown.lines import demote_headings, read_lines
 from mnemo.markdown.sections import append_to_section
 
 _DAY = re.compile(r"memory/daily/((\d{4}-(?:0[1-9]|1[0-2]))-\d\d)\.md")
 # A file with any other property, such as a retention period, keeps it by staying as it is.
 _USUAL = {"doc-id", "title", "description", "category", "created", "last-updated", "tags"}
 _PROVENANCE = {"kind", "project", "source", "classification-confidence", "origin"}
-
-
-def row_target(path: str, line: str) -> str | None:
-    is_row = (path == INDEX or layout.is_listing(path)) and opens_bullet(line)
-    return layout.linked(line, path) if is_row else None
 
 
 def statements(files: Mapping[str, str]) -> Iterator[Statement]:

@@ -211,6 +211,34 @@ def pointer(path: str, text: str) -> str:
     return f"- {link(label(text), path, INDEX)}"
 
 
+def own_links(path: str, text: str, source: str) -> list[str]:
+    """The links that mnemo may have written in `source` for the entry with this text."""
+    names = [property_of(text, "title"), *(item.text for item in items(text) if item.what == CORRECTED)]
+    return [link(one_line(name, 100), path, source) for name in names]
+
+
+def row_target(path: str, line: str) -> str | None:
+    is_row = (path == INDEX or is_listing(path)) and opens_bullet(line)
+    return linked(line, path) if is_row else None
+
+
+def is_row_of(line: str, source: str, path: str) -> bool:
+    return opens_bullet(line) and linked(line, source) == path
+
+
+def beside_link(row: str) -> str:
+    """What a person added to a row, without its date, link and id."""
+    ours = r"(?:\d{4}-\d\d-\d\d )?\[(?:\\.|[^\]\\])*+\]\([^()\s]++\) ?"
+    rest = re.sub(rf"<!-- {ID} --> ?", "", re.sub(ours, "", row, count=1))
+    return rest.rstrip() if any(map(str.isalnum, rest)) else ""
+
+
+def without_rows(text: str, source: str, path: str) -> str:
+    """Remove the rows that link to `path`, but for what a person added to them."""
+    lines = ((beside_link(line) or None) if is_row_of(line, source, path) else line for line in text.split("\n"))
+    return "\n".join(line for line in lines if line is not None)
+
+
 def with_row(listing: str, row: str) -> str:
     body = listing.rstrip("\n")
     last = body.rpartition("\n")[2]

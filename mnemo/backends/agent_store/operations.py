@@ -23,6 +23,8 @@ def plan_operation(operation: Mapping[str, Any], tree: Tree) -> Any:
             return adding.reword(tree, operation["id"], operation["text"], operation["near"])
         case "forget":
             return removing.forget(tree, operation["cancels"], operation["digest"], operation["near"])
+        case _ if "undoes" in operation:
+            return _patch(tree, list(removing.without_withdrawn(tree, operation["files"], operation.get("dead", ()))))
         case _:
             return _patch(tree, operation["files"])
 
