@@ -81,6 +81,8 @@ def follow(note: Note, change: Change) -> Iterator[Followed]:
         operation = _forgetting(store, note.id, "")
     edits = store.preview(partial(plan_operation, operation))[1]
     edited = edited_file(Tree(store.local), note.id, note.steps, operation["near"], in_doubt=bool(memory))
+    if edited and memory and note.says_the_same is None and text in read_text(store.root / edited):
+        return  # nothing shows that the note was edited too
     if edited and (edits or note.says_the_same is False):
         yield Followed(str(store.root / edited), is_edited=True)
     elif edits:

@@ -112,7 +112,7 @@ def test_a_copy_by_the_first_release_follows_or_is_reported(machine, kind, by_ha
         record.get("handle", {}).pop("lines", None)
     journal.write_text("".join(json.dumps(record) + "\n" for record in records))
     if by_hand:
-        path.write_text(path.read_text() + "\n## Mine\n\nAsk first.\n")
+        path.write_text(path.read_text() + "Ask first.\n")
     before = machine.files()
     assert stale(machine) == [] and machine.files() == before
     reword(saved)
