@@ -74,7 +74,9 @@ def follow(copy: "Outdated", change: Change) -> list[Followed]:
     with change.about(backend=copy.backend, subject=note.id, project=place.project.identity):
         if note.memory and copy.is_withdrawn:
             return _copy_again(copy, note.memory, note.amendments, copy.entry, change)
-        tags = copy_tags(place, note.memory, copy.entry) if note.memory else {}
+        # An undo must know which vault says whether a restored copy is still private.
+        tags: dict[str, object] = {"vault": copy.entry and str(place.index().root)}
+        tags |= copy_tags(place, note.memory, copy.entry) if note.memory else {}
         with change.about(follows="updated" if note.memory else "withdrawn", **tags):
             done = list(backend(copy.backend).follow(note, change))
         if copy.successor and any(not each.is_edited for each in done):

@@ -187,7 +187,10 @@ def test_an_edited_copy_is_mentioned_by_one_save_only(world, repo, saved):
 def test_undoing_a_fix_says_that_a_private_copy_is_gone_again(world, saved):
     CHANGES["private"](note_of(saved))
     world.run("health", "--fix")
-    assert "its note is private" in world.run("undo").stdout and has_followed(world.claude_dir, "private")
+    other = write_files(world.base / "Other", {"Home.md": "Welcome\n"})
+    assert "its note is private" in world.run("undo", "--vault", other).stdout and has_followed(
+        world.claude_dir, "private"
+    )
 
 
 def test_one_fix_converts_a_private_note_and_withdraws_its_copies(world, saved):
