@@ -2,16 +2,22 @@
 
 A related event is right if one of its wanted notes is shown, and an unrelated one if nothing is. Each event is a
 conversation of its own. The clone must be at the commit on the set's first line, and is not changed.
+
+The set `history` is text that people wrote: any clone's last 300 commit messages that have a body. Every file that
+those commits changed is opened, and as many others. A note that comes is fair if its commit changed that file.
 """
 
 import argparse
 import contextlib
 import json
+import random
+import re
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
+from mnemo import git
 from scripts.bench import vaults
 from scripts.bench.agent import Server, save_memories
 from scripts.bench.process import Sandbox
@@ -20,6 +26,21 @@ from scripts.measuring.running import read_lines
 
 SETS = Path(__file__).with_name("hook_data")
 _SHARES = (("right", "related"), ("noisy", "unrelated"))
+
+
+def from_history(clone: Path) -> list[dict]:
+    log = git.ask(clone, "log", "-3000", "--no-merges", "--name-only", "--format=%x01%H%x02%s%n%n%b%x02") or ""
+    memories, changed = [], defaultdict(list)
+    for commit, text, names in (each.split("\x02") for each in log.split("\x01")[1:]):
+        text = re.sub(r"(?im)^[\w-]+-by:.*", "", text).strip()
+        if len(memories) < 300 and 150 < len(text) < 3000:
+            memories.append({"memory": commit, "kind": "fact", "text": text})
+            for name in names.split():
+                changed[name].append(commit)
+    files = git.list_files(clone)
+    touched, others = [each for each in files if each in changed], [each for each in files if each not in changed]
+    opened = touched + random.Random(0).sample(others, min(len(touched), len(others)))
+    return memories + [{"event": "file", "path": path, "wanted": changed[path], "fine": []} for path in opened]
 
 
 def hook_fields(event: dict, clone: Path) -> dict:
@@ -47,12 +68,13 @@ def measure(server: Server, events: list[dict], ids: dict[str, str]) -> Counter:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("set", choices=[path.stem for path in SETS.glob("*.jsonl")])
+    parser.add_argument("set", choices=["history", *(path.stem for path in SETS.glob("*.jsonl"))])
     parser.add_argument("clone", type=Path)
     parser.add_argument("--model", type=Path, help="a sentence model's folder; without one, prompts match by word")
     parser.add_argument("--vault", type=Path, help="save the memories into a copy of this vault")
     arguments = parser.parse_args()
-    lines = read_lines(SETS / f"{arguments.set}.jsonl")
+    is_history = arguments.set == "history"
+    lines = from_history(arguments.clone) if is_history else read_lines(SETS / f"{arguments.set}.jsonl")
     with contextlib.ExitStack() as cleanup:
         sandbox = Sandbox(Path(cleanup.enter_context(tempfile.TemporaryDirectory())).resolve(), {})
         sandbox.work = arguments.clone.resolve()

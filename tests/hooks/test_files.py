@@ -13,7 +13,7 @@ FILES = {
     "src/api/orders.py": "from billing.sign import sign_payload\n\ndef list_orders():\n    sign_payload()\n",
     "src/api/util.py": "def parse_cursor(): ...\n",
     "src/billing/util.py": "def round_cents(): ...\n",
-    "web/cart.ts": "export const useCartStore = create()\nexport class Basket {\n  async applyCouponCode(c) {\n  }\n}\n",
+    "web/cart.ts": "export const useCartStore = create()\nexport class Basket {\n  async applyCouponCode() {\n  }\n}\n",
     "svc/proxy.go": "type Upstream struct {\n\tMaxIdleConns int\n}\n\nfunc (u *Upstream) ServeHTTP(w W) {\n}\n",
     "svc/static.go": "type Static struct{}\n\nfunc (s Static) ServeHTTP(w W) {\n}\n",
     "core/lib.rs": "pub(crate) fn merge_spans() {}\n",
