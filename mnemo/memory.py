@@ -14,6 +14,7 @@ from typing import Any, Literal, NamedTuple
 from mnemo.errors import MnemoError
 from mnemo.projects import Project
 
+PRIVATE_NAME = "[private]"  # what an agent is shown in place of a link to a private note
 MAX_TEXT_BYTES = 64 * 1024
 
 Status = Literal["saved", "updated", "duplicate", "noop", "held", "needs_choice", "error"]

@@ -45,6 +45,14 @@ def find_project(cwd: Path | None = None) -> Project:
     return Project(_name(identity, root, known), identity, root, worktree, cwd, True, commit or None, branch_name)
 
 
+def from_top(path: Path, project: Project) -> str | None:
+    """A path as it is from the top of the checkout, or None. A link stands for its target, if that is inside."""
+    for resolve in (os.path.realpath, os.path.normpath):
+        if (place := Path(resolve(path))).is_relative_to(project.worktree):
+            return place.relative_to(project.worktree).as_posix()
+    return None
+
+
 def checkouts(project: Project) -> list[Project]:
     """The project in each of its work trees, this one first."""
     has_several = project.worktree != project.root or (project.root / ".git/worktrees").is_dir()

@@ -28,7 +28,8 @@ def route(text: str, options: SaveOptions, workspace: Workspace, *, infer_scope:
 
         verdict = classify(text)
         routing = _guessed(verdict, text, options, workspace)
-    if routing.kind != "rule" or "paths" in options or not infer_scope:
+    is_about_commands = "forbid_command" in options and "forbid" not in options  # which no file's scope limits
+    if routing.kind != "rule" or "paths" in options or not infer_scope or is_about_commands:
         return routing
     from mnemo.cascade.scoping import offer_scopes, pick_scope
 

@@ -32,6 +32,10 @@ _LONGEST_NOOP = 300  # characters; whoever saves more has taken some trouble, an
 
 _TO_KEEP = r"\W*(?:todo\b|reminder\b|remember (?:that|to)\b|note to self|don'?t forget)"
 _LEARNED = r"\s*(?:TIL|til:|[Tt]oday I learned)[:,]? (?:that )?(?=\S)"
+_REMEDY = (
+    r"(?i)\W{0,3}(?:if|when)\b[^.,`\"]{0,60}\b(?:you (?:see|get|hit)|says|prints|complains|(?:fails|dies|crashes) with)"
+    r"(?: the error| an error)?:? [`\"“][^`\"”]*[ :]|[^.`\"]{0,20}[`\"“][^`\"”]* [^`\"”]*[`\"”] means\b"
+)
 
 
 class Verdict(NamedTuple):
@@ -54,7 +58,11 @@ def classify(text: str) -> Verdict:
         verdict = decide(calibrated(model_scores(text[lead_in.end() :])))
         return verdict if verdict.route == "recall" else Verdict("recall", "fact", SURE_KIND, False, "fact")
     may_drop = len(text.strip()) <= _LONGEST_NOOP and not re.match(_TO_KEEP, text, re.IGNORECASE)
-    return decide(calibrated(model_scores(text)), may_drop=may_drop)
+    verdict = decide(calibrated(model_scores(text)), may_drop=may_drop)
+    if verdict.route == "rule" and re.match(_REMEDY, text):
+        # It is wanted when that message is printed, not whenever some file is open.
+        return Verdict("recall", "gotcha", SURE_KIND, False, "gotcha")
+    return verdict
 
 
 def route_scores(scores: list[float]) -> tuple[float, float, float]:

@@ -4,6 +4,7 @@ import posixpath
 import re
 import shlex
 from functools import lru_cache
+from itertools import pairwise
 
 from mnemo.guards import shell
 from mnemo.memory import Guard
@@ -19,7 +20,9 @@ _WITH_VALUE = """
 -C -c -f -F -n -p -u -w -H -R --prefix --cwd --dir --directory --filter --workspace --git-dir --work-tree
 --namespace --context --profile --region --project --file --config --registry --python
 """
-_PRINTERS = ("echo", "printf")
+# These programs, and the values of these options, mention a word without using it.
+_MENTIONING = ("echo", "printf", "grep", "rg", "mnemo")
+_WITH_TEXT = ("-m", "-am", "--message", "-e", "--grep", "-S", "--title", "--body")
 
 
 def problem(guard: Guard) -> str | None:
@@ -71,6 +74,7 @@ def is_command(text: str, words: list[str]) -> bool:
         return False
     arguments = words[1:]
     options = arguments[: arguments.index("--") + 1] if "--" in arguments else arguments
+    options = [word for before, word in pairwise(["", *options]) if before not in _WITH_TEXT]
     return all(
         any(_is_word(option, each) or _is_word(option, each.partition("=")[0]) for each in options)
         for option in rest
@@ -108,7 +112,7 @@ def _is_word(pattern: str, word: str) -> bool:
 
 def _is_program(pattern: str, word: str) -> bool:
     if pattern == "*":
-        return word not in _PRINTERS
+        return word not in _MENTIONING
     if "/" not in pattern:
         return _is_word(shell.program_name(pattern), shell.program_name(word))
     path = posixpath.normpath(pattern).lstrip("/")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _MAX_DEPTH = 20
+_SCRIPT_DEPTH = 4  # what a script within a script counts for: it may be read twice, as a substitution and by `eval`
 _MAX_FOLDER_CHARS = 1000
 _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash"))
 _KEYWORDS = frozenset(("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "coproc"))
@@ -291,7 +292,7 @@ class _Parser:
             self._add(command, depth + 1)
 
     def _add_script(self, script: str, depth: int) -> None:
-        self._found += _Parser(script, depth + 1, self._unless_comment, self._folder).parse()
+        self._found += _Parser(script, depth + _SCRIPT_DEPTH, self._unless_comment, self._folder).parse()
 
 
 def _folder_after(words: list[str], folder: str) -> str:
@@ -304,7 +305,12 @@ def _folder_after(words: list[str], folder: str) -> str:
 
 def _wrapped(words: list[str]) -> list[str]:
     """The command that a wrapper such as `sudo` runs; empty for any other program."""
-    wrapper = _WRAPPERS.get(program_name(words[0]))
+    program = program_name(words[0])
+    if re.fullmatch(r"py(?:thon[\d.]*)?", program) and words[1:2] == ["-m"]:
+        return words[2:]
+    if program == "mise" and words[1:2] in (["exec"], ["x"]) and "--" in words:
+        return words[words.index("--") + 1 :]
+    wrapper = _WRAPPERS.get(program)
     if wrapper is None:
         return []
     at, with_value = 1, wrapper.with_value.split()

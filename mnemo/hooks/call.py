@@ -1,6 +1,7 @@
 """One call of a hook: what the host sent, and where it runs. Every hook imports this, so it stays light."""
 
 import json
+import math
 import os
 from contextlib import AbstractContextManager, suppress
 from functools import cached_property
@@ -27,6 +28,7 @@ class Call:
     """In a process of its own. The server's kind of call keeps the project, the index and the model."""
 
     has_warm_model = False
+    deadline = math.inf  # after which its answer will not be heard
 
     def __init__(self, config: Config, fields: dict[str, Any], vault: str | None = None) -> None:
         self.config, self.fields, self.vault = config, fields, vault
@@ -56,13 +58,18 @@ class Call:
     @property
     def file(self) -> str | None:
         """The one that the tool reads or writes, if that is in the project."""
-        return self.in_project(_text(self.tool_input.get("file_path") or self.tool_input.get("notebook_path")))
+        return self.in_project(self._given_path)
+
+    @property
+    def _given_path(self) -> str:
+        return _text(self.tool_input.get("file_path") or self.tool_input.get("notebook_path"))
 
     def in_project(self, path: str) -> str | None:
         """A path as it is from the top of the checkout."""
-        given, top = (self.cwd or self.project.cwd) / os.path.expanduser(path), self.project.worktree
-        forms = (Path(os.path.realpath(given.parent), given.name), Path(os.path.normpath(given)))
-        return next((form.relative_to(top).as_posix() for form in forms if path and top in form.parents), None)
+        from mnemo.projects import from_top
+
+        inside = from_top((self.cwd or self.project.cwd) / os.path.expanduser(path), self.project)
+        return inside if path and inside != "." else None
 
     @cached_property
     def cwd(self) -> Path | None:
@@ -71,17 +78,20 @@ class Call:
 
     @cached_property
     def project(self) -> "Project":
-        found, started_in = self.project_at(self.cwd), os.environ.get("CLAUDE_PROJECT_DIR")
-        # Outside git, only the host knows where the project starts once the agent has changed folder.
-        if not found.in_git and started_in and Path(os.path.realpath(started_in)) in found.cwd.parents:
-            return self.project_at(Path(started_in))
-        return found
+        """The one at `cwd`. But the host keeps the rules of the one that it started in, wherever the agent goes."""
+        here, start = self.project_at(self.cwd), os.environ.get("CLAUDE_PROJECT_DIR")
+        if not start or Path(os.path.realpath(start)).is_relative_to(here.worktree) or not os.path.isdir(start):
+            return here
+        started = self.project_at(Path(start))
+        target = Path(os.path.realpath(here.cwd / self._given_path))
+        is_for_started = target.is_relative_to(started.worktree) and (started.in_git or not here.in_git)
+        return started if is_for_started and started.root != here.root else here
 
     @cached_property
     def conversation(self) -> "Conversation":
         from mnemo.hooks.conversation import Conversation
 
-        return Conversation(self.text("session_id"), self.text("agent_id"))
+        return Conversation(self.text("session_id"), self.text("agent_id"), self.deadline)
 
     def project_at(self, folder: Path | None) -> "Project":
         from mnemo.projects import find_project

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from mnemo import state
 from mnemo.changes.locks import lock
+from mnemo.errors import UnavailableError
 from mnemo.memory import fingerprint
 
 MAX_CONVERSATIONS = 200
-MAX_KEYS = 1000  # notes, and rule files, in one
+MAX_KEYS = 2000  # of notes, and of rules, in one
 _KEPT_SECONDS = 7 * 24 * 3600  # after its last change; until then it may be resumed
 _LOCK_SECONDS = 0.5
 
@@ -27,7 +28,8 @@ class Shown:
 class Conversation:
     """A subagent has a context of its own, so it is a conversation of its own. One without an id remembers nothing."""
 
-    def __init__(self, session: str, agent: str) -> None:
+    def __init__(self, session: str, agent: str, deadline: float) -> None:
+        self._deadline = deadline
         self.path = _folder() / f"{key_of(f'{session} {agent}')}.json" if session else None
 
     def read(self) -> Shown:
@@ -46,6 +48,8 @@ class Conversation:
             shown = self.read()
             before = repr(shown)
             yield shown
+            if time.monotonic() > self._deadline:
+                raise UnavailableError("it took too long, so nothing was shown")
             if repr(shown) != before:
                 if not self.path.exists():
                     _clear_old()

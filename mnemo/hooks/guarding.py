@@ -11,11 +11,11 @@ from mnemo.errors import MnemoError
 from mnemo.guards import counts, matching, shell
 from mnemo.guards.breaches import added_breaches
 from mnemo.guards.in_force import GuardedRule, guarded_rules, states_rules
+from mnemo.hooks.call import WRITING_TOOLS
 from mnemo.hosts.claude import config_dir, rules
-from mnemo.projects import Project
+from mnemo.projects import Project, from_top
 from mnemo.textfile import read_markdown, without_stray_bytes
 
-_EDITORS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _RULES_SHOWN = 3
 _RULE_CHARS = 1000
 _LINE_CHARS = 200
@@ -26,13 +26,15 @@ def refusal(project: Project, tool: str, given: Mapping[str, Any], cwd: Path) ->
     if tool == "Bash":
         broken = dict(_broken_by_command(project, _text(given, "command"), cwd))
         way_out = f"end that line of the command with `# {matching.ALLOW}`"
-    elif tool in _EDITORS:
+    elif tool in WRITING_TOOLS:
         broken = dict(_broken_by_edit(project, tool, given, cwd))
         way_out = f"put `{matching.ALLOW}` in a comment on that line"
     else:
         return None
     if not broken:
         return None
+    # A work tree inside the checkout has the same rules again.
+    broken = dict({(rule.text, rule.guard): (rule, how) for rule, how in broken.items()}.values())
     counts.count_firings(project, ((rule.file, str(rule.guard)) for rule in broken))
     reasons = [
         f"Refused by a rule in {_shown(rule.file, project)}: {_cut(rule.text, _RULE_CHARS)}\n"
@@ -49,8 +51,8 @@ def _broken_by_command(project: Project, command: str, cwd: Path) -> Iterator[tu
 
     def guarded_in(folder: str) -> list[GuardedRule]:
         if folder not in by_folder:
-            inside = _from_top(cwd / os.path.expanduser(folder), project)
-            found = [*rules.user_rules(), *rules.project_rules(project, [f"{inside}/any"] if inside else [])]
+            inside = from_top(cwd / os.path.expanduser(folder), project)
+            found = [*rules.user_rules(), *(rules.project_rules(project, [f"{inside}/any"]) if inside else ())]
             by_folder[folder] = guarded_rules(found, project.worktree, commands=True)
         return by_folder[folder]
 
@@ -78,7 +80,7 @@ def _broken_by_edit(
 
 
 def _guards_for(path: Path, project: Project) -> list[GuardedRule]:
-    inside = _from_top(path, project)
+    inside = from_top(path, project)
     found = [*rules.user_rules(), *(rules.project_rules(project, [inside]) if inside else ())]
     guarded = guarded_rules(found, project.worktree, commands=False)
     if not guarded or path.is_relative_to(config_dir()) or path.is_relative_to(state.home()):
@@ -130,16 +132,8 @@ def _text(given: Mapping[str, Any], key: str) -> str:
     return value.replace("\r\n", "\n") if isinstance(value, str) else ""
 
 
-def _from_top(path: Path, project: Project) -> str | None:
-    """None for a path outside the checkout. A link stands for its target, if that is inside."""
-    for resolve in (os.path.realpath, os.path.normpath):
-        if (place := Path(resolve(path))).is_relative_to(project.worktree):
-            return place.relative_to(project.worktree).as_posix()
-    return None
-
-
 def _shown(path: Path, project: Project) -> str:
-    return _from_top(path, project) or str(path)
+    return from_top(path, project) or str(path)
 
 
 def _cut(text: str, limit: int) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from mnemo.errors import UnavailableError
 from mnemo.hooks import guarding, rule_loads
 from mnemo.hooks.call import WRITING_TOOLS, Call, Refusal
+from mnemo.hooks.quoting import as_rule_text
 
 
 def respond(call: Call) -> str | Refusal:
@@ -14,4 +15,4 @@ def respond(call: Call) -> str | Refusal:
     if call.is_on("before_write") and tool in WRITING_TOOLS and call.file:
         with suppress(OSError, UnavailableError):  # a refusal that cannot be recorded might be repeated for ever
             reasons.append(rule_loads.unseen_rules(call, call.file, may_repeat=not any(reasons)))
-    return Refusal("\n\n".join(filter(None, reasons))) if any(reasons) else ""
+    return Refusal(as_rule_text("\n\n".join(filter(None, reasons)))) if any(reasons) else ""

@@ -8,9 +8,11 @@ from mnemo.errors import UnavailableError
 from mnemo.hooks.call import Call
 from mnemo.hooks.conversation import Shown, key_of
 from mnemo.hooks.quoting import marked_as_notes, memory_line, quoted
+from mnemo.memory import PRIVATE_NAME
+from mnemo.reminders.messages import without_traces
 from mnemo.reminders.pool import Pool, Reminder
 from mnemo.search.recall import Searcher
-from mnemo.search.snippets import snippet
+from mnemo.search.snippets import excerpt
 from mnemo.search.standing import standing_of
 from mnemo.workspace import Workspace
 
@@ -36,7 +38,7 @@ def remind(call: Call, find: Callable[[Pool], Iterable[Reminder]]) -> str:
             index.refresh()
             if len(index.by_rows(each.entry.row for each in found)) < len(found):
                 found = _best_unshown(find(pool), shown)
-        lines = {_key(each): _line(each, pool, workspace) for each in found}
+        lines = {_key(each): _line(each, pool) for each in found}
     return _within_budget(call, lines, budget) if lines else ""
 
 
@@ -57,9 +59,11 @@ def _key(reminder: Reminder) -> str:
     return key_of(reminder.entry.digest or reminder.entry.path)
 
 
-def _line(reminder: Reminder, pool: Pool, workspace: Workspace) -> str:
+def _line(reminder: Reminder, pool: Pool) -> str:
     entry = reminder.entry
-    text = snippet(pool.searcher.shown(pool.index.text(entry)[:_SHOWN_FROM_CHARS]), reminder.words, _LINE_CHARS)
+    whole = pool.searcher.shown(pool.index.text(entry)[:_SHOWN_FROM_CHARS])
+    text = excerpt(without_traces(whole) if len(whole) > _LINE_CHARS // 2 else whole, reminder.words, _LINE_CHARS)
+    entry = entry._replace(title="") if PRIVATE_NAME in whole else entry
     line = memory_line(entry, standing_of(pool.index, entry), text, _LINE_CHARS + 100, pool.project.name)
     if reminder.file:
         from mnemo.curate.drift import changed_files

@@ -10,7 +10,6 @@ from mnemo.errors import MnemoError
 from mnemo.reminders.pool import Candidate, Pool, Reminder
 from mnemo.scope.mentions import is_product, may_be_file
 from mnemo.scope.repo_files import listing
-from mnemo.search import queries
 from mnemo.text.code_names import code_words, count_parts, defined_names, is_compound
 from mnemo.text.lexicon import PRODUCTS
 from mnemo.textfile import read_text
@@ -21,6 +20,7 @@ _MAX_CANDIDATES = 200
 _MAX_OTHER_FILES = 4
 _NOT_CODE = (".md", ".mdx", ".rst", ".txt", ".html", ".json", ".lock", ".yaml", ".yml", ".toml", ".csv", ".snap")
 _TEST = r"(?:^|/)(?:tests?|__tests__|spec|fixtures?|testdata|examples?|playground)/|[._-](?:test|spec)\.|(?:^|/)test_"
+_ANY_PROGRAMS = ("main", "app", "run", "init", "setup", "test", "config")  # names that every program has
 _FOLDER_FILES = ("__init__", "index", "mod")  # their module has the folder's name
 _FILE_NAME, _MODULE, _TOP_NAME, _MEMBER = 3.0, 2.5, 2.0, 1.5
 
@@ -28,7 +28,7 @@ _FILE_NAME, _MODULE, _TOP_NAME, _MEMBER = 3.0, 2.5, 2.0, 1.5
 def about_file(pool: Pool, path: str) -> Iterator[Reminder]:
     """`path` is from the top of the checkout."""
     file = _File(pool.project.worktree, path)
-    mentions = queries.mentions_of(pool.index, {file.name, file.module[-1], *filter(file.may_tell, file.defined)})
+    mentions = pool.mentions({file.name, file.module[-1], *filter(file.may_tell, file.defined)})
     rows, names = list(dict(mentions))[:_MAX_CANDIDATES], {file.name, *(name for _, name in mentions)}
     if "/" in path:  # the index has no names from plain prose in notes of no project
         rows += pool.others_with(["/".join(path.split("/")[-2:])], _MAX_OTHER_FILES)
@@ -127,7 +127,7 @@ class _File:
         if re.search(_TEST, self.path) and parts < 3 and PurePosixPath(self.path).stem != "conftest":
             return 0  # tests define stand-ins under the names of real things
         if is_top:
-            is_its_name = name.lower() == self.module[-1].lower()
+            is_its_name = name.lower() == self.module[-1].lower() and name.lower() not in _ANY_PROGRAMS
             return _TOP_NAME if is_compound(name) or (is_marked and (name[0].isupper() or is_its_name)) else 0
         is_telling = parts > 2 or name[0] == "_" or has_owner
         return _MEMBER if is_compound(name) and is_telling else 0

@@ -49,6 +49,9 @@ class Pool:
         """The same among the notes of no project, which may be many and long."""
         return queries.best_rows(self.index, phrases, limit, ["", NO_PROJECT])
 
+    def mentions(self, names: Iterable[str]) -> list[tuple[int, str]]:
+        return queries.mentions_of(self.index, names, [*self._names, "", NO_PROJECT])
+
     @cached_property
     def _names(self) -> list[str]:
         return [self.project.name, *queries.project_names(self.index, self.project.identity)]

@@ -37,6 +37,7 @@ _IGNORED = STOP_WORDS | word_set("""
     great help just know let like look looks make need new next now ok okay one please really remind run see show
     something sure take tell thank thanks thing things think try update use used using want way work works write yes
 """)
+_CHOOSING = word_set("choose chose chosen choice pick picked decide decided decision")
 
 
 class Passage(NamedTuple):
@@ -74,7 +75,7 @@ def passages_of(prompt: str) -> list[Passage]:
         if len(words) > 1 and len(known.union(words)) <= _MAX_TERMS:
             known.update(words)
             passages.append(
-                Passage(text[:_WHOLE_CHARS], dict(zip(stems(words), words, strict=True)), text not in sentences)
+                Passage(text[:_WHOLE_CHARS], dict(zip(_stems(words), words, strict=True)), text not in sentences)
             )
     return passages
 
@@ -148,6 +149,11 @@ def _key_words(text: str) -> list[str]:
     return [term for term in query_terms(text) if " " not in term and term not in _IGNORED]
 
 
+def _stems(words: list[str]) -> list[str]:
+    """A question about a decision seldom has the verb that its note has."""
+    return stems("choose" if word in _CHOOSING else word for word in words)
+
+
 @lru_cache(maxsize=1024)
 def _stems_of(text: str) -> frozenset[str]:
-    return frozenset(stems(_key_words(text)))
+    return frozenset(_stems(_key_words(text)))

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Container
 
+from mnemo.memory import PRIVATE_NAME
 from mnemo.search.index import Index
 from mnemo.vault.links import replace_links, scan
 from mnemo.vault.resolve import link_key
 
-STAND_IN = "[private]"
-
 
 def without_names(text: str, private_keys: Container[str]) -> str:
-    return replace_links(text, lambda link: STAND_IN if link_key(link.target) in private_keys else None)
+    return replace_links(text, lambda link: PRIVATE_NAME if link_key(link.target) in private_keys else None)
 
 
 def without_private_names(index: Index, text: str) -> str:
@@ -21,7 +20,7 @@ def without_private_names(index: Index, text: str) -> str:
         text = without_names(text, private)
     for memory_id in set(re.findall(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", text)):
         if any(entry.private for entry in index.marked(f"id:{memory_id}")):
-            text = text.replace(memory_id, STAND_IN)
+            text = text.replace(memory_id, PRIVATE_NAME)
     return text
 
 

@@ -43,10 +43,11 @@ def matching_rows(index: Index, query: str, limit: int) -> list[int]:
     return index.column("SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", query, limit)
 
 
-def mentions_of(index: Index, names: Iterable[str]) -> list[tuple[int, str]]:
-    """Each row that mentions one of these identifiers or file names, with that name. Newest first."""
-    marks = [f"code:{name}" for name in names]
-    return index.rows(f"SELECT row, substr(mark, 6) FROM marks WHERE mark {AMONG} ORDER BY row DESC", marks)
+def mentions_of(index: Index, names: Iterable[str], projects: list[str]) -> list[tuple[int, str]]:
+    """Each row of these projects that mentions one of these identifiers or file names, with it. Newest first."""
+    found = f"SELECT row, substr(mark, 6) FROM marks JOIN notes USING (row) WHERE mark {AMONG}"
+    query = f"{found} AND coalesce(project, '') COLLATE NOCASE {AMONG} ORDER BY project IS NULL, row DESC"
+    return index.rows(query, [f"code:{name}" for name in names], projects)
 
 
 def best_rows(index: Index, phrases: Iterable[str], limit: int, projects: list[str]) -> list[int]:
@@ -54,7 +55,7 @@ def best_rows(index: Index, phrases: Iterable[str], limit: int, projects: list[s
     query = " OR ".join(map(quoted, phrases))
     among = f"(SELECT coalesce(project, '') FROM notes WHERE row = words.rowid) COLLATE NOCASE {AMONG}"
     found = f"SELECT rowid FROM words WHERE words MATCH ? AND {among} ORDER BY bm25(words) LIMIT ?"
-    return index.column(found, f"{{title body}}: ({query})", projects, limit) if query else []
+    return index.column(found, query, projects, limit) if query else []
 
 
 def project_names(index: Index, identity: str) -> list[str]:

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
+from mnemo.memory import PRIVATE_NAME
 from mnemo.search.database import AMONG
 from mnemo.search.index import Entry
-from mnemo.search.privacy import STAND_IN
 from mnemo.search.recall import Searcher
 from mnemo.search.standing import Standing, lifecycle, standing_of
 from mnemo.textfile import read_text
@@ -54,7 +54,7 @@ def show(searcher: Searcher, entry: Entry) -> Shown:
         # A note with no id is referred to by its path, which may be a private one's.
         for reference in (*lifecycle(entry).conflicts_with, lifecycle(entry).superseded_by or ""):
             if (other := searcher.index.entry(reference)) and other.private:
-                text = text.replace(reference, STAND_IN)
+                text = text.replace(reference, PRIVATE_NAME)
                 properties = {key: value for key, value in properties.items() if reference not in str(value)}
     standing, linking = searcher.shown_standing(standing_of(searcher.index, entry)), backlinks(searcher, entry)
     return Shown(entry._replace(title=searcher.shown(entry.title)), searcher.shown(text), standing, linking, properties)

@@ -27,8 +27,13 @@ def passage(text: str, terms: Sequence[str]) -> str:
     return text[max(begin, 0) : end if end >= 0 else None]
 
 
-def snippet(text: str, terms: Sequence[str], length: int = _LENGTH) -> str:
-    text = " ".join(text.split()) if len(text) <= length else " ".join(prose(text[:_SEARCHED_CHARS]).split())
+def snippet(text: str, terms: Sequence[str]) -> str:
+    return excerpt(text if len(text) <= _LENGTH else prose(text[:_SEARCHED_CHARS]), terms, _LENGTH)
+
+
+def excerpt(text: str, terms: Sequence[str], length: int) -> str:
+    """One line of the text as it is written, from where the terms are."""
+    text = " ".join(text.split())
     if len(text) <= length:
         return text
     best = _densest(text, terms)

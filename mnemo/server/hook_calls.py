@@ -3,6 +3,8 @@
 import asyncio
 import json
 import logging
+import math
+import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -23,6 +25,7 @@ from mnemo.vault.location import locate_vault, vault_root
 
 TOOL = "hook"  # the host may call a tool that the server does not list, and the model cannot
 
+_MARGIN_SECONDS = 0.1
 _WARM_UP = {"prompt": "Why was one tool chosen over another?", "error": "error: it failed"}
 _log = logging.getLogger("mnemo")
 
@@ -70,12 +73,13 @@ class HookCalls:
         try:
             event = events.event_named(str(fields.get("hook_event_name")))
             lane = self._notes if event.reads_notes else self._rules
-            work = asyncio.wrap_future(lane.thread.submit(self._answer, event, dict(fields), lane))
+            deadline = time.monotonic() + event.seconds - _MARGIN_SECONDS
+            work = asyncio.wrap_future(lane.thread.submit(self._answer, event, dict(fields), lane, deadline))
             return json.dumps(await asyncio.wait_for(work, event.seconds))
         except Exception as error:
             if not isinstance(error, MnemoError | OSError):
                 state.log_exception()
-            _log.warning("mnemo: a hook was passed over: %s", describe(error))
+            _log.warning("mnemo: a %.40s hook was passed over: %s", fields.get("hook_event_name"), describe(error))
             return "{}"
 
     def warm_up(self, loaded_model: Path | None = None) -> None:
@@ -84,10 +88,11 @@ class HookCalls:
         for name in ("PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"):
             event = events.event_named(name)
             lane = self._notes if event.reads_notes else self._rules
-            lane.thread.submit(self._answer, event, {**_WARM_UP, "tool_name": "Edit"}, lane)
+            lane.thread.submit(self._answer, event, {**_WARM_UP, "tool_name": "Edit"}, lane, math.inf)
 
-    def _answer(self, event: events.Event, fields: dict[str, Any], lane: _Lane) -> dict[str, Any]:
+    def _answer(self, event: events.Event, fields: dict[str, Any], lane: _Lane, deadline: float) -> dict[str, Any]:
         fields["cwd"] = fields.get("cwd") or (self._cwd and str(self._cwd))
         call = _WarmCall(load_config(), fields, self._vault, lane)
+        call.deadline = deadline
         call.has_warm_model = self._loaded_model == model.model_folder(call.config)
         return events.as_json(event, events.answer(event, call))

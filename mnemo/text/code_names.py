@@ -68,5 +68,6 @@ def defined_names(source: str) -> dict[str, bool]:
         # Below the top, a variable is a function's own, unless it is a constant or in one of Go's blocks.
         if is_top or not is_variable or name.lstrip("_")[:1].isupper() or match["indent"] == "\t":
             is_type = match["keyword"] in ("class", "struct", "enum", "interface") and len(match["indent"]) <= 4
-            found[name] = found.get(name, False) or is_top or is_type or (bool(is_variable) and name.isupper())
+            is_constant = is_variable and (name.isupper() or (match["indent"] == "\t" and name[0].isupper()))
+            found[name] = found.get(name, False) or is_top or is_type or bool(is_constant)
     return found

@@ -6,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import mnemo
-from mnemo.hooks import conversation
+from mnemo.config import load_config
+from mnemo.hooks import conversation, post_tool_use
+from mnemo.hooks.call import Call
 from tests.support.world import snapshot
 
 SIGN = "src/billing/sign.py"
@@ -75,3 +77,12 @@ def test_a_damaged_record_starts_afresh(world, opening, damage):
     opening(SIGN, session_id="a")
     next((world.mnemo_home / "conversations").iterdir()).write_bytes(damage)
     assert len(opening(SIGN, session_id="a")) == 3
+
+
+def test_an_answer_that_comes_too_late_uses_nothing_up(repo, opening):
+    fields = {"session_id": "a", "tool_name": "Read", "tool_input": {"file_path": str(repo / SIGN)}}
+    late = Call(load_config(), fields)
+    late.deadline = 0
+    with pytest.raises(mnemo.MnemoError, match="too long"):
+        post_tool_use.respond(late)
+    assert [len(opening(SIGN, session_id="a")) for _ in "ab"] == [3, 2]

@@ -15,13 +15,24 @@ SAVED = {
     "wrapped": "```\nError: loading config: starting app: listening on :443: bind: address already in use\n```",
     "code": "ERR_REQUIRE_ESM comes from chalk 5; pin chalk 4.",
     "plain": "`ModuleNotFoundError: No module named 'yaml'` means that the venv is not active.",
+    "digit": "`ModuleNotFoundError: No module named 'boto3'`: activate the venv.",
+    "key": "If you see `KeyError: 'REDIS_URL'`, source .env first.",
+    "package": "Run npm ci first.\n\nError: Cannot find module '@playwright/test'\n    at load (node:cjs:11:9)",
+    "header": "fatal error: libpq-fe.h: No such file or directory -> apt install libpq-dev",
+    "symbol": "```\nA.java:1: error: cannot find symbol\n  symbol:   class ObjectMapper\n1 error\n```\nAdd jackson.",
+    "like chatter": "`At least one bucket lifecycle rule must be healthy (quorum lost). For more information, ask`",
+    "chinese": "`错误：数据库连接池已耗尽，请稍后重试` means that the pool is too small.",
     "command": "We build with `npm run build` before the tests.",
 }
 
 
+def save(text):
+    return mnemo.save(text, force=True, on_duplicate="create", on_conflict="keep")
+
+
 @pytest.fixture(autouse=True)
 def notes(world, repo):
-    return {name: mnemo.save(text, kind="gotcha", on_duplicate="create").id[-8:] for name, text in SAVED.items()}
+    return {name: save(text).id[-8:] for name, text in SAVED.items()}
 
 
 @pytest.mark.parametrize(
@@ -37,13 +48,24 @@ def notes(world, repo):
         ("Error [ERR_REQUIRE_ESM]: require() of ES Module /srv/a/index.js not supported.", "code"),
         (PYTHON.format("/srv", 1, "ModuleNotFoundError: No module named 'yaml'"), "plain"),
         ("noise\n" * 50_000 + "Repository nightly is not defined", "quoted"),
+        ("fine\n" * 300 + "Repository nightly is not defined\n" + "fine\n" * 300, "quoted"),
+        (PYTHON.format("/srv", 1, "ModuleNotFoundError: No module named 'boto3'"), "digit"),
+        (PYTHON.format("/srv", 1, "KeyError: 'REDIS_URL'"), "key"),
+        ("Error: Cannot find module '@playwright/test'", "package"),
+        ("b.c:2:10: fatal error: libpq-fe.h: No such file or directory", "header"),
+        ("B.java:7: error: cannot find symbol\n  symbol:   class ObjectMapper", "symbol"),
+        ("At least one bucket lifecycle rule must be healthy (quorum lost). For more information, ask", "like chatter"),
+        ("错误：数据库连接池已耗尽，请稍后重试", "chinese"),
+        ("Error: Cannot find module './helpers/missing'", None),
+        ("b.c:2:10: fatal error: widget.h: No such file or directory", None),
+        ("B.java:7: error: cannot find symbol\n  symbol:   variable cuont", None),
         (PYTHON.format("/builds/ci", 12, "KeyError: 'host'"), None),
         (PYTHON.format("/srv", 1, "ModuleNotFoundError: No module named 'numpy'"), None),
         ("Error: loading config: starting app: loading certificates: private key does not match", None),
         ("> npm run build\nnpm error Missing script: build", None),
         ('"NEAR( * OR title: \ud800 error', None),
     ],
-    ids=range(12),
+    ids=lambda value: ascii(value)[-40:],
 )
 def test_only_the_note_that_holds_the_error_comes(answer, notes, output, wanted):
     said = answer("PostToolUseFailure", tool_name="Bash", error=f"Exit code 1\n{output}")
@@ -65,3 +87,11 @@ def test_a_failure_that_a_pipe_hides(answer, command, comes):
     assert (
         bool(answer("PostToolUse", tool_name="Bash", tool_input={"command": command}, tool_response=response)) == comes
     )
+
+
+def test_a_long_paste_gives_way_to_the_remedy_which_stays_as_written(answer):
+    frames = "".join(f"    at Module._compile{n} (node:internal/modules/cjs/loader:{n}:14)\n" for n in range(30))
+    error = "TypeError: Cannot read properties of undefined (reading 'map')"
+    save(f"The envelope is empty on a 204:\n```\n{error}\n{frames}```\nUse cfg[key] or `args[0]`. " + "It is so. " * 40)
+    said = answer("PostToolUseFailure", error=error)
+    assert "Use cfg[key] or `args[0]`" in said and "_compile" not in said

@@ -16,6 +16,7 @@ FILES = {
     "web/cart.ts": "export const useCartStore = create()\nexport class Basket {\n  async applyCouponCode() {\n  }\n}\n",
     "svc/proxy.go": "type Upstream struct {\n\tMaxIdleConns int\n}\n\nfunc (u *Upstream) ServeHTTP(w W) {\n}\n",
     "svc/static.go": "type Static struct{}\n\nfunc (s Static) ServeHTTP(w W) {\n}\n",
+    "svc/main.go": 'const (\n\tCacheImmutable = "x"\n)\n\nfunc main() {\n}\n',
     "core/lib.rs": "pub(crate) fn merge_spans() {}\n",
     "db/schema.sql": "CREATE TABLE IF NOT EXISTS audit_log (id int);\n",
 }
@@ -42,6 +43,8 @@ def code(world, repo):
         ("applyCouponCode ignores letter case", "web/cart.ts"),
         ("Upstream.ServeHTTP buffers the whole body", "svc/proxy.go"),
         ("MaxIdleConns is per host", "svc/proxy.go"),
+        ("CacheImmutable is for hashed assets", "svc/main.go"),
+        ("In Rust, main() may return a Result", None),
         ("merge_spans expects sorted input", "core/lib.rs"),
         ("audit_log is append only", "db/schema.sql"),
         ("Keep a retry_count in the logs, and rotate them weekly", None),
@@ -118,3 +121,17 @@ def test_a_work_tree_gets_its_repositorys_notes(world, repo, answer):
     assert "thread safe" in answer(
         "PostToolUse", cwd=str(world.base / "second/web"), tool_name="Read", tool_input=given
     )
+
+
+def test_other_projects_notes_do_not_crowd_ours_out(world, opening):
+    mnemo.save("sign.py is not thread safe", kind="fact")
+    opening(SIGN)
+    write_files(world.vault, {f"{n}.md": "---\nproject: blog\n---\nAbout sign.py" for n in range(250)})
+    assert len(opening(SIGN)) == 1
+
+
+def test_a_private_notes_name_does_not_come_in_a_title(world, answer, opening):
+    mnemo.save("The key in sign.py rotates because of [[Layoffs at Acme]]", kind="fact")
+    write_files(world.vault, {"Layoffs at Acme.md": "---\nprivate: true\n---\nSoon"})
+    said = [*opening(SIGN), answer("SessionStart")]
+    assert [("rotates" in each, "Acme" in each) for each in said] == [(True, False)] * 2

@@ -75,3 +75,8 @@ def test_a_corrected_note_gives_way_to_its_successor(world, gotcha):
 def test_another_projects_note_stays_out(world):
     mnemo.save("Kafka consumers rebalance on every deploy.", kind="fact", cwd=world.make_repo("blog", {"a": "b"}))
     assert ask("why do kafka consumers rebalance?") == []
+
+
+def test_a_question_about_a_choice_finds_it_under_another_verb():
+    mnemo.save("We chose River over Redis queues because jobs commit with their data.", kind="decision")
+    assert len(ask("why did we pick River?")) == 1

@@ -183,14 +183,15 @@ def _not_loaded(path: Path, base: Path | None, reason: str) -> RuleFile:
 
 
 def _read_folders(top: Path, folders: Iterable[PurePosixPath]) -> list[RuleFile]:
-    bases = dict.fromkeys([top, *(top / folder for folder in sorted(folders))])
+    nested = (top / folder for folder in sorted(folders) if os.path.isdir(top / folder / RULES_FOLDER))
+    bases = dict.fromkeys([top, *(base for base in nested if not leaves_project(base, top))])
     # A repository of dotfiles at the home folder has the user's rules as its own.
     return [rule for base in bases if base / RULES_FOLDER != user_folder() for rule in _read_folder(base)]
 
 
 def _read_folder(base: Path | None) -> list[RuleFile]:
     folder = base / RULES_FOLDER if base else user_folder()
-    return [_read_once(path, base, stamp) for path, stamp in _walk(str(folder), set())]
+    return [_read_once(path, base, stamp) for path, stamp in _walk(str(folder), set(), base)]
 
 
 @lru_cache(maxsize=8192)
@@ -199,7 +200,8 @@ def _read_once(path: str, base: Path | None, _stamp: tuple[int, ...]) -> RuleFil
     return read_rule(Path(path), base)
 
 
-def _walk(folder: str, visited: set[str]) -> Iterator[tuple[str, tuple[int, ...]]]:
+def _walk(folder: str, visited: set[str], base: Path | None) -> Iterator[tuple[str, tuple[int, ...]]]:
+    """Of a linked folder outside the project, which the host ignores, only the top is listed: it could be huge."""
     if (real := os.path.realpath(folder)) in visited:
         return
     visited.add(real)
@@ -211,7 +213,8 @@ def _walk(folder: str, visited: set[str]) -> Iterator[tuple[str, tuple[int, ...]
     for entry in entries:
         try:
             if entry.is_dir():
-                yield from _walk(entry.path, visited)
+                if not (base and leaves_project(Path(folder), base)):
+                    yield from _walk(entry.path, visited, base)
             elif entry.name.lower().endswith((".md", ".mdc", ".markdown")) and entry.is_file():
                 status = entry.stat()
                 yield entry.path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
