@@ -283,3 +283,15 @@ def test_a_refused_undo_names_the_change_before(world, repo):
     world.run("contradict", old.id, "There is no appointment this year")
     world.run("forget", old.id, "--yes")
     assert f"mnemo undo {other.id[-8:]}" in world.run("undo", code=1).stderr
+
+
+@pytest.mark.parametrize("text", [SECRET, "Use Zanzibar"])
+def test_the_record_of_a_compaction_keeps_no_title_of_an_undone_save(world, repo, text):
+    world.run("init", "--agent-store", world.base / "agent")
+    index = world.base / "agent/MEMORY.md"
+    index.write_text(f"{index.read_text()}Some prose of my own\nand some more of it\n")
+    saved = mnemo.save(text, kind="decision")
+    assert "Compacted" in world.run("compact", "--older-than", "0").stdout
+    world.run("undo", saved.id)
+    world.run("forget", saved.id, "--yes")
+    assert traces(world) == []

@@ -38,7 +38,8 @@ class Traces:
         named = "|".join(re.escape(name) for name in names if link_key(name) not in names_in_use or name[-1] == "/")
         self._names = re.compile(rf"(?<![\w-])(?:{named or '(?!)'})")
         self._digests = set(map(instructions.item_key, filter(None, (*target.texts, title))))
-        lines = (_plain(line).strip("-*+ .!?") for text in target.texts for line in (text, *text.split("\n")))
+        texts = target.texts or {title}  # of a save that was undone, only the title is left
+        lines = (_plain(line).strip("-*+ .!?") for text in texts for line in (text, *text.split("\n")))
         self._phrases = {line[:_PHRASE_CHARS] for line in lines if len(line) >= _TELLING_CHARS}
 
     def are_quoted_in(self, text: str) -> bool:
@@ -55,6 +56,7 @@ class Traces:
             self.are_quoted_in(value)
             or any(each in value for each in self.ids)
             or any(link_key(link) in self._keys for link in links)
+            or any(instructions.item_key(label) in self._digests for label in re.findall(r"\[([^\[\]]+)\]\(", value))
             or any(instructions.item_key(item.text) in self._digests for item in instructions.items(value))
         )
 
