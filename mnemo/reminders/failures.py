@@ -62,8 +62,8 @@ def _in_prose(line: Line, prose: Words) -> float:
     if not _own(run) or not _has_cause(line, run):
         return 0
     if not line.is_complaint:
-        return shared if shared >= 5.5 else 0
-    if weight(line.words) - shared < 1 and complains(" ".join(run)):
+        return shared if _own(run) > 3 or shared >= 5.5 else 0
+    if weight(line.words) - shared < 1.1 and complains(" ".join(run)):
         return shared if shared >= (1.4 if len(run) == len(line.words) and run[0].endswith("error") else 1.8) else 0
     is_most = shared >= 0.6 * weight(line.words) or tuple(run[:5]) == line.words[:5]
     return shared if len(run) > 3 and shared >= (2.5 if is_most else 3.5) else 0
@@ -103,6 +103,7 @@ def _agreement(saved: Line, printed: Line) -> float:
             or (has_all and (both >= 1.8 or of_printed > 0.7))
             or (len(shared) == len(printed.words) and both >= 2.5)
             or (both >= 3.4 and (min(of_saved, of_printed) >= 0.6 or max(of_saved, of_printed) >= 0.75))
+            or (both >= 3.4 and len(shared) > 6 and min(of_saved, of_printed) >= 0.5)
             or (both >= 6 and max(of_saved, of_printed) >= 0.5)
         )
     return both if is_same else 0

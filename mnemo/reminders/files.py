@@ -109,7 +109,7 @@ class _File:
                 continue
             if owners and name not in self.defined:
                 *owners, name = owners  # `Signer.key` is about Signer, even if the key is not found
-                is_marked = True
+                is_marked = name[:1].isupper()
             if name not in self.defined or (not note.is_ours and len(name) < 12):
                 continue
             strength = self._strength(name, owners, is_marked=is_marked, has_owner=has_owner)
@@ -122,7 +122,8 @@ class _File:
         if name.startswith("__") or name.lower() in PRODUCTS:
             return 0
         if owners:
-            is_its_owner = self.defined.get(owners[-1]) or (is_top and owners[-1] in self.module[-2:])
+            is_its_type = self.defined.get(owners[-1]) and (owners[-1][0].isupper() or is_compound(owners[-1]))
+            is_its_owner = is_its_type or (is_top and owners[-1] in self.module[-2:])
             return _MODULE if is_its_owner else _MEMBER if owners[-1].islower() and parts > 2 and not is_top else 0
         if re.search(_TEST, self.path) and parts < 3 and PurePosixPath(self.path).stem != "conftest":
             return 0  # tests define stand-ins under the names of real things

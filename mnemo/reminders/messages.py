@@ -42,7 +42,7 @@ _PLAIN = ENGLISH | word_set("""
     unexpected such file directory module named object attribute type read reading properties property undefined defined
     function argument value name key line code exit status command run npm pnpm build test tests assert assignable exist
     panic runtime permission denied connection refused e symbol reference nonetype null none str int dict list make sh
-    bash class variable location import errno
+    bash class variable location import imported package errno enoent module_not_found err_module_not_found
 """)
 _CODE = r"[A-Z]{1,4}\d{3,5}|ERR_[A-Z_]{6,}|E(?!RROR|NOENT|LIFECYCLE|XCEPTION|XPECT)[A-Z]{5,}"
 # `boto3` and `h5py` are words; `12ms`, `gw0` and `a3f9c21` are not.
@@ -121,13 +121,15 @@ def _is_noise(text: str) -> bool:
 
 
 def _lines(texts: Iterable[str], *, with_clauses: bool = False) -> list[Line]:
-    """With clauses, the last two of a line count as lines too, since a note may have the cause without its context."""
+    """With clauses, a line's last two and its first sentence count too: a note may have only that part of it."""
     lines = []
     for text in (text[:_LINE_CHARS] for text in texts):
         if not _is_noise(text):
             lines.append(whole := _line(text))
             clauses = [each for each in map(_line, text.split(": ") if with_clauses else ()) if each.words]
-            lines += (each._replace(is_complaint=whole.is_complaint) for each in clauses[-2:] if each.words[1:])
+            opening = [_line(text.partition(". ")[0].rpartition(": ")[2])] if with_clauses and ". " in text else []
+            parts = (each for each in (*clauses[-2:], *opening) if each.words[1:])
+            lines += (each._replace(is_complaint=whole.is_complaint) for each in parts)
     return list(dict.fromkeys(line for line in lines if line.words))
 
 
@@ -146,9 +148,11 @@ def _words(text: str) -> list[str]:
     words = []
     for chunk in re.split(r"[\s\"`,]+", re.sub(r"(?<!\S)\S+\.\w+::", "", text.replace("’", "'"))):
         name = chunk.strip("'():.")
-        if re.fullmatch(r"@[\w-]+/[\w.-]+", name) or (re.fullmatch(r"[\w.-]+\.\w+", name) and may_be_file(name)):
+        if re.fullmatch(r"@[\w-]+/[\w.-]+|[a-z]+(?:-[a-z]+)+", name) or (
+            re.fullmatch(r"[\w.-]+\.\w+", name) and may_be_file(name)
+        ):
             words.append(name)
-        elif not re.search(r"[/\\]\w|\.\w+[:(][\d(]", chunk):
+        elif not re.search(r"[/\\][\w*]|\.\w+[:(][\d(]", chunk):
             words += (word for word in re.findall(r"\w+(?:'t)?", chunk) if re.fullmatch(f"{_WORD}|{_CODE}", word))
     return [part for word in words for part in ([word] if word.isascii() else split_cjk(word, with_singles=False))]
 
