@@ -8,6 +8,7 @@ from mnemo.text.words import alnum_runs, has_humps, split_humps
 _READ_CHARS = 20_000
 _MAX_NAMES = 200
 
+_CODE_WORD = r"(?a)(?:\w++(?:::\w++)++|[\w./\\@+-]++)(\()?"
 _DECLARING = (
     "class|struct|enum|trait|interface|type|def|defp|fn|func|function|fun|module|record|object|protocol|message|"
     "const|let|var|val|static|macro_rules!|#define|(?i:table|view|function)"
@@ -39,13 +40,13 @@ def mentioned_names(text: str, *, only_marked: bool = False) -> set[str]:
 
 
 def code_words(text: str, *, only_marked: bool = False) -> Iterator[tuple[str, bool]]:
-    """Each word, path or dotted name, and whether backticks or `()` mark it as code."""
+    """Each word, path or dotted name, and whether backticks or `()` mark it as code. `a::b` is `a.b`."""
     for piece in re.finditer(r"`([^`\n]++)`" if only_marked else r"`([^`\n]++)`|[^`\s]++", text):
         if not piece[1] and piece[0].isalpha() and piece[0].islower():
             continue
-        for word in re.finditer(r"(?a)[\w./\\@+-]++(\()?", piece[1] or piece[0]) if "://" not in piece[0] else ():
+        for word in re.finditer(_CODE_WORD, piece[1] or piece[0]) if "://" not in piece[0] else ():
             is_alone = bool(piece[1]) and " " not in piece[1]
-            if name := word[0].rstrip("(.-").replace("\\", "/"):
+            if name := word[0].rstrip("(.-").replace("\\", "/").removeprefix("crate::").replace("::", "."):
                 yield name, is_alone or bool(word[1])
 
 

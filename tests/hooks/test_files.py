@@ -18,6 +18,8 @@ FILES = {
     "svc/static.go": "type Static struct{}\n\nfunc (s Static) ServeHTTP(w W) {\n}\n",
     "svc/main.go": 'const (\n\tCacheImmutable = "x"\n)\n\nfunc main() {\n}\n',
     "core/lib.rs": "pub(crate) fn merge_spans() {}\n",
+    "core/span.rs": "pub struct Span;\n\nimpl Span {\n    pub fn new() -> Self {}\n}\n",
+    "core/trace.rs": "pub struct Trace;\n\nimpl Trace {\n    pub fn new() -> Self {}\n}\n",
     "db/schema.sql": "CREATE TABLE IF NOT EXISTS audit_log (id int);\n",
 }
 
@@ -46,6 +48,9 @@ def code(world, repo):
         ("CacheImmutable is for hashed assets", "svc/main.go"),
         ("In Rust, main() may return a Result", None),
         ("merge_spans expects sorted input", "core/lib.rs"),
+        ("Span::new reads the clock", "core/span.rs"),
+        ("crate::core::trace is compiled out of release builds", "core/trace.rs"),
+        ("src/api/util.py::test_it is flaky", "src/api/util.py"),
         ("audit_log is append only", "db/schema.sql"),
         ("Keep a retry_count in the logs, and rotate them weekly", None),
         ("Every util.py grows into a junk drawer", None),
