@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from mnemo.reminders.messages import Held, Line, Words, complains, held_in, is_plain, printed_lines, weight
+from mnemo.reminders.messages import Held, Line, Words, complains, held_in, own_words, printed_lines, weight
 from mnemo.reminders.pool import Pool, Reminder
 from mnemo.text.lexicon import ENGLISH
 
@@ -59,12 +59,13 @@ def _in_prose(line: Line, prose: Words) -> float:
     """The weight of the words that unmarked prose has of a line, or zero if that could be chance."""
     run = _shared(line.words, prose, shortest=min(len(line.words), 3))
     shared = weight(run)
-    if not _own(run) or not _has_cause(line, run):
+    if not own_words(run) or not _has_cause(line, run):
         return 0
     if not line.is_complaint:
-        return shared if _own(run) > 3 or shared >= 5.5 else 0
-    if weight(line.words) - shared < 1.1 and complains(" ".join(run)):
-        return shared if shared >= (1.4 if len(run) == len(line.words) and run[0].endswith("error") else 1.8) else 0
+        return shared if own_words(run) > 3 or shared >= 5.5 else 0
+    is_whole = tuple(run) == line.words
+    if weight(line.words) - shared < 1.1 and (complains(" ".join(run)) or (is_whole and own_words(run) > 1)):
+        return shared if shared >= (1.4 if is_whole and run[0].endswith("error") else 1.8) else 0
     is_most = shared >= 0.6 * weight(line.words) or tuple(run[:5]) == line.words[:5]
     return shared if len(run) > 3 and shared >= (2.5 if is_most else 3.5) else 0
 
@@ -72,12 +73,12 @@ def _in_prose(line: Line, prose: Words) -> float:
 def _block_matches(block: Sequence[Line], lines: Sequence[Line]) -> list[tuple[Line, float]]:
     """A pasted block also has the lines that any failure of its tool prints, so about half of it must recur."""
     complaints = [each for each in block if each.is_complaint]
-    if complaints and not any(_own(each.words) for each in complaints):
+    if complaints and not any(own_words(each.words) for each in complaints):
         # As with `cannot find symbol`, where another line says which.
-        named = [(each, 1 + weight(each.words)) for each in block if _own(each.words) and each in lines]
+        named = [(each, 1 + weight(each.words)) for each in block if own_words(each.words) and each in lines]
         if block != complaints:
             return named if any(each in lines for each in complaints) else []
-    key = [each for each in complaints if _own(each.words)] or complaints or block
+    key = [each for each in complaints if own_words(each.words)] or complaints or block
     best = {own: max(((line, _agreement(own, line)) for line in lines), key=lambda pair: pair[1]) for own in key}
     matched, whole = (sum(weight(own.words) for own in part) for part in ([own for own in key if best[own][1]], key))
     return [pair for pair in best.values() if pair[1]] if 2 * matched >= whole else []
@@ -87,7 +88,7 @@ def _agreement(saved: Line, printed: Line) -> float:
     """The weight of the words in common, or zero if these are two errors."""
     shared = _shared(saved.words, printed.words, shortest=1)
     both = weight(shared)
-    if not _own(shared):  # an everyday message, which tells only if it is the very same
+    if not own_words(shared):  # an everyday message, which tells only if it is the very same
         return both if saved.words == printed.words and len(shared) > 4 and saved.is_complaint else 0
     if len(shared) < 2 or not _has_cause(saved, shared):
         return 0
@@ -115,13 +116,8 @@ def _has_cause(line: Line, shared: list[str]) -> bool:
 
 def _differ_in_values(saved: Words, printed: Words, shared: list[str]) -> bool:
     """Whether both are one message, with other values in one or two places."""
-    values = max(len(saved), len(printed)) - len(shared)
-    return values <= 2 and (_own(shared) > 1 or len(shared) > 3) and len(shared) >= 2 * values
-
-
-def _own(words: Sequence[str]) -> int:
-    """How many of the words are not those of any error."""
-    return sum(not is_plain(word) for word in words)
+    values = max(len(set(each).difference(shared)) for each in (saved, printed))
+    return values <= 2 and (own_words(shared) > 1 or len(shared) > 3) and len(shared) >= 2 * values
 
 
 def _shared(one: Words, other: Words, *, shortest: int) -> list[str]:

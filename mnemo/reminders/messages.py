@@ -43,10 +43,13 @@ _PLAIN = ENGLISH | word_set("""
     function argument value name key line code exit status command run npm pnpm build test tests assert assignable exist
     panic runtime permission denied connection refused e symbol reference nonetype null none str int dict list make sh
     bash class variable location import imported package errno enoent module_not_found err_module_not_found
+    missing required positional
 """)
 _CODE = r"[A-Z]{1,4}\d{3,5}|ERR_[A-Z_]{6,}|E(?!RROR|NOENT|LIFECYCLE|XCEPTION|XPECT)[A-Z]{5,}"
 # `boto3` and `h5py` are words; `12ms`, `gw0` and `a3f9c21` are not.
 _WORD = r"_*[^\W\d_][^\W\d]*(?:'t)?|[^\W\d]{3,}\d\d?[^\W\d]*|[^\W\d]\d[^\W\d]{2,}"
+# A test's file, and what Java prints before any exception.
+_PREAMBLE = r"(?<!\S)\S+\.\w+::|in thread \"[^\"]*\"|\bjava\.(?:[a-z]+\.)+"
 _QUOTED = r"``([^\n]{1,400}?)``|`([^`\n]+)`|\"([^\"\n]+)\"|“([^“”\n]+)”"
 
 Words = tuple[str, ...]
@@ -112,6 +115,11 @@ def is_plain(word: str) -> bool:
     return word in _PLAIN or word.endswith("error")
 
 
+def own_words(words: Iterable[str]) -> int:
+    """How many of the words are not those of any error."""
+    return sum(not is_plain(word) for word in words)
+
+
 def weight(words: Iterable[str]) -> float:
     return sum(PLAIN_WEIGHT if is_plain(word) else 1 for word in words)
 
@@ -128,7 +136,7 @@ def _lines(texts: Iterable[str], *, with_clauses: bool = False) -> list[Line]:
             lines.append(whole := _line(text))
             clauses = [each for each in map(_line, text.split(": ") if with_clauses else ()) if each.words]
             opening = [_line(text.partition(". ")[0].rpartition(": ")[2])] if with_clauses and ". " in text else []
-            parts = (each for each in (*clauses[-2:], *opening) if each.words[1:])
+            parts = (each for each in (*clauses[-2:], *opening) if each.words[1:] and own_words(each.words))
             lines += (each._replace(is_complaint=whole.is_complaint) for each in parts)
     return list(dict.fromkeys(line for line in lines if line.words))
 
@@ -136,7 +144,7 @@ def _lines(texts: Iterable[str], *, with_clauses: bool = False) -> list[Line]:
 def _line(text: str) -> Line:
     clauses = [_words(clause) for clause in text.split(": ")]
     words = [word for clause in clauses for word in clause]
-    if all(is_plain(word.lower()) for word in words):  # as in `Cannot find module './a'`, where only the path tells
+    if not own_words(map(str.lower, words)):  # as in `Cannot find module './a'`, where only the path tells
         words += re.findall(r"[/\\]([\w.-]++)['\"`]", text)
     codes = frozenset(word.lower() for word in words if _is_code(word))
     cause = [word.lower() for clause in clauses[-2:] for word in clause] if clauses[3:] else []
@@ -146,7 +154,7 @@ def _line(text: str) -> Line:
 def _words(text: str) -> list[str]:
     """Without paths, addresses, numbers and hashes. A file's or a package's name is one word."""
     words = []
-    for chunk in re.split(r"[\s\"`,]+", re.sub(r"(?<!\S)\S+\.\w+::", "", text.replace("’", "'"))):
+    for chunk in re.split(r"[\s\"`,]+", re.sub(_PREAMBLE, "", text.replace("’", "'"))):
         name = chunk.strip("'():.")
         if re.fullmatch(r"@[\w-]+/[\w.-]+|[a-z]+(?:-[a-z]+)+", name) or (
             re.fullmatch(r"[\w.-]+\.\w+", name) and may_be_file(name)
