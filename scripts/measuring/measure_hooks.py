@@ -1,7 +1,8 @@
 """Measure what the hooks show: save a set's memories in a clone of its repository, then send its events to a server.
 
 A related event is right if one of its wanted notes is shown, and an unrelated one if nothing is. Each event is a
-conversation of its own. The clone must be at the commit on the set's first line, and is not changed.
+conversation of its own. The clone must be at the commit on the set's first line, if it names one, and is not changed.
+A near miss is an unrelated failure that was chosen to read like a saved one.
 
 The set `history` is text that people wrote: any clone's last 300 commit messages that have a body. Every file that
 those commits changed is opened, and as many others. A note that comes is fair if its commit changed that file.
@@ -62,7 +63,8 @@ def measure(server: Server, events: list[dict], ids: dict[str, str]) -> Counter:
             counts.update({(event["event"], "related"): 1, (event["event"], "right"): bool(shown & {*event["wanted"]})})
             counts.update({"shown": len(shown), "fair": len(shown & {*event["wanted"], *event["fine"]})})
         elif not event["fine"]:
-            counts.update({(event["event"], "unrelated"): 1, (event["event"], "noisy"): bool(said)})
+            kind = "near miss" if event.get("near") else event["event"]
+            counts.update({(kind, "unrelated"): 1, (kind, "noisy"): bool(said)})
     return counts
 
 
@@ -86,7 +88,7 @@ def main() -> None:
         time.sleep(10 if arguments.model else 0)  # for the server to load it
         counts = measure(server, [each for each in lines if "event" in each], ids)
     print("| Event | The right note came | An unrelated one brought something |\n|---|---|---|")
-    for kind in ("file", "failure", "prompt"):
+    for kind in ("file", "failure", "near miss", "prompt"):
         right, noisy = (f"{counts[kind, part]} of {counts[kind, whole]}" for part, whole in _SHARES)
         print(f"| {kind} | {right} | {noisy} |")
     print(f"\nOf {counts['shown']} notes shown for related events, {counts['fair']} were labelled wanted or fine.")
