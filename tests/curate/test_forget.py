@@ -81,7 +81,7 @@ def test_the_store_keeps_the_correction_of_a_forgotten_entry(world, repo):
     world.run("contradict", old.id, "The visit stays on Friday")
     world.run("forget", old.id, "--yes")
     assert traces(world) == []
-    assert "The visit stays on Friday" in (world.base / "agent/MEMORY.md").read_text()
+    assert "The visit stays on Friday" in (world.base / "agent/memory/lessons/README.md").read_text()
 
 
 def test_a_compaction_keeps_no_copy(world, repo):
