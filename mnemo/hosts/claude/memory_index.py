@@ -14,6 +14,7 @@ ARCHIVE_NAME = "MEMORY-archive-index.md"
 MAX_LINES = 200
 MAX_CHARS = 25_000
 SKELETON = "# Memory index\n\n| File | Read when… |\n|---|---|\n"
+ARCHIVE_PREFACE = f"Rows that no longer fit in [{INDEX_NAME}]({INDEX_NAME}), oldest first."
 
 
 class Row(NamedTuple):
@@ -207,7 +208,7 @@ def _read(text: str) -> Iterator[_Line]:
             role = "more"
         else:
             role = "heading" if read.level and not read.indent else "prose" if line.strip(" -=*_") else "layout"
-        if file == ARCHIVE_NAME or (role == "prose" and ARCHIVE_NAME in line):
+        if file == ARCHIVE_NAME or (role == "prose" and ARCHIVE_NAME in line) or line == ARCHIVE_PREFACE:
             role = "layout"
         yield _Line(read.number, line, "layout" if role == "head" else role, file or "", header)
 

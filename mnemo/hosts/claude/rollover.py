@@ -11,9 +11,7 @@ from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS,
 from mnemo.markdown.lines import read_line
 
 ARCHIVE_LINK = f"Older memories are listed in [{ARCHIVE_NAME}]({ARCHIVE_NAME}); read it when nothing below fits."
-ARCHIVE_SKELETON = (
-    f"# Archived memory index\n\nRows that no longer fit in [{INDEX_NAME}]({INDEX_NAME}), oldest first.\n"
-)
+ARCHIVE_SKELETON = f"# Archived memory index\n\n{memory_index.ARCHIVE_PREFACE}\n"
 
 # Room left by a rollover, for the next few saves and for the host's own rows.
 _SLACK_LINES = 10

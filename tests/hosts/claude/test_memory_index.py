@@ -86,6 +86,10 @@ see: "[X](x.md)"
     assert [number for number, _ in memory_index.prose(index)] == [8, 9, 11, 12, 13]
 
 
+def test_the_archives_preface_is_no_memory():
+    assert memory_index.prose(f"{rollover.ARCHIVE_SKELETON}\nA line of my own.\n") == [(5, "A line of my own.")]
+
+
 def test_replacing_and_removing_touch_one_row():
     index = "1. [A](a.md) — x\n   more\n2. [B](b.md) — y\n"
     assert memory_index.replace_row(index, "a.md", NEW) == "1. [Use UTC](new.md) — cron, TZ\n2. [B](b.md) — y\n"
