@@ -58,7 +58,7 @@ class Signs(NamedTuple):
 
 # A logistic fit to the sets that `references/hooks.md` names as tuned on, scaled so that 1 is enough.
 _BY_WORDS = Signs(shared=0.39, of_passage=0.75, of_title=0.54, is_foreign=-0.5, likeness=0)
-_WITH_MEANING = Signs(shared=0.26, of_passage=0.41, of_title=0.12, is_foreign=-0.5, likeness=1.06)
+_WITH_MEANING = Signs(shared=0.18, of_passage=0.51, of_title=0.47, is_foreign=-0.64, likeness=1.27)
 _NEAR = 0.3
 
 
@@ -72,7 +72,8 @@ def passages_of(prompt: str) -> list[Passage]:
     passages, known = [], set[str]()
     for text in texts:
         words = _key_words(text)[:_PASSAGE_WORDS]
-        if len(words) > 1 and len(known.union(words)) <= _MAX_TERMS:
+        is_lone_question = len(texts) == 1 and text.endswith("?")  # as in "Do we still use Prettier?"
+        if len(words) >= (1 if is_lone_question else 2) and len(known.union(words)) <= _MAX_TERMS:
             known.update(words)
             passages.append(
                 Passage(text[:_WHOLE_CHARS], dict(zip(_stems(words), words, strict=True)), text not in sentences)

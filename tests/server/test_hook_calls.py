@@ -50,8 +50,10 @@ def test_whatever_fails_the_call_goes_on(world, repo, agent):
 def test_a_prompt_is_matched_by_meaning_once_the_model_is_warm(world, repo):
     world.make_vault(semantic={"model": str(sentence_model())})
     mnemo.save("Our releases are cut every second Tuesday, from the main branch.", kind="fact")
+    mnemo.save("The formatter is oxfmt, not Prettier any more.", kind="fact")
     prompt = {"cwd": str(repo), "prompt": "On which weekday is a release?"}
     assert world.run("hook", "UserPromptSubmit", stdin=json.dumps(prompt)).stdout == ""
     with connected(cwd=repo) as agent:
         eventually(lambda: "Tuesday" in str(hook(agent, "UserPromptSubmit", **prompt)))
         assert hook(agent, "UserPromptSubmit", cwd=str(repo), prompt="How do I center a div vertically?") == {}
+        assert "oxfmt" in str(hook(agent, "UserPromptSubmit", cwd=str(repo), prompt="Do we still use Prettier here?"))
