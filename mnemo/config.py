@@ -47,7 +47,7 @@ DEFAULTS: dict[str, Any] = {
     "memory.indexWarnKB": 22,
     "recall.exclude": [],
     "hooks.session_start": True,
-    "hooks.user_prompt_submit": True,
+    "hooks.user_prompt_submit": False,
     "hooks.files": True,
     "hooks.failures": True,
     "hooks.subagents": True,

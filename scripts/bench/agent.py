@@ -56,8 +56,13 @@ class Server(Sandbox):
         return json.loads(self._process.stdout.readline())["result"]
 
 
+def every_hook(model: Path | None) -> dict:
+    """A config with the prompt hook on, and the sentence model if there is one."""
+    return {"hooks": {"user_prompt_submit": True}} | ({"semantic": {"model": str(model.resolve())}} if model else {})
+
+
 def mcp(bench: Bench) -> Iterator[Row]:
-    sandbox = bench.mnemo_sandbox(**({"semantic": {"model": str(bench.model)}} if bench.model else {}))
+    sandbox = bench.mnemo_sandbox(**every_hook(bench.model))
     _add_memories_and_rules(sandbox)
     sandbox.run([MNEMO, "index", *(["--semantic"] if bench.model else [])])
     server = Server(sandbox, bench.cleanup)
@@ -127,7 +132,7 @@ def server_rows(server: Server, queries: dict[str, str], mode: str) -> Iterator[
 
 def hooks(bench: Bench) -> Iterator[Row]:
     """Each as a process, through the launcher, and with no server watching the vault."""
-    sandbox = bench.mnemo_sandbox()
+    sandbox = bench.mnemo_sandbox(**every_hook(None))
     _lend_environment(sandbox)
     for number in range(20):
         sandbox.run([MNEMO, "save", vaults.decision(number), "--on-duplicate", "create", "--on-conflict", "keep"])

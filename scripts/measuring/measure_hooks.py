@@ -20,7 +20,7 @@ from pathlib import Path
 
 from mnemo import git
 from scripts.bench import vaults
-from scripts.bench.agent import Server, save_memories
+from scripts.bench.agent import Server, every_hook, save_memories
 from scripts.bench.process import Sandbox
 from scripts.bench.scenarios import MNEMO, configure
 from scripts.measuring.running import read_lines
@@ -81,7 +81,7 @@ def main() -> None:
         sandbox = Sandbox(Path(cleanup.enter_context(tempfile.TemporaryDirectory())).resolve(), {})
         sandbox.work = arguments.clone.resolve()
         vaults.copy(arguments.vault, sandbox.vault) if arguments.vault else sandbox.vault.mkdir()
-        configure(sandbox, **({"semantic": {"model": str(arguments.model.resolve())}} if arguments.model else {}))
+        configure(sandbox, **every_hook(arguments.model))
         ids = save_memories(sandbox, [each for each in lines if "memory" in each])
         sandbox.run([MNEMO, "index", *(["--semantic"] if arguments.model else [])])
         server = Server(sandbox, cleanup)

@@ -17,7 +17,7 @@ TOPICS = ("headers", "clocks", "padding", "unicode", "retries")
 
 @pytest.fixture(autouse=True)
 def notes(world, repo):
-    world.make_vault()
+    world.make_vault(hooks={"user_prompt_submit": True})
     return [mnemo.save(f"sign.py is picky about {each}", kind="fact", on_duplicate="create") for each in TOPICS]
 
 

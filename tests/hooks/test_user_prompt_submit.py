@@ -11,7 +11,7 @@ LOG = "".join(f"worker {n} finished batch alpha{n} in queue beta{n}\n" for n in 
 
 @pytest.fixture(autouse=True)
 def gotcha(world, repo):
-    world.make_vault()
+    world.make_vault(hooks={"user_prompt_submit": True})
     mnemo.save("The audit log lives in Postgres because we query its JSON.", kind="decision")
     return mnemo.save("Stripe webhook signatures fail unless the raw body is verified.", kind="gotcha")
 
@@ -50,6 +50,11 @@ def test_a_strong_match_is_given_once(hook, prompt):
 )
 def test_otherwise_it_is_silent(prompt):
     assert ask(prompt) == []
+
+
+def test_it_is_off_unless_asked_for(world):
+    world.make_vault()
+    assert ask("stripe webhook") == []
 
 
 def test_three_at_most(world):

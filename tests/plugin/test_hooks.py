@@ -31,7 +31,7 @@ def first_seen(session, text):
 
 
 def test_notes_come_with_a_prompt_a_file_and_a_failure_once_and_again_after_compaction(world, repo, run):
-    world.configure({"hooks": {"session_start": False}})
+    world.configure({"hooks": {"session_start": False, "user_prompt_submit": True}})
     mnemo.save("Stripe webhook signatures fail unless the raw body is verified.", kind="fact")
     mnemo.save("sign.py is not thread safe.", kind="fact")
     mnemo.save("`Repository staging is not defined` means that the okapi is missing.", kind="fact")

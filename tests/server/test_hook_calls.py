@@ -48,7 +48,7 @@ def test_whatever_fails_the_call_goes_on(world, repo, agent):
 
 
 def test_a_prompt_is_matched_by_meaning_once_the_model_is_warm(world, repo):
-    world.make_vault(semantic={"model": str(sentence_model())})
+    world.make_vault(hooks={"user_prompt_submit": True}, semantic={"model": str(sentence_model())})
     mnemo.save("Our releases are cut every second Tuesday, from the main branch.", kind="fact")
     mnemo.save("The formatter is oxfmt, not Prettier any more.", kind="fact")
     prompt = {"cwd": str(repo), "prompt": "On which weekday is a release?"}
