@@ -78,7 +78,7 @@ def item_to_follow(rule: RuleFile, text: str) -> Item | None:
 
     if not sections:
         return None
-    items = sections[max(reversed(sections), key=nearness)]
+    items = sections[max(reversed(sections), key=nearness)] if len(sections) > 1 else rule.items
     return next((item for item in reversed(items) if item.marker), items[-1])
 
 

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -80,6 +80,7 @@ def base_of(path: Path) -> Path | None:
     return next((folder.parent.parent for folder in folders), None)
 
 
+@lru_cache(maxsize=2)  # a save reads its file once among the others, and once to edit it
 def parse_rule(text: str, path: Path, base: Path | None) -> RuleFile:
     """A rule file with this text. It reads no file, so `faults` lacks imports: see `imported_files`."""
     header = read_header(text)
@@ -194,10 +195,15 @@ def _read_folder(base: Path | None) -> list[RuleFile]:
     return [_read_once(path, base, stamp) for path, stamp in _walk(str(folder), set(), base)]
 
 
-@lru_cache(maxsize=8192)
-def _read_once(path: str, base: Path | None, _stamp: tuple[int, ...]) -> RuleFile:
+def _read_once(path: str, base: Path | None, stamp: tuple[int, ...]) -> RuleFile:
     """Cache a rule file until it changes, since a batch asks for all of them on each save."""
-    return read_rule(Path(path), base)
+    return _reader(path, base)(stamp)
+
+
+@lru_cache(maxsize=8192)
+def _reader(path: str, base: Path | None) -> Callable[[tuple[int, ...]], RuleFile]:
+    """It keeps only the latest version, or a server would grow with every edit."""
+    return lru_cache(maxsize=1)(lambda _stamp: read_rule(Path(path), base))
 
 
 def _walk(folder: str, visited: set[str], base: Path | None) -> Iterator[tuple[str, tuple[int, ...]]]:

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from mnemo.errors import MnemoError
@@ -105,3 +107,11 @@ def test_a_rule_file_cannot_leave_its_folder(name):
 @pytest.mark.parametrize("name", ["web/api", "web/api.md", "web/api.MD", r"web\api", "./.claude/rules/web/api.md"])
 def test_spellings_of_a_rule_file(name):
     assert rules.rule_file_name(name) == "web/api.md"
+
+
+def test_earlier_versions_of_a_file_are_not_kept_in_memory(repo):
+    for number in range(20):
+        write_files(repo, {".claude/rules/style.md": "- Keep lines short.\n" * (number + 1)})
+        assert len(rules.project_rules(find_project(repo))[0].items) == number + 1
+    kept = [each for each in gc.get_objects() if isinstance(each, rules.RuleFile) and each.base == repo]
+    assert 0 < len(kept) < 5
