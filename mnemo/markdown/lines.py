@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from mnemo.markdown.code import fenced_blocks, span_at
+from mnemo.markdown.code import Span, fenced_blocks, span_at
 from mnemo.markdown.frontmatter import body_start
 
 _BULLET = "[-*+]"
@@ -80,17 +80,22 @@ def read_lines(text: str, *, holding: str = "", skip_frontmatter: bool = True) -
     blocks = fenced_blocks(text, position).spans
     number, counted = 1, 0
     while (found := text.find(holding, position)) >= 0:
-        start, end = max(text.rfind("\n", position, found) + 1, position), text.find("\n", found)
+        start = max(text.rfind("\n", position, found) + 1, position)
         number, counted = number + text.count("\n", counted, start), start
-        line = read_line(text[start : end if end >= 0 else None], number, start)
-        position = start + len(line.text) + 1
-        block = span_at(blocks, start + len(line.indent)) if blocks else None
-        # An item that opens with indented code is still an item.
-        if block and not (block[0] == start and line.is_outer_item):
-            is_comment = text.startswith("<!--", block[0])
-            content = line.text[len(line.indent) :]
-            line = Line(line.text, number, start, line.indent, content, hidden="comment" if is_comment else "code")
-        yield line
+        yield (line := line_at(text, start, blocks, number))
+        position = line.end
+
+
+def line_at(text: str, start: int, blocks: list[Span], number: int = 1) -> Line:
+    """The line that starts at this offset, in a text with these `fenced_blocks`."""
+    end = text.find("\n", start)
+    line = read_line(text[start : end if end >= 0 else None], number, start)
+    block = span_at(blocks, start + len(line.indent)) if blocks else None
+    # An item that opens with indented code is still an item.
+    if not block or (block[0] == start and line.is_outer_item):
+        return line
+    hidden: Literal["code", "comment"] = "comment" if text.startswith("<!--", block[0]) else "code"
+    return Line(line.text, number, start, line.indent, line.text[len(line.indent) :], hidden=hidden)
 
 
 def bullet_items(text: str) -> Iterator[BulletItem]:

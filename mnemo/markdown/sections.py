@@ -1,16 +1,17 @@
 """Reading and extending a note's sections and lists, leaving every other line as it is."""
 
 import re
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from mnemo.markdown.code import fenced_blocks
+from mnemo.markdown.code import Span, fenced_blocks
 from mnemo.markdown.frontmatter import body_start
-from mnemo.markdown.lines import Line, read_line, read_lines
+from mnemo.markdown.lines import MARKER, Line, line_at, read_lines
 from mnemo.textfile import fold
 
-_HAS_LINK = r"[^\[]*+\[(?:\[|[^\[\]]*+\]\((?!\w+:)|[ xX]\] [^\[]*+\[\[)"
+_LINK_ITEM = rf"(?m)^ {{0,3}}{MARKER}[ \t][^\n\[]*+\[(?:\[|[^\n\[\]]*+\]\((?!\w+:)|[ xX]\] [^\n\[]*+\[\[)"
+# Items and indented lines, also after blank ones; and an item's wrapped text.
+_LIST_LINES = rf"(?:(?:[ \t]*+\n)*+(?:{MARKER})?[ \t].*+\n|[^\W\d_].*+\n)*+"
 
 
 class _Section(NamedTuple):
@@ -53,30 +54,34 @@ def add_to_list(text: str, item: str, *, skip_section: str) -> str:
     """
     text = _ended(text)
     skipped = _find(text, skip_section)
-    inside = range(skipped.start, skipped.end) if skipped else range(0)
-    parts = groupby(read_lines(text), key=lambda line: line.start in inside)
-    lists = [found for _, lines in parts for found in _link_lists(lines)]
-    if not lists:
+    body = body_start(text)
+    blocks = fenced_blocks(text, body).spans
+    start, end = (skipped.start, skipped.end) if skipped else (body, body)
+    outside = [*_link_lists(text, blocks, body, start), *_link_lists(text, blocks, end, len(text))]
+    if not (lists := outside or list(_link_lists(text, blocks, start, end))):
         return _with_block(text, f"- {item}", skipped)
-    best = max(lists, key=lambda lines: (lines[0].start not in inside, text.count("[", lines[0].start, lines[-1].end)))
-    last = next(line for line in reversed(best) if line.is_outer_item and len(line.indent) <= len(best[0].indent))
+    first, end = max(lists, key=lambda each: text.count("[", each[0].start, each[1]))
+    last = next(line for line in _above(text, end, blocks) if line.is_outer_item and line.indent <= first.indent)
     # Five spaces after a bullet would make the item a code block.
     gap = last.gap if last.gap in ("  ", "   ", "\t") else " "
-    return f"{text[: best[-1].end]}{last.indent}{last.next_marker}{gap}{item}\n{text[best[-1].end :]}"
+    return f"{text[:end]}{last.indent}{last.next_marker}{gap}{item}\n{text[end:]}"
 
 
-def _link_lists(lines: Iterable[Line]) -> list[list[Line]]:
-    """The lines of each list that has a link, from its first item with one. Blank lines are left out."""
-    lists: list[list[Line]] = []
-    is_open = False
-    for line in lines:
-        is_wrapped = is_open and line.text[:1].isalpha() and lists[-1][-1].end == line.start
-        if is_open and (line.indent or not line.text or is_wrapped or read_line(line.text).marker):
-            if line.text.strip():
-                lists[-1].append(line)
-        elif is_open := line.is_outer_item and bool(re.match(_HAS_LINK, line.content)):
-            lists.append([line])
-    return lists
+def _above(text: str, start: int, blocks: list[Span]) -> Iterator[Line]:
+    """The lines before the one that starts there, nearest first."""
+    while start:
+        start = text.rfind("\n", 0, start - 1) + 1
+        yield line_at(text, start, blocks)
+
+
+def _link_lists(text: str, blocks: list[Span], start: int, end: int) -> Iterator[tuple[Line, int]]:
+    """Each list that has a link: its first item with one, and its end. By pattern, as a MOC may be very long."""
+    while found := re.compile(_LINK_ITEM).search(text, start, end):
+        first = line_at(text, found.start(), blocks)
+        start = first.end
+        if first.marker and (rest := re.compile(_LIST_LINES).match(text, start, end)):
+            start = rest.end()
+            yield first, start
 
 
 def _find(text: str, heading: str) -> _Section | None:
