@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import json
+import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -144,7 +145,9 @@ def hooks(bench: Bench) -> Iterator[Row]:
         return Row(f"hook {event}", sandbox, ["sh", LAUNCHER, "hook", event], check, stdin, before)
 
     yield row("SessionStart", lambda stdout: "We chose" in stdout, source="startup")
-    yield row("UserPromptSubmit", lambda stdout: "We chose" in stdout, prompt=vaults.decision(0))
+    # A note comes only once in a conversation.
+    afresh = functools.partial(shutil.rmtree, sandbox.home / ".mnemo" / "conversations", ignore_errors=True)
+    yield row("UserPromptSubmit", lambda stdout: "We chose" in stdout, afresh, prompt=vaults.decision(0))
     said = "I'll use Zod rather than Joi, since it infers types."
     yield row("Stop", lambda _: drafts.exists(), lambda: drafts.unlink(missing_ok=True), last_assistant_message=said)
     yield row("PreCompact", str.strip, trigger="auto")
