@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import json
 import shutil
 import sys
@@ -115,7 +116,16 @@ def save(bench: Bench) -> Iterator[Row]:
 
 
 def recall(bench: Bench) -> Iterator[Row]:
-    for label, command in _keyword_commands(bench):
+    commands, numbers = dict(_keyword_commands(bench)), itertools.count(200)
+    # The first also reads what the save wrote, so it has a row of its own.
+    yield Row(
+        "mnemo recall --keyword, first after a save",
+        bench.indexed,
+        next(iter(commands.values())),
+        _found_by("keyword"),
+        before=lambda: bench.indexed.run(_save_command(next(numbers))),
+    )
+    for label, command in commands.items():
         yield Row(f"mnemo recall --keyword, {label}", bench.indexed, command, _found_by("keyword"), task=label)
 
 
