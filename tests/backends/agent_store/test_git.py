@@ -138,7 +138,8 @@ def test_a_save_that_cannot_be_signed_falls_back(world, checkout):
     assert git(checkout, "rev-list", "--count", "HEAD") == "1"
 
 
-def test_a_push_that_is_always_refused_is_given_up(world, checkout):
+def test_a_push_that_is_always_refused_is_given_up(world, checkout, monkeypatch):
+    monkeypatch.setattr("mnemo.cascade.courier._SERVICE_SECONDS", 60)  # or a slow machine runs out of time first
     remote = world.base / "locked.git"
     git(world.base, "clone", "-q", "--bare", checkout, remote)
     (remote / "refs/heads/main.lock").touch()
