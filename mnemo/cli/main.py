@@ -15,9 +15,10 @@ from mnemo.errors import MnemoError, describe
 
 SECTIONS = {
     "Start here": ("save", "recall", "health"),
-    "Read and link": ("show", "connect", "recover", "lineage", "session"),
+    "Read and link": ("list", "show", "connect", "recover", "lineage", "session"),
     "Correct and curate": (
         "contradict",
+        "move",
         "validate",
         "weight",
         "review",
@@ -28,10 +29,12 @@ SECTIONS = {
     ),
     "Changes": ("log", "undo", "retry"),
     "Upkeep": ("rules", "compact", "compile", "sync", "index", "watch"),
-    "Set-up": ("init", "doctor", "mcp", "hook"),
+    "Set-up": ("init", "import", "doctor", "mcp", "hook"),
 }
 # Each is `command` in the module of its name, except these, which share another's module.
 _MODULE_OF = {"search": "recall", "recover": "recall", "session": "save", "validate": "weight", "undo": "log"}
+# And these, whose names Python has taken.
+_RENAMED = {"list": "listing", "import": "importing"}
 
 
 class _LazyGroup(click.Group):
@@ -41,7 +44,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if module := _MODULE_OF.get(cmd_name):
             return cast(click.Command, getattr(import_module(f"mnemo.cli.{module}"), cmd_name))
-        return import_module(f"mnemo.cli.{cmd_name}").command if cmd_name in self.list_commands(ctx) else None
+        module = _RENAMED.get(cmd_name, cmd_name)
+        return import_module(f"mnemo.cli.{module}").command if cmd_name in self.list_commands(ctx) else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.list_commands(ctx)))

@@ -18,6 +18,8 @@ CHECKS = {
     "stale_copy": "Copies that differ from their note",
     "outbox": "Saves that are still held",
     "rule": "Rules",
+    "dead_reference": "Mentions of files that are not there",
+    "diverged": "Copies for different agents that differ",
     "memory_index": "The memory folder",
     "agents_md": "AGENTS.md",
     "sync_conflict": "Sync-conflict copies",

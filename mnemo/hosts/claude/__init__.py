@@ -15,6 +15,7 @@ from mnemo.textfile import read_any
 TITLE = "Claude Code"
 
 _SLUG_LIMIT = 200
+_NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".zip", ".gz", ".db", ".sqlite")
 _OFF_SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 
 
@@ -92,6 +93,31 @@ def auto_memory_off(project: Project) -> str | None:
         if isinstance(enabled, bool):
             return None if enabled else f"autoMemoryEnabled is false in {path}"
     return None
+
+
+def imported_file(importer: Path, target: str) -> Path | None:
+    """The text file that `@target` brings in. It starts from where the importing file really is."""
+    folder = Path(os.path.realpath(importer)).parent
+    for name in (target, target.rstrip(".,;:!?)")):
+        path = Path(os.path.normpath(folder / os.path.expanduser(name.replace("\0", ""))))
+        if os.path.isfile(path):
+            return None if path.suffix.lower() in _NOT_TEXT else path
+    return None
+
+
+def excluded_instructions(project: Project) -> list[str]:
+    """The globs of `claudeMdExcludes`, which are matched against whole paths."""
+    listed = (settings.get("claudeMdExcludes") for _, settings in _settings(project))
+    globs = (glob for each in listed if isinstance(each, list) for glob in each if isinstance(glob, str))
+    return ["/" + glob.lstrip("/") for glob in globs if glob]
+
+
+def reads_agents_md_too() -> bool:
+    """Whether the user has asked for AGENTS.md also where there is a CLAUDE.md."""
+    value: Any = read_settings(config_dir() / "settings.json")
+    for key in ("pluginConfigs", "agents-md@builtin", "options", "instructionFiles"):
+        value = value.get(key) if isinstance(value, dict) else None
+    return bool(value == "claude-md-and-agents-md")
 
 
 def read_settings(path: Path) -> dict[str, Any]:

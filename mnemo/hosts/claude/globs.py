@@ -69,10 +69,15 @@ def matches_any(globs: Sequence[str], paths: Iterable[str]) -> bool:
 def matching(globs: Sequence[str], paths: Iterable[str]) -> Iterator[str]:
     """The paths that match. Most paths of a large repository are ruled out by a word that they lack."""
     patterns = _compiled(tuple(globs))
-    wanted = (spelling for spelling in _effective(tuple(globs)) if not spelling.startswith("!"))
+    wanted = wanted_spellings(globs)
     words = {max(re.split(r"\[.*\]|[^a-z0-9_./-]|(?<!\w)/|/(?!\w)", spelling.lower()), key=len) for spelling in wanted}
     may_match = re.compile("|".join(map(re.escape, words))).search
     return (path for path in paths if may_match(path.lower()) and _matches(patterns, path))
+
+
+def wanted_spellings(globs: Sequence[str]) -> list[str]:
+    """The patterns of which a matching path fits at least one."""
+    return [spelling for spelling in _effective(tuple(globs)) if not spelling.startswith("!")]
 
 
 def covers(outer: Sequence[str], inner: Sequence[str]) -> bool:

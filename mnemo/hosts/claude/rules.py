@@ -11,7 +11,7 @@ from typing import NamedTuple
 from mnemo.changes.plan import Plan, Write
 from mnemo.errors import MnemoError, describe
 from mnemo.hosts import instructions
-from mnemo.hosts.claude import config_dir, globs
+from mnemo.hosts.claude import config_dir, globs, imported_file
 from mnemo.hosts.claude.rule_header import Fault, read_header
 from mnemo.hosts.instructions import GuardLine, Import, Item
 from mnemo.projects import Project
@@ -106,6 +106,11 @@ def read_rule(path: Path, base: Path | None) -> RuleFile:
         return _not_loaded(path, base, "it is a symlink to outside the project; copy the file in")
     if path.suffix != ".md":
         return _not_loaded(path, base, "only files that end in .md are read; rename it")
+    return read_instructions(path, base)
+
+
+def read_instructions(path: Path, base: Path | None) -> RuleFile:
+    """As `read_rule`, for a CLAUDE.md or an imported file, which may have any name and be a link."""
     try:
         decoded = read_markdown(path)
     except WideTextError:
@@ -121,8 +126,8 @@ def read_rule(path: Path, base: Path | None) -> RuleFile:
 
 def imported_files(rule: RuleFile) -> list[tuple[Import, Path]]:
     """Its imports of files that exist. Each is sent to the model at start-up, whatever the rule's scope."""
-    paths = (rule.path.parent / os.path.expanduser(each.target.replace("\0", "")) for each in rule.imports)
-    return [(each, path) for each, path in zip(rule.imports, paths, strict=True) if os.path.isfile(path)]
+    found = ((each, imported_file(rule.path, each.target)) for each in rule.imports)
+    return [(each, path) for each, path in found if path]
 
 
 def import_fault(imported: Import) -> Fault:
@@ -162,7 +167,15 @@ def as_planned(found: Iterable[RuleFile], plan: Plan, top: Path | None) -> list[
 
 
 def user_rules() -> list[RuleFile]:
-    return _read_folder(None)
+    return read_folder(None)
+
+
+def read_folder(base: Path | None) -> list[RuleFile]:
+    """The rules of one folder of a project, or else the user's."""
+    folder = base / RULES_FOLDER if base else user_folder()
+    if base and folder == user_folder():  # as in a repository of dotfiles at the home folder
+        return []
+    return [_reader(path, base)(stamp) for path, stamp in _walk(str(folder), set(), base)]
 
 
 def loaded_for(project: Project, path: str) -> list[RuleFile]:
@@ -186,23 +199,12 @@ def _not_loaded(path: Path, base: Path | None, reason: str) -> RuleFile:
 def _read_folders(top: Path, folders: Iterable[PurePosixPath]) -> list[RuleFile]:
     nested = (top / folder for folder in sorted(folders) if os.path.isdir(top / folder / RULES_FOLDER))
     bases = dict.fromkeys([top, *(base for base in nested if not leaves_project(base, top))])
-    # A repository of dotfiles at the home folder has the user's rules as its own.
-    return [rule for base in bases if base / RULES_FOLDER != user_folder() for rule in _read_folder(base)]
-
-
-def _read_folder(base: Path | None) -> list[RuleFile]:
-    folder = base / RULES_FOLDER if base else user_folder()
-    return [_read_once(path, base, stamp) for path, stamp in _walk(str(folder), set(), base)]
-
-
-def _read_once(path: str, base: Path | None, stamp: tuple[int, ...]) -> RuleFile:
-    """Cache a rule file until it changes, since a batch asks for all of them on each save."""
-    return _reader(path, base)(stamp)
+    return [rule for base in bases for rule in read_folder(base)]
 
 
 @lru_cache(maxsize=8192)
 def _reader(path: str, base: Path | None) -> Callable[[tuple[int, ...]], RuleFile]:
-    """It keeps only the latest version, or a server would grow with every edit."""
+    """Cache a rule file until it changes. Only the latest version is kept, or a server would grow with every edit."""
     return lru_cache(maxsize=1)(lambda _stamp: read_rule(Path(path), base))
 
 

@@ -1,0 +1,75 @@
+"""The instruction and rule files of every agent in a checkout, whether or not that agent is installed."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mnemo.hosts import copilot, cursor
+from mnemo.hosts import other_rules as formats
+from mnemo.hosts.claude import rules
+from mnemo.hosts.claude.loading import MAX_HOPS
+from mnemo.hosts.other_rules import OtherRule
+
+_FOLDER = r"(?:(.+?)/)??"
+# Each pattern's group is the folder that the file speaks for.
+_PATTERNS = {
+    "claude": rf"{_FOLDER}(?:(?:\.claude/)?CLAUDE\.md|CLAUDE\.local\.md|\.claude/rules/.+\.md)",
+    "codex": rf"{_FOLDER}(?:\.claude/)?AGENTS(?:\.override)?\.md",
+    "gemini": rf"{_FOLDER}GEMINI\.md",
+    "cursor": cursor.RULE_FILE,
+    "copilot": copilot.RULE_FILE,
+    "windsurf": rf"{_FOLDER}(?:\.windsurfrules|\.(?:windsurf|devin)/rules/.+\.md)",
+    "cline": r"()(?:\.clinerules(?:/.+\.md)?|\.cline/rules/.+\.md)",
+}
+_MAY_BE_ONE = re.compile(r"CLAUDE|AGENTS|GEMINI|rules|instructions")
+_OFTEN_IGNORED = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".cursorrules")
+_OFTEN_IGNORED_FOLDERS = (rules.RULES_FOLDER, ".cursor/rules")
+_PARSERS = {"cursor": cursor.parse_rule, "copilot": copilot.parse_rule}
+_PROSE = (".md", ".mdc", ".markdown")
+
+
+class AgentFile(NamedTuple):
+    path: Path
+    agent: str  # `codex` stands for all who read AGENTS.md
+    base: Path  # the folder that it speaks for
+    imported_by: Path | None = None
+
+
+def instruction_paths(top: Path, files: Sequence[str]) -> list[AgentFile]:
+    """Each file once, with the Markdown that they import. Of a link and its target, the target is listed."""
+    named = sorted(_named(top, files), key=lambda file: file.path.is_symlink())
+    found: dict[str, AgentFile] = {}
+    for _ in range(MAX_HOPS + 1):
+        added = [file for file in named if found.setdefault(os.path.realpath(file.path), file) is file]
+        named = [each for file in added if file.agent in ("claude", "codex", "gemini") for each in _imports(file, top)]
+    return [file._replace(path=Path(real)) for real, file in found.items()]
+
+
+def other_rules(top: Path, files: Sequence[str]) -> list[OtherRule]:
+    """Cursor's and Copilot's rule files."""
+    named = (file for file in _named(top, files) if file.agent in _PARSERS)
+    return [formats.read(file.path, file.base, file.agent, _PARSERS[file.agent]) for file in named]
+
+
+def _named(top: Path, files: Sequence[str]) -> Iterator[AgentFile]:
+    """Those at the top count also if git ignores them, or there is no git."""
+    in_folders = (path for folder in _OFTEN_IGNORED_FOLDERS for path in _markdown_in(top, folder))
+    for name in sorted({*filter(_MAY_BE_ONE.search, files), *_OFTEN_IGNORED, *in_folders}):
+        for agent, pattern in _PATTERNS.items():
+            if match := re.fullmatch(pattern, name):
+                if os.path.isfile(top / name) and not rules.leaves_project(top / name, top):
+                    yield AgentFile(top / name, agent, top / (match[1] or ""))
+                break
+
+
+def _markdown_in(top: Path, folder: str) -> Iterator[str]:
+    if not rules.leaves_project(top / folder, top):
+        yield from (path.relative_to(top).as_posix() for path in (top / folder).rglob("*.md*"))
+
+
+def _imports(file: AgentFile, top: Path) -> Iterator[AgentFile]:
+    for _, path in rules.imported_files(rules.read_instructions(file.path, file.base)):
+        if path.suffix.lower() in _PROSE and not rules.leaves_project(path, top):
+            yield AgentFile(path, file.agent, file.base, file.path)

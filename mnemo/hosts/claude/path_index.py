@@ -1,0 +1,52 @@
+"""Many globs against many paths, in time that grows with the two together and not with their product."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from mnemo.hosts.claude import globs
+
+_WORD = re.compile(r"[a-z0-9]+")
+
+
+class PathIndex:
+    """A glob is tried only on the paths that have the rarest of its literal words."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths = list(paths)
+
+    def matches_any(self, patterns: Sequence[str]) -> bool:
+        return any(globs.matches(patterns, self._paths[at]) for at in self._candidates(patterns))
+
+    def matching(self, patterns: Sequence[str]) -> list[str]:
+        candidates = (self._paths[at] for at in sorted(set(self._candidates(patterns))))
+        return [path for path in candidates if globs.matches(patterns, path)]
+
+    def _candidates(self, patterns: Sequence[str]) -> Iterator[int]:
+        for spelling in globs.wanted_spellings(patterns):
+            # A letter outside ASCII may be equal to one inside it, in another case.
+            places = sorted(self._places(spelling.lower()), key=len) if spelling.isascii() else []
+            yield from set(places[0]).intersection(*places[1:3]) if places else range(len(self._paths))
+
+    def _places(self, spelling: str) -> Iterator[Sequence[int]]:
+        """For each literal word of a glob, the paths that have it. Beside a wildcard it may be part of a longer one."""
+        literal = re.sub(r"\\(.)|\[[^\]]*+\]?|[*?]", lambda part: part[1] or "*", spelling)
+        for word in _WORD.finditer(literal):
+            if "*" not in (literal[word.start() - 1 : word.start()], literal[word.end() : word.end() + 1]):
+                yield self._by_word.get(word[0], ())
+            else:
+                holders = re.findall(rf"(?m)^.*{word[0]}.*$", self._vocabulary) if word[0] in self._vocabulary else ()
+                yield [at for holder in holders for at in self._by_word[holder]]
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for at, path in enumerate(self._paths):
+            for word in set(_WORD.findall(path.lower())):
+                places[word].append(at)
+        return places
+
+    @cached_property
+    def _vocabulary(self) -> str:
+        return "\n".join(self._by_word)
