@@ -44,7 +44,7 @@ def print_hits(root: Path, hits: list[Hit]) -> None:
         say(f"{number:>2}.", note_link(root, entry.path, entry.title, bold=True), marks(hit.standing))
         if hit.snippet and hit.snippet.rstrip(".") != entry.title.rstrip("."):
             say("   ", plain(hit.snippet))
-        place = f"{' + '.join(hit.homes)}: {short_path(entry.path)}"
+        place = f"{' + '.join(hit.homes)}: {short_path(entry.path)}" + (f":{hit.line}" if hit.line else "")
         say("   ", styled(f"{facts(entry, hit.standing)} · {place}", dim=True))
         if hit.replaces:
             say("   ", styled(f"replaces {hit.replaces}", dim=True))

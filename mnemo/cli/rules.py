@@ -1,25 +1,24 @@
-import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
-from mnemo import git
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import unified_diff
 from mnemo.cli.common import dry_run_option, example, subcommand
 from mnemo.cli.guards import lint_command, shown_path, unguard_command
 from mnemo.cli.output import complain, count, plain, plain_line, print_json, say, styled
+from mnemo.cli.rule_lists import list_command, match_command
 from mnemo.errors import MnemoError
-from mnemo.guards import comments
-from mnemo.guards.counts import Counts
 from mnemo.hosts import codex
-from mnemo.hosts.claude import rules
-from mnemo.hosts.claude.rules import RuleFile
+from mnemo.hosts.claude.loading import tokens
 from mnemo.hosts.codex import agents_section
 from mnemo.masking.secrets import mask, masked
 from mnemo.projects import Project, find_project
-from mnemo.text.titles import one_line
+
+if TYPE_CHECKING:
+    from mnemo.health.checks.start_up import Cost
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 
@@ -29,72 +28,36 @@ def command() -> None:
     """See, check and share the rules that your agent loads."""
 
 
-command.add_command(lint_command)
-command.add_command(unguard_command)
-
-
-@subcommand("list", "mnemo rules list", group=command)
-def list_rules(as_json: bool) -> None:
-    """List your own rules and this project's, with their scopes and guards.
-
-    It shows how often each file has loaded, and each guard has fired, on this machine.
-    """
-    project = find_project()
-    files = git.list_files(project.worktree) if project.in_git else []
-    found = [*rules.user_rules(), *rules.all_rules(project.worktree, files)]
-    if as_json:
-        print_json({"rules": _described(found, project)})
-        return
-    _print_rules(found, project)
-    tokens = sum(rules.start_up_tokens(rule) for rule in found if rule.base in (None, project.worktree))
-    if not found:
-        say("No rules yet; save one with `mnemo save --kind rule TEXT`.")
-    else:
-        say(f"{count(len(found), 'rule file')}; about {count(tokens, 'token')} load in every session.")
-    if any(rule.faults for rule in found):
-        complain("some of these do not load as they seem to; run `mnemo rules check`")
-    elif any(fault for rule in found for fault in comments.faults(rule)):
-        complain("some guards are not in force; run `mnemo rules check`")
-
-
-@subcommand("match", "mnemo rules match src/billing/sign.py", group=command)
-@click.argument("path")
-def match(path: str, as_json: bool) -> None:
-    """Show the rules that Claude Code has loaded once it reads a file.
-
-    The file need not exist yet. Rules that are always on are included.
-    """
-    project = find_project()
-    target = _file_named(path, project)
-    found = rules.loaded_for(project, str(target))
-    if not target.is_relative_to(project.worktree):
-        complain(f"{target} is outside {project.worktree}, so only rules that are always on load")
-    if as_json:
-        print_json({"rules": _described(found, project)})
-    elif found:
-        _print_rules(found, project)
-    else:
-        say(f"No rule loads for {plain(shown_path(target, project))}.")
+for each in (list_command, match_command, lint_command, unguard_command):
+    command.add_command(each)
 
 
 @subcommand("check", "mnemo rules check", group=command)
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
 def check(strict: bool, as_json: bool) -> int:
-    """Find rules that silently load everywhere, or nowhere.
+    """Find rules that silently load everywhere, or nowhere, and what every session costs.
 
-    Also checks AGENTS.md against the size that Codex reads. Exits 1 on errors.
+    Also finds mentions of files that are not there, copies for different agents that differ, faults in Cursor's and
+    Copilot's rule files, and an AGENTS.md past the size that Codex reads. Exits 1 on errors.
     """
-    from mnemo.health.checks import agents_md
-    from mnemo.health.checks.rules import check_projects
+    from mnemo.health.checks import instructions, start_up
     from mnemo.health.findings import SEVERITIES
 
     project = find_project()
-    findings = [*check_projects([project]), *agents_md.check_projects([project])]
+    findings = [finding for each in instructions.CHECKS for finding in each.check_projects([project])]
     findings.sort(key=lambda finding: (SEVERITIES.index(finding.severity), -finding.rank))
+    costs = start_up.costs(project)
     errors, warnings = (sum(finding.severity == severity for finding in findings) for severity in SEVERITIES[:2])
     if as_json:
-        print_json({"findings": masked([finding.to_json() for finding in findings])[0]})
+        print_json(
+            {
+                "findings": masked([finding.to_json() for finding in findings])[0],
+                "always_on_bytes": sum(cost.size for cost in costs if cost.level == "project"),
+                "always_on": [cost.to_json() for cost in costs],
+            }
+        )
     else:
+        _print_costs(costs, project)
         for finding in findings:
             place = shown_path(Path(finding.path or ""), project) + (f":{finding.line}" if finding.line else "")
             say(styled(f"{finding.severity:<7}", fg=_COLOURS[finding.severity]), styled(place, bold=True))
@@ -103,6 +66,15 @@ def check(strict: bool, as_json: bool) -> int:
         summary = f"{count(errors, 'error')}, {count(warnings, 'warning')}." if errors or warnings else "No faults."
         say(summary, f"`mnemo health --fix` mends {fixable:,}." if fixable else "")
     return int(bool(errors or (strict and warnings)))
+
+
+def _print_costs(costs: Sequence["Cost"], project: Project) -> None:
+    if costs:
+        say(f"Claude Code loads about {count(tokens(sum(cost.size for cost in costs)), 'token')} at start-up:")
+        for cost in costs:
+            importer = f"(imported by {shown_path(cost.imported_by, project)})" if cost.imported_by else ""
+            say(f"{tokens(cost.size):>7,}", plain(shown_path(cost.path, project)), styled(importer, dim=True))
+        say()
 
 
 @subcommand("sync", "mnemo rules sync", "mnemo rules sync --check", group=command)
@@ -131,57 +103,3 @@ def sync(only_check: bool, dry_run: bool, as_json: bool) -> int:
         remedy = "; run `mnemo rules sync`." if status == "stale" else f" ({size})."
         say(synced.path.name, verbs.get(status, "now has"), count(len(synced.rules), "rule file") + remedy)
     return int(status == "stale")
-
-
-def _file_named(path: str, project: Project) -> Path:
-    """From the working folder, or else from the top if only there it exists."""
-    given = os.path.expanduser(path)
-    here, from_top = (Path(os.path.normpath(start / given)) for start in (project.cwd, project.worktree))
-    target = from_top if os.path.lexists(from_top) and not os.path.lexists(here) else here
-    if os.path.isdir(target):
-        raise MnemoError(f"{target} is a folder, and rules load for files; name a file in it")
-    return target if target.is_relative_to(project.worktree) else Path(os.path.realpath(target))
-
-
-def _described(found: list[RuleFile], project: Project) -> list[dict[str, Any]]:
-    counts = Counts(project)
-    return [_describe(rule, counts) for rule in found]
-
-
-def _describe(rule: RuleFile, counts: Counts) -> dict[str, Any]:
-    return {
-        "path": str(rule.path),
-        "paths": list(rule.paths),
-        "level": "project" if rule.base else "user",
-        "loads": rule.loads,
-        "text": mask(rule.body)[0],
-        "faults": [fault.message for fault in (*rule.faults, *comments.faults(rule))],
-        "loaded": counts.loads(rule.path),
-        "guards": [
-            {
-                "option": guard.option,
-                "text": mask(guard.text)[0],
-                "rule": mask(item.text)[0],
-                "fired": counts.firings(rule.path, str(guard)),
-            }
-            for item in rule.items
-            for guard in comments.guards_of(item)
-        ],
-    }
-
-
-def _print_rules(found: list[RuleFile], project: Project) -> None:
-    counts = Counts(project)
-    for rule in found:
-        is_nested = rule.base not in (None, project.worktree)
-        scope = ", ".join(rule.paths) or ("for all of its folder" if is_nested else "always on")
-        label = styled(scope, fg="cyan") if rule.loads else styled("not loaded", fg="red")
-        loads = counts.loads(rule.path)
-        loaded = styled(f"(loaded {count(loads, 'time')})", dim=True) if loads else ""
-        say(styled(shown_path(rule.path, project), bold=True), f" {label}", loaded)
-        for item in rule.items:
-            only_for = f"(only {', '.join(item.only_for)}) " if item.only_for else ""
-            say("  -", plain(only_for + one_line(mask(item.text)[0], 110)))
-            for guard in comments.guards_of(item):
-                fired = count(counts.firings(rule.path, str(guard)), "time")
-                say("   ", styled(mask(str(guard))[0], fg="yellow"), styled(f"(fired {fired})", dim=True))

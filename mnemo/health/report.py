@@ -10,17 +10,16 @@ from typing import Any, NamedTuple
 
 from mnemo.errors import MnemoError, describe
 from mnemo.health.checks import (
-    agents_md,
     contents,
     copies,
     encoding,
     filing,
+    instructions,
     links,
     memory_folder,
     names,
     outdated,
     retention,
-    rules,
     topics,
 )
 from mnemo.health.findings import CHECKS, SEVERITIES, Finding, Severity
@@ -50,8 +49,6 @@ _OTHER_CHECKS: dict[str, Check] = {
     "encoding": encoding.check,
     "retention": retention.check,
     "memory_index": memory_folder.check,
-    "rule": rules.check,
-    "agents_md": agents_md.check,
 }
 _MOST_LINKED = 10
 _PLACES = {name: place for place, name in enumerate(CHECKS)}
@@ -125,8 +122,9 @@ def run_health(workspace: Workspace, *, only: Collection[str] = (), for_agent: b
         cause, _, remedy = subject.vault_problem.rpartition("; ")
         findings = [Finding("vault", "error", None, f"no note was checked: {cause}", remedy)]
     else:
-        findings = list(_run(_VAULT_CHECKS, subject))
-    findings += _without_private(_run(_OTHER_CHECKS, subject), subject)
+        findings = list(_run(_VAULT_CHECKS.items(), subject))
+    of_projects = ((each.NAME, partial(_of_projects, each)) for each in instructions.CHECKS)
+    findings += _without_private(_run([*_OTHER_CHECKS.items(), *of_projects], subject), subject)
     if only:  # a missing vault must not pass for a clean one
         findings = [finding for finding in findings if finding.check in (*only, "vault")]
     findings.sort(key=lambda each: (SEVERITIES.index(each.severity), _PLACES[each.check], -each.rank))
@@ -136,9 +134,13 @@ def run_health(workspace: Workspace, *, only: Collection[str] = (), for_agent: b
     return Report(subject.root, len(subject.notes), _censored(findings, censor), stats, network, censor)
 
 
-def _run(checks: dict[str, Check], subject: Subject) -> Iterator[Finding]:
+def _of_projects(check: instructions.ProjectCheck, subject: Subject) -> Iterable[Finding]:
+    return check.check_projects(subject.projects)
+
+
+def _run(checks: Iterable[tuple[str, Check]], subject: Subject) -> Iterator[Finding]:
     """Run each check. One that cannot finish becomes a finding, and the others go on."""
-    for name, check in checks.items():
+    for name, check in checks:
         try:
             yield from check(subject)
         except (MnemoError, OSError) as error:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from mnemo.hosts import copilot, cursor
 from mnemo.hosts import other_rules as formats
-from mnemo.hosts.claude import rules
-from mnemo.hosts.claude.loading import MAX_HOPS
+from mnemo.hosts.claude import MAX_HOPS, rules
 from mnemo.hosts.other_rules import OtherRule
 
 _FOLDER = r"(?:(.+?)/)??"
@@ -27,7 +26,6 @@ _MAY_BE_ONE = re.compile(r"CLAUDE|AGENTS|GEMINI|rules|instructions")
 _OFTEN_IGNORED = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".cursorrules")
 _OFTEN_IGNORED_FOLDERS = (rules.RULES_FOLDER, ".cursor/rules")
 _PARSERS = {"cursor": cursor.parse_rule, "copilot": copilot.parse_rule}
-_PROSE = (".md", ".mdc", ".markdown")
 
 
 class AgentFile(NamedTuple):
@@ -71,5 +69,5 @@ def _markdown_in(top: Path, folder: str) -> Iterator[str]:
 
 def _imports(file: AgentFile, top: Path) -> Iterator[AgentFile]:
     for _, path in rules.imported_files(rules.read_instructions(file.path, file.base)):
-        if path.suffix.lower() in _PROSE and not rules.leaves_project(path, top):
+        if path.suffix.lower() == ".md" and not rules.leaves_project(path, top):
             yield AgentFile(path, file.agent, file.base, file.path)

@@ -27,10 +27,10 @@ def parse_rule(text: str, path: Path, base: Path) -> OtherRule:
     if not path.name.endswith(_SUFFIX):
         fault = Fault("not_loaded", 1, f"Copilot reads only files that end in {_SUFFIX} here; rename it")
         return rule._replace(faults=(fault,)) if header.end else rule._replace(when="request")
-    if not value and (other := next((key for key in header.properties if key.lower() in OTHER_KEYS), None)):
-        if other != "applyTo":
-            message = f"`{other}:` is ignored, so Copilot does not scope the rule; call it `applyTo:`"
-            faults.append(Fault("unscoped", line_of([other], text), message))
+    other = next((key for key in header.properties if key.lower() in OTHER_KEYS and key != "applyTo"), None)
+    if other and not value:
+        message = f"`{other}:` is ignored, so Copilot does not scope the rule; call it `applyTo:`"
+        faults.append(Fault("unscoped", line_of([other], text), message))
     faults += (
         Fault("glob", line, f"`{glob}` matches nothing in Copilot; leave out the start, as in src/**", glob)
         for glob in rule.paths

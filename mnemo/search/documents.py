@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 OWN_FILE = "own-file"  # the index's mark for `has_own_file`
+INSTRUCTION = "instruction"  # the kind of a passage of CLAUDE.md or AGENTS.md, which is found but is no memory
 
 
 class Document(NamedTuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mnemo.errors import MnemoError
 from mnemo.memory import fingerprint
-from mnemo.search.documents import OWN_FILE, Document, Source
+from mnemo.search.documents import INSTRUCTION, OWN_FILE, Document, Source
 from mnemo.search.index import Index
 from mnemo.search.schema import Entry, Record, Words
 from mnemo.search.terms import extra_terms, storable
@@ -18,9 +18,9 @@ from mnemo.vault import files
 
 
 def refresh_outside(index: Index, sources: Iterable[Source]) -> list[str]:
-    """Index these sources, and return the names of those that hold a file. Of two for one place, the first counts."""
+    """Index these sources, and return the names of those that hold a file. Of two that are alike, the first counts."""
     names = []
-    for source in {source.place: source for source in reversed(list(sources))}.values():
+    for source in {(source.home, source.place): source for source in reversed(list(sources))}.values():
         name = storable(f"{source.home}:{source.project or ''}:{source.place}")
         found = stamps(source.place)
         index.sync(name, found, partial(_records, source))
@@ -65,7 +65,8 @@ def _record(source: Source, path: str, stamp: int, modified: str, document: Docu
         properties_json=json.dumps(document.properties or {}),
     )
     words = Words(f"{title} {extra_terms(title)}", text, labels, extra_terms(f"{text} {labels}"))
+    is_memory = document.kind not in ("rule", INSTRUCTION)
     marks = [f"title:{fold(title)}", f"text:{row.digest}", *([f"id:{row.id.lower()}"] if row.id else [])]
-    marks += [f"code:{name}" for name in mentioned_names(f"{title}\n{text}")] if document.kind != "rule" else []
+    marks += [f"code:{name}" for name in mentioned_names(f"{title}\n{text}")] if is_memory else []
     marks += [OWN_FILE] * document.has_own_file
     return Record(path, stamp, "", row, words, marks=marks)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mnemo.errors import MnemoError
 from mnemo.search import keyword, model
 from mnemo.search.database import AMONG
-from mnemo.search.documents import Source
+from mnemo.search.documents import INSTRUCTION, Source
 from mnemo.search.filters import Condition, Filters, condition
 from mnemo.search.handshake import beacon
 from mnemo.search.index import MARKED, Entry, Index
@@ -43,6 +43,12 @@ class Hit(NamedTuple):
     coverage: float  # the share of the query's words that it has
     replaces: str | None = None  # the path of the superseded note that matched
 
+    @property
+    def line(self) -> int | None:
+        """Where a rule or a passage of instructions starts in its file."""
+        is_an_item = self.entry.home != "vault" and self.entry.kind in ("rule", INSTRUCTION)
+        return self.entry.properties.get("line") if is_an_item else None
+
     def to_json(self) -> dict[str, Any]:
         entry, standing = self.entry, self.standing
         return {
@@ -52,6 +58,7 @@ class Hit(NamedTuple):
             "layer": standing.layer,
             "stale": standing.stale,
             "snippet": self.snippet,
+            "line": self.line,
             "home": entry.home,
             "homes": list(self.homes),
             "project": entry.project,

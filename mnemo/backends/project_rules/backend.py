@@ -18,7 +18,7 @@ from mnemo.backends.base import (
     left_in_files,
     reverse_file,
 )
-from mnemo.backends.project_rules import guarding
+from mnemo.backends.project_rules import clashes, guarding
 from mnemo.backends.project_rules import sources as sources
 from mnemo.backends.project_rules.saving import DeclinedError, Placed, obstacle, plan_removal, plan_save, top_of
 from mnemo.backends.registry import owner
@@ -26,9 +26,7 @@ from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.changes.reversal import Reversal
 from mnemo.errors import UnavailableError
-from mnemo.hosts import instructions
 from mnemo.hosts.claude import rules
-from mnemo.hosts.claude.rules import RuleFile
 from mnemo.hosts.registry import all_hosts, host
 from mnemo.hosts.saved_items import saved_item
 from mnemo.memory import Action, Memory, Outcome
@@ -36,8 +34,6 @@ from mnemo.projects import Project
 from mnemo.scope.everywhere import is_for_user
 from mnemo.scope.given import Scope, given_scope, unmatched
 from mnemo.scope.stated import stated_scope
-from mnemo.text.titles import one_line
-from mnemo.text.words import content_words
 
 NAME = "project_rules"
 
@@ -75,7 +71,7 @@ def deliver(delivery: Delivery) -> Outcome:
         return Outcome(NAME, "unchanged", str(rule.path), "the rule is already there")
     delivery.warnings += [beyond] if scope.outside else []
     delivery.warnings += [] if placed.in_place else _warnings(placed, scope.globs, memory)
-    delivery.warnings += _clashes(rule, memory.text)
+    delivery.warnings += clashes.warnings(rule, memory.text, memory.project)
     return Outcome(NAME, "written", str(rule.path))
 
 
@@ -148,22 +144,6 @@ def _scope(memory: Memory, *, user_level: bool) -> Scope:
     if memory.inferred_paths is not None:
         return Scope(memory.inferred_paths)
     return Scope(stated_scope(memory.text, None if user_level else memory.project).governed)
-
-
-def _clashes(rule: RuleFile, text: str) -> list[str]:
-    """The agent loads a file whole, so it would be given both. Similarity only suggests: neither is touched."""
-    words, key = set(content_words(text)), instructions.item_key(text)
-    others = (item.text for item in rule.items if instructions.item_key(item.text) != key)
-    shared = sorted(((len(words.intersection(content_words(other))), other) for other in others), reverse=True)
-    close = [other for count, other in shared[:3] if count > 1 and 2 * count >= len(words)]
-    if not close:
-        return []
-    from mnemo.relations.relation import judge
-
-    verbs = {"conflict": "disagrees with", "duplicate": "repeats"}
-    verdicts = ((verbs.get(judge(other, text)[0]), one_line(other, 100)) for other in close)
-    remedy = "to replace that rule, run `mnemo undo`, then `mnemo contradict` with its text and the new one"
-    return [f"it {verb} “{other}” in {rule.path.name}; {remedy}" for verb, other in verdicts if verb][:1]
 
 
 def _corrects_user_rule(memory: Memory) -> bool:

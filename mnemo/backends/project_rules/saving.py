@@ -32,7 +32,7 @@ class Placed(NamedTuple):
 def top_of(path: Path) -> Path | None:
     """The checkout that a rule file belongs to."""
     base = rules.base_of(path)
-    return base and next((folder for folder in (base, *base.parents) if os.path.lexists(folder / ".git")), base)
+    return base and rules.checkout_of(base)
 
 
 def plan_save(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None) -> tuple[Placed, list[str]]:

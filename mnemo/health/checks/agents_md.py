@@ -7,7 +7,6 @@ from mnemo import git
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, describe
 from mnemo.health.findings import Finding, Repair
-from mnemo.health.subject import Subject
 from mnemo.hosts import codex
 from mnemo.hosts.codex import AGENTS_LIMIT, agents_section
 from mnemo.projects import Project
@@ -15,10 +14,6 @@ from mnemo.projects import Project
 NAME = "agents_md"
 
 _NEAR = 0.85
-
-
-def check(subject: Subject) -> Iterable[Finding]:
-    return check_projects(subject.projects)
 
 
 def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:

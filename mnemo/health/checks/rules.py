@@ -1,7 +1,7 @@
-"""Rule files that Claude Code reads otherwise than they seem, globs that have lost their files, and what rules cost."""
+"""Rule files that Claude Code reads otherwise than they seem, and globs that have lost their files."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +10,6 @@ from mnemo.changes.plan import Plan
 from mnemo.guards import comments
 from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.moved_globs import DeadGlob, Tree
-from mnemo.health.subject import Subject
 from mnemo.hosts.claude import rule_repair, rules
 from mnemo.hosts.claude.rule_header import Fault, read_header
 from mnemo.hosts.claude.rules import RuleFile
@@ -19,21 +18,14 @@ from mnemo.projects import Project
 
 NAME = "rule"
 
-_COSTLY_TOKENS = 2500
 _LIKELY_SECRET = (
     r"(?i)(?:^|/)(?:\.env(?!\.(?:example|sample))|\.netrc|\.npmrc|credentials|id_[a-z0-9]+$)|\.(?:pem|key)$"
 )
 
 
-def check(subject: Subject) -> Iterable[Finding]:
-    return check_projects(subject.projects)
-
-
 def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
-    users = rules.user_rules()
-    for rule in users:
+    for rule in rules.user_rules():
         yield from _faults(rule, None)
-    yield from _cost(users, rules.user_folder(), "of every project")
     for project in projects:
         top = project.worktree
         found = rules.all_rules(top, git.list_files(top) if project.in_git else ())
@@ -42,8 +34,6 @@ def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
             yield from _faults(rule, top)
             if rule.base in trees:
                 yield from (_dead_glob(rule, dead, top) for dead in trees[rule.base].dead(rule.paths))
-        at_top = [rule for rule in found if rule.base == top]
-        yield from _cost(at_top, rules.project_folder(project), f"of {project.name}")
 
 
 def _faults(rule: RuleFile, top: Path | None) -> Iterator[Finding]:
@@ -85,22 +75,6 @@ def _dead_glob(rule: RuleFile, dead: DeadGlob, top: Path) -> Finding:
     line = text.count("\n", 0, max(text.find(dead.glob), 0)) + 1
     severity: Severity = "error" if dead.is_absolute else "warning"
     return Finding(NAME, severity, str(rule.path), message, fix, line, dead.glob, len(dead.moved_to), repair)
-
-
-def _cost(found: Sequence[RuleFile], folder: Path, whose: str) -> Iterator[Finding]:
-    costs = {rule.path: cost for rule in found if (cost := rules.start_up_tokens(rule))}
-    if not costs:
-        return
-    total, largest = sum(costs.values()), max(costs, key=costs.__getitem__)
-    files = "1 rule file adds" if len(costs) == 1 else f"{len(costs):,} rule files add"
-    yield Finding(
-        NAME,
-        "warning" if total > _COSTLY_TOKENS else "info",
-        str(folder),
-        f"{files} about {total:,} tokens, always on, to every session {whose}",
-        f"give `paths:` to what concerns only some files; the largest is {largest.name}",
-        rank=total,
-    )
 
 
 def _text(rule: RuleFile) -> str:

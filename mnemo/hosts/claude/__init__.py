@@ -14,8 +14,16 @@ from mnemo.textfile import read_any
 
 TITLE = "Claude Code"
 
+MAX_HOPS = 4  # of imports
+
 _SLUG_LIMIT = 200
-_NOT_TEXT = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".zip", ".gz", ".db", ".sqlite")
+# The endings of the files that it imports, as far as they were tried. It passes over `.mdc`, `.mdx` and `.markdown`.
+_IMPORTED = (
+    "md txt text rst adoc asciidoc org tex json yaml yml toml xml csv html htm css scss sass less js mjs cjs jsx ts "
+    "tsx mts cts py pyi pyw rb erb rake go rs java kt kts scala c h cc cpp cxx hpp hxx cs swift sh bash zsh fish ps1 "
+    "bat cmd env ini cfg conf config properties sql graphql gql proto vue svelte astro ejs hbs pug php pl pm lua r "
+    "dart ex exs erl hrl clj cljs edn hs elm ml mli f90 cmake make gradle sbt lock log diff patch"
+)
 _OFF_SWITCH = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
 
 
@@ -98,10 +106,10 @@ def auto_memory_off(project: Project) -> str | None:
 def imported_file(importer: Path, target: str) -> Path | None:
     """The text file that `@target` brings in. It starts from where the importing file really is."""
     folder = Path(os.path.realpath(importer)).parent
-    for name in (target, target.rstrip(".,;:!?)")):
+    for name in (target, target.rstrip(".,;:!?)}")):
         path = Path(os.path.normpath(folder / os.path.expanduser(name.replace("\0", ""))))
         if os.path.isfile(path):
-            return None if path.suffix.lower() in _NOT_TEXT else path
+            return path if path.suffix.lower()[1:] in ("", *_IMPORTED.split()) else None
     return None
 
 

@@ -1,5 +1,6 @@
 """Which files Claude Code puts before the model, in a session that starts at the top of the checkout."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
@@ -14,7 +15,7 @@ Level = Literal["user", "project"]
 
 OWN_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 AGENTS_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
-MAX_HOPS = 4  # of imports
+_BYTES_PER_TOKEN = 4
 
 
 class Loaded(NamedTuple):
@@ -22,19 +23,35 @@ class Loaded(NamedTuple):
     level: Level
     imported_by: Path | None = None
     is_rule_file: bool = False
+    why_not: str | None = None  # why the host passes over a file that it could read
 
     @property
     def path(self) -> Path:
         return self.rule.path
 
     @property
+    def loads(self) -> bool:
+        return self.rule.loads and not self.why_not
+
+    @property
     def size(self) -> int:
         """The bytes that are sent: without frontmatter and comments."""
         return len(self.rule.body.encode("utf-8", "replace"))
 
+    @property
+    def may_be_shown(self) -> bool:
+        """Not an imported `.env`, nor whatever a cloned repository's link points at."""
+        top = self.rule.base and rules.checkout_of(self.rule.base)
+        return self.path.suffix.lower() == ".md" and not (top and rules.leaves_project(self.path, top))
+
+
+def tokens(size: int) -> int:
+    """Roughly, for this many bytes."""
+    return math.ceil(size / _BYTES_PER_TOKEN)
+
 
 def at_start(project: Project) -> list[Loaded]:
-    return [each for each in _Session(project).start() if not each.rule.paths]
+    return [each for each in _Session(project).start() if each.loads and each.size and not each.rule.paths]
 
 
 def always_on_bytes(project: Project) -> int:
@@ -51,20 +68,16 @@ def for_file(project: Project, path: Path) -> list[Loaded]:
     def applies(rule: RuleFile) -> bool:
         return is_inside and globs.matches(rule.paths, path.relative_to(rule.base or top).as_posix())
 
-    return [each for each in found if not each.rule.paths or applies(each.rule)]
+    return [each for each in found if each.loads and (not each.rule.paths or applies(each.rule))]
 
 
 def everything(project: Project, files: Iterable[str]) -> list[Loaded]:
-    """All that loads at start-up or for some file, given the files of the checkout."""
-    session = _Session(project)
-    return [*session.start(), *session.below(instructed_folders(files))]
-
-
-def instructed_folders(files: Iterable[str]) -> set[PurePosixPath]:
-    """The folders that have instructions or rules of their own."""
+    """Given the files of the checkout: all that loads at start-up or for some file, and all that only seems to."""
     endings = tuple(f"/{name}" for name in (*OWN_NAMES, *AGENTS_NAMES))
     named = (file for file in files if file.endswith(endings) or f"/{rules.RULES_FOLDER}/" in file)
-    return {PurePosixPath(file.partition("/.claude/")[0] if "/.claude/" in file else file + "/..") for file in named}
+    folders = {file.partition("/.claude/")[0] if "/.claude/" in file else file.rpartition("/")[0] for file in named}
+    session = _Session(project)
+    return [*session.start(), *session.below(map(PurePosixPath, folders - {".claude"}))]
 
 
 class _Session:
@@ -74,59 +87,69 @@ class _Session:
         self._project, self._top = project, project.worktree
         self._excluded = claude.excluded_instructions(project)
         self._reads_both = claude.reads_agents_md_too()
-        self._reads_agents_md = True
+        self._has_own = False
         self._seen: set[str] = set()
 
     def start(self) -> list[Loaded]:
-        found = list(self._with_imports(claude.config_dir() / "CLAUDE.md", None, "user"))
-        found += self._rules(None, "user")
-        folders = [folder for folder in reversed((self._top, *self._top.parents)) if not self._is_main_checkout(folder)]
-        own = {folder: list(self._files(folder, OWN_NAMES)) for folder in folders}
-        self._reads_agents_md = self._reads_both or not any(own.values())
-        for folder in folders:
-            found += own[folder]
-            found += self._files(folder, AGENTS_NAMES) if self._reads_agents_md else ()
-            found += self._rules(folder, "project")
+        found = [*self._file(claude.config_dir() / "CLAUDE.md", None), *self._rules(None)]
+        own = {folder: self._files(folder, OWN_NAMES) for folder in reversed((self._top, *self._top.parents))}
+        self._has_own = any(map(_has_any, own.values()))
+        for folder, files in own.items():
+            found += (*files, *self._agents_md(folder, files), *self._rules(folder))
         return found
 
     def below(self, folders: Iterable[PurePosixPath]) -> Iterator[Loaded]:
         """After `start`."""
-        for folder in sorted({Path(os.path.normpath(self._top / each)) for each in folders} - {self._top}):
+        for folder in sorted({self._top / each for each in folders} - {self._top}):
             if not rules.leaves_project(folder, self._top):
-                yield from (own := list(self._files(folder, OWN_NAMES)))
-                if self._reads_both or (self._reads_agents_md and not own):
-                    yield from self._files(folder, AGENTS_NAMES)
-                yield from self._rules(folder, "project")
+                own = self._files(folder, OWN_NAMES)
+                yield from (*own, *self._agents_md(folder, own), *self._rules(folder))
+
+    def _agents_md(self, folder: Path, own: Iterable[Loaded]) -> list[Loaded]:
+        is_off = not self._reads_both and (self._has_own or _has_any(own))
+        return self._files(folder, AGENTS_NAMES, "Claude Code reads CLAUDE.md in its place" if is_off else None)
+
+    def _files(self, folder: Path, names: Iterable[str], why_not: str | None = None) -> list[Loaded]:
+        names = (name for name in names if ".local." in name or not self._is_main_checkout(folder))
+        return [each for name in names for each in self._file(folder / name, folder, why_not)]
 
     def _is_main_checkout(self, folder: Path) -> bool:
         """A work tree inside the main checkout has its own copy of that one's files."""
-        return folder != self._top and folder.is_relative_to(self._project.root)
+        return folder in self._top.parents and folder.is_relative_to(self._project.root)
 
-    def _files(self, folder: Path, names: Iterable[str]) -> Iterator[Loaded]:
-        for name in names:
-            yield from self._with_imports(folder / name, folder, "project")
-
-    def _with_imports(self, path: Path, base: Path | None, level: Level) -> Iterator[Loaded]:
+    def _file(self, path: Path, base: Path | None, why_not: str | None = None) -> Iterator[Loaded]:
         if os.path.isfile(path):
-            yield from self._expanded(Loaded(rules.read_instructions(path, base)._replace(paths=()), level), 0)
+            rule = _unscoped(rules.read_instructions(path, base))
+            yield from self._with_imports(Loaded(rule, "project" if base else "user", why_not=why_not))
 
-    def _rules(self, base: Path | None, level: Level) -> Iterator[Loaded]:
-        for rule in rules.read_folder(base):
-            yield from self._expanded(Loaded(rule, level, is_rule_file=True), 0, keeps_scope=True)
+    def _rules(self, base: Path | None) -> Iterator[Loaded]:
+        for rule in () if base and self._is_main_checkout(base) else rules.read_folder(base):
+            yield from self._with_imports(Loaded(rule, "project" if base else "user", is_rule_file=True), in_rules=True)
 
-    def _expanded(self, loaded: Loaded, hops: int, *, keeps_scope: bool = False) -> Iterator[Loaded]:
-        """A file and what it imports. Only below a rule file does an imported file's own `paths:` count."""
+    def _with_imports(self, loaded: Loaded, hops: int = 0, *, in_rules: bool = False) -> Iterator[Loaded]:
+        """An import loads whatever its importer's scope. Its own `paths:` count only if a rule file brought it in."""
         rule, real = loaded.rule, os.path.realpath(loaded.path)
-        if real in self._seen or not rule.loads or not rule.body or self._is_excluded(rule.path):
+        if real in self._seen:
+            return
+        if self._excluded and globs.matches(self._excluded, rule.path.as_posix().lstrip("/")):
+            loaded = loaded._replace(why_not="claudeMdExcludes names it")
+        yield loaded
+        if not loaded.loads:
             return
         self._seen.add(real)
-        yield loaded
-        for _, path in rules.imported_files(rule) if hops < MAX_HOPS else ():
+        for _, path in rules.imported_files(rule) if hops < claude.MAX_HOPS else ():
             # A file outside the project waits for the user's approval.
             if loaded.level == "user" or not rules.leaves_project(path, self._top):
-                imported = rules.read_instructions(path, rule.base)
-                imported = imported if keeps_scope else imported._replace(paths=())
-                yield from self._expanded(Loaded(imported, loaded.level, rule.path), hops + 1, keeps_scope=keeps_scope)
+                read = rules.read_instructions(path, rule.base)
+                imported = Loaded(
+                    read if in_rules else _unscoped(read), loaded.level, rule.path, bool(rules.base_of(path))
+                )
+                yield from self._with_imports(imported, hops + 1, in_rules=in_rules)
 
-    def _is_excluded(self, path: Path) -> bool:
-        return bool(self._excluded) and globs.matches(self._excluded, path.as_posix().lstrip("/"))
+
+def _has_any(found: Iterable[Loaded]) -> bool:
+    return any(each.loads and each.size for each in found)
+
+
+def _unscoped(rule: RuleFile) -> RuleFile:
+    return rule._replace(paths=(), faults=()) if rule.loads else rule

@@ -61,6 +61,11 @@ def measure(text: str, *, crlf: bool = False) -> Size:
     return Size(len(shown), chars, cut_at)
 
 
+def loaded_bytes(text: str) -> int:
+    size = measure(text)
+    return len("\n".join(line for number, line in _shown_lines(text) if size.loads(number)).strip().encode())
+
+
 def rows(text: str) -> list[Row]:
     """The list items and table rows that stand for a file. The link to the archive is not one."""
     found: list[tuple[_Line, list[str]]] = []

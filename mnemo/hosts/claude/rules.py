@@ -1,6 +1,5 @@
 """Claude Code's rule files: where they are, what the host makes of each, and which of them load for a path."""
 
-import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -19,7 +18,6 @@ from mnemo.textfile import WideTextError, has_stray_bytes, is_wide, read_bytes, 
 from mnemo.vault.names import name_problem
 
 RULES_FOLDER = ".claude/rules"
-_BYTES_PER_TOKEN = 4
 
 
 class RuleFile(NamedTuple):
@@ -80,6 +78,11 @@ def base_of(path: Path) -> Path | None:
     return next((folder.parent.parent for folder in folders), None)
 
 
+def checkout_of(base: Path) -> Path:
+    """The top of the checkout that holds a folder; outside git, that folder."""
+    return next((folder for folder in (base, *base.parents) if os.path.lexists(folder / ".git")), base)
+
+
 @lru_cache(maxsize=2)  # a save reads its file once among the others, and once to edit it
 def parse_rule(text: str, path: Path, base: Path | None) -> RuleFile:
     """A rule file with this text. It reads no file, so `faults` lacks imports: see `imported_files`."""
@@ -133,12 +136,6 @@ def imported_files(rule: RuleFile) -> list[tuple[Import, Path]]:
 def import_fault(imported: Import) -> Fault:
     message = f"@{imported.target} sends that file to the model in every session; write \\@ to only mention it"
     return Fault("import", imported.line, message)
-
-
-def start_up_tokens(rule: RuleFile) -> int:
-    """Roughly what it adds to a session before any file is read: itself unless it is scoped, and its imports."""
-    own = 0 if rule.paths else len(rule.body.encode("utf-8", "replace"))
-    return math.ceil((own + sum(path.stat().st_size for _, path in imported_files(rule))) / _BYTES_PER_TOKEN)
 
 
 def project_rules(project: Project, files: Iterable[str] = ()) -> list[RuleFile]:

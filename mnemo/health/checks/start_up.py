@@ -1,0 +1,75 @@
+"""What Claude Code loads into every session before any file is read, and what that costs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from mnemo.errors import MnemoError
+from mnemo.health.findings import Finding
+from mnemo.hosts import claude
+from mnemo.hosts.claude import loading, memory_index
+from mnemo.projects import Project
+from mnemo.textfile import read_text
+
+NAME = "rule"
+
+_COSTLY_TOKENS = 2500
+_FILES_NAMED = 4
+
+
+class Cost(NamedTuple):
+    path: Path
+    level: Literal["user", "project", "memory"]
+    size: int
+    imported_by: Path | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        sizes = {"bytes": self.size, "tokens": loading.tokens(self.size)}
+        imported_by = self.imported_by and str(self.imported_by)
+        return {"path": str(self.path), "level": self.level, **sizes, "imported_by": imported_by}
+
+
+def costs(project: Project) -> list[Cost]:
+    """Each file that loads at start-up, the largest first."""
+    found = [Cost(each.path, each.level, each.size, each.imported_by) for each in loading.at_start(project)]
+    index = claude.memory_dir(project) / memory_index.INDEX_NAME
+    with suppress(OSError, MnemoError):
+        if not claude.auto_memory_off(project) and (size := memory_index.loaded_bytes(read_text(index))):
+            found.append(Cost(index, "memory", size))
+    return sorted(found, key=lambda cost: -cost.size)
+
+
+def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
+    for number, project in enumerate(projects):
+        found = costs(project)
+        if not number:
+            yield from _finding([each for each in found if each.level == "user"], claude.config_dir(), "every project")
+        yield from _finding([each for each in found if each.level != "user"], project.worktree, project.name)
+
+
+def _finding(found: Sequence[Cost], top: Path, whose: str) -> Iterator[Finding]:
+    """The memory folder's index counts, but has limits and checks of its own, so it is no cause for a finding."""
+    written = [cost for cost in found if cost.level != "memory"]
+    if not written:
+        return
+
+    def name(cost: Cost) -> str:
+        return cost.path.relative_to(top).as_posix() if cost.path.is_relative_to(top) else cost.path.name
+
+    total, largest = loading.tokens(sum(cost.size for cost in found)), written[0]
+    named = [f"{name(cost)} {loading.tokens(cost.size):,}" for cost in found[:_FILES_NAMED]]
+    named += [f"{len(found) - _FILES_NAMED:,} more"] if found[_FILES_NAMED:] else []
+    files = f"{len(found):,} files add" if found[1:] else "it adds"
+    message = f"{files} about {total:,} tokens, always on, to every session of {whose}"
+    fix = f"give `paths:` to what concerns only some files; the largest is {name(largest)}"
+    if largest.level == "project" and largest.path.is_relative_to(top) and largest.path.suffix == ".md":
+        fix = f"`mnemo rules split {name(largest)}` shows what could load only for its own files"
+    yield Finding(
+        NAME,
+        "warning" if loading.tokens(sum(cost.size for cost in written)) > _COSTLY_TOKENS else "info",
+        str(largest.path),
+        message + (f" ({', '.join(named)})" if found[1:] else ""),
+        fix,
+        rank=total,
+    )
