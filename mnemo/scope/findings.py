@@ -39,10 +39,10 @@ def look_up(text: str, project: Project) -> Findings:
     with ThreadPoolExecutor(3) as pool:  # git works while the rest is read
         changing = pool.submit(changed_files, project, _GIT_SECONDS)
         defining = pool.submit(files_defining, top, names, 2 * _GIT_SECONDS)
-        files = [path for path in listing(top).files if not _is_instructions(path)]
+        files = [path for path in listing(top).files if not is_instructions(path)]
         using = pool.submit(files_using, top, files, terms, _GIT_SECONDS)
         stated, alike = stated_scope(text, project), similar_rule_files(text, project)
-        changed = [path for path in changing.result() if not _is_instructions(path)]
+        changed = [path for path in changing.result() if not is_instructions(path)]
         named = [glob.removeprefix("/") for glob in (*stated.governed, *stated.mentioned)]
         survey = Survey(top, files, terms, [*named, *changed, *using.result(), *defining.result()])
     evidence = Evidence(claim, terms, survey, survey.matching([*stated.mentioned, *stated.governed]))
@@ -56,5 +56,5 @@ def look_up(text: str, project: Project) -> Findings:
     )
 
 
-def _is_instructions(path: str) -> bool:
+def is_instructions(path: str) -> bool:
     return (path.endswith(".md") or path[0] == "." or "/." in path) and bool(_INSTRUCTIONS.search(path))

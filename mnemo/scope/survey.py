@@ -73,7 +73,7 @@ class Survey:
         searches = [(term, term.needles) for term in self.holding]
         budget, root = _MAX_BYTES, os.fspath(top)
         for path in paths:
-            if budget < 0 or not is_text(extension_of(path)) or not (data := _read_start(f"{root}/{path}")):
+            if budget < 0 or not is_text(extension_of(path)) or not (data := read_start(f"{root}/{path}")):
                 continue
             budget -= len(data)
             self.sizes[path] = len(data)
@@ -141,12 +141,12 @@ def _namesakes(files: Sequence[str], terms: Sequence[Term]) -> list[str]:
     return found
 
 
-def _read_start(path: str) -> bytes:
+def read_start(path: str, size: int = _FILE_BYTES) -> bytes:
     """Read the start of a file, without following a link out of the repository or blocking on a pipe."""
     try:
         handle = os.open(path, os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0))
         try:
-            return os.read(handle, _FILE_BYTES)
+            return os.read(handle, size)
         finally:
             os.close(handle)
     except OSError:
