@@ -1,17 +1,17 @@
 """A rule's globs that match no file any more, and where git says their files went."""
 
+import os
+import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from mnemo import git
-from mnemo.git.history import LOG, NAME_STATUS, file_changes
+from mnemo.health.checkout import checkout_at
 from mnemo.hosts.claude import globs
-
-_COMMITS_SEARCHED = 2000
+from mnemo.hosts.claude.path_index import PathIndex
 
 
 class DeadGlob(NamedTuple):
@@ -22,10 +22,12 @@ class DeadGlob(NamedTuple):
 
 
 class Tree:
-    """The files below the folder where some globs start. Each question is put to git once, when first needed."""
+    """The files below the folder where some globs start."""
 
     def __init__(self, base: Path) -> None:
-        self._base = base
+        top = next((folder for folder in (base, *base.parents) if os.path.lexists(folder / ".git")), base)
+        self._base, self._checkout = base, checkout_at(top)
+        self._folder = "/".join(base.relative_to(top).parts)
 
     def dead(self, paths: Sequence[str]) -> Iterator[DeadGlob]:
         for glob in paths:
@@ -34,37 +36,43 @@ class Tree:
             if (relative := glob.removeprefix(self._base.as_posix())) != glob and relative.startswith("/"):
                 yield DeadGlob(glob, (), relative, is_absolute=True)
                 continue
-            moves = {old: new for old, new in self._renames.items() if globs.matches([glob], old)}
+            moves = {old: self._renames[old] for old in self._former.matching([glob])}
             yield DeadGlob(glob, tuple(sorted(set(moves.values()))), _successor(glob, moves))
 
     def _is_alive(self, glob: str) -> bool:
-        if globs.matches_any([glob], self._files) or globs.matches_any([glob], self._ignored):
+        if self._files.matches_any([glob]) or self._ignored.matches_any([glob]):
             return True
         # git names an ignored folder without its files, so a glob that leads into one gets the benefit of the doubt.
-        literal = f"{_literal_start(glob)[0]}/"
-        return any(literal.startswith(name) for name in self._ignored if name.endswith("/"))
+        names = posixpath.join(self._folder, _literal_start(glob)[0]).split("/")
+        return any(f"{'/'.join(names[: count + 1])}/" in self._ignored_folders for count in range(len(names)))
 
     @cached_property
-    def _files(self) -> list[str]:
-        return git.list_files(self._base)
+    def _files(self) -> PathIndex:
+        return PathIndex(self._from_base(self._checkout.present.below(self._folder)))
 
     @cached_property
-    def _ignored(self) -> list[str]:
-        listing = git.ask(self._base, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        return list(filter(None, (listing or "").split("\0")))
+    def _ignored(self) -> PathIndex:
+        return PathIndex(self._from_base(self._checkout.ignored))
+
+    @cached_property
+    def _ignored_folders(self) -> set[str]:
+        return {name for name in self._checkout.ignored if name.endswith("/")}
 
     @cached_property
     def _renames(self) -> dict[str, str]:
-        """Each earlier name of a file that still exists."""
-        options = ("-M", *NAME_STATUS, "--relative")
-        uncommitted = git.ask(self._base, "diff", *options, "HEAD", "--") or ""
-        committed = git.ask(self._base, *LOG, *options, "--format=", f"-n{_COMMITS_SEARCHED}") or ""
-        now: dict[str, str] = {}
-        for _, status, old, new in file_changes(uncommitted + committed):  # newest first
-            if status == "R":
-                now.setdefault(old, now.get(new, new))
-        present = set(self._files)
-        return {old: new for old, new in now.items() if new in present}
+        renames = self._checkout.renames
+        moves = (
+            self._from_base((old, renames[old])) for old in self._checkout.past.below(self._folder) if old in renames
+        )
+        return {move[0]: move[1] for move in moves if len(move) == 2}
+
+    @cached_property
+    def _former(self) -> PathIndex:
+        return PathIndex(self._renames)
+
+    def _from_base(self, paths: Iterable[str]) -> list[str]:
+        start = self._folder and f"{self._folder}/"
+        return [path[len(start) :] for path in paths if path.startswith(start)]
 
 
 def _literal_start(glob: str) -> tuple[str, str]:

@@ -1,0 +1,121 @@
+"""Files, folders and scripts that instructions, rules or topic files mention, and that are not there."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from mnemo.changes.plan import Plan
+from mnemo.errors import MnemoError
+from mnemo.health.checkout import Checkout, checkout_at
+from mnemo.health.findings import Finding, Repair
+from mnemo.health.references import repairs
+from mnemo.health.references.judging import Dead, Document, Judge
+from mnemo.health.references.rewriting import Edit, edits
+from mnemo.health.subject import Subject
+from mnemo.hosts import claude, marked
+from mnemo.hosts.agent_files import instruction_paths
+from mnemo.hosts.claude import topics
+from mnemo.hosts.codex import agents_section
+from mnemo.masking.secrets import mask
+from mnemo.projects import Project
+from mnemo.search.index import Entry
+from mnemo.textfile import MAX_FILE_BYTES, without_stray_bytes
+
+NAME = "dead_reference"
+
+
+def check(subject: Subject) -> Iterator[Finding]:
+    for project in subject.projects:
+        yield from _check(project, subject)
+
+
+def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
+    """Without the vault, so a topic file that is a copy of a note gets no repair."""
+    for project in projects:
+        yield from _check(project, None)
+
+
+def _check(project: Project, subject: Subject | None) -> Iterator[Finding]:
+    if not project.in_git:
+        return  # nothing would tell a build product from a file that is gone
+    checkout = checkout_at(project.worktree)
+    documents = [*instruction_documents(checkout), *_topic_documents(project, subject)]
+    by_file = defaultdict(list)
+    for dead in Judge(checkout).dead(documents):
+        if not _is_in_copied_rules(dead):
+            by_file[dead.document.path].append(dead)
+    for found in by_file.values():
+        changes = {dead.mention: edits(dead) for dead in found}
+        every = [edit for each in changes.values() for edit in each]
+        repair = _repair(found[0].document, every, project, subject) if every else None
+        once = {(dead.line, dead.mention.written): dead for dead in found}
+        yield from (_finding(dead, repair if changes[dead.mention] else None) for dead in once.values())
+
+
+def instruction_documents(checkout: Checkout) -> Iterator[Document]:
+    for file in instruction_paths(checkout.top, checkout.files):
+        if text := _text(file.path):
+            yield Document(file.path, text, "/".join(file.base.relative_to(checkout.top).parts))
+
+
+def _topic_documents(project: Project, subject: Subject | None) -> Iterator[Document]:
+    for path in topics.files(claude.memory_dir(project)):
+        note = _note_of(path, subject)
+        if not (subject and subject.for_agent and note and note.private) and (text := _text(path)):
+            yield Document(path, text)
+
+
+def _text(path: Path) -> str:
+    """Empty for a file that cannot be read, which other checks report."""
+    try:
+        return Plan().read(path, MAX_FILE_BYTES) or ""
+    except (OSError, MnemoError):
+        return ""
+
+
+def _note_of(topic: Path, subject: Subject | None) -> Entry | None:
+    memory_id = topics.read_id(topic) if subject and not subject.vault_problem else None
+    return subject.index.with_id(memory_id) if subject and memory_id else None
+
+
+def _is_in_copied_rules(dead: Dead) -> bool:
+    """The rule file that AGENTS.md's section repeats has the finding."""
+    start, end = _copied_rules(dead.document.text)
+    return start <= dead.mention.start < end
+
+
+@lru_cache(maxsize=1)
+def _copied_rules(text: str) -> tuple[int, int]:
+    try:
+        return marked.find_section(text, agents_section.SECTION) or (0, 0)
+    except MnemoError:
+        return 0, 0
+
+
+def _repair(document: Document, changes: list[Edit], project: Project, subject: Subject | None) -> Repair | None:
+    if topics.mark(document.text) and topics.parse(document.text).note:
+        if not subject or subject.vault_problem:
+            return None
+        if note := _note_of(document.path, subject):
+            return repairs.in_note(subject.workspace, project, note, document, changes)
+    return repairs.in_file(document, changes, project.worktree)
+
+
+def _finding(dead: Dead, repair: Repair | None) -> Finding:
+    target = dead.mention.written
+    name = f"`{posixpath.join(dead.mention.folder, target) if dead.mention.form == 'tree' else target}`"
+    if dead.defined_in:
+        message, fix = (
+            f"{dead.defined_in} has no script {name}",
+            "name the script that does this now, or remove the mention",
+        )
+    elif dead.new:
+        message, fix = f"{name} is now {dead.new}", f"change it to `{dead.new}`"
+    else:
+        message = f"{name} was removed" if dead.old else f"{name} does not exist"
+        fix = "correct the path, or remove the mention"
+    message, fix, target = (mask(without_stray_bytes(text))[0] for text in (message, fix, target))
+    rank = 2 if dead.new else 1 if dead.old or dead.defined_in else 0  # the surest first
+    return Finding(NAME, "warning", str(dead.document.path), message, fix, dead.line, target, rank, repair)

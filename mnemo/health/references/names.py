@@ -1,0 +1,88 @@
+"""What a path's own words give away: a placeholder, a build product, a URL, a package or a branch."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from mnemo.health.references.mention import Form, Mention, extension
+
+EXTENSIONS = frozenset(
+    """md mdx mdc rst adoc txt json jsonc json5 yaml yml toml ini cfg conf xml properties csv sql prisma graphql proto
+    py pyi ipynb js jsx mjs cjs ts tsx mts cts vue svelte astro html css scss sass less rb erb rake php go rs java kt
+    kts scala groovy gradle swift mm c h cc cpp hpp cs csproj sln slnx fs xaml razor dart ex exs erl hs ml clj lua zig
+    nix tf hcl sol gd sh bash zsh fish ps1 bat cmake mk dockerfile pkl example sample template png svg jpg""".split()
+)
+_SOURCES = ("ts", "tsx", "js", "jsx", "mjs", "py", "md", "mdc", "vue", "svelte", "rs", "go", "rb", "php", "kt", "java")
+_BUILT = frozenset(
+    """node_modules dist build out target bin obj coverage htmlcov vendor venv .venv env __pycache__ .next .nuxt .output
+    .svelte-kit .turbo .cache .git tmp temp .tmp log logs generated __generated__ gen _build .build deps output site-packages
+    .worktrees worktrees .idea""".split()
+)
+_PRIVATE = re.compile(
+    r"(?:^|/)\.env(?!.*(?:example|sample|template))|\.local(?:\.|$)|[._](?:generated|gen|g|pb)\.|\.(?:log|db|sqlite3?)$"
+)
+_PLACEHOLDER = re.compile(
+    r"(?i:(?<![a-z])(?:foo|bar|baz|qux|x{3,}|y{3,}|xyz|abc|n{3,}|my|your|some|path/to|filename|whatever|something)(?![a-z]))"
+    r"|(?:^|/)(?:[Mm]y|[Yy]our|Some|Foo|New|Example)[A-Z]|Xxx|XX|Name(?:\.|/|$)|[-_]name\b|(?:^|/)(?:[a-zA-Z]|file\d?|name|example)(?:[./]|$)"
+    r"|(?:^|/)new[-_]|\[[\w-]+\]\.|[-_][NX]\b|(?:^|/)\.(?:test|spec|d|stories|module)\."
+)
+_HOST = r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in|sh|rs|gov|edu|land)/|localhost|www\."
+_SYSTEM = r"/(?:home|Users|usr|etc|var|opt|tmp|dev|proc|sys|mnt|root|srv|Library|Applications|Volumes|workspaces?|path)(?:/|$)"
+_BRANCH = r"(?:origin|upstream|refs|feat|feature|fix|bugfix|hotfix|chore|release|refactor)/[^.]*$"
+
+
+def is_foreign(path: str, form: Form) -> bool:
+    """Whether it is a URL, a route, a package, a branch, or somewhere else on the machine."""
+    if re.match(rf"[~@%]|{_HOST}|{_SYSTEM}|{_BRANCH}", path):
+        return True
+    is_route = path.startswith("/") and extension(path) not in EXTENSIONS and not path.endswith("/")
+    return is_route and form != "tree"
+
+
+def could_be_path(path: str, mention: Mention) -> bool:
+    """Whether it is written as only a path would be, unlike `and/or` in prose or `user.name` in backticks."""
+    if mention.form in ("link", "run", "tree"):
+        return True
+    is_file = extension(path) in EXTENSIONS and not re.fullmatch(r"[A-Z]\w*\.js", path)
+    if mention.form == "prose":
+        return is_file or (mention.written.endswith("/") and "/" in path)
+    return is_file or "/" in mention.written or bool(re.fullmatch(r"\.\w+(?:rc|ignore|rules)|[A-Z]\w+file", path))
+
+
+def spellings(path: str) -> Iterator[str]:
+    """The files that an import or a pointer to a symbol may stand for."""
+    yield path
+    stem, ending = path.rpartition(".")[0], extension(path)
+    if ending in ("js", "mjs", "jsx"):
+        yield from (f"{stem}.{each}" for each in ("ts", "tsx", "mts"))
+    if ending not in EXTENSIONS:
+        yield from (f"{path}.{each}" for each in _SOURCES)
+        if "/" in path and re.search(r"\w\.\w+$", path):
+            yield from (stem, *(f"{stem}.{each}" for each in _SOURCES))
+    else:
+        yield from (f"{path}.{each}" for each in ("example", "sample", "template", "in", "dist", "tmpl", "j2", "jinja"))
+        yield from (f"{stem}.{each}.{ending}" for each in ("example", "sample", "template"))
+
+
+def is_generated(path: str, is_tracked: Callable[[str], bool]) -> bool:
+    """Whether it is private, or in a folder for build products and dependencies that this project does not commit."""
+    parts = path.split("/")
+    built = ("/".join(parts[: at + 1]) for at, name in enumerate(parts) if name in _BUILT)
+    return bool(_PRIVATE.search(path)) or not all(map(is_tracked, built))
+
+
+def is_placeholder(path: str) -> bool:
+    return bool(_PLACEHOLDER.search(path))
+
+
+def is_placeholder_script(name: str) -> bool:
+    return is_placeholder(name) or name.lower() in (
+        "script",
+        "command",
+        "target",
+        "task",
+        "recipe",
+        "sure",
+        "it",
+        "the",
+        "env",
+    )
