@@ -34,6 +34,14 @@ class Place(Protocol):
     def index(self, vault: str | None = None) -> Index: ...
 
 
+class Listing(NamedTuple):
+    """A line that a MOC is to gain."""
+
+    moc: Path
+    skeleton: str  # for a MOC that does not exist yet
+    name: str  # to link to
+
+
 class Delivery:
     """One attempt to bring a memory to its backends."""
 
@@ -44,6 +52,7 @@ class Delivery:
         self.only_replacing: Sequence[str] = ()  # these take it only in the place of a copy of what it replaces
         self.neighbours: Mapping[str, float] = {}  # how alike these notes are
         self.note = memory.existing_note  # its vault note, while the vault holds it
+        self.unlisted: list[Listing] | None = None  # if set, the caller adds these lines, for many notes at once
         self.warnings: list[str] = []
         self.scope: Sequence[str] = ()  # the globs that a rule was saved under
         self.guards: Sequence[Guard] = ()  # that it has there

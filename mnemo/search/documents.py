@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mnemo.memory import fingerprint
+
 OWN_FILE = "own-file"  # the index's mark for `has_own_file`
 INSTRUCTION = "instruction"  # the kind of a passage of CLAUDE.md or AGENTS.md, which is found but is no memory
 
@@ -21,6 +23,7 @@ class Document(NamedTuple):
     properties: dict[str, Any] | None = None
     curated: bool = False  # its `properties` hold lifecycle keys
     has_own_file: bool = False  # so a correction can retire it
+    digest: str | None = None  # if not the fingerprint of its text
 
 
 class Source(NamedTuple):
@@ -28,3 +31,10 @@ class Source(NamedTuple):
     place: Path  # a folder of Markdown files, or one file
     read: Callable[[Path, str], Iterable[Document]]  # from a file's path and text
     project: str | None = None
+
+
+def masked_digest(text: str) -> str:
+    """The fingerprint by which a note names the text that it was imported from. It tells nothing of a secret."""
+    from mnemo.masking.secrets import mask
+
+    return fingerprint(mask(text)[0])

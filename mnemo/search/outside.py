@@ -61,7 +61,7 @@ def _record(source: Source, path: str, stamp: int, modified: str, document: Docu
         modified=modified,
         curated=document.curated,
         size=len(text),
-        digest=fingerprint(text),
+        digest=document.digest or fingerprint(text),
         properties_json=json.dumps(document.properties or {}),
     )
     words = Words(f"{title} {extra_terms(title)}", text, labels, extra_terms(f"{text} {labels}"))

@@ -30,7 +30,7 @@ _LINK_LINE = re.compile(rf"\n[ \t>]*+{MARKER}?+[ \t]*+!?\[\[[^\[\]\n]*+\]\][ \t]
 # Their values say nothing about a note's subject, but for aliases, which are indexed with the title.
 _BOOKKEEPING = word_set(
     "id type kind date tags repo commit origin memory_type reviewed classification-confidence supersedes "
-    "superseded_by conflicts_with parents branch aliases weighed reviewed_commit"
+    "superseded_by conflicts_with parents branch aliases weighed reviewed_commit imported"
 )
 _MOC_FILLER = {"moc", "map", "content", "index"}
 
@@ -46,7 +46,7 @@ class Reader:
         self._root = os.path.join(root, "")
         self._config = config
         self._settings = read_settings(root)
-        self._is_excluded = _exclusion(config["recall.exclude"])
+        self._is_excluded = exclusion(config["recall.exclude"])
 
     def read_all(self, paths: Sequence[str]) -> list[Record]:
         """The records of these files, without those that are gone."""
@@ -118,6 +118,7 @@ class Reader:
             marks += [storable(f"repo:{repo}")] if (repo := note.scalar("repo")) else []
             state = read_lifecycle(note.properties)
             marks += [storable(f"conflict:{other.lower()}") for other in state.conflicts_with]
+            marks += [storable(f"text:{digest}") for digest in frontmatter.as_list(note.properties.get("imported"))]
             marks += [storable(f"before:{state.superseded_by.lower()}")] if state.superseded_by else []
         if row.role in ("template", "ignored"):
             # mnemo's own notes are still found again, lest a save into an excluded folder repeat itself.
@@ -178,7 +179,8 @@ def _project(note: Note) -> str | None:
     return storable(names[0].strip("[]")) if names else None
 
 
-def _exclusion(globs: Sequence[str]) -> Callable[[str], bool]:
+def exclusion(globs: Sequence[str]) -> Callable[[str], bool]:
+    """A test of whether `recall.exclude` makes a path private."""
     if not globs:
         return lambda path: False
     from pathspec import GitIgnoreSpec

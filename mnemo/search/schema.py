@@ -9,7 +9,7 @@ from mnemo.search.database import AMONG
 from mnemo.search.terms import TOKENIZER
 
 # Raise this with any change to the tables or to what is read into them: an index of another version is rebuilt.
-VERSION = 10
+VERSION = 11
 NOT_UTF8 = "not UTF-8"  # the mark of a file that may not be, and the problem of one that was not read for it
 
 TABLES = f"""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mnemo.backends.base import Place
 from mnemo.hosts.registry import all_hosts
-from mnemo.search.documents import Document, Source
+from mnemo.search.documents import Document, Source, masked_digest
 
 
 def sources(place: Place) -> Iterable[Source]:
@@ -27,10 +27,11 @@ def _documents(path: Path, text: str) -> Iterable[Document]:
             target = os.path.normpath(path.parent / row.file)
             yield Document(Path(row.file).stem.replace("-", " "), row.text, properties={"row_for": target})
         for _, line in memory_index.prose(text):
-            yield Document(one_line(line.lstrip("-* "), 80), line)
+            yield Document(one_line(line.lstrip("-* "), 80), line, digest=masked_digest(line))
         return
     topic, date = topics.parse(text), None
     if day := parse_date(topic.date):
         date = day.isoformat()
     title = one_line(topic.description or topic.name or path.stem, 100)
-    yield Document(title, topic.body, topic.id, topic.kind, date, labels=topic.name or "", has_own_file=True)
+    document = Document(title, topic.body, topic.id, topic.kind, date, labels=topic.name or "", has_own_file=True)
+    yield document if topic.id else document._replace(digest=masked_digest(topic.body))

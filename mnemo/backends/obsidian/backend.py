@@ -53,6 +53,8 @@ def reverse(step: Step, place: Place, change: Change) -> Reversal:
     files = [path] if path.exists() else list(_moved(index, step))
     if not any(is_in(step, text_for(Plan(), step, file)) for file in files):
         step = _with_current_names(index, step)
+    if step.get("lists") and files:
+        step = _line_by_line(step, text_for(Plan(), step, files[0]) or "")
     return reverse_file(step, change, lambda: files)
 
 
@@ -72,6 +74,18 @@ def diagnose(place: Place) -> Diagnosis:
 def _moved(index: Index, step: Step) -> Iterator[Path]:
     for entry in (*index.once_named(Path(step["path"]).name), *index.marked(f"before:{step['subject']}")):
         yield index.root / entry.path
+
+
+def _line_by_line(step: Step, text: str) -> Step:
+    """A step that listed many notes, as one hunk for each line that is left, since any may have moved or gone."""
+    lines = set(text.split("\n"))
+    hunks = [
+        [at + number, [], [line], added[number - 1] if number else above]
+        for at, _, added, above in step["hunks"]
+        for number, line in enumerate(added)
+        if line in lines
+    ]
+    return {**step, "hunks": hunks}
 
 
 def _with_current_names(index: Index, step: Step) -> Step:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial, reduce
 from pathlib import Path
 
-from mnemo.backends.base import Delivery
+from mnemo.backends.base import Delivery, Listing
 from mnemo.backends.obsidian import handoff
 from mnemo.backends.obsidian.note_text import link_to, render_moc, render_note
 from mnemo.backends.obsidian.succession import current_path, opening_events, plan_succession
@@ -82,7 +82,11 @@ def _plan_new(delivery: Delivery, vault: Index, plan: Plan) -> str:
         plan.write(vault.root / path, reduce(history.add_event, opening_events(memory, vault), note))
     if not is_listed:
         skeleton = render_moc(stem(moc), moc_type, memory, config, for_project=for_project)
-        plan.edit(vault.root / moc, lambda text: list_in_moc(text, vault.link_name(path), config), skeleton=skeleton)
+        name = vault.link_name(path)
+        if delivery.unlisted is None:
+            plan.edit(vault.root / moc, lambda text: list_in_moc(text, name, config), skeleton=skeleton)
+        else:
+            delivery.unlisted.append(Listing(vault.root / moc, skeleton, name))
     if handoff_path:
         pointing = partial(handoff.with_pointer, memory=memory, session_name=vault.link_name(path))
         plan.edit(vault.root / handoff_path, pointing, skeleton=handoff.skeleton(stem(handoff_path)))

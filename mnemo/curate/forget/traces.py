@@ -96,6 +96,8 @@ def scrub_journal(traces: Traces, changes: Collection[str], unfinished: Collecti
         if traces.files & {record.get("path"), record.get("to")}:
             return closed  # there is nothing left for it to take back
         hunks = [[*hunk[:3], "" if is_trace(hunk[3], record) else hunk[3]] for hunk in record.get("hunks", ())]
+        if record.get("lists"):  # one line for each of many notes: the others can still be taken back
+            hunks = [[*hunk[:2], [line for line in hunk[2] if not traces.are_in(line)], hunk[3]] for hunk in hunks]
         said = [value for key, value in record.items() if key not in (*_PLACES, "hunks")]
         if traces.are_in([said, ["\n".join(lines) for hunk in hunks for lines in hunk[1:3]]]):
             files.extend(filter(None, [record.get("path")]))
