@@ -81,6 +81,6 @@ def _instructions(path: Path, text: str) -> Iterable[Document]:
     from mnemo.backends.project_rules.passages import passages
     from mnemo.text.titles import one_line
 
-    for item in passages(text):
-        title = one_line(item.text, 100)
-        yield Document(title, item.text, kind=INSTRUCTION, labels=item.heading, properties={"line": item.line})
+    for each in passages(text):
+        title = one_line(f"{one_line(each.heading, 50)}: {each.text}" if each.heading else each.text, 100)
+        yield Document(title, each.text, kind=INSTRUCTION, labels=each.lead_in, properties={"line": each.line})

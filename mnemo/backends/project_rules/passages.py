@@ -3,35 +3,41 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from mnemo.errors import MnemoError
 from mnemo.hosts import instructions, marked
 from mnemo.hosts.claude.rule_header import read_header
-from mnemo.hosts.instructions import Item
 from mnemo.markdown.lines import is_table_rule
 
 
-def passages(text: str) -> Iterator[Item]:
-    """Each paragraph, list item and table row. Its `heading` includes the line that leads into its list."""
+class Passage(NamedTuple):
+    text: str
+    line: int
+    heading: str
+    lead_in: str  # the line that leads into its list, or the head of its table
+
+
+def passages(text: str) -> Iterator[Passage]:
+    """Each paragraph, list item and table row."""
     text = _without_generated(text)
     start, lead_in = read_header(text).end, ""
     for item in instructions.items(text[start:], text.count("\n", 0, start) + 1):
         if not item.marker:
             lead_in = item.text if item.text.rstrip("*").endswith(":") else ""
         if not re.fullmatch(r"(?:@\S+\s*)+", item.text):
-            yield from _rows(item._replace(heading=f"{item.heading} {lead_in * bool(item.marker)}".strip()))
+            yield from _rows(Passage(item.text, item.line, item.heading, lead_in if item.marker else ""))
 
 
-def _rows(item: Item) -> Iterator[Item]:
+def _rows(item: Passage) -> Iterator[Passage]:
     lines = item.text.split("\n")
     rule = next((at for at, line in enumerate(lines[:3]) if at and is_table_rule(line)), None)
     if rule is None:
         yield item
         return
-    heading = " ".join([item.heading, *lines[:rule]])
     for number, row in enumerate(lines[rule + 1 :], item.line + rule + 1):
         if cells := row.strip("| \t"):
-            yield item._replace(text=" ".join(cells.split()), line=number, last_line=number, heading=heading)
+            yield Passage(" ".join(cells.split()), number, item.heading, " ".join(lines[:rule]))
 
 
 def _without_generated(text: str) -> str:
