@@ -36,8 +36,13 @@ def is_about_working(text: str, evidence: Evidence) -> bool:
     """Whether a rule is about git, the shell or how to answer. A scoped rule would load too late for those."""
     if evidence.subject_folders or evidence.subject_place or evidence.defining:
         return False
+    return evidence.opening_place in (None, TESTS, DOCS) and speaks_of_working(text)
+
+
+def speaks_of_working(text: str) -> bool:
+    """Whether the first sentence has the words of such a rule."""
     pattern = rf"(?<![\w.-])(?:{_WAY_OF_WORKING})(?![\w-])|{_WAY_OF_WORKING_IN_CHINESE}"
-    return evidence.opening_place in (None, TESTS, DOCS) and bool(re.search(pattern, first_sentence(text).lower()))
+    return bool(re.search(pattern, first_sentence(text).lower()))
 
 
 def points_to_code(text: str, evidence: Evidence) -> bool:

@@ -1,0 +1,268 @@
+"""What a split would move and save, and carrying it out."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from mnemo import git
+from mnemo.changes.plan import Plan
+from mnemo.curate.split import rewriting
+from mnemo.curate.split.judging import Judge
+from mnemo.curate.split.outline import Outline, Section
+from mnemo.curate.split.rewriting import Target
+from mnemo.curate.split.source import obstacle, open_source, shown
+from mnemo.curate.split.tree import Scope, Tree
+from mnemo.errors import MnemoError
+from mnemo.hosts import instructions
+from mnemo.hosts.claude import MAX_HOPS, loading, rules
+from mnemo.hosts.claude.rule_header import read_header
+from mnemo.hosts.registry import all_hosts
+from mnemo.projects import Project
+from mnemo.scope.given import given_scope, unmatched
+from mnemo.text.titles import slugify
+from mnemo.textfile import Decoded, fold
+
+_NAME_CHARS = 32
+_LEAST_SAVING = 120  # in bytes, after the pointer; less is not worth a file
+_COMES_BACK = (
+    "AGENTS.md is always loaded and has a synced copy of every rule, so moved text would come straight back; "
+    "remove that section first"
+)
+
+Choice = Mapping[Section, Scope]
+
+
+class Move(NamedTuple):
+    heading: str
+    paths: tuple[str, ...]
+    file: str  # from the top of the checkout; the file itself, if it is scoped in place
+    line: int
+    last_line: int
+    bytes_saved: int
+    files: int  # that the globs match
+    why: str
+    other_paths: tuple[tuple[str, ...], ...]
+
+    @property
+    def tokens_saved(self) -> int:
+        return loading.tokens(self.bytes_saved)
+
+
+class Stay(NamedTuple):
+    heading: str
+    line: int
+    last_line: int
+    bytes: int
+    why: str
+    other_paths: tuple[tuple[str, ...], ...]
+
+
+class Proposal(NamedTuple):
+    file: str
+    before_bytes: int  # as sent to the model, with what the file imports
+    after_bytes: int
+    moves: list[Move]
+    stays: list[Stay]
+    total_files: int
+    notes: list[str]
+    obstacle: str | None  # why it cannot be carried out as things are
+    texts: dict[Path, str]
+
+    @property
+    def tokens_saved(self) -> int:
+        return loading.tokens(self.before_bytes - self.after_bytes)
+
+
+def propose(project: Project, path: Path | str) -> Proposal:
+    """What `mnemo rules split` would do to a file. It writes nothing, and raises MnemoError for an unfit file."""
+    splitter = Splitter(project, Path(path))
+    return splitter.proposal(splitter.suggested)
+
+
+class Splitter:
+    """One file, read once. A `Choice` of its sections, be it the suggested one, gives a proposal."""
+
+    def __init__(self, project: Project, path: Path) -> None:
+        self._top = project.worktree
+        self._files = git.list_files(self._top) if project.in_git else []
+        self.source = source = open_source(project, path, self._files)
+        self.outline = Outline(source.content.text, source.path.stem if source.is_rule_file else source.path.name)
+        self._project = project._replace(worktree=source.base, cwd=source.folder)
+        self._tree = Tree(self._top, source, self._files)
+        self._judge = Judge(self.outline, self._tree, project.name, may_import=source.folder == source.base)
+
+    @cached_property
+    def suggested(self) -> dict[Section, Scope]:
+        if self.source.comes_back:
+            return {}
+        if self.source.is_rule_file and (whole := self._judge.scope_of_file()):
+            return {self.outline.root: whole}
+        choice = self._judge.movable()
+        saved = {move.line - 1: move.bytes_saved for move in self.proposal(choice).moves}
+        by_scope = dict.fromkeys((scope.globs for scope in choice.values()), 0)
+        for section, scope in choice.items():
+            by_scope[scope.globs] += max(saved[section.start], 0)
+        worthwhile = (each for each in choice if saved[each.start] > 0 and by_scope[choice[each].globs] >= _LEAST_SAVING)
+        return {section: choice[section] for section in worthwhile}
+
+    def section(self, name: str) -> Section:
+        """The section that starts on this line, or has this heading."""
+        sections, wanted = list(self.outline.root.walk()), fold(name.strip().lstrip("#").strip())
+        found = [each for each in sections if str(each.start + 1) == wanted]
+        found = found or [each for each in sections if fold(each.title) == wanted and not each.is_intro]
+        if len(found) > 1:
+            lines = ", ".join(str(each.start + 1) for each in found)
+            raise MnemoError(f"{len(found)} sections are called {name!r}; give the line of one: {lines}")
+        if not found:
+            raise MnemoError(f"{self.source.path.name} has no section {name!r} that can move; --json lists their lines")
+        return found[0]
+
+    def scope(self, section: Section, given: Sequence[str] = ()) -> Scope:
+        """The scope that someone chose for a section: these globs, or else the suggested ones."""
+        if section is self.outline.root and not self.source.is_rule_file:
+            raise MnemoError("--paths scopes a whole file in .claude/rules; for a section, use --move LINE=GLOB")
+        if section is not self.outline.root and not self.outline.is_movable(section):
+            raise MnemoError(f"“{section.title}” holds a pointer from an earlier split; move its subsections instead")
+        if not given:
+            around = (self.suggested.get(each) for each in (section, *section.ancestors))
+            if suggested := next(filter(None, around), None):
+                return suggested
+            raise MnemoError(f"no globs are suggested for “{section.title}”; give some: --move {section.start + 1}=GLOB")
+        scope = given_scope(given, self._project)
+        if scope.outside:
+            raise MnemoError(f"{scope.outside[0]} is outside the project; give a glob such as src/api/**")
+        if not scope.globs:
+            raise MnemoError(f"{', '.join(given)} would load everywhere; give a glob such as src/api/**")
+        if dead := unmatched(scope.globs, self._project):
+            raise MnemoError(f"{dead[0]} matches no file, so the section would not load; give another glob")
+        return Scope(scope.globs, "you chose it")
+
+    def without(self, choice: Choice, kept: Section) -> dict[Section, Scope]:
+        """The choice with one section left in place. Of a chosen section around it, the other parts still move."""
+        found, waiting = {}, list(choice.items())
+        while waiting:
+            section, scope = waiting.pop()
+            if not section.overlaps(kept):
+                found[section] = scope
+            elif section in (self.outline.root, *kept.ancestors):
+                waiting += ((child, scope) for child in section.children if self.outline.is_movable(child))
+        return found
+
+    def proposal(self, choice: Choice) -> Proposal:
+        source, outline = self.source, self.outline
+        sections = sorted(choice, key=lambda section: section.start)
+        for one, other in zip(sections, sections[1:], strict=False):
+            if one.overlaps(other):
+                raise MnemoError(f"lines {one.start + 1} and {other.start + 1} start overlapping sections; choose one")
+        notes = [*source.notes, *([_COMES_BACK] if source.comes_back else [])]
+        texts: dict[Path, str] = {}
+        pointers: dict[Section, str] = {}
+        homes = dict.fromkeys(sections, source.path)
+        if outline.root in choice:
+            texts[source.path] = rewriting.with_scope(outline.text, choice[outline.root].globs)
+        elif choice:
+            targets = list(self._targets(sections, choice))
+            homes = {section: target.path for target in targets for section in target.sections}
+            texts, pointers, anchors = rewriting.rewrite(outline, source.path, targets, source.base)
+            notes += self._links_from_elsewhere(anchors)
+
+        imported = self._imported_bytes()
+        before = _sent(outline.text) + imported
+        after = imported if outline.root in choice else _sent(texts.get(source.path, outline.text)) + imported
+        moves = [self._move(each, choice[each], homes[each], pointers.get(each, "")) for each in sections]
+        notes += (note for section in sections for note in self._side_effects(section))
+        hindrance = obstacle(source, [path for path in texts if path != source.path], self._top) if choice else None
+        hindrance = _COMES_BACK if choice and source.comes_back else hindrance
+        stays = list(self._stays(outline.root, choice))
+        file = shown(source.path, self._top)
+        return Proposal(file, before, after, moves, stays, len(self._files), notes, hindrance, texts)
+
+    def plan(self, plan: Plan, proposal: Proposal) -> list[str]:
+        """Carry out a proposal, and return any warnings. The source is written last, so no text is ever nowhere."""
+        if proposal.obstacle:
+            raise MnemoError(proposal.obstacle)
+        line_end = "\r\n" if "\r\n" in self.source.content.raw else "\n"
+        for path, text in proposal.texts.items():
+            is_source, current = path == self.source.path, plan.read(path)
+            if current not in (text, self.outline.text if is_source else None):
+                raise MnemoError(f"{shown(path, self._top)} has changed meanwhile; run the command again")
+            if is_source:
+                plan.write(path, text)
+            elif current is None:
+                plan.restore(path, Decoded(text.replace("\n", line_end)))
+        return [warning for host in all_hosts() for warning in host.plan_rules(plan, self._top)]
+
+    def _targets(self, sections: Sequence[Section], choice: Choice) -> Iterator[Target]:
+        """One new file for each scope. A file that exists is never added to."""
+        groups: dict[tuple[str, ...], list[Section]] = {}
+        for section in sections:
+            groups.setdefault(choice[section].globs, []).append(section)
+        folder, ending = self.source.rules_folder, ".local.md" if self.source.is_personal else ".md"
+        is_listable = folder.is_dir() and not rules.leaves_project(folder, self._top)
+        taken = {fold(name) for name in (os.listdir(folder) if is_listable else ())}
+        taken |= {f"{name}{ending}" for name in ("claude", "agents")}  # instruction files of their own
+        for paths, group in groups.items():
+            title = (group[1:] and choice[group[0]].name) or re.sub(r"^[\W\d_]+|\(.*", "", group[0].title)
+            within = "" if self.source.folder == self.source.base else self.source.folder.name
+            stem = slugify(f"{within} {title or 'rules'}", _NAME_CHARS)
+            names = (f"{stem}{f'-{number}' * (number > 1)}{ending}" for number in range(1, len(taken) + 2))
+            name = next(name for name in names if fold(name) not in taken)
+            taken.add(fold(name))
+            yield Target(folder / name, paths, group)
+
+    def _move(self, section: Section, scope: Scope, home: Path, pointer: str) -> Move:
+        saved = _sent(self.outline.text_of(section)) - _sent(pointer)
+        count, lines = self._tree.count(scope.globs), (section.start + 1, section.end)
+        others = self._judge.other_globs(section, scope.globs)
+        return Move(section.title, scope.globs, shown(home, self._top), *lines, saved, count, scope.why, others)
+
+    def _stays(self, parent: Section, choice: Choice) -> Iterator[Stay]:
+        for section in () if parent in choice else parent.children:
+            if section.children:
+                yield from self._stays(section, choice)
+            elif section not in choice:
+                size, why = _sent(self.outline.text_of(section)), self._judge.why_it_stays(section)
+                yield Stay(section.title, section.start + 1, section.end, size, why, self._judge.other_globs(section))
+
+    def _imported_bytes(self) -> int:
+        """They load at start-up wherever the import stands, so they count both before and after."""
+        seen, total = {os.path.realpath(self.source.path)}, 0
+        level = [rules.read_instructions(self.source.path, self._top)]
+        for _ in range(MAX_HOPS):
+            paths = {os.path.realpath(path): path for rule in level for _, path in rules.imported_files(rule)}
+            new = [path for real, path in paths.items() if real not in seen and Path(real).is_relative_to(self._top)]
+            level = [rules.read_instructions(path, self._top) for path in new]
+            seen.update(paths)
+            total += sum(len(rule.body.encode("utf-8", "replace")) for rule in level)
+        return total
+
+    def _side_effects(self, section: Section) -> Iterator[str]:
+        text = self.outline.text_of(section)
+        for imported, _ in rules.imported_files(rules.parse_rule(f"\n{text}", self.source.path, None)):
+            yield f"“{section.title}” imports {imported.target}, which will load at start-up wherever that line is"
+        if instructions.guard_lines(text):
+            yield f"the guards in “{section.title}” go with it, and will hold for its globs"
+
+    def _links_from_elsewhere(self, anchors: set[str]) -> list[str]:
+        """Other files are not edited, so their links to a moved heading are named."""
+        name = self.source.path.name
+        if self.source.folder != self._top:
+            return []
+        links = (link for link in self._anchor_links if link[1] in anchors and self._top / link[0] != self.source.path)
+        return [f"{file} links to {name}#{anchor}, which moves" for file, anchor in dict.fromkeys(links)]
+
+    @cached_property
+    def _anchor_links(self) -> list[tuple[str, str]]:
+        name = self.source.path.name
+        found = git.ask(self._top, "grep", "-z", "-I", "-F", "-e", f"{name}#", "--", "*.md") or ""
+        rows = (row.partition("\0") for row in found.split("\n"))
+        return [(file, link) for file, _, line in rows for link in re.findall(rf"{re.escape(name)}#([\w-]+)", line)]
+
+
+def _sent(text: str) -> int:
+    """The bytes that the model gets of a file with this text."""
+    body = text[read_header(text).end :]
+    return len(instructions.without_comments(body).strip().encode("utf-8", "replace"))

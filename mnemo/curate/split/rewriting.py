@@ -1,0 +1,109 @@
+"""The texts that result from a set of moves."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mnemo.curate.split.outline import Heading, Outline, Section
+from mnemo.curate.split.relinking import Relinker
+from mnemo.errors import MnemoError
+from mnemo.hosts import instructions
+from mnemo.hosts.claude.rule_header import read_header, render_header
+from mnemo.markdown import frontmatter
+from mnemo.text.titles import one_line
+
+_POINTER_TITLE_CHARS = 90
+_POINTER_GLOB_CHARS = 60
+
+
+class Target(NamedTuple):
+    """A new rule file."""
+
+    path: Path
+    paths: tuple[str, ...]
+    sections: list[Section]  # in the file's order
+
+
+class Rewritten(NamedTuple):
+    texts: dict[Path, str]  # the new files, then the source
+    pointers: dict[Section, str]  # by the first section that each stands for
+    moved_anchors: set[str]
+
+
+def rewrite(outline: Outline, source: Path, targets: Sequence[Target], base: Path) -> Rewritten:
+    homes = {line: each.path for each in targets for part in each.sections for line in range(part.start, part.end)}
+    context = {each.path: _context(each.sections, outline) for each in targets}
+    copied = {path: [heading for above in own.values() for heading in above] for path, own in context.items()}
+    relinker = Relinker(outline, source, homes, copied)
+    texts = {}
+    for target in targets:
+        blocks = []
+        for section in target.sections:
+            blocks += (f"{'#' * each.level} {instructions.escape(each.title)}" for each in context[target.path][section])
+            blocks.append("\n".join(relinker.lines[section.start : section.end]))
+        body = _with_definitions("\n\n".join(blocks), relinker.missing_definitions(target.path))
+        texts[target.path] = f"{render_header(target.paths)}\n{body}\n"
+
+    pointers = {run[0]: _pointer(run, target, base) for target in targets for run in _runs(target.sections, outline)}
+    kept = _with_pointers(relinker.lines, homes, {section.start: text for section, text in pointers.items()})
+    texts[source] = _with_definitions("\n".join(kept), relinker.missing_definitions(source)) + "\n"
+    return Rewritten(texts, pointers, relinker.moved_anchors)
+
+
+def with_scope(text: str, paths: Sequence[str]) -> str:
+    """An always-on rule file's text, with `paths:`."""
+    has_header = frontmatter.body_start(text) and frontmatter.split(text).properties
+    scoped = frontmatter.set_properties(text, {"paths": list(paths)}) if has_header else render_header(paths) + text
+    if read_header(scoped).paths != tuple(paths):
+        raise MnemoError("Claude Code would not read `paths:` in that file's frontmatter; simplify it, or remove it")
+    return scoped
+
+
+def _context(sections: Sequence[Section], outline: Outline) -> dict[Section, list[Heading]]:
+    """The headings to repeat above each section, since "Naming" says little without the "Frontend" that it was under."""
+    found, seen = {}, set[Section]()
+    for section in sections:
+        above = [each for each in section.ancestors if each not in seen]
+        is_title = outline.root.children == above[:1] and not (section.is_intro and section.parent in above[:1])
+        found[section] = [each.heading for each in above[is_title:]]
+        seen.update(above)
+    return found
+
+
+def _runs(sections: Sequence[Section], outline: Outline) -> list[list[Section]]:
+    """Sections with nothing between them share a pointer."""
+    runs: list[list[Section]] = []
+    for section in sections:
+        if runs and not "".join(outline.lines[runs[-1][-1].end : section.start]).strip():
+            runs[-1].append(section)
+        else:
+            runs.append([section])
+    return runs
+
+
+def _pointer(run: Sequence[Section], target: Target, base: Path) -> str:
+    titles = (re.sub(r"^[\W\d_]+(?=\w)|[`<>\[\]]|[\s.:]+$", "", section.title.replace("`", "")) for section in run)
+    subject = one_line("; ".join(dict.fromkeys(titles)), _POINTER_TITLE_CHARS).lstrip("#>-+*=~| ") or "More"
+    listed = [f"`{glob.removeprefix('/')}`" for glob in target.paths if not glob.startswith("!")]
+    fitting = max(1, sum(len(", ".join(listed[: at + 1])) <= _POINTER_GLOB_CHARS for at in range(len(listed))))
+    where = ", ".join(listed[:fitting]) + " etc" * (fitting < len(listed))
+    return instructions.escape(f"{subject}: read `{target.path.relative_to(base).as_posix()}` when working on {where}.")
+
+
+def _with_pointers(lines: Sequence[str], homes: Mapping[int, Path], pointers: Mapping[int, str]) -> list[str]:
+    """The lines that stay. Each pointer is a paragraph of its own."""
+    kept: list[str] = []
+    is_below_pointer = False
+    for number, line in enumerate(lines):
+        if number in pointers:
+            kept += [""] * bool(kept and kept[-1].strip()) + [pointers[number]]
+            is_below_pointer = True
+        elif number not in homes and (line.strip() or not is_below_pointer):
+            kept += [""] * is_below_pointer + [line]
+            is_below_pointer = False
+    return kept
+
+
+def _with_definitions(text: str, definitions: Sequence[str]) -> str:
+    return "\n".join([instructions.closed(text), "", *definitions]) if definitions else text

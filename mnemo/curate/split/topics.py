@@ -1,0 +1,106 @@
+"""What a section is about, as far as its words show: the way to work, the whole project, code style, or a subject."""
+
+import re
+
+from mnemo.markdown.code import fenced_blocks
+from mnemo.markdown.lines import MARKER
+from mnemo.text.lexicon import STOP_WORDS, word_set
+from mnemo.text.words import split_humps
+
+
+def _any_of(words: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{words})(?![a-z])", re.IGNORECASE)
+
+
+# Such a heading holds for its subsections too.
+PROCESS = _any_of(
+    r"commits?|committing|git|github (?:interactions?|cli|issues)|branch\w*|pull[- ]requests?|prs?|releas\w+|publishing"
+    r"|(?:code )?reviews?|changelogs?|changesets?|versioning|contribut\w+|issues?|troubleshoot\w*|debug\w*|faq|set-?up"
+    r"|install\w*|prerequisites|quick ?(?:start|reference)|getting started|(?:sub-?)?agent (?:behaviou?r|workflow)s?"
+    r"|^\W*(?:(?:common|essential|key|useful|dev\w*|build|test\w*|lint\w*|run|quick|basic|project|and|&)[ ,/]+)*commands"
+    r"|communicat\w+ (?:style|with)|tone|persona|for (?:humans|llms|agents)|cloud (?:agents?|specific)|sub-?agents?"
+    r"|命令|提交|安装|部署|команд\w*|коммит\w*|befehle|comandos|명령어|커밋|コマンド"
+)
+WORKING = _any_of(
+    r"(?<!actions )(?<!ci )workflows?|running|run|how to (?:test|build)|build(?:ing)?(?! (?:a|an|new|ui) )|lint\w*"
+    r"|verif\w+|checklists?|before|after|deploy\w*|environments?|env|ports?|tools? usage|mcp tools|skills|tdd|tooling"
+    r"|test[- ]driven|enforcement|gates?|status|roadmap|todo|history|recent|lessons|secrets?|plan(?:s|ning)?"
+    r"|session (?:start|end|completion)|definition of done|local development|breaking changes?|memory (?:bank|files?)"
+    r"|运行|环境|流程|工作流|запуск"
+)
+OVERVIEW = _any_of(
+    r"^\W*(?:project |repo\w* |system |product |high-level )?(?:overview|summary|introduction|purpose|context|vision)"
+    r"|about|what (?:this )?is|tech\w* stack|technolog\w+|dependenc\w+|glossary|licen[sc]e|links|references?|resources"
+    r"|(?:project|repo\w*|director\w+|folder|file|monorepo|workspace|codebase|package|crate|module|source|code)s? "
+    r"(?:structure|layout|map|tree|overview)|(?:key|important|main|core) (?:files|directories|packages|locations|paths)"
+    r"|where (?:to|things|everything)|see also|further reading|table of contents|概述|简介|技术栈|目录|结构|обзор|структура"
+)
+STYLE = _any_of(
+    r"(?:cod(?:e|ing)|naming|style|import|typing) (?:styles?|standards?|conventions?|guidelines?|guide|rules|patterns)"
+    r"|^\W*(?:style|naming|imports?|types?|comments?|logging)\W*$|error handling|type (?:safety|hints|annotations|system)"
+    r"|docstrings?|idioms?|async\w*|concurrency|代码(?:风格|规范)|编码规范|стиль кода"
+)
+INTERFACE = _any_of(
+    r"front-?end|ui|ux|gui|css|tailwind\w*|styling|design (?:system|tokens?)|them(?:es?|ing)|accessibility|a11y|react"
+    r"|vue|svelte|jsx|shadcn|hotwire|stimulus|livewire|blade|view ?components?|dark mode|icons?|typography|前端|样式|组件"
+)
+WRITING_TESTS = _any_of(r"tests?|testing|specs?|mock(?:s|ing)?|fixtures?|pytest|vitest|jest|rspec|e2e|测试|тест\w*")
+# Whoever needs these words is editing the code under test, and has no test open.
+TESTS_AS_A_DUTY = _any_of(
+    r"tdd|test[- ](?:driven|first)|(?:failing|write(?: the)?) tests? (?:first|before)|cfg\(test\)|inline tests?|doctests?"
+    r"|(?:same|within(?: the)?|inside(?: the)?) (?:source )?(?:file|module)s?|mod tests"
+    r"|(?:every|all|each|any|new) (?:new )?(?:[\w/-]+ ){0,3}(?:must|should|needs?|requires?) (?:\w+ ){0,4}test(?:s|ed)?"
+    r"|(?:add|write|include|update)(?: or \w+)?(?: \w+){0,2} tests? (?:for (?:every|all|each|any|new)|when|with)"
+    r"|before (?:committing|pushing|submitting|opening|finishing|you)|tests? (?:are|is) (?:required|mandatory)"
+)
+WRITING_DOCS = _any_of(r"writ\w+|style|tone|voice|headings?|front ?matter|sentences?|prose|pages?|mdx|admonitions?")
+
+_GENERIC = word_set("""
+add adding additional advanced approach architectural architecture avoid base based basic best better change changes
+code codebase coding common component components concept concepts consideration considerations constraint constraints
+convention conventions core create creating critical current custom data decision decisions design detail details
+dev develop developer development do don dos example examples extending feature features file files flow general
+good gotcha gotchas guidance guide guideline guidelines handling high implementation implementing important
+information instruction instructions integration key known layer layers level main management mandatory misc mistake
+mistakes modern modifying module modules must never new note notes optional organization other overview package
+packages pattern patterns philosophy pitfall pitfalls policy practice practices principle principles project quality
+reference required requirement requirements rule rules specific src standard standards step steps strategy structure
+style support system systems task tasks tip tips understanding usage use using work working works writing
+security performance safety privacy always app application invariants repository repo
+""")
+_TOOLS = (
+    r"(?:p?npm|yarn|bunx?|npx|node|deno|turbo|nx|make|just|task|mise|cargo|go|uvx?|poetry|pip|python3?|pytest|tox|ruff"
+    r"|mypy|docker|kubectl|helm|git|gh|bundle|rails|rake|php|composer|dotnet|mvn|gradle|swift|xcodebuild|flutter|mix"
+    r"|cmake|ctest|bazel|curl|cd|export|bash|sh|terraform|vitest|jest|(?:\./|bin/|vendor/bin/)[\w./-]+)"
+)
+_COMMAND = rf"(?:[A-Z_]+=\S+ +)*{_TOOLS}(?: [^`\n]*)?"
+_SHELLS = ("bash", "sh", "shell", "console", "zsh", "powershell", "pwsh", "cmd", "bat", "fish")
+
+
+def subject_words(title: str) -> list[str]:
+    """The words of a heading that may name a part of the code."""
+    words = re.findall(r"[^\W\d_][^\W_]+", split_humps(title).lower())
+    return [word for word in dict.fromkeys(words) if word not in _GENERIC and word not in STOP_WORDS]
+
+
+def take_apart(text: str) -> tuple[str, str, list[str]]:
+    """A section's prose, its code samples and diagrams, and the lines that give a command to run."""
+    prose, samples, commands, position = "", [], [], 0
+    for start, end in fenced_blocks(text).spans:
+        prose, position = f"{prose}{text[position:start]}\n", end
+        opening, *lines = text[start:end].split("\n")
+        language = opening.strip("`~ ").lower()
+        if language in _SHELLS or (not language and any(re.match(rf"\s*(?:\$ )?{_COMMAND}$", each) for each in lines)):
+            commands += lines[:-1]
+        elif not opening.startswith("<!--"):
+            samples += [f"```{language}", *lines]
+    prose += text[position:]
+    commands += re.findall(rf"(?m)^[ \t|]*+(?:{MARKER} +)?(?:[\w* ()/-]{{1,40}}[:|][* ]*|Run:? )?`{_COMMAND}`.*", prose)
+    return prose, "\n".join(samples), commands
+
+
+def commands_in(text: str) -> set[str]:
+    """The first words of each command, in a block or a sentence."""
+    found = re.findall(rf"(?m)(?:`|^[ \t]*+(?:\$ )?)({_COMMAND})", text)
+    words = ([word for word in command.split() if "=" not in word and word not in ("run", "exec")] for command in found)
+    return {" ".join(each[:2]) for each in words if each[1:] and each[0] not in ("cd", "export")}

@@ -1,0 +1,150 @@
+"""The files that an instruction file speaks for, and which of them a word or a path stands for."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from mnemo.curate.split.source import Source
+from mnemo.hosts.claude import globs
+from mnemo.scope.areas import SECONDARY, Area, Areas, union
+from mnemo.scope.findings import is_instructions
+from mnemo.scope.languages import DOCS_FAMILY, is_text
+from mnemo.scope.places import DOCS, TESTS
+from mnemo.scope.repo_files import Listing
+from mnemo.scope.survey import Survey, extension_of, read_start
+from mnemo.text.stemming import stem_prefix
+from mnemo.text.words import split_humps
+
+IDENTIFIER = r"(?<![\w/-])(?=\w*(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z]))[A-Za-z_]\w{4,80}+(?![/-]\w)"
+
+_MAX_FILES = 20_000  # of more, an even sample is taken
+_MAX_READ_BYTES = 40_000_000
+_FILE_BYTES = 100_000
+_WORDS_ONLY = bytes(byte if chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(128)) + b" " * 128
+
+
+class Scope(NamedTuple):
+    globs: tuple[str, ...]
+    why: str
+    name: str = ""  # for a rule file that several sections share
+    members: int = 0
+
+
+class Tree:
+    """Paths start at the folder that the file speaks for. Sets of files are bit masks, as in `Survey`."""
+
+    def __init__(self, top: Path, source: Source, files: Sequence[str]) -> None:
+        self._folder, self._text = source.folder, source.content.text
+        self.prefix = _prefix(source.folder, source.base)
+        self._from_base = _below(files, _prefix(source.base, top))
+        own = [path for path in _below(self._from_base, self.prefix) if not is_instructions(path)]
+        self.listing = Listing(own)
+        if len(own) > _MAX_FILES:
+            named = (path for path in own if path.rpartition("/")[2] in self._words)
+            own = [*own[:: len(own) // _MAX_FILES + 1], *named]
+        self.survey = survey = Survey(source.folder, own, (), own)
+        self.areas = areas = Areas(survey)
+        self.tests = areas.of_place(TESTS).members
+        self.docs = areas.families.get(DOCS_FAMILY, 0)
+        aside = survey.among(path for path in survey.files if re.search(SECONDARY, path.rpartition("/")[0].lower()))
+        self.aside = aside | areas.of_place(DOCS).members
+        self.product = areas.text & ~(self.tests | self.docs | self.aside)  # what is written by hand, and shipped
+        self._counts: dict[tuple[str, ...], int] = {}
+
+    def share(self, members: int) -> float:
+        """How much of the repository these files are, by the files that people write."""
+        written = self.areas.text or self.survey.all
+        return (members & written).bit_count() / (written.bit_count() or 1)
+
+    def code_share(self, members: int) -> float:
+        code = self.product & self.areas.code
+        return (members & code).bit_count() / (code.bit_count() or 1)
+
+    def count(self, scope: tuple[str, ...]) -> int:
+        if scope not in self._counts:
+            self._counts[scope] = sum(1 for _ in globs.matching(scope, self._from_base))
+        return self._counts[scope]
+
+    def globs_of(self, areas: Iterable[Area]) -> tuple[str, ...]:
+        """In the form that saved rules have, starting where the rule file's globs do."""
+        found = list(dict.fromkeys(glob for area in areas for glob in self.areas.globs(area)))
+        found = [glob for glob in found if not any(_is_wider(other, glob) for other in found)]
+        start = globs.escape(f"/{self.prefix}")
+        if not self.prefix:
+            return tuple(found)
+        return tuple(start + (glob[1:] if glob[0] == "/" else f"**/{glob.removeprefix('**/')}") for glob in found)
+
+    def area_of(self, path: str) -> Area:
+        """A folder, or one file."""
+        if path in self.survey.folders:
+            return Area(self.survey.under(path), (path,))
+        return Area(self.survey.among([path]), (), globs=(globs.escape(f"/{path}"),))
+
+    def places_of(self, word: str) -> list[str]:
+        """The files or folders that a path, or the end of one, may stand for."""
+        path = word.removeprefix("./").strip("/").removeprefix(self.prefix)
+        path = re.sub(r"(?:^|/)[^/]*[*{<$].*", "", path)  # up to the first wildcard or placeholder
+        if not path or (word.startswith("/") and path not in self.survey.folders):
+            return [path] if path and self.survey.among([path]) else []
+        if path in self.survey.folders or ("/" in path and self.survey.among([path])):
+            return [path]
+        found = self.listing.files_ending(path) or (self.listing.folders_ending(path) if "/" in word else [])
+        if path in found:
+            return [path]
+        if not found and "/" in path and "." in path.rpartition("/")[2]:  # an example, or a file that has gone
+            found = self.listing.folders_ending(path.rpartition("/")[0])[:1]
+        return [each for each in found if self.area_of(each).members & ~(self.aside | self.tests)] or found
+
+    def named_after(self, word: str) -> int:
+        """The files that have this word in their name, or in that of a folder above them."""
+        return self._by_word.get(stem_prefix(word.lower()), 0)
+
+    @cached_property
+    def using(self) -> dict[str, int]:
+        """The files that hold each identifier of the instruction file."""
+        wanted = {name.encode() for name in re.findall(IDENTIFIER, self._text) if name.isascii()}
+        found: dict[str, int] = defaultdict(int)
+        budget, root = _MAX_READ_BYTES, os.fspath(self._folder)
+        for path in self.survey.paths(self.product) + self.survey.paths(self.tests & ~self.docs) if wanted else ():
+            if budget > 0 and is_text(extension_of(path)):
+                budget -= len(data := read_start(f"{root}/{path}", _FILE_BYTES))
+                for name in wanted.intersection(data.translate(_WORDS_ONLY).split()):
+                    found[name.decode()] |= self.survey.among([path])
+        return dict(found)
+
+    @cached_property
+    def _words(self) -> Counter[str]:
+        return Counter(re.findall(r"[\w.-]*\w", self._text))
+
+    @cached_property
+    def _by_word(self) -> dict[str, int]:
+        by_name: dict[str, int] = defaultdict(int)
+        for folder, members in self.survey.folders.items():
+            by_name[folder.rpartition("/")[2]] |= members
+        for at, path in enumerate(self.survey.files):
+            by_name[path.rpartition("/")[2].rsplit(".", 1)[0]] |= 1 << at
+        found: dict[str, int] = defaultdict(int)
+        for name, members in by_name.items():
+            words = re.findall(r"[^\W_]+", split_humps(name).lower())
+            for word in {*words, "".join(words)}:
+                found[stem_prefix(word)] |= members
+        return found
+
+    def members_of(self, areas: Iterable[Area]) -> int:
+        return union(area.members for area in areas)
+
+
+def _prefix(folder: Path, top: Path) -> str:
+    return "".join(f"{part}/" for part in folder.relative_to(top).parts)
+
+
+def _below(files: Sequence[str], prefix: str) -> list[str]:
+    return [path[len(prefix) :] for path in files if path.startswith(prefix)]
+
+
+def _is_wider(outer: str, inner: str) -> bool:
+    return outer != inner and outer.endswith("/**") and inner.startswith(outer[:-2])
