@@ -12,7 +12,7 @@ SOURCE = CHECKOUT / "mnemo"
 SQL = (
     r"(?s)\bSELECT\b.+\bFROM\b|\bINSERT (OR \w+ )?INTO\b|\bDELETE FROM\b|\bUPDATE \w+ SET\b|\bCREATE \w+\b|\bPRAGMA \w"
 )
-STORES = {"backends/agent_store/ledger.py"}  # with a database file of its own
+STORES = {"backends/agent_store/ledger.py", "imports/sources/claude_mem.py"}  # with a database other than the index
 
 
 def nodes(kind):

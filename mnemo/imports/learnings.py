@@ -1,0 +1,133 @@
+"""Taking a Markdown file of learnings apart: into its list items, or its sections where those are the entries."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mnemo.classify.lists import list_parts
+from mnemo.dates import parse_date
+from mnemo.hosts import instructions
+from mnemo.markdown.lines import read_lines
+
+_MAX_ENTRY_ITEMS = 8  # under a heading of the third level; more are a list of their own
+_MAX_ENTRY_CHARS = 12_000
+_INTRODUCTION_CHARS = 300
+_DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|(?:\d\d? [A-Za-z]{3,9}|[A-Za-z]{3,9}\.? \d\d?,?) \d{4}|\d\d?[./]\d\d?[./]\d{4}"
+_DATED = (rf"^[\[(*_]{{0,3}}({_DAY})(?:[\])*_:]{{1,4}} *(?:[-–—:] +)?| +[-–—] +)(?=\S)", rf" *[\[(]({_DAY})[\])]\.?\Z")
+_FIELD = (
+    r"(?i)\W*(?:the )?(?:problem|issue|symptoms?|(?:root )?cause|fix|solution|resolution|context|lessons?|learning|why"
+    r"|mistake|correction|rule|prevention|summary|details|what (?:happened|went wrong)|how to apply|date|impact"
+    r"|takeaway|examples?|suggested action|pattern)\W*"
+)
+_GENERAL = r"(?i)\W*(?:(?:key|my|our|the|project|general|misc|other) )?(?:learnings|lessons(?: learn\w+)?|notes|til"
+_GENERAL += r"|gotchas|tips|findings|takeaways|entries|log|general|misc\w*|memory(?: index)?)?(?:\.md)?\W*"
+
+
+class Learning(NamedTuple):
+    text: str
+    line: int
+    last_line: int
+    title: str | None = None
+    topic: str | None = None  # the headings above it
+    date: str | None = None
+    is_item: bool = False  # of a list, so it may be a rule
+    is_introduction: bool = False
+
+
+class _Heading(NamedTuple):
+    level: int
+    title: str  # without its date; empty if it names no subject
+    date: str | None
+    at: int  # the index of its line
+    is_field: bool = False
+
+
+def learnings(body: str, first_line: int) -> Iterator[Learning]:
+    """`body` has no frontmatter."""
+    lines = body.split("\n")
+    found = (line for line in read_lines(body, holding="#", skip_frontmatter=False) if line.level and not line.indent)
+    headings = [_Heading(0, "", None, -1), *(_heading(line.level, line.title, line.number - 1) for line in found)]
+    ends = [*(each.at for each in headings[1:]), len(lines)]
+    has_one_title = sum(each.level == 1 for each in headings) == 1
+    chain: list[_Heading] = []
+    number = 0
+    while number < len(headings):
+        heading, last = headings[number], number
+        chain = [*(each for each in chain if each.level < heading.level), heading]
+        start, is_top = heading.at + 1, heading.level <= has_one_title
+        items = instructions.items("\n".join(lines[start : ends[number]]), start + first_line)
+        while not is_top and last + 1 < len(headings) and headings[last + 1].level > heading.level:
+            last += 1
+        below = headings[number + 1 : last + 1]
+        has_fields = any(each.is_field for each in below if each.level == below[0].level)
+        is_short = sum(map(len, lines[start : ends[last]])) <= _MAX_ENTRY_CHARS
+        has_code = any(line.startswith("```") for line in lines[start : ends[last]])
+        if not (is_short and (has_fields or (heading.title and has_code and any(not each.marker for each in items)))):
+            last = number
+        text = instructions.without_comments("\n".join(lines[start : ends[last]])).strip().removesuffix("\n---").strip()
+        date = next((each.date for each in reversed(chain) if each.date), None)
+        topics = [each.title for each in chain if each.title and each.level > has_one_title]
+        if last > number or (
+            items and not is_top and len(text) <= _MAX_ENTRY_CHARS and _is_entry(heading, items, text)
+        ):
+            stated = re.search(rf"(?im)^\W*(?:date|logged|added)\W+({_DAY})", text)
+            date, topic = (stated and _iso(stated[1])) or date, " / ".join(topics[: -1 if heading.title else None])
+            yield Learning(text, start + first_line, ends[last] + first_line - 1, heading.title, topic or None, date)
+        else:
+            yield from _items(items, " / ".join(topics), date, opens=is_top and len(headings) > number + 1, top=is_top)
+        number = last + 1
+
+
+def _heading(level: int, title: str, at: int) -> _Heading:
+    date = (day := re.search(_DAY, title)) and _iso(day[0])
+    if date and day:
+        title = re.sub(r"[\[(]\s*[\])]", "", title.replace(day[0], "")).strip(" -–—:|,")
+    return _Heading(level, "" if re.fullmatch(_GENERAL, title) else title, date, at, bool(re.fullmatch(_FIELD, title)))
+
+
+def _is_entry(heading: _Heading, items: list[instructions.Item], text: str) -> bool:
+    """Whether a section is one learning, whose parts would say little alone."""
+    listed = [item for item in items if item.marker]
+    labels = [label[0].lower() for item in items if (label := re.match(rf"{_FIELD}:", item.text))]
+    if len(labels) > 1 and len(set(labels)) == len(labels):
+        return True
+    if not heading.title:
+        return False
+    has_prose = any(not item.marker and not item.text.rstrip("*_").endswith(":") for item in items)
+    are_names = 2 * sum(len(item.text) < 16 for item in listed) > len(listed)
+    if not listed or (len(listed) <= _MAX_ENTRY_ITEMS and (heading.level > 2 or heading.date or has_prose)):
+        return True
+    return are_names or list_parts(f"# {heading.title}\n{text}").are_steps
+
+
+def _items(
+    items: list[instructions.Item], topic: str, date: str | None, *, opens: bool, top: bool
+) -> Iterator[Learning]:
+    """`top` is for what stands under the file's title, and `opens` if sections follow that."""
+    first_listed = next((at for at, item in enumerate(items) if item.marker), len(items) if opens else 0)
+    lead_in = ""
+    for at, item in enumerate(items):
+        text, own_date = re.sub(r"^\[[ xX]\] +", "", item.text), None
+        for pattern in _DATED:
+            if (dated := re.search(pattern, text)) and (day := _iso(dated[1])) and not own_date:
+                text, own_date = text[: dated.start()] + text[dated.end() :], day
+        leads = not item.marker and "\n" not in text and at + 1 < len(items) and bool(items[at + 1].marker)
+        if leads and text.rstrip("*_").endswith(":") and len(text) < 100:
+            lead_in = "" if re.fullmatch(_GENERAL, text) else text.strip("*_: ")
+            continue
+        lead_in = lead_in if item.marker else ""
+        is_framing = (top and at < first_listed) or (not item.marker and re.match(r"(?i)\W*last updated", text))
+        yield Learning(
+            text,
+            item.line,
+            item.last_line,
+            topic=" / ".join(filter(None, (topic, lead_in))) or None,
+            date=own_date or date,
+            is_item=bool(item.marker),
+            is_introduction=bool(is_framing) and len(text) <= _INTRODUCTION_CHARS,
+        )
+
+
+def _iso(written: str) -> str | None:
+    day = parse_date(written)
+    return day.isoformat() if day else None

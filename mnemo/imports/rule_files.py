@@ -1,0 +1,190 @@
+"""Another agent's rule files as files in `.claude/rules/`: each whole, and loading for the same files."""
+
+import datetime
+import os
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from mnemo import git
+from mnemo.backends.registry import RULE_HOMES
+from mnemo.changes.plan import Plan
+from mnemo.errors import MnemoError, describe
+from mnemo.hosts import agent_files, instructions
+from mnemo.hosts.claude import globs, loading, rules
+from mnemo.hosts.claude.rule_header import read_header, render_header
+from mnemo.hosts.other_rules import OtherRule
+from mnemo.hosts.registry import all_hosts
+from mnemo.imports.base import Bad, Copy, Item, Job, Reading, Record, shown_path
+from mnemo.imports.ledger import key
+from mnemo.markdown import frontmatter
+from mnemo.masking.secrets import mask
+from mnemo.memory import fingerprint
+from mnemo.projects import Project
+from mnemo.text.titles import slugify
+from mnemo.textfile import read_any, size_label
+from mnemo.vault.files import modified_on
+from mnemo.vault.links import scan
+
+ORIGIN = "imported_from"  # in a rule file's header: the path of the file that it was made from
+
+
+class Agent(NamedTuple):
+    name: str
+    pattern: str  # of its files, from the top of a checkout
+    endings: tuple[str, ...]  # of their names
+    parse: Callable[[str, Path, Path], OtherRule]
+
+
+def recognises(agent: Agent, path: Path, folder: str) -> bool:
+    if f"/{folder}/" in f"{path.as_posix()}/" or path.name.lower().endswith(agent.endings):
+        return True
+    return path.is_dir() and any(name.lower().endswith(agent.endings) for name in os.listdir(path))
+
+
+def find(agent: Agent, project: Project) -> list[Path]:
+    """The nearest folder that holds them all."""
+    paths = _in_checkout(agent, project.worktree)
+    return [Path(os.path.commonpath(paths))] if paths else []
+
+
+def read(agent: Agent, job: Job) -> Reading:
+    project = job.workspace.project
+    if not job.workspace.config.enabled(RULE_HOMES[0]):
+        raise MnemoError(f"rule files are switched off; set `cascade.{RULE_HOMES[0]}.enabled` to true")
+    paths = [job.path]
+    if job.path.is_dir():
+        paths = [path for path in _in_checkout(agent, project.worktree) if path.is_relative_to(job.path)]
+        paths = paths or _in_checkout(agent, job.path) or _in_folder(agent, job.path)
+    copier = _Copier(agent, job)
+    return Reading(len(paths), map(copier.item, paths))
+
+
+def _in_checkout(agent: Agent, top: Path) -> list[Path]:
+    files = git.list_files(top) or [path.relative_to(top).as_posix() for path in top.glob(".github/**/*.md")]
+    found = (rule.path for rule in agent_files.other_rules(top, files) if rule.agent == agent.name)
+    return [path for path in found if path.name.lower() != "readme.md"]
+
+
+def _in_folder(agent: Agent, folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.name.lower().endswith(agent.endings))
+
+
+class _Copier:
+    def __init__(self, agent: Agent, job: Job) -> None:
+        self._agent, self._job, self._project = agent, job, job.workspace.project
+        self._top = top = self._project.worktree
+        self._own = [rule for rule in rules.all_rules(top, git.list_files(top)) if rule.loads]
+        self._always = {each for loaded in loading.at_start(self._project) for each in loaded.rule.keys}
+        self._by_origin = {
+            read_header(read_any(rule.path)).properties.get(ORIGIN, ""): rule.path for rule in self._own if rule.is_utf8
+        }
+        self._always_on_bytes = 0
+        self._warning = ""
+
+    def item(self, path: Path) -> Item:
+        where, is_ours = shown_path(path, self._project._replace(in_git=True)), path.is_relative_to(self._top)
+        if rules.leaves_project(path, self._top if is_ours else self._job.path):
+            return Bad(where, "it is a link to a file elsewhere; copy that file in")
+        try:
+            text, date = read_any(path), _date(path)
+        except (OSError, MnemoError) as error:
+            return Bad(where, describe(error))
+        place = re.fullmatch(self._agent.pattern, where) if is_ours else None
+        rule = self._agent.parse(text, path, self._top / ((place and place[1]) or ""))
+        if "\0" in text or not rule.items:
+            return Bad(where, "it is binary data" if "\0" in text else "it has no text")
+        if rule.when == "request":  # no rule file can wait to be asked for, but recall does
+            title = rule.description or next((item.heading for item in rule.items if item.heading), _stem(path))
+            source, parts = f"{self._agent.name}, {where}", re.split(r"\n{2,}", rule.body.strip())
+            self._job.warnings.append("rules that load only on request are kept as notes, which recall finds")
+            return Record(where, rule.body, source, date, title, name=f"{self._project.name}/{where}", parts=parts)
+        entered = key(self._project.root, where, fingerprint(mask(text)[0]))
+        is_new = entered not in self._job.ledger and not self._is_loaded(rule)
+        return Copy(where, entered, is_new, partial(self._write, rule, where, date))
+
+    def _is_loaded(self, rule: OtherRule) -> bool:
+        """Whether Claude Code is already told all of it, for the same files."""
+        keys = {instructions.item_key(mask(item.text)[0]) for item in rule.items} - self._always
+        covering = (own for own in self._own if own.base == rule.base and not keys.isdisjoint(own.keys))
+        return keys <= {each for own in covering if globs.covers(own.paths, rule.scope) for each in own.keys}
+
+    def _write(self, rule: OtherRule, where: str, date: str) -> bool:
+        job, folder = self._job, rule.base / rules.RULES_FOLDER
+        if rules.leaves_project(folder, self._top):
+            raise MnemoError(f"{folder} is a symlink to outside the project; make it a real folder")
+        if rule.scope and not globs.is_scoped(rule.scope):
+            raise MnemoError(f"its globs ({', '.join(rule.paths)}) would load it everywhere; correct them")
+        earlier = self._by_origin.get(where)
+        path = earlier or _free_path(folder, _stem(rule.path), self._agent.name)
+        body = _with_links_from(path.parent, rule).strip("\n")
+        # Cursor's `@file` only mentions a file, but Claude Code would send it in every session.
+        body = instructions.escape(body) if instructions.imports(body) else body
+        (body, in_body), (description, in_header) = mask(body), mask(rule.description)
+        origin = {"description": description or None, ORIGIN: where, "date": datetime.date.fromisoformat(date)}
+        header = render_header(rule.scope).removesuffix("---\n") or "---\n"
+        text = header + frontmatter.render(origin).removeprefix("---\n") + f"\n{body}\n"
+        if earlier and (current := read_any(earlier)) != text and key(earlier, current) not in job.ledger:
+            if rules.parse_rule(current, path, rule.base)[2:4] == rules.parse_rule(text, path, rule.base)[2:4]:
+                return False
+            raise MnemoError(f"it differs from {shown_path(path, self._project)}, which may be edited; merge by hand")
+
+        def planner(plan: Plan) -> bool:
+            plan.write(path, text)
+            is_changed = bool(plan.steps)
+            job.warnings += (warning for host in all_hosts() for warning in host.plan_rules(plan, self._top))
+            return is_changed
+
+        with job.change.about(backend=RULE_HOMES[0]):
+            if not job.change.apply(planner):
+                return False
+        job.ledger.add(key(path, text))
+        job.rules, job.masked = job.rules + 1, job.masked + in_body + in_header
+        written = rules.parse_rule(text, path, rule.base)
+        job.warnings += (f"{path.name}, line {fault.line}: {fault.message}" for fault in written.faults)
+        self._own.append(written)
+        if not rule.scope and rule.base == self._top:
+            self._warn_of_size(len(body.encode("utf-8", "replace")))
+        return True
+
+    def _warn_of_size(self, size: int) -> None:
+        self._always_on_bytes += size
+        warnings = [each for each in self._job.warnings if each != self._warning]
+        self._warning = (
+            f"{size_label(self._always_on_bytes)} of these rules load in every session, as they did before; "
+            "`mnemo rules split` can scope them"
+        )
+        self._job.warnings[:] = [*warnings, self._warning]
+
+
+def _stem(path: Path) -> str:
+    return slugify(re.sub(r"(?i)(?:\.instructions)?\.mdc?$", "", path.name))
+
+
+def _free_path(folder: Path, stem: str, agent: str) -> Path:
+    # In any letter case, these two are instruction files of their own.
+    stems = [stem] * (stem not in ("claude", "agents")) + [f"{stem}-{agent}"]
+    stems += (f"{stem}-{agent}-{number}" for number in range(2, 1000))
+    return next(path for each in stems if not os.path.lexists(path := folder / f"{each}.md"))
+
+
+def _date(path: Path) -> str:
+    committed = git.ask(path.parent, "log", "-1", "--no-show-signature", "--format=%as", "--", path.name) or ""
+    return committed if re.fullmatch(r"\d{4}-\d\d-\d\d", committed) else modified_on(path.stat())
+
+
+def _with_links_from(folder: Path, rule: OtherRule) -> str:
+    """Its body, with links that lead from `folder` to the same files. Cursor's `mdc:` starts at the rule's base."""
+
+    def relative(target: Path) -> str:
+        return quote(Path(os.path.relpath(target, folder)).as_posix())
+
+    body = f"\n{rule.body}"
+    for link in reversed(scan(body).links):
+        target = rule.path.parent / link.target
+        if not link.wiki and not os.path.isabs(link.target) and os.path.exists(target):
+            body = body[: link.target_start] + relative(target) + body[link.target_end :]
+    return re.sub(r"\]\(mdc:([^()\s#]+)", lambda link: f"]({relative(rule.base / link[1].lstrip('/'))}", body)

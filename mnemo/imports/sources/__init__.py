@@ -1,0 +1,1 @@
+"""One module for each format, with the names of `imports.base.Format`."""

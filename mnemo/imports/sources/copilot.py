@@ -1,0 +1,25 @@
+"""GitHub Copilot's instruction files."""
+
+from pathlib import Path
+
+from mnemo.hosts import copilot
+from mnemo.imports import rule_files
+from mnemo.imports.base import Job, Reading
+from mnemo.workspace import Workspace
+
+TITLE = "Copilot's instructions"
+
+_ENDINGS = (".instructions.md", "copilot-instructions.md")
+_AGENT = rule_files.Agent("copilot", copilot.RULE_FILE, _ENDINGS, copilot.parse_rule)
+
+
+def recognises(path: Path) -> bool:
+    return path.name == ".github" or rule_files.recognises(_AGENT, path, ".github/instructions")
+
+
+def find(workspace: Workspace) -> list[Path]:
+    return rule_files.find(_AGENT, workspace.project)
+
+
+def read(job: Job) -> Reading:
+    return rule_files.read(_AGENT, job)
