@@ -10,6 +10,7 @@ from mnemo.cli.common import dry_run_option, example, subcommand
 from mnemo.cli.guards import lint_command, shown_path, unguard_command
 from mnemo.cli.output import complain, count, plain, plain_line, print_json, say, styled
 from mnemo.cli.rule_lists import list_command, match_command
+from mnemo.cli.split import split_command
 from mnemo.errors import MnemoError
 from mnemo.hosts import codex
 from mnemo.hosts.claude.loading import tokens
@@ -28,7 +29,7 @@ def command() -> None:
     """See, check and share the rules that your agent loads."""
 
 
-for each in (list_command, match_command, lint_command, unguard_command):
+for each in (list_command, match_command, split_command, lint_command, unguard_command):
     command.add_command(each)
 
 

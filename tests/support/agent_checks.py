@@ -3,13 +3,15 @@
 from contextlib import closing
 
 from mnemo.changes.executor import Change
+from mnemo.health.checks import instructions
 from mnemo.health.subject import Subject
 from mnemo.workspace import Workspace
 
 
 def found_by(module, **options):
     with closing(Workspace()) as workspace:
-        return list(module.check(Subject(workspace, **options)))
+        subject = Subject(workspace, **options)
+        return list(module.check_projects(subject.projects) if module in instructions.CHECKS else module.check(subject))
 
 
 def repair(findings):

@@ -6,10 +6,12 @@ assert "my rule" not in session.seen(0) and "my rule" in session.seen(1)
 
 import json
 import os
+import re
 import subprocess
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import NamedTuple
 
 from tests.support.tools import tool
@@ -156,3 +158,11 @@ def _texts(value):
     elif isinstance(value, list):
         for item in value:
             yield from _texts(item)
+
+
+def sent_instructions(session):
+    """The bytes of each instruction file in the first request, by path."""
+    opening = r"Contents of (.+) \((?:project|user's private)[^\n]*\):\n\n"
+    block = next((text for text in _texts(session.requests[0]["messages"]) if re.search(opening, text)), "")
+    pieces = re.split(opening, block.rpartition("</system-reminder>")[0])
+    return {Path(path): len(text.strip().encode()) for path, text in zip(pieces[1::2], pieces[2::2], strict=True)}

@@ -20,6 +20,8 @@ from mnemo.text.titles import one_line
 from mnemo.textfile import read_text
 
 _JUDGED = 4  # of the closest claims
+_CLAIM_END = r"(?<=[.!?;。])(?<!\be\.g\.)(?<!\bi\.e\.)\s|\s(?:--|—)\s|,\s(?=no\b)|\n(?=\s*[-*+\d])|\Z"
+_LABEL_WORDS = 4  # a line this short that ends in a colon claims nothing
 _VERBS = {"conflict": "disagrees with", "duplicate": "repeats"}
 
 
@@ -54,8 +56,9 @@ def _said(relation: Relation, claim: _Claim) -> str:
 def _closest(text: str, claims: Iterable[_Claim]) -> tuple[Relation, _Claim] | None:
     stems = stem_set(text)
     shared = ((len(stems & claim.stems), claim) for claim in claims)
-    close = [(count / len(stems | claim.stems), claim) for count, claim in shared if count > 1]
-    close = [(score, claim) for score, claim in close if score >= 0.25 or 2 * len(stems & claim.stems) >= len(stems)]
+    # Two words in common are chance, unless they are most of the rule.
+    enough = max(2, min(3, len(stems) // 2 + 1), len(stems) // 3)
+    close = [(count / len(stems | claim.stems), claim) for count, claim in shared if count >= enough]
     if not close:
         return None
     from mnemo.relations.relation import judge
@@ -84,12 +87,13 @@ def _claims_in(path: Path) -> list[_Claim]:
 
 @lru_cache(maxsize=256)  # a batch compares each of its rules with the same files
 def _claims(text: str, path: Path) -> list[_Claim]:
-    """Each passage whole, and each line and sentence of it, since a passage often says several things."""
+    """Each passage whole, and each sentence and clause of it, since a passage often says several things."""
     found = []
     for item in passages(text):
         prose = re.sub(r"(?ms)^\s*(```|~~~).*?(?:^\s*\1|\Z)", lambda code: "\n" * code[0].count("\n"), item.text)
-        for piece in re.finditer(r"(?s).+?(?:(?<=[.!?。])(?<!\be\.g\.)(?<!\bi\.e\.)\s|\n(?=\s*[-*+\d])|\Z)", prose):
+        for piece in re.finditer(f"(?s).+?(?:{_CLAIM_END})", prose):
             line = item.line + prose.count("\n", 0, piece.end() - len(piece[0].lstrip()))
-            found.append((" ".join(piece[0].replace("**", "").split()).lstrip("-*+ "), line))
+            found.append((" ".join(piece[0].replace("**", "").split()).lstrip("-*+ ").rstrip(",;—- "), line))
         found.append((item.text, item.line))
-    return [_Claim(claim, stem_set(claim), line, path) for claim, line in dict.fromkeys(found)]
+    claims = (_Claim(claim, stem_set(claim), line, path) for claim, line in dict.fromkeys(found))
+    return [claim for claim in claims if len(claim.stems) > _LABEL_WORDS or not claim.text.endswith(":")]

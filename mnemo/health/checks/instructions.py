@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from mnemo.health.checks import agents_md, diverged, other_rules, rules, start_up
+from mnemo.health.checks import agents_md, dead_references, diverged, other_rules, rules, start_up
 from mnemo.health.findings import Finding
 from mnemo.projects import Project
 
@@ -14,4 +14,4 @@ class ProjectCheck(Protocol):
     def check_projects(self, projects: Iterable[Project]) -> Iterable[Finding]: ...
 
 
-CHECKS: tuple[ProjectCheck, ...] = (rules, other_rules, start_up, agents_md, diverged)
+CHECKS: tuple[ProjectCheck, ...] = (rules, other_rules, start_up, agents_md, dead_references, diverged)

@@ -106,7 +106,8 @@ def auto_memory_off(project: Project) -> str | None:
 def imported_file(importer: Path, target: str) -> Path | None:
     """The text file that `@target` brings in. It starts from where the importing file really is."""
     folder = Path(os.path.realpath(importer)).parent
-    for name in (target, target.rstrip(".,;:!?)}")):
+    bare = target.rstrip(".,;:!?)}")  # the end of a sentence, which it forgives only after `.md`
+    for name in (target, bare) if bare.lower().endswith(".md") else (target,):
         path = Path(os.path.normpath(folder / os.path.expanduser(name.replace("\0", ""))))
         if os.path.isfile(path):
             return path if path.suffix.lower()[1:] in ("", *_IMPORTED.split()) else None

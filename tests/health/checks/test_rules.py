@@ -1,6 +1,6 @@
 import pytest
 
-from mnemo.health.checks import agents_md, rules
+from mnemo.health.checks import agents_md, rules, start_up
 from mnemo.hosts.claude.rules import project_rules
 from mnemo.hosts.codex import AGENTS_LIMIT
 from mnemo.projects import find_project, remember
@@ -84,7 +84,7 @@ def test_globs_follow_code_that_git_saw_move(repo):
 def test_imports_and_the_cost_of_every_session(repo):
     scoped = rule_file(["*.py"], "See @../../.env and @../../README.md but not @types/node. " + "x" * 900)
     write_files(repo, {".claude/rules/a.md": scoped, ".claude/rules/b.md": "x" * 12_000, ".env": "A=123\n"})
-    found = found_by(rules)
+    found = [*found_by(rules), *found_by(start_up)]
     assert [(each.severity, each.target) for each in found[:2]] == [
         ("error", "../../.env"),
         ("warning", "../../README.md"),
