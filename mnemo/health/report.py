@@ -12,6 +12,7 @@ from mnemo.errors import MnemoError, describe
 from mnemo.health.checks import (
     contents,
     copies,
+    dead_references,
     encoding,
     filing,
     instructions,
@@ -49,6 +50,7 @@ _OTHER_CHECKS: dict[str, Check] = {
     "encoding": encoding.check,
     "retention": retention.check,
     "memory_index": memory_folder.check,
+    "dead_reference": dead_references.check,  # given the vault, it can also repair a note's copy
 }
 _MOST_LINKED = 10
 _PLACES = {name: place for place, name in enumerate(CHECKS)}
@@ -123,7 +125,9 @@ def run_health(workspace: Workspace, *, only: Collection[str] = (), for_agent: b
         findings = [Finding("vault", "error", None, f"no note was checked: {cause}", remedy)]
     else:
         findings = list(_run(_VAULT_CHECKS.items(), subject))
-    of_projects = ((each.NAME, partial(_of_projects, each)) for each in instructions.CHECKS)
+    of_projects = [
+        (each.NAME, partial(_of_projects, each)) for each in instructions.CHECKS if each.NAME not in _OTHER_CHECKS
+    ]
     findings += _without_private(_run([*_OTHER_CHECKS.items(), *of_projects], subject), subject)
     if only:  # a missing vault must not pass for a clean one
         findings = [finding for finding in findings if finding.check in (*only, "vault")]

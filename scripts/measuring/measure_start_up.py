@@ -1,10 +1,10 @@
-"""Compare `always_on_bytes` with what the real Claude Code sends, in clones of some repositories.
+"""Compare `always_on_bytes` with what the real Claude Code sends, in copies of some repositories.
 
 python -m scripts.measuring.measure_start_up CHECKOUT...
 """
 
 import json
-import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,7 +22,8 @@ def measure(checkout: Path) -> tuple[int, int]:
     with tempfile.TemporaryDirectory() as folder:
         base = Path(folder).resolve()
         world, clone = World(base), base / "clone"
-        git(base, "clone", "-q", "--shared", checkout, clone)
+        shutil.copytree(checkout, clone, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        git(clone, "init", "-q")
         for name in _LEFT_OUT:
             (clone / name).unlink(missing_ok=True)
         command = [str(MNEMO), "rules", "check", "--json"]
@@ -35,5 +36,5 @@ if __name__ == "__main__":
     for given in sys.argv[1:]:
         ours, real = measure(Path(given).resolve())
         errors.append(abs(ours - real) / max(real, 1))
-        print(f"{ours:>8,} {real:>8,} {errors[-1]:>6.1%}  {os.path.basename(given)}")
+        print(f"{ours:>8,} {real:>8,} {errors[-1]:>6.1%}  {Path(given).name}")
     print(f"{sum(error <= 0.15 for error in errors)} of {len(errors)} within 15%; the worst is {max(errors):.1%} off")

@@ -3,7 +3,6 @@
 from contextlib import closing
 
 from mnemo.changes.executor import Change
-from mnemo.health.checks import instructions
 from mnemo.health.subject import Subject
 from mnemo.workspace import Workspace
 
@@ -11,7 +10,7 @@ from mnemo.workspace import Workspace
 def found_by(module, **options):
     with closing(Workspace()) as workspace:
         subject = Subject(workspace, **options)
-        return list(module.check_projects(subject.projects) if module in instructions.CHECKS else module.check(subject))
+        return list(module.check(subject) if hasattr(module, "check") else module.check_projects(subject.projects))
 
 
 def repair(findings):
