@@ -7,6 +7,8 @@ from mnemo.cascade import undo as undoing
 from mnemo.cli.common import dry_run_option, open_workspace, subcommand
 from mnemo.cli.output import complain, plain, plain_line, print_json, say, short_path, styled
 
+_SHOWN_STEPS = 40  # an import may have thousands
+
 
 @subcommand("log", "mnemo log --limit 5")
 @click.option("--limit", type=click.IntRange(min=1), default=20, show_default=True, help="How many to list.")
@@ -52,8 +54,11 @@ def undo(ref: str | None, dry_run: bool, as_json: bool) -> int:
         print_json(undone.to_json())
     else:
         say(styled(f"{'Would undo' if dry_run else 'Undid'} {undone.action}:", bold=True), plain(undone.summary))
-        for step in undone.steps:
+        shown = [step for at, step in enumerate(undone.steps) if at < _SHOWN_STEPS or step.result in ("kept", "failed")]
+        for step in shown:
             say(f"  {step.result:<9}", plain(short_path(step.path)), plain(f"({step.reason})" if step.reason else ""))
+        if more := len(undone.steps) - len(shown):
+            say(f"  and {more:,} more")
     if not undone.complete:
         complain(f"some of it could not be reached; run `mnemo undo {undone.id[-8:]}` again to finish")
     return 0 if undone.complete else 1
