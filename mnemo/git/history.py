@@ -14,7 +14,7 @@ LOG = ("-c", "log.follow=false", "log", "--no-show-signature", "--encoding=UTF-8
 NAME_STATUS = ("--name-status", "-z")
 RENAMES = ("-r", "-M", "--diff-filter=R", *NAME_STATUS)
 
-_COMMITS_SEARCHED = 2000
+_COMMITS_SEARCHED = 5000
 _NEW_FILES_COMPARED = 2000
 _PATIENCE_SECONDS = 10
 # A partial clone would otherwise download old files in order to compare them.
@@ -41,10 +41,11 @@ def file_changes(listing: str) -> Iterator[FileChange]:
 
 def departures(top: Path) -> list[FileChange]:
     """The deletions and renames of the work tree and the latest commits, newest first. Uncommitted ones are HEAD's."""
-    options = ("--diff-filter=DR", *NAME_STATUS)
+    options = ("-r", "--diff-filter=DR", *NAME_STATUS)
     uncommitted = list(file_changes(_with_renames(top, "diff", *options, "HEAD")))
     moved = _moved_by_hand(top, [each.path for each in uncommitted if each.status == "D"])
-    committed = _with_renames(top, *LOG, *options, "--format=%H", f"-n{_COMMITS_SEARCHED}")
+    commits = _ask_offline(top, "rev-list", "--no-merges", "--date-order", f"-n{_COMMITS_SEARCHED}", "HEAD", "--")
+    committed = _with_renames(top, "diff-tree", "--stdin", *options, stdin=commits) if commits else ""
     return [
         *(each._replace(status="R", new_path=moved[each.path]) if each.path in moved else each for each in uncommitted),
         *file_changes(committed),
@@ -56,9 +57,9 @@ def text_before(top: Path, commit: str, path: str) -> str:
     return _ask_offline(top, "cat-file", "blob", f"{commit + '^' if commit else 'HEAD'}:{path}") or ""
 
 
-def _with_renames(top: Path, *command: str) -> str:
+def _with_renames(top: Path, *command: str, stdin: str = "") -> str:
     """Where comparing contents takes too long or the clone lacks them, only files that moved unchanged count."""
-    answers = (_ask_offline(top, *command, option, "--") for option in ("-M", "-M100%"))
+    answers = (_ask_offline(top, *command, option, "--", stdin=stdin) for option in ("-M", "-M100%"))
     return next((answer for answer in answers if answer is not None), "")
 
 

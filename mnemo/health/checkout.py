@@ -11,7 +11,10 @@ from functools import cached_property
 from pathlib import Path
 
 from mnemo import git
+from mnemo.errors import MnemoError
 from mnemo.git import history
+from mnemo.hosts.claude.rules import leaves_project
+from mnemo.textfile import read_text
 
 _SHARE_MOVED_TOGETHER = 0.7
 _shared: ContextVar[dict[Path, "Checkout"] | None] = ContextVar("checkouts", default=None)
@@ -22,7 +25,7 @@ class Paths:
 
     def __init__(self, files: Iterable[str]) -> None:
         self.files = sorted(files)
-        self._endings: dict[str, list[str]] = {}
+        self._sorted_names: dict[str, tuple[list[str], list[str]]] = {}
 
     def __contains__(self, path: str) -> bool:
         return self.has_file(path) or path in self.folders
@@ -42,11 +45,11 @@ class Paths:
 
     def ending_in(self, tail: str) -> Sequence[str]:
         """The files and folders whose last names are those of `tail`, in any letter case."""
-        backwards = f"/{tail.lower()}"[::-1]
-        if backwards not in self._endings:
-            keys, paths = self._by_ending(posixpath.basename(tail).lower())
-            self._endings[backwards] = paths[bisect_left(keys, backwards) : bisect_left(keys, f"{backwards[:-1]}0")]
-        return self._endings[backwards]
+        name, backwards = tail.rpartition("/")[2].lower(), f"/{tail.lower()}"[::-1]
+        if name not in self._by_name:
+            return ()
+        keys, paths = self._by_ending(name)
+        return paths[bisect_left(keys, backwards) : bisect_left(keys, f"{backwards[:-1]}0")]
 
     @cached_property
     def folders(self) -> set[str]:
@@ -71,14 +74,12 @@ class Paths:
             self._sorted_names[name] = [key for key, _ in pairs], [path for _, path in pairs]
         return self._sorted_names[name]
 
-    @cached_property
-    def _sorted_names(self) -> dict[str, tuple[list[str], list[str]]]:
-        return {}
-
 
 class Checkout:
     def __init__(self, top: Path) -> None:
         self.top = top
+        self._new_folders: dict[str, str | None] = {}
+        self._earlier_texts: dict[tuple[str, str], str] = {}
 
     @cached_property
     def files(self) -> list[str]:
@@ -95,6 +96,13 @@ class Checkout:
     def ignored(self) -> list[str]:
         """The ignored files that are there. An ignored folder ends in `/`, and stands for all that is in it."""
         return self._list("--others", "--ignored", "--exclude-standard", "--directory")
+
+    def text(self, path: str) -> str | None:
+        """None if the file cannot be read, or a link takes it out of the checkout."""
+        try:
+            return None if leaves_project(self.top / path, self.top) else read_text(self.top / path)
+        except (OSError, MnemoError, ValueError):
+            return None
 
     def would_ignore(self, paths: Collection[str]) -> set[str]:
         """Those of these paths that git would ignore if they were there."""
@@ -122,18 +130,38 @@ class Checkout:
         """Where a file is now, or a folder whose files moved together."""
         if self.past.has_file(old):
             return self.renames.get(old)
-        commit = self.left_in(old)
+        if old not in self._new_folders:
+            self._new_folders[old] = self._new_folder(old)
+        return self._new_folders[old]
+
+    def text_before(self, old: str, path: str) -> str:
+        """The text that the file `path` had just before `old` went."""
+        key = self._left_in(old), path
+        if key not in self._earlier_texts:
+            self._earlier_texts[key] = history.text_before(self.top, *key)
+        return self._earlier_texts[key]
+
+    def _new_folder(self, old: str) -> str | None:
+        commit = self._left_in(old)
         last = [path for path in self.past.below(old) if self._departures[path][1] == commit]
         moves = [(path[len(old) :], self.renames[path]) for path in self.past.below(old) if path in self.renames]
         places = Counter(new.removesuffix(tail) for tail, new in moves if new.endswith(tail))
         for place, count in places.most_common(1):
             # A lone file that went to a folder full of others says little about where its own folder went.
             is_most = count >= _SHARE_MOVED_TOGETHER * max(len(moves), len(last))
-            if is_most and (count > 1 or len(self.present.below(place)) <= 3 or _name(place) == _name(old)):
+            if (
+                place
+                and is_most
+                and (
+                    count > 1
+                    or len(self.present.below(place)) <= 3
+                    or posixpath.basename(place) == posixpath.basename(old)
+                )
+            ):
                 return place
         return None
 
-    def left_in(self, old: str) -> str:
+    def _left_in(self, old: str) -> str:
         """The commit that removed a file, or the last file of a folder; empty if that is not committed yet."""
         files = [old] if self.past.has_file(old) else self.past.below(old)
         return self._departures[min(files, key=self._recency.__getitem__)][1]
@@ -169,7 +197,3 @@ def shared_checkouts() -> Iterator[None]:
         yield
     finally:
         _shared.reset(token)
-
-
-def _name(path: str) -> str:
-    return posixpath.basename(path)

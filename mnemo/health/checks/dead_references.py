@@ -11,7 +11,8 @@ from mnemo.errors import MnemoError
 from mnemo.health.checkout import Checkout, checkout_at
 from mnemo.health.findings import Finding, Repair
 from mnemo.health.references import repairs
-from mnemo.health.references.judging import Dead, Document, Judge
+from mnemo.health.references.judging import Dead, Judge
+from mnemo.health.references.mention import Document
 from mnemo.health.references.rewriting import Edit, edits
 from mnemo.health.subject import Subject
 from mnemo.hosts import claude, marked
@@ -104,18 +105,18 @@ def _repair(document: Document, changes: list[Edit], project: Project, subject: 
 
 
 def _finding(dead: Dead, repair: Repair | None) -> Finding:
-    target = dead.mention.written
+    target, new = dead.mention.written, dead.former and dead.former.new
     name = f"`{posixpath.join(dead.mention.folder, target) if dead.mention.form == 'tree' else target}`"
-    if dead.defined_in:
+    if dead.manifest:
         message, fix = (
-            f"{dead.defined_in} has no script {name}",
+            f"{dead.manifest} has no script {name}",
             "name the script that does this now, or remove the mention",
         )
-    elif dead.new:
-        message, fix = f"{name} is now {dead.new}", f"change it to `{dead.new}`"
+    elif new:
+        message, fix = f"{name} is now {new}", f"change it to `{new}`"
     else:
-        message = f"{name} was removed" if dead.old else f"{name} does not exist"
+        message = f"{name} was removed" if dead.former else f"{name} does not exist"
         fix = "correct the path, or remove the mention"
     message, fix, target = (mask(without_stray_bytes(text))[0] for text in (message, fix, target))
-    rank = 2 if dead.new else 1 if dead.old or dead.defined_in else 0  # the surest first
+    rank = 2 if new else 1 if dead.former or dead.manifest else 0  # the surest first
     return Finding(NAME, "warning", str(dead.document.path), message, fix, dead.line, target, rank, repair)

@@ -29,27 +29,34 @@ def mentions(block: str, start: int, *, is_inline: bool = False) -> Iterator[Men
             continue
         if "<<" in command or re.match(r"git clone|ssh |(?:npm|pnpm|yarn) create|npx create-", command):
             return  # what follows is a file's text, or happens somewhere else
-        position, here = 0, folder
-        for run in runs(re.sub(r"<[\w ./|:-]+>", lambda found: "$" + "_" * (len(found[0]) - 1), command)):
+        position = 0
+        for run in runs(re.sub(r"<[\w ./|:-]+>", "$_", command)):
             here = posixpath.normpath(posixpath.join(folder, run.folder)) if run.folder else folder
-            for mention in () if run.is_wrapper else _needs(run.words, here):
-                found = re.compile(rf"(?<![\w./:-]){re.escape(mention.written)}").search(command, position)
-                if found and not (is_inline and mention.form == "script" and _reads_as_english(run.words)):
-                    position = found.end()
-                    yield mention._replace(start=start + line.start(1) + found.start())
+            for mention in () if run.is_wrapper else _needs(run.words, here, is_there=bool(run.folder)):
+                found = _find_word(command, mention.written, position)
+                if found >= 0 and not (is_inline and mention.form == "script" and _reads_as_english(run.words)):
+                    position = found + len(mention.written)
+                    yield mention._replace(start=start + line.start(1) + found)
         if alone := re.fullmatch(r"cd +(\S+)(?: +#.*)?\s*", command):
             step = alone[1]
             folder = posixpath.normpath(posixpath.join(folder, step)) if step.startswith("..") else step
+
+
+def _find_word(command: str, word: str, position: int) -> int:
+    while (position := command.find(word, position)) > 0 and command[position - 1] not in " \t\"'(;&|":
+        position += 1
+    return position
 
 
 def _reads_as_english(words: list[str]) -> bool:
     return words[0] in ("make", "just") and len([word for word in words if word.isalpha()]) > 2
 
 
-def _needs(words: list[str], folder: str) -> Iterator[Mention]:
+def _needs(words: list[str], folder: str, *, is_there: bool) -> Iterator[Mention]:
+    """`is_there` if this very line goes to the folder, which a line above it may only seem to do."""
     if not words or words[0] in _MAKERS or "exec" in words[:3]:
         return
-    if words[0] in _RUNNERS and (script := _script(words, folder)):
+    if words[0] in _RUNNERS and (script := _script(words, folder, is_there)):
         yield script
     for before, word in zip(["", *words], words, strict=False):
         if before in ("-o", "--output", "--out", "--outfile", "--out-dir", "--outdir"):
@@ -64,13 +71,13 @@ def _needs(words: list[str], folder: str) -> Iterator[Mention]:
             yield mention
 
 
-def _script(words: list[str], folder: str) -> Mention | None:
+def _script(words: list[str], folder: str, is_there: bool) -> Mention | None:
     runner, package, operands = words[0], "", []
     rest = iter(words[1 : words.index("--") if "--" in words else None])
     for word in rest:
         option, has_value, value = word.partition("=")
         if option in _FOLDER_OPTIONS:
-            folder = posixpath.join(folder, value if has_value else next(rest, ""))
+            folder, is_there = posixpath.join(folder, value if has_value else next(rest, "")), True
         elif option in _PACKAGE_OPTIONS or (option, runner) == ("-w", "npm"):
             package = value if has_value else next(rest, "")
         elif option in ("--if-present", "-f", "--file", "--justfile", "-g", "--global"):
@@ -90,4 +97,6 @@ def _script(words: list[str], folder: str) -> Mention | None:
             return None
     if (runner == "deno" and operands[:1] != ["task"]) or not re.fullmatch(r"\w(?:[\w:-]*\w)?", name) or "::" in name:
         return None
-    return Mention(name, 0, "script", folder, runner, package)
+    return Mention(
+        name, 0, "script", folder, runner, package or (f"./{folder}" if is_there and folder.strip("./") else "")
+    )

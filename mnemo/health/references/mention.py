@@ -1,6 +1,7 @@
 """A path or script as a text names it."""
 
 import re
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 # link: also an import. run: a file that a command needs. argument: any other word of a command.
@@ -8,9 +9,15 @@ Form = Literal["link", "code", "prose", "run", "argument", "tree", "script"]
 
 _NAME = r"(?:[\w@+.~%-]|\[[\w.\[\]-]+\]|\([\w.-]+\)(?=/)|(?<=/)\$(?=[a-z]))++"
 _PATH = re.compile(rf"/?{_NAME}(?:/{_NAME})*+/?")
-_PLACE_IN_FILE = re.compile(r"(?:#|::?[\w~]).*|:$")
+_PLACE_IN_FILE = re.compile(r"(?:#|::\w|:[\dL~]|(?<=\w):\w).*|:$")
 _WILDCARD = re.compile(r"[*{<]|\.\.\.(?!\w)|…")
 _MAX_CHARS = 300
+
+
+class Document(NamedTuple):
+    path: Path
+    text: str
+    base: str = ""  # the folder that it speaks for, from the top of the checkout
 
 
 class Mention(NamedTuple):
@@ -19,7 +26,7 @@ class Mention(NamedTuple):
     form: Form
     folder: str = ""  # where a `cd` leads, or the entries above it in a tree
     runner: str = ""  # of a script: npm, make and so on
-    package: str = ""  # the workspace that a script is asked of
+    package: str = ""  # the workspace that a script is asked of, by its name or as `./folder`
     is_partial: bool = False  # the folder that a pattern starts with
 
     @property

@@ -1,7 +1,7 @@
 """What a path's own words give away: a placeholder, a build product, a URL, a package or a branch."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from mnemo.health.references.mention import Form, Mention, extension
 
@@ -11,6 +11,8 @@ EXTENSIONS = frozenset(
     kts scala groovy gradle swift mm c h cc cpp hpp cs csproj sln slnx fs xaml razor dart ex exs erl hs ml clj lua zig
     nix tf hcl sol gd sh bash zsh fish ps1 bat cmake mk dockerfile pkl example sample template png svg jpg""".split()
 )
+# Kinds of file that people write. A data file that is named without a folder is as likely one that a program makes.
+WRITTEN = EXTENSIONS - {*"txt json jsonc json5 yaml yml toml ini cfg conf xml properties csv html png svg jpg".split()}
 _SOURCES = ("ts", "tsx", "js", "jsx", "mjs", "py", "md", "mdc", "vue", "svelte", "rs", "go", "rb", "php", "kt", "java")
 _BUILT = frozenset(
     """node_modules dist build out target bin obj coverage htmlcov vendor venv .venv env __pycache__ .next .nuxt .output
@@ -23,10 +25,17 @@ _PRIVATE = re.compile(
 _PLACEHOLDER = re.compile(
     r"(?i:(?<![a-z])(?:foo|bar|baz|qux|x{3,}|y{3,}|xyz|abc|n{3,}|my|your|some|path/to|filename|whatever|something)(?![a-z]))"
     r"|(?:^|/)(?:[Mm]y|[Yy]our|Some|Foo|New|Example)[A-Z]|Xxx|XX|Name(?:\.|/|$)|[-_]name\b|(?:^|/)(?:[a-zA-Z]|file\d?|name|example)(?:[./]|$)"
-    r"|(?:^|/)new[-_]|\[[\w-]+\]\.|[-_][NX]\b|(?:^|/)\.(?:test|spec|d|stories|module)\."
+    r"|(?:^|/)new[-_]|\[(?!id\]|slug\]|locale\])[\w-]+\]|[-_][NXx]\b|(?:^|/)\.(?:test|spec|d|stories|module)\."
 )
 _HOST = r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in|sh|rs|gov|edu|land)/|localhost|www\."
 _SYSTEM = r"/(?:home|Users|usr|etc|var|opt|tmp|dev|proc|sys|mnt|root|srv|Library|Applications|Volumes|workspaces?|path)(?:/|$)"
+_PRODUCT = (
+    r"(?:^|/)(?:(?i:node|next|nuxt|vue|react|express|three|chart|d3|nest|alpine)\.js$)|^[A-Z]\w*\.js$|^coverage\.py$"
+)
+_KIND_OF_FILE = (
+    r"[a-z\d]+\.js|(?:page|route|layout|loading|error|not-found|middleware|index|main|mod|lib|types|utils|conftest|setup"
+    r"|README|CLAUDE|AGENTS|GEMINI|SKILL|MEMORY)\.\w+"
+)
 _BRANCH = r"(?:origin|upstream|refs|feat|feature|fix|bugfix|hotfix|chore|release|refactor)/[^.]*$"
 
 
@@ -38,14 +47,21 @@ def is_foreign(path: str, form: Form) -> bool:
     return is_route and form != "tree"
 
 
-def could_be_path(path: str, mention: Mention) -> bool:
+def could_be_path(mention: Mention, extensions: Container[str]) -> bool:
     """Whether it is written as only a path would be, unlike `and/or` in prose or `user.name` in backticks."""
     if mention.form in ("link", "run", "tree"):
         return True
-    is_file = extension(path) in EXTENSIONS and not re.fullmatch(r"[A-Z]\w*\.js", path)
+    path = mention.written.replace("\\", "/")
+    is_file = extension(path) in EXTENSIONS and not re.search(_PRODUCT, path)
     if mention.form == "prose":
-        return is_file or (mention.written.endswith("/") and "/" in path)
-    return is_file or "/" in mention.written or bool(re.fullmatch(r"\.\w+(?:rc|ignore|rules)|[A-Z]\w+file", path))
+        is_choice = re.search(r"\w\.\w{1,4}/", path)
+        return not is_choice and (is_file or (mention.written.endswith("/") and not mention.is_partial))
+    return (
+        is_file
+        or "/" in path
+        or extension(path) in extensions
+        or bool(re.fullmatch(r"\.\w+(?:rc|ignore|rules)|[A-Z]\w+file", path))
+    )
 
 
 def spellings(path: str) -> Iterator[str]:
@@ -63,11 +79,28 @@ def spellings(path: str) -> Iterator[str]:
         yield from (f"{stem}.{each}.{ending}" for each in ("example", "sample", "template"))
 
 
-def is_generated(path: str, is_tracked: Callable[[str], bool]) -> bool:
+def is_generated(path: str, is_tracked: Callable[[str], object]) -> bool:
     """Whether it is private, or in a folder for build products and dependencies that this project does not commit."""
     parts = path.split("/")
     built = ("/".join(parts[: at + 1]) for at, name in enumerate(parts) if name in _BUILT)
     return bool(_PRIVATE.search(path)) or not all(map(is_tracked, built))
+
+
+def is_distinctive(name: str) -> bool:
+    """Whether a bare name means one file, and not a library, an ending or a kind of file that a framework has."""
+    return name[0].isalpha() and not re.fullmatch(_KIND_OF_FILE, name)
+
+
+def is_agent_setting(path: str) -> bool:
+    """Texts say what these are for whether or not the project has one."""
+    return bool(re.search(r"(?:^|/)\.(?:claude|cursor|codex|gemini|vscode|windsurf)/\w+\.(?:json|toml)$", path))
+
+
+def is_sample(folder: str) -> bool:
+    """Whether instructions in this folder are likely meant for a project that is made from it."""
+    return bool(
+        re.search(r"(?:^|/)_*(?:examples?|templates?|samples?|fixtures?|testdata|assets|scaffolds?)_*(?:/|$)", folder)
+    )
 
 
 def is_placeholder(path: str) -> bool:

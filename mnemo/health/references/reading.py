@@ -71,7 +71,7 @@ def _in_code(content: str, start: int) -> Iterator[Mention]:
     if " " in content:
         yield from commands.mentions(content, start, is_inline=True)
     elif re.search(r"[./]|file$", content):
-        word = content.removeprefix("@") if re.match(r"@[^/].*\.md[cx]?$", content) else content
+        word = content.removeprefix("@") if re.match(r"@\.\.?/|@[^/].*\.md[cx]?$", content) else content
         if mention := path_mention(word, start + len(content) - len(word), "code"):
             yield mention
 

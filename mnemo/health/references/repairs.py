@@ -10,7 +10,8 @@ from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.health.checkout import checkout_at
 from mnemo.health.findings import Repair
-from mnemo.health.references.judging import Document, Judge
+from mnemo.health.references.judging import Judge
+from mnemo.health.references.mention import Document
 from mnemo.health.references.rewriting import Edit, edits, rewritten
 from mnemo.hosts.claude import rules
 from mnemo.hosts.codex import agents_section

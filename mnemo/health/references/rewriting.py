@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from mnemo.health.references.judging import Dead
+from mnemo.health.references.mention import Mention
 
 _SAFE_IN_COMMANDS = r"[\w.@+][\w./@+-]*"
 _SAFE_IN_TEXT = r"[\w./@+\[\]()$-]+"
@@ -19,16 +20,18 @@ class Edit(NamedTuple):
 
 
 def edits(dead: Dead) -> list[Edit]:
-    """None if git knows no new path, or it cannot simply take the old one's place."""
+    """Empty if git knows no new path, or it cannot simply take the old one's place."""
     mention, text = dead.mention, dead.document.text
-    spelling = _spelling(dead)
-    if not (spelling and dead.old and dead.new):
+    if not (dead.former and dead.former.new):
+        return []
+    old, new = dead.former.old, dead.former.new
+    if not (spelling := _spelling(mention, text, old, new, dead.former.start)):
         return []
     found = [Edit(mention.start, mention.end, spelling)]
     # A link's label often repeats the path, or its last name.
     near = text[max(mention.start - 400, 0) : mention.start]
     if label := re.search(r"\[`?([^\[\]`\n]+?)/?`?\]\((?:mdc:|<)?$", near):
-        names = {posixpath.basename(dead.old): posixpath.basename(dead.new), dead.old: dead.new}
+        names = {posixpath.basename(old): posixpath.basename(new), old: new}
         names[mention.written.rstrip("/")] = spelling.rstrip("/")
         if label[1] in names:
             start = mention.start - len(near) + label.start(1)
@@ -45,19 +48,16 @@ def rewritten(text: str, changes: Iterable[Edit]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def _spelling(dead: Dead) -> str | None:
-    mention, text = dead.mention, dead.document.text
-    if not (dead.old and dead.new):
-        return None
+def _spelling(mention: Mention, text: str, old: str, new: str, folder: str) -> str | None:
     written = mention.written.replace("\\", "/")
-    path, start = posixpath.relpath(f"/{dead.new}", f"/{dead.start}"), ""
+    path, start = posixpath.relpath(f"/{new}", f"/{folder}"), ""
     if path.startswith("../"):
         if mention.form == "tree":
             return None  # the entry belongs under another branch
         is_relative = mention.form == "link" or mention.folder or written.startswith(("./", "../"))
-        path = path if is_relative and not written.startswith("/") else dead.new
+        path = path if is_relative and not written.startswith("/") else new
     if written.startswith("/"):
-        start = written.rstrip("/").removesuffix(dead.old) if written.rstrip("/").endswith(dead.old) else "/"
+        start = written.rstrip("/").removesuffix(old) if written.rstrip("/").endswith(old) else "/"
     elif not path.startswith("../") and (
         written.startswith("./") or (mention.form == "run" and "/" in written and "/" not in path)
     ):

@@ -3,13 +3,12 @@
 import json
 import posixpath
 import re
+from collections.abc import Sequence
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from mnemo.errors import MnemoError
 from mnemo.health.checkout import Checkout
 from mnemo.health.references.mention import Mention
-from mnemo.hosts.claude.rules import leaves_project
-from mnemo.textfile import read_text
 
 _FILES = {
     "make": ("Makefile", "GNUmakefile"),
@@ -19,6 +18,7 @@ _FILES = {
 }
 _PACKAGE_FILES = ("package.json", "package.yaml", "package.json5")
 _GENERATE_MAKEFILES = ("CMakeLists.txt", "configure.ac", "configure", "Makefile.am", "Makefile.in", "Makefile.PL")
+_COMPUTED_TARGET = r"[\w-]*+(?:%|\$[({]\w+[)}])[\w-]*|\.DEFAULT"
 _MAX_INCLUDES = 50
 
 
@@ -26,36 +26,42 @@ class Manifest(NamedTuple):
     path: str
     scripts: frozenset[str] | None = None  # None if there may be some that cannot be seen
     name: str = ""
-    programs: frozenset[str] = frozenset()  # what its dependencies may bring
+    dependencies: Sequence[str] = ()
 
 
 class Scripts:
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
         self._manifests: dict[tuple[str, ...], list[Manifest]] = {}
-        self._answers: dict[tuple[str, ...], list[Manifest]] = {}
+        self._answers: dict[tuple[str, ...], str | None] = {}
 
-    def lacking(self, mention: Mention, base: str) -> list[Manifest]:
-        """The files that should define a script, the nearest first; none if one of them does, or might."""
+    def lacking(self, mention: Mention, base: str) -> str | None:
+        """The nearest file that should define a script; None if any of them does, or might."""
         key = (mention.written, mention.runner, mention.folder, mention.package, base)
         if key not in self._answers:
             meant = self._meant(mention, base)
-            is_defined = any(self._may_define(each, mention) for each in meant)
-            self._answers[key] = [] if is_defined else sorted(meant, key=lambda each: _distance(each.path, base))
+            lacking = [] if any(self._may_define(each, mention) for each in meant) else meant
+            self._answers[key] = min((each.path for each in lacking), key=partial(_distance, base), default=None)
         return self._answers[key]
 
+    def is_dependency(self, path: str) -> bool:
+        """Whether a path starts with the name of a package that the project uses."""
+        return path.partition("/")[0] in self._dependencies
+
+    @cached_property
+    def _dependencies(self) -> set[str]:
+        return {name.lstrip("@").partition("/")[0] for each in self._all(_PACKAGE_FILES) for name in each.dependencies}
+
     def _meant(self, mention: Mention, base: str) -> list[Manifest]:
-        """Texts seldom say where a command is run, so unless one does, any package will do."""
-        found = self._all(_FILES.get(mention.runner, _PACKAGE_FILES))
-        if package := mention.package.strip("./"):
-            names = (lambda each: each.name, lambda each: each.name.rpartition("/")[2], _folder)
-            return next(filter(None, ([each for each in found if name(each) == package] for name in names)), [])
-        if mention.folder.strip("./"):
-            places = {posixpath.normpath(posixpath.join(start, mention.folder)) for start in (base, "")}
-            if not any(place in self._checkout.present for place in places):
-                return []
-            if mention.runner == "make" and not any(_folder(each) in places for each in found):
-                return []
+        """Texts seldom say where a command is run, so unless the command itself does, any package will do."""
+        found, package = self._all(_FILES.get(mention.runner, _PACKAGE_FILES)), mention.package
+        places = {posixpath.normpath(posixpath.join(start, package or mention.folder)) for start in (base, "")}
+        is_global = mention.runner == "yarn" and ":" in mention.written  # Yarn finds these in any workspace
+        if package and not (is_global and package.startswith("./")):
+            named = [each for each in found if package in (each.name, each.name.rpartition("/")[2])]
+            return named or [each for each in found if _folder(each) in places]
+        if mention.folder.strip("./") and places.isdisjoint(map(_folder, found)):
+            return []
         return found
 
     def _may_define(self, manifest: Manifest, mention: Mention) -> bool:
@@ -66,7 +72,11 @@ class Scripts:
             return any(posixpath.join(_folder(manifest), each) in present for each in (name, *_GENERATE_MAKEFILES))
         if name == "start" and posixpath.join(_folder(manifest), "server.js") in present:
             return True
-        return mention.runner in ("yarn", "bun", "pnpm") and name in manifest.programs
+        # These also run the programs that dependencies bring.
+        words = (
+            word for each in manifest.dependencies for word in (each.rpartition("/")[2], *re.split(r"[@/-]", each))
+        )
+        return mention.runner in ("yarn", "bun", "pnpm") and (name == "tsc" or name in words)
 
     def _all(self, names: tuple[str, ...]) -> list[Manifest]:
         if names not in self._manifests:
@@ -76,35 +86,30 @@ class Scripts:
         return self._manifests[names]
 
     def _read(self, path: str) -> Manifest:
+        if path.lower().endswith("makefile"):
+            return Manifest(path, self._targets(path))
+        if (text := self._checkout.text(path)) is None:
+            return Manifest(path)
+        if path.lower().endswith("justfile"):
+            return Manifest(path, _recipes(text))
         try:
-            if path.lower().endswith("makefile"):
-                return Manifest(path, self._targets(path))
-            if path.lower().endswith("justfile"):
-                return Manifest(path, _recipes(self._text(path)))
-            return _package(path, json.loads(self._text(path)))
-        except (OSError, MnemoError, ValueError, RecursionError):
+            return _package(path, json.loads(text))
+        except (ValueError, RecursionError):
             return Manifest(path)
 
-    def _text(self, path: str) -> str:
-        if leaves_project(self._checkout.top / path, self._checkout.top):
-            raise OSError(path)
-        return read_text(self._checkout.top / path)
-
     def _targets(self, path: str) -> frozenset[str] | None:
-        targets, files = set(), [path]
+        targets, files = set[str](), [path]
         for file in files:
-            text = self._text(file).replace("\\\n", " ")
+            text = self._checkout.text(file)
+            if text is None or "$(eval" in text or len(files) > _MAX_INCLUDES:
+                return None
+            text = text.replace("\\\n", " ")
             for names in re.findall(r"(?m)^[ \t]*[-s]?include +([^#\n]+)", text):
                 wanted = (name for name in names.split() if ".env" not in name)
                 files += (posixpath.normpath(posixpath.join(posixpath.dirname(path), name)) for name in wanted)
             for names in re.findall(r"(?m)^(?![\t#])([^:=#\n]++)::?+(?!=)", text):
                 targets.update(names.split())
-            is_computed = "$(eval" in text or any(
-                re.fullmatch(r"[\w-]*(?:%|\$[({]\w+[)}])[\w-]*|\.DEFAULT", name) for name in targets
-            )
-            if is_computed or len(files) > _MAX_INCLUDES:
-                return None
-        return frozenset(targets)
+        return None if any(re.fullmatch(_COMPUTED_TARGET, name) for name in targets) else frozenset(targets)
 
 
 def _package(path: str, content: Any) -> Manifest:
@@ -114,9 +119,7 @@ def _package(path: str, content: Any) -> Manifest:
     if not isinstance(content, dict):
         return Manifest(path)
     dependencies = keys("dependencies", "devDependencies", "bin")
-    programs = {word for name in dependencies for word in (*name.lstrip("@").split("/"), *re.split(r"[@/-]", name))}
-    programs |= {"tsc"} if "typescript" in programs else set()
-    return Manifest(path, frozenset(keys("scripts", "tasks")), str(content.get("name") or ""), frozenset(programs))
+    return Manifest(path, frozenset(keys("scripts", "tasks")), str(content.get("name") or ""), dependencies)
 
 
 def _recipes(text: str) -> frozenset[str] | None:
@@ -129,7 +132,7 @@ def _folder(manifest: Manifest) -> str:
     return posixpath.dirname(manifest.path)
 
 
-def _distance(path: str, base: str) -> tuple[bool, int]:
+def _distance(base: str, path: str) -> tuple[bool, int]:
     folder = posixpath.dirname(path)
     is_above = not folder or f"{base}/".startswith(f"{folder}/")
     return not is_above, -len(folder) if is_above else len(folder)

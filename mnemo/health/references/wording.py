@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -14,45 +15,57 @@ Verdict = Literal["", "doubtful", "absent"]
 
 _REACH = 400  # characters to each side
 _LINES_BACK = 40
+_SHARE_OF_TREE = 0.4
 _SENTENCE_END = r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!\bex)(?<!\bvs)[.!?](?:\*\*)?\s|[。！？]"
 _CODE = r"`[^`]*`|\]\([^)]*\)|[\w.-]*\w[/.]\w[\w/.-]+"  # its words are not the sentence's
 
+# The text says that it is not there, or may not be.
 _GONE = (
-    r"\b(?:removed|deleted|retired|dropped|gone|formerly|former|previously|no longer|used to|obsolete|renamed"
-    r"|superseded|replace[ds]|(?:was|were|been|got) (?:\w+ )?(?:moved|merged|split|folded)|(?:moved|migrated|ported"
-    r"|extracted|split) (?:out )?(?:from|of)|(?:not|n't|never) (?:\w+ )?(?:exists?|created|present|implemented|built|there)"
-    r"|non-?existent|not yet|(?:git-?)?ignored|untracked|(?:not|never) (?:be )?(?:committed|tracked|checked in|in (?:the |this )?(?:git|repo))"
-    r"|local[- ]only|if (?:\S+ ){0,4}(?:exists?|present|available|missing|absent)|(?:when|where|unless) (?:\S+ ){0,2}(?:exists?|present)"
+    r"\b(?:removed|deleted|retired|gone|former(?:ly)?|previously|no longer|obsolete|renamed|superseded|replaced"
+    r"|(?<!is )(?<!are )(?<!be )used to (?:be|live|have|hold)|(?:was|were|been|got) (?:\w+ )?(?:moved|merged|split|folded)"
+    r"|(?:not|n't|never) (?:\w+ )?(?:exists?|created|present|implemented)|n't exist|non-?existent|not yet"
+    r"|git-?ignored|untracked|(?:not|never) (?:be )?(?:committed|tracked|checked in|in (?:the |this )?(?:git|repo))"
+    r"|local[- ]only|(?:if|when|where|unless|whether) (?:(?:an?|the|it|they|one|file|is|are|already|§|or) )*(?:exists?|present|missing|absent)"
     r"|eliminad[oa]s?|removid[oa]s?|supprimée?s?|entfernt|gelöscht|no existe|não existe)\b"
     r"|已删除|已移除|不存在|废弃|削除|廃止|삭제|удал[её]н"
 )
 _DENIED = (
-    r"\b(?:no|not|never|without|instead of|rather than|old|legacy|was|nor|avoid|delete|remove|rm"
-    r"|(?:don't|do not|never) (?:\w+ )?(?:use|create|add|run|write|make|commit|introduce|recreate|put|import)\b[^,;]{0,40})"
-    r"[\s*:]+(?:(?:an?|the|any|separate|root|top-level|more) )*(?:§[\s,/]*(?:or |and )?)*[\s`*\[]*$"
+    r"(?:\b(?:no|not|never|without|instead of|rather than|old|was|nor|avoid|delete|remove|replaces"
+    r"|(?:moved|migrated|ported|extracted|split) (?:out |here )?(?:from|of)"
+    r"|(?:don't|do not|never)\W+(?:\w+ )?(?:use|create|add|run|write|make|commit|(?:re)?introduce|recreate|put)\b[^,;—(]{0,40})"
+    r"[\s*:]|不要[^，；]{0,20}|禁止[^，；]{0,20})[\s*:]*(?:(?:an?|the|any|separate|root|top-level|more) )*"
+    r"(?:§[\s,/、]*(?:or |and )?)*[\s`*\[]*$"
 )
+_TO_CREATE = r"\b(?:creates?|generates?|produces?)\W*(?:(?:an?|the|new|file|folder|directory|called|named)\W+)*$"
+_IS_GENERATED = r"^\W*(?:(?:file|folder|directory|which|is|are|gets?|will|be)\s+)*(?:(?:re|auto-?)?generated|created)\b(?! [a-z]{4})"
+_GONE_HEADING = r"\b(?:removed|deleted|retired|change ?log|recent changes)\b"
+
+# The text may be inventing it, or speaking of another place.
 _EXAMPLE = (
-    r"\b(?:e\.?g\b|ex[.:]|examples?|for instance|such as|like|say|sample|hypothetical|imagine|suppose|would|might|could"
-    r"|naming|named|names?|convention|\w+[-_ ]?case|format|ejemplos?|exemplos?|exemples?|z\. ?B|Beispiel|например|good|bad|wrong|correct)\b"
-    r"|例|比如|如[\s：:`§]|예[:시)]|[✅❌✓✗]"
+    r"\b(?:e\.?g\b|ex(?=[.:])|examples?(?! (?:of|in)\b)|for instance|such as|like|say|hypothetical|imagine|suppose|would|might|could"
+    r"|naming|named|(?:kebab|snake|camel|pascal)[-_ ]?case|ejemplos?|exemplos?|exemples?|z\. ?B|Beispiel|например|good|bad|wrong)\b"
+    r"|例|比如|如[\s：:`§]|예[:시)]|[❌✗]"
 )
 _MADE = (
     r"\b(?:creat(?:e[sd]?|ing)|(?:re|auto-?)?generat(?:e[sd]?|ing)|writ(?:es?|ten|ing)|sav(?:e[sd]?|ing)|outputs?|produce[sd]?"
-    r"|emit(?:s|ted)?|scaffold\w*|new|download\w*|install(?:s|ed)|cop(?:ies|ied)|artifacts?|runtime|temporary|cached?|logs? to"
-    r"|planned|future|todo|proposed|will|optional(?:ly)?|suggested|recommended|consider|cri(?:ar|e)|crear?|créer|erstell\w+)\b"
+    r"|emit(?:s|ted)?|scaffold\w*|new|download\w*|install(?:s|ed)|cop(?:ies|ied)|artifacts?|at runtime|temporary|cached?|logs? to"
+    r"|planned|future|todo|proposed|will|optional(?:ly)?|suggested|consider|cri(?:ar|e)|crear?|créer|erstell\w+)\b"
     r"|创建|新建|生成|输出|作成|出力|생성|созда|\[ \]"
 )
-_ADDED = r"\b(?:add|make|put|place|to|into|as)\s+(?:(?:an?|the|it|them) )?(?:file )?[`*]*$"
+_MADE_AFTER = (
+    r"\b(?:(?:re|auto-?)?generated|created?(?= (?:it|one|if|by|on|at|when|auto))|(?:is|are|be|gets?) (?:\w+ )?(?:created|written|produced)"
+    r"|outputs?|artifacts?|planned|future|todo|optional|if (?:needed|any)|to be)\b|\(new\b|生成|생성|反模式"
+)
+_ADDED = r"\b(?:add|make|into|as)\s+(?:(?:an?|the|it|them) )?(?:file )?[`*]*$"
 _ELSEWHERE = (
-    r"\b(?:upstream|sibling|external|third-party|(?:other|another|separate|their|target|consumer|consuming|downstream|user's|parent)"
-    r" (?:\S+ )?(?:repo|repos|repository|project|package|app)s?|(?:in|from|of) (?:the )?(?!this|the|our)\S+ (?:repo|repository)\b(?! root)"
-    r"|branch(?:es)?|bucket|container|endpoints?|url|node_modules)\b|https?://"
+    r"\b(?:upstream|sibling|(?:other|another|separate|their|target|consumer|consuming|downstream|user's|parent|external)"
+    r" (?:\S+ )?(?:repo|repository|repositorie|project)s?|(?:in|from|of) (?:the )?(?!this|the|our)\S+ (?:repo|repository)\b(?! root)"
+    r"|branch(?:es)?|bucket|in(?:side)? the (?:container|image|archive)|node_modules)\b"
 )
 _DOUBTFUL_HEADING = (
-    r"\b(?:examples?|naming|templates?|planned|future|roadmap|todo|proposed|recommended|suggested|outputs?|generated|creating|new"
-    r"|anti-?patterns?|target)\b|示例|命名"
+    r"\b(?:examples?|naming|planned|future|roadmap|todo|proposed|recommended|suggested|outputs?|generated"
+    r"|anti-?patterns?|target)\b|示例|命名|反模式"
 )
-_GONE_HEADING = r"\b(?:removed|deleted|retired|change ?log|history|recent changes)\b"
 
 
 class Context(NamedTuple):
@@ -67,30 +80,43 @@ class Wording:
         self._text = text
 
     def verdict(self, mention: Mention) -> Verdict:
-        before, after, lead, heading = self.context(mention)
+        before, after, lead, heading = self._context(mention)
         near = f"{before[-120:]} § {after[:100]}"
         if _says(_GONE, near) or _says(_DENIED, before[-100:]) or _says(_GONE, lead) or _says(_GONE_HEADING, heading):
             return "absent"
-        if re.search(r"~~[`\[]*$", before) or re.match(r"[`*]*\s*(?:→|->|=>)\s*§", after):
+        if re.search(r"~~[`\[]*$", before) or (
+            re.match(r"[`*]*\s*(?:→|->|=>)\s*§", after) and "copy" not in before.lower()
+        ):
+            return "absent"
+        if mention.form != "script" and (_says(_TO_CREATE, before[-60:]) or _says(_IS_GENERATED, after[:60])):
             return "absent"
         if mention.form == "script":
             return (
                 "doubtful" if _says(r"\b(?:e\.g|example|such as|planned|future|add|if)\b", f"{lead} {before}") else ""
             )
         introduction = f"{lead} {before}"
-        is_doubtful = (
-            _says(_EXAMPLE, introduction)
-            or _says(_MADE, f"{introduction} {after[:80]}")
+        if _says(_EXAMPLE, introduction):
+            return "doubtful"
+        is_doubtful = mention.form != "link" and (
+            _says(_MADE, introduction)
+            or _says(_MADE_AFTER, after[:80])
             or _says(_ELSEWHERE, f"{introduction} {after[:60]}")
             or _says(_DOUBTFUL_HEADING, heading)
-            or (mention.form != "link" and _says(_ADDED, before[-40:]))
+            or _says(_ADDED, before[-40:])
         )
         return "doubtful" if is_doubtful else ""
 
-    def line_of(self, mention: Mention) -> Line:
-        return self._lines[self._place(mention.start)]
+    def is_drawn_among(self, mention: Mention, others: Sequence[int]) -> bool:
+        """Whether its tree is of this project, since a good part of its lines have one of these sorted offsets."""
+        start, end = span_at(self._blocks, mention.start) or (0, 0)
+        count = bisect_right(others, end) - bisect_right(others, start)
+        is_root = self._place(mention.start) == self._place(start) + 1 and not mention.folder
+        return not is_root and count >= max(2, (self._place(end) - self._place(start)) * _SHARE_OF_TREE)
 
-    def context(self, mention: Mention) -> Context:
+    def line_of(self, mention: Mention) -> int:
+        return self._lines[self._place(mention.start)].number
+
+    def _context(self, mention: Mention) -> Context:
         at = self._place(mention.start)
         line, text = self._lines[at], self._text
         first = last = at
