@@ -19,6 +19,10 @@ _FIELD = (
     r"|mistake|correction|rule|prevention|summary|details|what (?:happened|went wrong)|how to apply|date|impact"
     r"|takeaway|examples?|suggested action|pattern)\W*"
 )
+_ABOUT_THE_FILE = (
+    r"(?i)\b(?:this (?:file|doc\w*|list|page|log)|learn\w+|lessons|found out|notes|gotchas|things|entries|read this"
+    r"|newest|append)\b"
+)
 _GENERAL = r"(?i)\W*(?:(?:key|my|our|the|project|general|misc|other) )?(?:learnings|lessons(?: learn\w+)?|notes|til"
 _GENERAL += r"|gotchas|tips|findings|takeaways|entries|log|general|misc\w*|memory(?: index)?)?(?:\.md)?\W*"
 
@@ -116,7 +120,9 @@ def _items(
             lead_in = "" if re.fullmatch(_GENERAL, text) else text.strip("*_: ")
             continue
         lead_in = lead_in if item.marker else ""
-        is_framing = (top and at < first_listed) or (not item.marker and re.match(r"(?i)\W*last updated", text))
+        is_framing = (top and at < first_listed and re.search(_ABOUT_THE_FILE, text)) or (
+            not item.marker and re.match(r"(?i)\W*last updated", text)
+        )
         yield Learning(
             text,
             item.line,

@@ -58,9 +58,12 @@ class Recorder:
 
     def is_new(self, record: Record) -> bool:
         try:
-            return bool(self._standing(record).new_text)
+            standing = self._standing(record)
         except MnemoError:
             return False
+        self._job.ledger.add(*standing.keys)  # so that a repeat within the source is not counted
+        # mnemo's own copy is better taken from its vault, even if that is another one.
+        return bool(standing.new_text) and not (record.saved_as and record.saved_as in self._vaults)
 
     def take(self, record: Record) -> bool:
         """Whether it added anything."""
@@ -86,7 +89,9 @@ class Recorder:
         steps, root = self._job.change.steps, self._index.root
         if not self._job.change.dry_run:
             paths = {getattr(step, "to", step.path) for step in steps if step.root}
+            progress, self._index.progress = self._index.progress, None  # the import's own bar stays
             self._index.update(path.relative_to(root).as_posix() for path in paths)
+            self._index.progress = progress
         steps.clear()
         self._unindexed.clear()
         self._mocs.clear()
@@ -126,12 +131,14 @@ class Recorder:
 
     def _was_saved_here(self, memory_id: str | None) -> bool:
         """Whether this vault has that memory, or had it until someone deleted it."""
-        return bool(memory_id and (self._index.with_id(memory_id) or memory_id in self._saved_here))
+        root = str(self._index.root)
+        return bool(memory_id and (self._index.with_id(memory_id) or root in self._vaults.get(memory_id, ())))
 
     @cached_property
-    def _saved_here(self) -> set[str]:
-        root = str(self._index.root)
-        return {subject for (_, subject), steps in recorded_steps().items() if steps[0].get("root") == root}
+    def _vaults(self) -> dict[str, set[str]]:
+        """By memory: where the journal says that its note was written."""
+        steps = recorded_steps().items()
+        return {subject: {step.get("root", "") for step in own} for (name, subject), own in steps if name == VAULT}
 
     def _id(self, record: Record) -> str:
         """The same on every run and machine."""
@@ -174,7 +181,8 @@ class Recorder:
         kind = request.options.get("kind")
         routing = Routing(kind if kind and kind not in ("rule", "noop") else classify(request.text).recall_kind)
         memory = build_memory(request, routing, self._job.workspace.at(project), self._index)
-        (properties, files), hidden = masked((record.properties, record.files))
+        stated = {name: value for name, value in record.properties.items() if value}
+        (properties, files), hidden = masked((stated, record.files))
         self._job.masked += hidden
         return replace(
             memory,

@@ -6,14 +6,14 @@ from mnemo.errors import MnemoError
 from mnemo.imports.base import Format
 from mnemo.imports.sources import claude_mem, claude_memory, copilot, cursor, markdown, mcp_memory, vault
 
-# In the order in which they are tried on a path: the more particular first.
+# In the order in which they are tried on a path.
 FORMATS: dict[str, Format] = {
+    "vault": vault,
     "cursor": cursor,
     "copilot": copilot,
     "claude-mem": claude_mem,
     "mcp-memory": mcp_memory,
     "claude-memory": claude_memory,
-    "vault": vault,
     "markdown": markdown,
 }
 _ALSO_CALLED = {

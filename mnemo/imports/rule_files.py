@@ -16,14 +16,15 @@ from mnemo.errors import MnemoError, describe
 from mnemo.hosts import agent_files, instructions
 from mnemo.hosts.claude import globs, loading, rules
 from mnemo.hosts.claude.rule_header import read_header, render_header
+from mnemo.hosts.claude.rules import RuleFile
 from mnemo.hosts.other_rules import OtherRule
 from mnemo.hosts.registry import all_hosts
 from mnemo.imports.base import Bad, Copy, Item, Job, Reading, Record, shown_path
 from mnemo.imports.ledger import key
 from mnemo.markdown import frontmatter
 from mnemo.masking.secrets import mask
-from mnemo.memory import fingerprint
 from mnemo.projects import Project
+from mnemo.search.documents import masked_digest
 from mnemo.text.titles import slugify
 from mnemo.textfile import read_any, size_label
 from mnemo.vault.files import modified_on
@@ -37,6 +38,7 @@ class Agent(NamedTuple):
     pattern: str  # of its files, from the top of a checkout
     endings: tuple[str, ...]  # of their names
     parse: Callable[[str, Path, Path], OtherRule]
+    remark: str = ""  # for whoever has imported its rules
 
 
 def recognises(agent: Agent, path: Path, folder: str) -> bool:
@@ -79,9 +81,7 @@ class _Copier:
         self._top = top = self._project.worktree
         self._own = [rule for rule in rules.all_rules(top, git.list_files(top)) if rule.loads]
         self._always = {each for loaded in loading.at_start(self._project) for each in loaded.rule.keys}
-        self._by_origin = {
-            read_header(read_any(rule.path)).properties.get(ORIGIN, ""): rule.path for rule in self._own if rule.is_utf8
-        }
+        self._by_origin = {str(read_header(read_any(own.path)).properties.get(ORIGIN)): own for own in self._own}
         self._always_on_bytes = 0
         self._warning = ""
 
@@ -102,9 +102,15 @@ class _Copier:
             source, parts = f"{self._agent.name}, {where}", re.split(r"\n{2,}", rule.body.strip())
             self._job.warnings.append("rules that load only on request are kept as notes, which recall finds")
             return Record(where, rule.body, source, date, title, name=f"{self._project.name}/{where}", parts=parts)
-        entered = key(self._project.root, where, fingerprint(mask(text)[0]))
-        is_new = entered not in self._job.ledger and not self._is_loaded(rule)
-        return Copy(where, entered, is_new, partial(self._write, rule, where, date))
+        if rule.scope and not globs.is_scoped(rule.scope):
+            return Bad(where, f"its globs ({', '.join(rule.paths)}) would load it everywhere; correct them")
+        earlier = self._by_origin.get(where)
+        path = earlier.path if earlier else _free_path(rule.base / rules.RULES_FOLDER, _stem(path), self._agent.name)
+        entered, (text, hidden) = key(self._project.root, where, masked_digest(text)), _render(rule, path, where, date)
+        copy = rules.parse_rule(text, path, rule.base)
+        is_there = (earlier.paths, earlier.body) == (copy.paths, copy.body) if earlier else self._is_loaded(rule)
+        is_new = entered not in self._job.ledger and not is_there
+        return Copy(where, entered, is_new, partial(self._write, rule.path, copy, text, hidden))
 
     def _is_loaded(self, rule: OtherRule) -> bool:
         """Whether Claude Code is already told all of it, for the same files."""
@@ -112,42 +118,30 @@ class _Copier:
         covering = (own for own in self._own if own.base == rule.base and not keys.isdisjoint(own.keys))
         return keys <= {each for own in covering if globs.covers(own.paths, rule.scope) for each in own.keys}
 
-    def _write(self, rule: OtherRule, where: str, date: str) -> bool:
-        job, folder = self._job, rule.base / rules.RULES_FOLDER
-        if rules.leaves_project(folder, self._top):
-            raise MnemoError(f"{folder} is a symlink to outside the project; make it a real folder")
-        if rule.scope and not globs.is_scoped(rule.scope):
-            raise MnemoError(f"its globs ({', '.join(rule.paths)}) would load it everywhere; correct them")
-        earlier = self._by_origin.get(where)
-        path = earlier or _free_path(folder, _stem(rule.path), self._agent.name)
-        body = _with_links_from(path.parent, rule).strip("\n")
-        # Cursor's `@file` only mentions a file, but Claude Code would send it in every session.
-        body = instructions.escape(body) if instructions.imports(body) else body
-        (body, in_body), (description, in_header) = mask(body), mask(rule.description)
-        origin = {"description": description or None, ORIGIN: where, "date": datetime.date.fromisoformat(date)}
-        header = render_header(rule.scope).removesuffix("---\n") or "---\n"
-        text = header + frontmatter.render(origin).removeprefix("---\n") + f"\n{body}\n"
-        if earlier and (current := read_any(earlier)) != text and key(earlier, current) not in job.ledger:
-            if rules.parse_rule(current, path, rule.base)[2:4] == rules.parse_rule(text, path, rule.base)[2:4]:
-                return False
-            raise MnemoError(f"it differs from {shown_path(path, self._project)}, which may be edited; merge by hand")
+    def _write(self, source: Path, copy: RuleFile, text: str, hidden: int) -> bool:
+        job, path = self._job, copy.path
+        if rules.leaves_project(path, self._top) or path.parent.resolve() == source.parent.resolve():
+            raise MnemoError(f"{path.parent} is a link to the source, or out of the project; make it a real folder")
 
-        def planner(plan: Plan) -> bool:
+        def planner(plan: Plan) -> None:
+            if (current := plan.read(path)) not in (None, text) and key(path, current) not in job.ledger:
+                raise MnemoError(
+                    f"it differs from {shown_path(path, self._project)}, which may be edited; merge by hand"
+                )
             plan.write(path, text)
-            is_changed = bool(plan.steps)
             job.warnings += (warning for host in all_hosts() for warning in host.plan_rules(plan, self._top))
-            return is_changed
+            if any(step.path.resolve() == source.resolve() for step in plan.steps):
+                raise MnemoError("it is a link to a file that mnemo writes the rules to; there is no need to import it")
 
         with job.change.about(backend=RULE_HOMES[0]):
-            if not job.change.apply(planner):
-                return False
+            job.change.apply(planner)
         job.ledger.add(key(path, text))
-        job.rules, job.masked = job.rules + 1, job.masked + in_body + in_header
-        written = rules.parse_rule(text, path, rule.base)
-        job.warnings += (f"{path.name}, line {fault.line}: {fault.message}" for fault in written.faults)
-        self._own.append(written)
-        if not rule.scope and rule.base == self._top:
-            self._warn_of_size(len(body.encode("utf-8", "replace")))
+        job.rules, job.masked = job.rules + 1, job.masked + hidden
+        job.warnings += (f"{path.name}, line {fault.line}: {fault.message}" for fault in copy.faults)
+        job.warnings += filter(None, [self._agent.remark])
+        self._own.append(copy)
+        if not copy.paths and copy.base == self._top:
+            self._warn_of_size(len(copy.body.encode("utf-8", "replace")))
         return True
 
     def _warn_of_size(self, size: int) -> None:
@@ -158,6 +152,17 @@ class _Copier:
             "`mnemo rules split` can scope them"
         )
         self._job.warnings[:] = [*warnings, self._warning]
+
+
+def _render(rule: OtherRule, path: Path, where: str, date: str) -> tuple[str, int]:
+    """The text of its copy at `path`, and how many secrets were masked."""
+    body = _with_links_from(path.parent, rule).strip("\n")
+    (body, in_body), (description, in_header) = mask(body), mask(rule.description)
+    # Cursor's `@file` only mentions a file, but Claude Code would send it in every session.
+    body = instructions.escape(body) if instructions.imports(body) else body
+    origin = {"description": description or None, ORIGIN: where, "date": datetime.date.fromisoformat(date)}
+    header = render_header(rule.scope).removesuffix("---\n") or "---\n"
+    return header + frontmatter.render(origin).removeprefix("---\n") + f"\n{body}\n", in_body + in_header
 
 
 def _stem(path: Path) -> str:

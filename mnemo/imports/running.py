@@ -27,7 +27,7 @@ from mnemo.workspace import Workspace
 
 ACTION = "import"
 
-_BATCH = 250  # records that are listed, indexed and entered in the ledger together
+_BATCH = 200  # records that are listed, indexed and entered in the ledger together
 _SHOWN_EVERY = 25
 
 
@@ -102,10 +102,10 @@ def discover(
     workspace: Workspace, *, project: str | None = None, all_projects: bool = False, again: bool = False
 ) -> list[Found]:
     """The sources of this project that hold something new. It changes nothing."""
-    found, ledger = [], Ledger(workspace.index().root, again=again)
-    workspace = workspace.at(workspace.project_for(project))
+    found, workspace = [], workspace.at(workspace.project_for(project))
     for name, source in FORMATS.items():
         for path in {os.path.realpath(each): each for each in source.find(workspace) if os.path.exists(each)}.values():
+            ledger = Ledger(workspace.index().root, again=again)
             job = Job(workspace, path, workspace.change(ACTION, "", dry_run=True), ledger, project, all_projects)
             with suppress(MnemoError, OSError):  # importing it would say why
                 if count := sum(_new_ones(Recorder(job, name), source.read(job))):

@@ -17,12 +17,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import mnemo
-from scripts.bench import agent, health, scenarios, scope, vaults
+from scripts.bench import agent, health, importing, scenarios, scope, vaults
 from scripts.bench.process import BenchmarkError
 from scripts.bench.report import report
 from scripts.bench.scenarios import PEERS, Bench, Row, floors
 
-GROUPS = {**scenarios.GROUPS, **health.GROUPS, **agent.GROUPS, **scope.GROUPS}
+GROUPS = {**scenarios.GROUPS, **health.GROUPS, **agent.GROUPS, **scope.GROUPS, **importing.GROUPS}
 
 
 def positive(text: str) -> int:
@@ -109,7 +109,7 @@ def measure(row: Row, number: int) -> None:
         return
     row.peak_bytes = row.peak_bytes or run.peak_bytes
     if not warm_up:
-        row.seconds.append(run.seconds)
+        row.seconds.append(run.processor_seconds if row.by_processor else run.seconds)
 
 
 def main() -> int:

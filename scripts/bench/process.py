@@ -27,6 +27,7 @@ class Run(NamedTuple):
     seconds: float
     stdout: str
     peak_bytes: int | None
+    processor_seconds: float
 
 
 class Sandbox:
@@ -55,13 +56,18 @@ class Sandbox:
 
     def run(self, command: Command, stdin: str = "", sample_memory: bool = False) -> Run:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        start = time.perf_counter()
+        start, used = time.perf_counter(), _used_by_children()
         with self._started(command, **pipes) as process, _sampled(process.pid, sample_memory) as samples:
             stdout, stderr = process.communicate(stdin.encode())
             seconds = time.perf_counter() - start
         if process.returncode:
             raise _failure(command, f"exited with {process.returncode}", stderr or stdout)
-        return Run(seconds, stdout.decode(errors="replace"), max(samples, default=0) or None)
+        return Run(
+            seconds,
+            stdout.decode(errors="replace"),
+            max(samples, default=0) or None,
+            _used_by_children() - used or seconds,
+        )
 
     @contextlib.contextmanager
     def resident(self, command: Command, ready: str) -> Iterator[subprocess.Popen]:
@@ -90,6 +96,12 @@ class Sandbox:
                     else:
                         child.kill()
                     child.wait()
+
+
+def _used_by_children() -> float:
+    """The processor time of those that have ended. Windows does not tell."""
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def tree_memory(leader: int) -> int:

@@ -40,7 +40,7 @@ def _cells(row: Row, measured: dict[str, Row]) -> Sequence[str]:
     rivals = [other for other in measured.values() if other.peer and not row.peer and other.task == row.task]
     return (
         row.name,
-        f"{seconds:.3f} s",
+        f"{seconds:.3f} s" + " of processor time" * row.by_processor,
         f"{min(row.seconds):.3f}–{max(row.seconds):.3f}",
         str(len(row.seconds)),
         f"{seconds / median(floor.seconds):.2f}× {floor.name}" if floor else "",

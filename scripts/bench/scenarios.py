@@ -45,6 +45,7 @@ class Row:
     max_runs: int | None = None
     slow: bool = False  # no warm-up: memory is sampled in the first timed run
     watched: bool = False
+    by_processor: bool = False  # its time is the processor's, which other work on the machine disturbs less
     seconds: list[float] = field(default_factory=list)
     peak_bytes: int | None = None
     failure: str | None = None

@@ -138,7 +138,7 @@ def _observation(row: Row, record: Record, job: Job) -> Record:
         title=title,
         kind=kind,
         files=[file for path in paths if record.project and (file := _in_project(path, record.project))],
-        properties={"concepts": concepts or None, "private": row["type"] == "sensitive" or None},
+        properties={"concepts": concepts, "private": row["type"] == "sensitive"},
         saved_as=saved_as,
     )
 
@@ -158,7 +158,7 @@ def _is_ours(name: str, job: Job) -> bool:
 
 def _project(name: str, job: Job) -> Project:
     here, name = job.workspace.project, name.partition("/")[0] or name
-    if name.casefold() in (here.root.name.casefold(), (job.project or "").casefold()):
+    if name.casefold() == here.root.name.casefold():
         return here
     root = known_project(None, name)
     return find_project(root) if root else Project(name, f"name:{name}", here.root, here.worktree, here.cwd)

@@ -32,10 +32,10 @@ _TITLE_CHARS = 100
 
 def recognises(path: Path) -> bool:
     folder = _folder(path)
-    is_named = folder.name == "memory" or (folder / INDEX_NAME).is_file()
-    if not folder.is_dir() or (folder / ".obsidian").is_dir():
-        return False
-    return is_named or any(map(_has_the_hosts_header, topics.files(folder)[:3]))
+    if not folder.is_dir() or (folder / ".git").exists():  # a repository may have a MEMORY.md of its own
+        return folder.name == "memory" and folder.is_dir()
+    is_named = folder.name == "memory" or (path.is_dir() and (folder / INDEX_NAME).is_file())
+    return is_named or any(map(_has_the_hosts_header, sorted(folder.glob("*.md"))[:5]))
 
 
 def find(workspace: Workspace) -> list[Path]:
@@ -58,7 +58,7 @@ def read(job: Job) -> Reading:
             record = record._replace(
                 properties={"private": is_private(frontmatter.split(text), job.workspace.config) or None}
             )
-            items += _index_prose(text, record) if path.name == INDEX_NAME else [_topic(text, record, project)]
+            items += _index_prose(text, record) if path.name == INDEX_NAME else [_topic(text, record, folder)]
         except (OSError, MnemoError) as error:
             items.append(Bad(where, describe(error)))
     named = {link_key(each.where): each for each in items if isinstance(each, Record) and each.name}
@@ -87,7 +87,7 @@ def _project(folder: Path, here: Project) -> Project:
     return here if root == here.root else find_project(root)
 
 
-def _topic(text: str, record: Record, project: Project) -> Item:
+def _topic(text: str, record: Record, folder: Path) -> Item:
     topic, header = topics.parse(text), frontmatter.split(text).properties
     body = topic.body if topic.body.strip() else topic.description
     if not body:
@@ -111,7 +111,7 @@ def _topic(text: str, record: Record, project: Project) -> Item:
         },
         recalled_as=[body],
         saved_as=topic.id,
-        name=f"{project.name}/{record.where}",
+        name=f"{folder.parent.name}/{record.where}",
         parts=[part for part in re.split(r"\n{2,}", body) if part.strip()],
     )
 

@@ -10,7 +10,8 @@ from mnemo.workspace import Workspace
 TITLE = "Copilot's instructions"
 
 _ENDINGS = (".instructions.md", "copilot-instructions.md")
-_AGENT = rule_files.Agent("copilot", copilot.RULE_FILE, _ENDINGS, copilot.parse_rule)
+_TWICE = "Copilot also reads .claude/rules/, so it has these rules twice until you delete its own files"
+_AGENT = rule_files.Agent("copilot", copilot.RULE_FILE, _ENDINGS, copilot.parse_rule, _TWICE)
 
 
 def recognises(path: Path) -> bool:

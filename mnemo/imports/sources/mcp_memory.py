@@ -58,6 +58,8 @@ def find(workspace: Workspace) -> Iterator[Path]:
 
 
 def read(job: Job) -> Reading:
+    if job.path.is_dir():
+        raise MnemoError(f"{job.path} is a folder; give the server's file, such as memory.jsonl")
     entities: dict[str, _Entity] = {}
     bad = []
     for number, value in _values(read_any(job.path, _MAX_BYTES)):

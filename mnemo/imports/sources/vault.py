@@ -17,6 +17,7 @@ from mnemo.backends.base import Listing
 from mnemo.backends.registry import VAULT
 from mnemo.changes.plan import Plan, free_name
 from mnemo.errors import MnemoError, describe
+from mnemo.hosts.claude.memory_index import INDEX_NAME
 from mnemo.hosts.claude.rules import leaves_project
 from mnemo.imports.base import Bad, Copy, Item, Job, Reading
 from mnemo.imports.ledger import key
@@ -31,7 +32,7 @@ from mnemo.vault import files
 from mnemo.vault.lifecycle import lifecycle_of, read_lifecycle
 from mnemo.vault.links import scan
 from mnemo.vault.location import default_vault
-from mnemo.vault.note import Note, parse_note, stem
+from mnemo.vault.note import Note, is_curated, parse_note, stem
 from mnemo.vault.resolve import choose, link_key
 from mnemo.vault.settings import read_settings
 from mnemo.workspace import Workspace
@@ -54,11 +55,12 @@ class _File(NamedTuple):
 
 
 def recognises(path: Path) -> bool:
-    if not path.is_dir() or (path / ".obsidian").is_dir() or path == default_vault():
+    is_a_memory_folder = path.name == "memory" and (path / INDEX_NAME).exists()
+    if not path.is_dir() or path == default_vault() or ((path / ".obsidian").is_dir() and not is_a_memory_folder):
         return path.is_dir()
     for name in sorted(name for name in files.walk(path) if name.endswith(".md"))[:_SAMPLED]:
         with suppress(OSError, MnemoError):
-            if re.search(r"(?m)^id: *[\"']?[0-9a-f]{8}-", frontmatter.split(read_any(path / name)).raw):
+            if is_curated(frontmatter.split(read_any(path / name)).properties):
                 return True
     return False
 
@@ -160,9 +162,22 @@ class _Copier:
             project = note.scalar("project")
             alike = [each for each in alike if each.digest == digest and not lifecycle(each).superseded_by]
             same = next((each for each in alike if not memory_id or each.project in (None, project)), None)
-        if same or file.key in self._job.ledger:
-            return file._replace(path=same.path if same else wanted)
+        there = same.path if same else None
+        if not there and (self._job.is_resumed or file.key in self._job.ledger):
+            there = self._earlier_copy(path, wanted)
+        if there and self._job.is_resumed:
+            self._job.ledger.add(file.key)
+        if there or file.key in self._job.ledger:
+            return file._replace(path=there or wanted)
         return file._replace(path=self._free(wanted), is_new=True)
+
+    def _earlier_copy(self, path: str, wanted: str) -> str | None:
+        """A note without an id is known by its time, which its copy was given."""
+        time = (self._source / path).stat().st_mtime_ns
+        for name in (wanted, *(f"{wanted[:-3]} ({number}){wanted[-3:]}" for number in range(2, 10))):
+            if (status := files.file_status(str(self._index.root / name))) and status.st_mtime_ns == time:
+                return name
+        return None
 
     def _free(self, wanted: str) -> str:
         """A name that this vault does not have in any folder, so that its own links keep their meaning."""

@@ -1,0 +1,72 @@
+from mnemo.hosts.claude import loading, rules
+from mnemo.projects import find_project
+from tests.support.world import properties_of, snapshot, write_files
+
+TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
+BODY = "# Billing\n\n- Keep amounts in cents.\n\n## Example\n\n```py\n@dataclass\nclass Price: ...\n```\n"
+CURSOR = {
+    ".cursor/rules/billing.mdc": f"---\ndescription: Money: the basics\nglobs: src/billing/**,*.sql\n---\n{BODY}",
+    ".cursor/rules/tone.mdc": f"---\nalwaysApply: true\n---\nSee @README.md, [this](mdc:db/schema.sql). Use {TOKEN}\n",
+    ".cursor/rules/release.mdc": "---\ndescription: How to cut a release\nalwaysApply: false\n---\nTag it, and wait.\n",
+    ".cursor/rules/empty.mdc": "---\nalwaysApply: true\n---\n",
+    "web/.cursor/rules/ui.mdc": "---\nglobs: *.ts\n---\nName components after what they show.\n",
+}
+
+
+def loaded_for(path):
+    return {each.path.name for each in loading.for_file(find_project(), path)}
+
+
+def test_cursors_rules_stay_whole_and_load_when_they_did(world, repo, run, notes):
+    before = snapshot(write_files(repo, CURSOR))
+    (found,) = run("import")["sources"]
+    assert (found["count"], found["command"]) == (4, "mnemo import . --from cursor")
+    result = run("import", ".", "--from", "cursor")
+    assert (result["imported"], result["rules"], result["masked"], len(result["errors"])) == (4, 3, 1, 1)
+    billing, tone = (repo / ".claude/rules" / name for name in ("billing.md", "tone.md"))
+    assert billing.read_text().endswith(f"---\n\n{BODY}")
+    assert properties_of(billing)["imported_from"] == ".cursor/rules/billing.mdc"
+    assert "[this](../../db/schema.sql)" in tone.read_text() and not rules.read_rule(tone, repo).imports
+    assert loaded_for(repo / "src/billing/sign.py") == loaded_for(repo / "db/schema.sql") == {"billing.md", "tone.md"}
+    assert loaded_for(repo / "web/app.ts") == {"ui.md", "tone.md"}
+    assert loaded_for(repo / "lib/src/billing/a.ts") == {"tone.md"}
+    assert list(notes()) == ["How to cut a release"]
+    assert run("import", ".cursor/rules")["change"] is None
+    run("undo")
+    assert (snapshot(repo), world.notes()) == (before, [])
+
+
+def test_a_changed_rule_is_updated_unless_its_copy_was_edited(repo, run):
+    source, copy = repo / ".cursor/rules/billing.mdc", repo / ".claude/rules/billing-cursor.md"
+    write_files(repo, {**CURSOR, ".claude/rules/billing.md": "Sign every invoice.\n"})
+    run("import", source)
+    source.write_text(source.read_text().replace("cents", "mills"))
+    assert run("import", source)["imported"] == 1 and "mills" in copy.read_text()
+    copy.write_text(copy.read_text().replace("mills", "pence"))
+    assert run("import", source)["errors"] == []
+    source.write_text(source.read_text().replace("mills", "euros"))
+    assert "merge by hand" in run("import", source, code=1)["errors"][0]["reason"]
+    assert "pence" in copy.read_text()
+
+
+def test_copilots_instructions_keep_scope_and_links_and_do_not_repeat_claude_md(repo, run):
+    files = {
+        "CLAUDE.md": "# Shop\n\n- Write short commits.\n",
+        ".github/copilot-instructions.md": "# For Copilot\n\n- Write short commits.\n",
+        ".github/instructions/v1/api.instructions.md": '\ufeff---\r\napplyTo: "src/api/**, db/*.sql"\r\n---\r\n'
+        "Follow [the schema](../../../db/schema.sql).\r\n",
+    }
+    result = run("import", write_files(repo, files) / ".github")
+    assert (result["imported"], result["skipped"]) == (1, 1)
+    assert loaded_for(repo / "src/api/orders.py") - loaded_for(repo / "web/app.ts") == {"api.md"}
+    assert (repo / ".claude/rules/api.md").read_text().endswith("\nFollow [the schema](../../db/schema.sql).\n")
+
+
+def test_nothing_is_read_or_written_through_a_link_that_leaves_the_repository(world, repo, run):
+    outside = write_files(world.base / "outside", {"far.mdc": "---\nalwaysApply: true\n---\nFar away.\n"})
+    write_files(repo, CURSOR)
+    (repo / ".cursor/rules/far.mdc").symlink_to(outside / "far.mdc")
+    (repo / ".claude").symlink_to(outside)
+    for name in ("far", "billing"):
+        assert "link" in run("import", f".cursor/rules/{name}.mdc", code=1)["errors"][0]["reason"]
+    assert list(snapshot(outside)) == ["far.mdc"]
