@@ -5,7 +5,7 @@ import hashlib
 import os
 import time
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from enum import Enum
 from pathlib import Path
@@ -46,6 +46,7 @@ class Action(Enum):
     SUPERSEDE = "contradict"
     PREVAIL = "resolve"  # a note that is already there supersedes another
     MERGE = "consolidate"
+    MOVE = "move"  # it keeps its id and its words, and changes its kind or scope
 
 
 def route_of(kind: str) -> str:
@@ -127,9 +128,16 @@ class Memory:
     replaced_texts: tuple[str, ...] = ()  # for the homes that keep no id
     reason: str | None = None  # why this one prevails
     replaces_rule: tuple[str, ...] = ()  # the rule file, and the old item's text
+    # A move: the kind that it had, and where it is besides its note.
+    moved_from: str | None = None
+    moved_rule: tuple[str, ...] = ()  # the file, the item's text, and the globs that the item itself states
+    moved_files: tuple[str, ...] = ()  # topic files that say it and have no id
+    amendments: tuple[Sequence[str], ...] = ()  # of its note, each a date and a text
 
     @property
     def action(self) -> Action:
+        if self.moved_from:
+            return Action.MOVE
         if self.replaces and "parents" in self.properties:
             return Action.MERGE
         if self.replaces or self.replaces_rule:
@@ -214,6 +222,7 @@ class Receipt:
     guard_offers: tuple[GuardOffer, ...] = ()
     items: tuple["Receipt", ...] = ()  # of a list that was split
     item_text: str = ""  # of one of those; not in the JSON
+    moved_from: str | None = None  # the kind that it had before a move
 
     def to_json(self) -> dict[str, Any]:
         values = {
@@ -225,6 +234,8 @@ class Receipt:
         }
         if (choices := values.pop("scope_choices")) is not None:
             values["scope_choices"] = [{**choice._asdict(), "paths": list(choice.paths)} for choice in choices]
+        if not self.moved_from:
+            del values["moved_from"]
         if guards := values.pop("guards"):
             values["guards"] = [guard._asdict() for guard in guards]
         if offers := values.pop("guard_offers"):

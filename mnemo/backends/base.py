@@ -58,6 +58,9 @@ class Delivery:
         self.guards: Sequence[Guard] = ()  # that it has there
         self.frozen: dict[str, Any] = {}  # what a backend must send unchanged on a retry
         self.on_freeze: Callable[[], None] = lambda: None
+        # For a move: what the backend has of the memory, and the steps by which an earlier move took it away.
+        self.copy = Note(place, memory.id, Fate.MOVED)
+        self.departure: Sequence[Step] = ()
 
     @property
     def note_name(self) -> str | None:
@@ -82,6 +85,7 @@ class Fate(Enum):
     SUPERSEDED = "was superseded"
     HIDDEN = "is private"  # or what superseded it is
     DELETED = "was deleted"
+    MOVED = "was moved"  # to a kind for which this backend is no home
 
 
 class Note(NamedTuple):
@@ -95,6 +99,7 @@ class Note(NamedTuple):
     memory: Memory | None = None  # of an edited note: what it says now, as an agent may see it
     amendments: Sequence[tuple[str, str]] = ()  # and what was added to it, each with its date
     says_the_same: bool | None = False  # it was only renamed; None if the journal cannot tell
+    rule: Sequence[str] = ()  # of one that is moved: `Memory.moved_rule`
 
 
 class Followed(NamedTuple):
@@ -137,6 +142,7 @@ class Backend(Protocol):
         """Return `written`, `unchanged` or `skipped`; any exception holds this share for a retry.
 
         Only the vault is ever given a private memory. A dry run is reported as `planned` by the caller.
+        For `Action.MOVE`, a copy that it already has is refiled under the new kind or scope.
         """
 
     def sources(self, place: Place) -> Iterable[Source]:

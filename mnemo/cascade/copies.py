@@ -38,11 +38,13 @@ class Outdated(NamedTuple):
 
 
 def recorded_steps() -> dict[tuple[str, str], list[dict[str, Any]]]:
-    """By backend and memory: the steps that stand, oldest first."""
-    found = defaultdict(list)
+    """By backend and memory: the steps that stand, oldest first, since it was last moved out of there."""
+    found: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
     for change in journal.entries():
         for step in change.steps if not change.undone else ():
-            if step["subject"] and not step.get("reversed") and (name := owner(step)):
+            if step["event"] in (journal.LEFT, journal.PLACED):
+                found.pop((step["backend"], step["subject"]), None)
+            elif step["subject"] and not step.get("reversed") and (name := owner(step)):
                 found[name, step["subject"]].append({"project": change.project, **step})
     return found
 

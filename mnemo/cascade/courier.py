@@ -1,9 +1,9 @@
 """Brings a parcel to each of its backends, letting each fail alone."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from mnemo import state, time_limits
@@ -14,7 +14,7 @@ from mnemo.cascade.following import copy_tags, withdraw_replaced
 from mnemo.cascade.outbox import Parcel
 from mnemo.changes.executor import Change
 from mnemo.changes.locks import WAIT_SECONDS, write_lock
-from mnemo.changes.plan import Write
+from mnemo.changes.plan import Move, Write
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.memory import Action, Outcome, RoutineReason
 from mnemo.workspace import Workspace
@@ -90,7 +90,7 @@ class Courier:
     def _finish(self, parcel: Parcel, delivery: Delivery, stored: dict[str, Outcome]) -> None:
         """`stored` are the outcomes that the outbox already has."""
         self._run(parcel, delivery, [name for name in parcel.pending if REGISTERED[name].is_remote])
-        if parcel.has_a_home:
+        if parcel.has_a_home or delivery.action is Action.MOVE:  # a move that nothing takes is called off
             parcel.pending = [name for name in parcel.pending if parcel.outcomes[name].status == "held"]
         if delivery.change.dry_run:
             return
@@ -122,12 +122,14 @@ class Courier:
             return parcel
 
     def _run(self, parcel: Parcel, delivery: Delivery, names: Iterable[str]) -> None:
+        if delivery.action is Action.MOVE:
+            self._run_move(parcel, delivery, list(names))
+            return
         memory, rule_home = parcel.memory, None
         for name in names:
             is_rule_home = memory.kind == "rule" and name in RULE_HOMES and name not in memory.also
             if not delivery.config.enabled(name):
-                reason = f"off; `cascade.{name}.enabled` turns it on"
-                outcome = Outcome(name, "skipped", reason=reason if name in memory.also else RoutineReason(reason))
+                outcome = _switched_off(name, is_asked_for=name in memory.also)
             elif is_rule_home and rule_home:
                 outcome = Outcome(name, "skipped", reason=RoutineReason(f"a rule has one home: {rule_home}"))
             else:
@@ -137,6 +139,27 @@ class Courier:
             parcel.outcomes[name] = outcome
         if rule_home == VAULT:
             delivery.warnings.append("no rule file took this rule, so it is a vault note and will not load by itself")
+
+    def _run_move(self, parcel: Parcel, delivery: Delivery, names: list[str]) -> None:
+        """No backend gives anything up until the memory is in its new place: a rule's file, or the vault."""
+        outcomes, is_on = parcel.outcomes, delivery.config.enabled
+        places = _places(parcel.memory.kind)
+        for name in [name for name in places if name in names and not parcel.has_a_home]:
+            outcomes[name] = self._attempt(name, parcel, delivery) if is_on(name) else _switched_off(name)
+            if outcomes[name].status != "skipped":
+                names.remove(name)
+                break
+        is_held = any(name in outcomes and outcomes[name].status == "held" for name in places)
+        for name in names:
+            if not parcel.has_a_home and is_held:
+                outcomes[name] = Outcome(name, "held", reason=RoutineReason("until the memory is in its new place"))
+            elif not parcel.has_a_home:
+                outcomes[name] = outcomes[name] if name in places else Outcome(name, "skipped")
+            # One that is switched off still gives up its files, or the memory would be in two places.
+            elif not is_on(name) and (REGISTERED[name].is_remote or _takes_it(name, parcel)):
+                outcomes[name] = _switched_off(name)
+            else:
+                outcomes[name] = self._attempt(name, parcel, delivery)
 
     def _attempt(self, name: str, parcel: Parcel, delivery: Delivery) -> Outcome:
         if name in self._down:
@@ -168,9 +191,32 @@ class Courier:
         parcel.pending = []
 
 
+def _switched_off(name: str, *, is_asked_for: bool = False) -> Outcome:
+    reason = f"off; `cascade.{name}.enabled` turns it on"
+    return Outcome(name, "skipped", reason=reason if is_asked_for else RoutineReason(reason))
+
+
+def _places(kind: str) -> list[str]:
+    """Where a memory that is moved to this kind may have its original, best first."""
+    return [name for name in RULE_HOMES if (name == VAULT) != (kind == "rule")]
+
+
+def _takes_it(name: str, parcel: Parcel) -> bool:
+    """In a move. A rule has one home, and the vault decides for itself."""
+    kind = parcel.memory.kind
+    return name == VAULT or (name in homes(kind) and (kind != "rule" or not parcel.has_a_home))
+
+
 def _deliver(name: str, parcel: Parcel, delivery: Delivery) -> Outcome:
     """Hand a save to one backend. This is where a private memory is kept from all but the vault."""
     memory, change, note = delivery.memory, delivery.change, None
+    send: Callable[[Delivery], Outcome] = backend(name).deliver
+    if delivery.action is Action.MOVE:
+        from mnemo.cascade import moving
+
+        if not _takes_it(name, parcel):
+            return moving.withdraw(name, delivery)
+        send = partial(moving.refile, name)
     in_vault = parcel.outcomes.get(VAULT)
     if name != VAULT and in_vault and in_vault.status in ("written", "unchanged", "planned"):
         delivery.note = in_vault.path
@@ -182,7 +228,7 @@ def _deliver(name: str, parcel: Parcel, delivery: Delivery) -> Outcome:
         withdraw_replaced(name, delivery)
         return Outcome(name, "skipped", reason="the memory is private")
     with change.about(backend=name, **copy_tags(delivery.place, memory, note)):
-        outcome = backend(name).deliver(delivery)
+        outcome = send(delivery)
     if name == VAULT and not change.dry_run:
         _reindex(delivery)
     return outcome
@@ -192,7 +238,8 @@ def _reindex(delivery: Delivery) -> None:
     """So that the other backends and the next save, here or in a process that has already scanned, see the note."""
     writes = [step for step in delivery.change.steps if isinstance(step, Write) and step.root]
     # A MOC that only gained a line can wait for the next scan: reading it each time would make a batch quadratic.
-    if paths := [step.path for step in writes if step.found is None or delivery.action is not Action.NEW]:
+    paths = [step.path for step in writes if step.found is None or delivery.action is not Action.NEW]
+    if paths := paths + [path for step in delivery.change.steps if isinstance(step, Move) for path in step[:2]]:
         with suppress(UnavailableError, OSError):
             index = delivery.place.index()
             index.update(path.relative_to(index.root).as_posix() for path in paths)

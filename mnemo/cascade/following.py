@@ -43,7 +43,9 @@ def copy_tags(place: Place, memory: Memory, note: Entry | None) -> dict[str, obj
         "runtime": memory.runtime != "claude" and memory.runtime,
         "user_level": memory.user_level,
     }
-    if note:
+    if memory.kind == "rule":
+        tags |= {"title": memory.title, "date": memory.date, "tags": memory.tags, "source": memory.source}
+    if note and not (memory.kind == "rule" and memory.moved_from):  # a rule is no copy of the note that it was
         index = place.index()
         tags |= {"note": str(index.root / note.path), "vault": note.id == memory.id and str(index.root)}
         if memory.existing_note:

@@ -1,6 +1,5 @@
 """A text's kind, and a rule's scope: as the caller says, or as guessed if the guess is sure enough for its cost."""
 
-import shlex
 from typing import TYPE_CHECKING, NamedTuple
 
 from mnemo.cascade.options import GUARD_OPTIONS, SaveOptions
@@ -19,6 +18,7 @@ class Routing(NamedTuple):
     advice: str | None = None
     scope_choices: tuple[ScopeChoice, ...] | None = None  # of a rule that was given no paths
     scope: tuple[str, ...] | None = None  # the one that was picked
+    may_be_a_rule: bool = False  # but it is kept as a note
 
 
 def route(text: str, options: SaveOptions, workspace: Workspace, *, infer_scope: bool = True) -> Routing:
@@ -59,13 +59,24 @@ def _guessed(verdict: "Verdict", text: str, options: SaveOptions, workspace: Wor
     if workspace.ask:
         prompt = f"Is “{one_line(text, QUOTED_CHARS)}” a standing rule for your code, or a note?"
         return Routing("rule" if workspace.ask(Question(prompt, ("note", "rule"))) == "rule" else verdict.recall_kind)
-    advice = "this may be a rule, but is kept as a note, which `mnemo undo` removes; to make it one: "
-    return Routing(verdict.recall_kind, verdict.certainty, True, advice + _rule_command(text, options))
+    return Routing(verdict.recall_kind, verdict.certainty, unsure=True, may_be_a_rule=True)
 
 
-def _rule_command(text: str, options: SaveOptions) -> str:
-    """With the options that bear on where a rule goes."""
-    words = ["mnemo", "save", "--kind", "rule", *["--global"] * options.get("global_", False)]
-    for flag, value in (("--project", options.get("project")), ("--runtime", options.get("runtime"))):
-        words += [flag, value] if value else []
-    return shlex.join([*words, *["--"] * text.startswith("-"), text])
+def how_to_move(memory_id: str | None, kind: str, *, for_agent: bool) -> str:
+    """Without an id nothing was saved, so the save itself can still be put right."""
+    if not memory_id:
+        return f"save it with kind {kind}" if for_agent else f"save it with --kind {kind}"
+    return (
+        f"call `move` with ref {memory_id} and kind {kind}"
+        if for_agent
+        else f"mnemo move {memory_id[-8:]} --kind {kind}"
+    )
+
+
+def doubt(routing: Routing, memory_id: str | None, *, for_agent: bool) -> str | None:
+    """What a receipt says of a guess that may well be wrong."""
+    if routing.may_be_a_rule:
+        remedy = how_to_move(memory_id, "rule", for_agent=for_agent)
+        return f"this may be a rule, but is kept as a note; to make it one: {remedy}"
+    remedy = how_to_move(memory_id, "KIND", for_agent=for_agent)
+    return f"the kind {routing.kind} is a guess; to change it: {remedy}" if routing.unsure else None

@@ -15,7 +15,7 @@ from mnemo.cascade.following import follow_changes
 from mnemo.cascade.options import SaveOptions
 from mnemo.cascade.outbox import Parcel
 from mnemo.cascade.prepare import Request, build_memory, read_request
-from mnemo.cascade.routing import Routing, route
+from mnemo.cascade.routing import Routing, doubt, how_to_move, route
 from mnemo.cascade.splitting import list_receipt, split_request
 from mnemo.changes.locks import LockBusyError, write_lock
 from mnemo.errors import MnemoError, UnavailableError, describe
@@ -77,8 +77,33 @@ class Saver:
 
     def save_request(self, request: Request, relate: Callable[[Memory], Memory] | None = None) -> Receipt:
         """`relate` is for a caller that knows how the text stands to other memories, and so needs no choice made."""
+        routing = route(request.text, request.options, self._workspace, infer_scope=not relate)
+        receipt = self._save_routed(request, routing, relate)
+        memory_id = None if receipt.dry_run and receipt.status == "saved" else receipt.id
+        if receipt.status == "duplicate" and receipt.id and request.options.get("kind", receipt.kind) != receipt.kind:
+            remedy = how_to_move(memory_id, routing.kind, for_agent=self._for_agent)
+            return _warned(receipt, f"it stays a {receipt.kind}; to change that: {remedy}")
+        if receipt.kind == routing.kind or routing.may_be_a_rule:
+            advice = doubt(routing, memory_id, for_agent=self._for_agent)
+            return replace(receipt, warnings=(advice, *receipt.warnings)) if advice else receipt
+        return receipt
+
+    def bring_up_to_date(self) -> list[str]:
+        """Deliver what is held, and have copies follow their notes, as every save does first. Returns warnings."""
+        caught_up = self._catch_up(dry_run=False)
+        return [*filter(None, [caught_up]), *(self._follow_changes() if self._index() else ())]
+
+    def move(self, memory: Memory, receipt: Receipt) -> Receipt:
+        """Raises if the new place declines it, and then nothing has changed."""
+        moved = self._deliver(memory, {}, None, (), receipt)
+        if all(each.status == "skipped" for each in moved.backends):
+            place = RULE_HOMES[0] if memory.kind == "rule" else VAULT
+            reason = next(each.reason for each in moved.backends if each.name == place)
+            raise MnemoError(f"not moved, as {place} did not take it: {reason}")
+        return moved
+
+    def _save_routed(self, request: Request, routing: Routing, relate: Callable[[Memory], Memory] | None) -> Receipt:
         options = request.options
-        routing = route(request.text, options, self._workspace, infer_scope=not relate)
         receipt = Receipt(
             status="noop",
             route=route_of(routing.kind),
@@ -211,7 +236,7 @@ class Saver:
     def _deliver(
         self, memory: Memory, options: SaveOptions, index: Index | None, related: Sequence[Match], receipt: Receipt
     ) -> Receipt:
-        dry_run, change_id = receipt.dry_run, new_id() if memory.existing_note else memory.id
+        dry_run, change_id = receipt.dry_run, new_id() if memory.existing_note or memory.moved_from else memory.id
         blocked = None
         with ExitStack() as claims:
             with ExitStack() as writing:
@@ -229,7 +254,7 @@ class Saver:
                     receipt = replace(receipt, related=(Related(same.path, "duplicate", 1.0),))
                     if lifecycle(same).superseded_by:
                         return _superseded_receipt(receipt, same)
-                elif not memory.replaces and (held := outbox.holding(memory)) and _has_guards_of(held, memory):
+                elif held := _held_already(memory):
                     return _receipt(receipt, held, options, "duplicate" if held.has_a_home else "held")
                 neighbours = {match.entry.path: match.score for match in related}
                 parcel = Parcel(change_id, memory, _destinations(memory, options), neighbours=neighbours)
@@ -252,8 +277,9 @@ def _not_journalled(error: OSError) -> UnavailableError:
     return UnavailableError(f"not saved, as it cannot be journalled ({describe(error)}); {remedy}")
 
 
-def _has_guards_of(held: Parcel, memory: Memory) -> bool:
-    return set(memory.guards) <= set(held.memory.guards)
+def _held_already(memory: Memory) -> Parcel | None:
+    held = None if memory.replaces or memory.moved_from else outbox.holding(memory)
+    return held if held and set(memory.guards) <= set(held.memory.guards) else None
 
 
 def _accept(parcel: Parcel) -> None:
@@ -267,6 +293,8 @@ def _accept(parcel: Parcel) -> None:
 
 
 def _destinations(memory: Memory, options: SaveOptions) -> list[str]:
+    if memory.moved_from:  # any of them may have a copy
+        return list(BACKENDS)
     # Whichever homes the old memory had must hear that it is replaced.
     following = [name for name in BACKENDS if REGISTERED[name].kinds] if memory.replaces else []
     wanted = dict.fromkeys([*homes(memory.kind), *following, *memory.also])
@@ -280,7 +308,7 @@ def _status(parcel: Parcel) -> Status:
     memory = parcel.memory
     if not parcel.has_a_home:
         return "held"
-    if memory.existing_note:
+    if memory.existing_note or memory.moved_from:
         return "duplicate" if memory.action is Action.REPEAT else "updated"
     return "saved" if any(each.status in ("written", "planned") for each in parcel.outcomes.values()) else "duplicate"
 
@@ -314,8 +342,6 @@ def _receipt(receipt: Receipt, parcel: Parcel, options: SaveOptions, status: Sta
         is_owed = RULE_HOMES[0] in parcel.pending
         cause = " until the rule is delivered" if is_owed else ", since no file in .claude/rules/ took it as a rule"
         receipt = _warned(receipt, f"the guard is not in force{cause}")
-    if status == "duplicate" and memory.existing_note and options.get("kind", memory.kind) != memory.kind:
-        receipt = _warned(receipt, f"it stays a {memory.kind}; to change that, `mnemo undo {memory.id[-8:]}` first")
     # A repeat that no note answers for, such as a rule's, has stored nothing under its new id.
     stored = status != "duplicate" or memory.existing_note or parcel.pending
     return replace(

@@ -40,9 +40,13 @@ def offer_scopes(text: str, options: SaveOptions, workspace: Workspace) -> Scopi
         choices = scope_choices(text, project)
     except Exception as error:  # a guess that fails must not cost the save
         state.log_exception()
-        return Scoping(is_always_on=True, warning=f"no scope was inferred ({describe(error)}); give --paths")
+        return Scoping(
+            is_always_on=True, warning=f"no scope was inferred ({describe(error)}); `mnemo move` with --paths sets one"
+        )
     missing = ", ".join(stated_scope(text, project).missing)
-    warning = f"the rule names {missing}, which matches no file; give --paths to scope it to that all the same"
+    warning = (
+        f"the rule names {missing}, which matches no file; `mnemo move` with --paths scopes it to that all the same"
+    )
     return Scoping(choices, not choices[0].paths, warning if missing else None)
 
 

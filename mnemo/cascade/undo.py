@@ -1,24 +1,27 @@
 """Taking a change back from every place that it reached."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mnemo.backends.base import Step, TidiesAfterUndo, reverse_file
-from mnemo.backends.registry import BACKENDS, VAULT, backend, owner
+from mnemo.backends.registry import BACKENDS, REGISTERED, VAULT, backend, owner
 from mnemo.cascade import following, outbox
 from mnemo.changes import journal
 from mnemo.changes.executor import Change
 from mnemo.changes.journal import Logged
 from mnemo.changes.reversal import Reversal
 from mnemo.errors import MnemoError, UnavailableError, describe
+from mnemo.hosts.instructions import item_key, items
 from mnemo.memory import Action
 from mnemo.projects import find_project, known_roots
+from mnemo.search.index import Entry
 from mnemo.workspace import Workspace
 
 _DELIVERY_SECONDS = 30
+_MOVE = Action.MOVE.value
 _SUPERSEDING = (Action.SUPERSEDE.value, Action.PREVAIL.value, Action.MERGE.value)
 
 
@@ -125,6 +128,7 @@ def _check(workspace: Workspace, together: Sequence[Logged], standing: Sequence[
             f"change {scrubbed.id[-8:]} cannot be undone, since `mnemo forget` has erased part of its record; "
             f"change its files by hand{hint}"
         )
+    _check_moves(workspace, together, standing)
     # Undoing a correction afterwards would bring the undone memory back.
     made = {step["path"]: change.id for change in together for step in change.steps if step["event"] == "create"}
     for later in (each for each in standing if each.action in _SUPERSEDING and each.id not in ids):
@@ -132,6 +136,38 @@ def _check(workspace: Workspace, together: Sequence[Logged], standing: Sequence[
             if for_agent and _is_private(workspace, later):
                 raise MnemoError("a private memory has replaced it since; undo it at a terminal")
             raise MnemoError(f"“{later.summary}” has replaced it since; run `mnemo undo {later.id[-8:]}` first")
+
+
+def _check_moves(workspace: Workspace, together: Sequence[Logged], standing: Sequence[Logged]) -> None:
+    """A move has taken the memory from where earlier changes put it, and later ones build on where it is now."""
+    subjects = {each for change in together for each in (change.subject, *(step["subject"] for step in change.steps))}
+    later = [each for each in standing if each.id > together[0].id and each not in together]
+    for move in (each for each in reversed(later) if each.action == _MOVE and each.subject in subjects):
+        raise MnemoError(f"that memory was moved since; run `mnemo undo {move.id[-8:]}` first")
+    for move in (each for each in together if each.action == _MOVE):
+        placed = {item_key(step["item"]) for step in move.steps if step["event"] == journal.PLACED}
+        notes = {str(root / note.path): note for root, note in _notes_of(workspace, move)}
+        for correction in (each for each in later if each.action in _SUPERSEDING):
+            if any(_replaces(step, set(notes), placed) for step in correction.steps):
+                raise MnemoError("that memory was corrected since; undo that first, which `mnemo log` lists")
+        was_a_rule = any(step.get("was_a_rule") for step in move.steps) and not placed
+        if was_a_rule and any(note.private for note in notes.values()):
+            raise MnemoError("its note is private now, and so cannot be a rule again; make it public first")
+
+
+def _replaces(step: Step, notes: set[str], item_keys: set[str]) -> bool:
+    """Whether a correction's step marks one of these notes, or takes out one of these rules."""
+    if step.get("root"):
+        return step.get("path") in notes
+    removed = ["\n".join(hunk[1]) for hunk in step.get("hunks", ())] or [step.get("text", "")]
+    return any(item_key(item.text) in item_keys for text in removed for item in items(text))
+
+
+def _notes_of(workspace: Workspace, move: Logged) -> Iterator[tuple[Path, Entry]]:
+    for vault in move.vaults:
+        with suppress(UnavailableError):
+            index = workspace.index(vault)
+            yield from ((index.root, note) for note in index.marked(f"id:{move.subject.lower()}"))
 
 
 def _is_scrubbed(change: Logged) -> bool:
@@ -171,6 +207,8 @@ def _undo_one(
                 result = backend(name).reverse(step, place, change) if name else reverse_file(step, change)
             except (MnemoError, OSError) as error:
                 results.append(Reversal(step.get("path") or step["backend"], "failed", describe(error)))
+                if found.action == _MOVE and name and not REGISTERED[name].is_remote:
+                    break  # the new place keeps the memory until the old one has it back
                 continue
             results += [result] * (change_id == found.id or result.result == "kept")
             if not dry_run:

@@ -82,6 +82,10 @@ class Change:
         """Note something done outside the file system; `handle` is what that backend needs to take it back."""
         self._record("remote", {"backend": backend, "handle": handle})
 
+    def mark(self, event: str, **details: object) -> None:
+        """Journal something that later commands must know, and that leaves nothing for an undo to reverse."""
+        self._record(event, {"root": None, **details, "reversed": True})
+
     def begin(self) -> None:
         if self._wants_journal and not self.is_journalled:
             now = datetime.datetime.now().astimezone().isoformat(timespec="seconds")

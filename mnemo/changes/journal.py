@@ -4,6 +4,7 @@ A step that makes or changes a copy of a memory is tagged, so that the copy can 
 `backend`, `subject` (the memory's id), `digest` (of the text that was copied), `note` and `vault` (absolute paths),
 `runtime`, `user_level`, `item` (in a file that keeps no ids), and `follows` if it only brought the copy in step with
 its note: "updated", "withdrawn" or "copied". Journals of the first release have no tags.
+A rule's steps also have what its file cannot keep: `title`, `date`, `tags` and `source`.
 """
 
 import os
@@ -15,6 +16,8 @@ from mnemo import state
 from mnemo.changes.locks import write_lock
 
 ROTATE_BYTES = 8 * 1024 * 1024
+# A move's records that change no file: a memory has left a backend, or is now the `item` in the file at `path`.
+LEFT, PLACED = "left", "placed"
 _HEADER = ("action", "at", "summary", "project", "subject", "group", "run", "private")
 
 

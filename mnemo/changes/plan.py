@@ -105,6 +105,11 @@ class Plan:
             data = encode_like(path, form._replace(raw=found[1].raw), found[1].text, found[1].text)
             self._writes[path] = Write(path, found[0], found[1].text, found[1].text, data, self.root, None)
 
+    def put_last(self, path: Path) -> None:
+        """Change this file after the others, as when they take over what it loses."""
+        if path in self._writes:
+            self._writes[path] = self._writes.pop(path)
+
     def move(self, path: Path, to: Path) -> None:
         """Never replaces a file."""
         self._moves.append(Move(path, to, self.root))

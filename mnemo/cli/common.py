@@ -41,6 +41,20 @@ vault_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, callback=_inherit_json, help="Print JSON only.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would happen, and change nothing.")
+_FILTERS = (
+    click.option("--kind", "kinds", multiple=True, help="Only this kind or note type. Repeatable."),
+    click.option("--tag", "tags", multiple=True, help="Only notes with this tag. Repeatable."),
+    click.option("--project", metavar="NAME", help="Only this project's memories."),
+    click.option("--since", metavar="DATE|AGE", help="Only from this day on, or of this age, such as 30d."),
+    click.option("--min-weight", type=click.FloatRange(0, 1), metavar="0..1", help="Only memories this strong."),
+)
+
+
+def filter_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The fields of `search.filters.Filters`."""
+    for option in reversed(_FILTERS):
+        function = option(function)
+    return function
 
 
 class TextCommand(click.Command):
@@ -57,7 +71,8 @@ class TextCommand(click.Command):
         # No argument can hold a NUL, so one in front hides the dash from click.
         hidden = [f"\0{word}" if is_text(previous, word) else word for previous, word in pairwise(["", *args])]
         rest = super().parse_args(ctx, hidden)
-        ctx.params["words"] = tuple(word.removeprefix("\0") for word in ctx.params["words"])
+        if "words" in ctx.params:
+            ctx.params["words"] = tuple(word.removeprefix("\0") for word in ctx.params["words"])
         if "ref" in ctx.params:
             ctx.params["ref"] = ctx.params["ref"].removeprefix("\0")
         return rest

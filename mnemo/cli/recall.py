@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from mnemo import state
-from mnemo.cli.common import TextCommand, json_lines, open_workspace, subcommand
+from mnemo.cli.common import TextCommand, filter_options, json_lines, open_workspace, subcommand
 from mnemo.cli.output import complain, print_json, say
 from mnemo.cli.results import print_hits
 from mnemo.config import Config
@@ -16,14 +16,10 @@ from mnemo.search import model
 from mnemo.search.filters import Filters
 from mnemo.search.recall import Answer
 
-_OPTIONS = (
+_OPTIONS: tuple[Callable[[Any], Any], ...] = (
     click.argument("words", metavar="QUERY", nargs=-1),
     click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="How many results."),
-    click.option("--kind", "kinds", multiple=True, help="Only this kind or note type. Repeatable."),
-    click.option("--tag", "tags", multiple=True, help="Only notes with this tag. Repeatable."),
-    click.option("--project", metavar="NAME", help="Only this project's memories."),
-    click.option("--since", metavar="DATE|AGE", help="Only from this day on, or of this age, such as 30d."),
-    click.option("--min-weight", type=click.FloatRange(0, 1), metavar="0..1", help="Only memories this strong."),
+    filter_options,
     click.option("--keyword", is_flag=True, help="Search by word only, which is quicker."),
     click.option("--batch", metavar="FILE|-", help='Answer each {"query": …} line of a file; prints JSON Lines.'),
 )

@@ -55,12 +55,21 @@ def _print_text(receipt: Receipt, *, verbose: bool) -> None:
     facts += [f"id {receipt.id[-8:]}"] if receipt.id and not receipt.dry_run else []
     facts += [f"{count(receipt.masked, 'secret')} masked"] if receipt.masked else []
     aside = styled(f"({', '.join(facts)})", dim=True) if facts else ""
-    say(styled(f"{headline} {receipt.kind}:", bold=True), plain(receipt.title), aside)
+    say(styled(_move_headline(receipt) or f"{headline} {receipt.kind}:", bold=True), plain(receipt.title), aside)
     print_outcomes(each for each in receipt.backends if verbose or not isinstance(each.reason, RoutineReason))
     _print_scope(receipt)
     _print_guards(receipt)
     for related in receipt.related:
         say(f"  {related.relation:<13}", f"{related.score:<9.2f}", plain_line(related.path))
+
+
+def _move_headline(receipt: Receipt) -> str | None:
+    if not receipt.moved_from:
+        return None
+    if receipt.status == "duplicate":
+        return f"Already there, as {receipt.kind}:"
+    verb = "Would move" if receipt.dry_run else "Moved" if receipt.status == "updated" else "Held the move of"
+    return f"{verb} {receipt.moved_from}{f' to {receipt.kind}' * (receipt.kind != receipt.moved_from)}:"
 
 
 def _print_guards(receipt: Receipt) -> None:
@@ -76,7 +85,9 @@ def _print_scope(receipt: Receipt) -> None:
     taken = next((choice for choice in choices if choice.paths == receipt.paths), None)
     if receipt.paths or taken:
         say(f"  {'applies to':<13}", plain(str(taken or ", ".join(receipt.paths))))
-    if receipt.status == "saved" and not at_terminal():  # a terminal has offered the choices already
-        for choice in choices[1:]:
-            if choice != taken and choice.paths:
-                say(styled(f"  {'or --paths':<13} {choice}", dim=True))
+    if receipt.status in ("saved", "updated") and not at_terminal():  # a terminal has offered the choices already
+        others = [choice for choice in choices[1:] if choice != taken and choice.paths]
+        for choice in others:
+            say(styled(f"  {'or --paths':<13} {choice}", dim=True))
+        if others and receipt.id and not receipt.dry_run:
+            say(styled(f"  {'to change it':<13} mnemo move {receipt.id[-8:]} --paths GLOB", dim=True))

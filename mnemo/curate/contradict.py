@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 
 from mnemo import aging
-from mnemo.cascade.prepare import read_request
-from mnemo.cascade.relating import superseding
+from mnemo.backends.registry import BACKENDS, RULE_HOMES, VAULT
+from mnemo.cascade.prepare import Request, read_request
+from mnemo.cascade.relating import project_of, superseding
 from mnemo.cascade.save import Saver
 from mnemo.errors import MnemoError
 from mnemo.memory import Receipt, fingerprint
@@ -16,6 +17,7 @@ from mnemo.search.index import Entry
 from mnemo.search.queries import has_own_file
 from mnemo.search.recall import Searcher
 from mnemo.search.refs import find_note
+from mnemo.search.saved_rules import note_and_rule
 from mnemo.search.standing import latest_version, standing_of
 from mnemo.workspace import Workspace
 
@@ -28,10 +30,13 @@ def contradict(
     """Replace the memory that `ref` names, or its latest successor, with `text`. `options` are those of a save."""
     searcher, saver = workspace.searcher(for_agent=for_agent), Saver(workspace, for_agent=for_agent)
     index, old = searcher.index, find_note(searcher, ref)
-    if old.home != "vault" and old.kind == "rule":
+    if old.kind == "rule":
         request = read_request(text, {**options, "kind": "rule"})
-        rule = (old.path, index.text(_meant_rule(searcher, old, ref, request.text)))
-        return saver.save_request(request, lambda memory: replace(memory, replaces_rule=rule))
+        if old.home == "vault":
+            searcher = workspace.at(project_of(old, workspace.project)).searcher(for_agent=for_agent)
+        note, rule = note_and_rule(searcher, _meant_rule(searcher, old, ref, request.text))
+        if rule and rule.home == "rule":
+            return _correct_rule(saver, searcher, request, rule, note)
     if not (old.home == "vault" or has_own_file(index, old)) or old.role != "note":
         raise MnemoError(f"{old.path} is not a memory that can be corrected; give a note, a topic file or a rule")
     old = latest_version(index, old)
@@ -46,6 +51,19 @@ def contradict(
     if fingerprint(request.text) == old.digest:
         raise MnemoError("that is what the memory already says; to confirm it, use `mnemo validate`")
     return saver.save_request(request, partial(superseding, index, old))
+
+
+def _correct_rule(saver: Saver, searcher: Searcher, request: Request, rule: Entry, note: Entry | None) -> Receipt:
+    """The note that a rule has kept is superseded with it, unless it is private, which the new rule cannot be."""
+    index, old = searcher.index, (rule.path, searcher.index.text(rule))
+    if not note or note.private or note.kind != "rule":
+        return saver.save_request(request, lambda memory: replace(memory, replaces_rule=old))
+    request = request._replace(
+        options={**request.options, "skip": [each for each in BACKENDS if each not in RULE_HOMES]}
+    )
+    return saver.save_request(
+        request, lambda new: replace(superseding(index, note, new), replaces_rule=old, also=(VAULT,))
+    )
 
 
 def _meant_rule(searcher: Searcher, found: Entry, ref: str, text: str) -> Entry:

@@ -26,6 +26,10 @@ class Filters(NamedTuple):
     since: str | None = None  # a date, or an age such as 30d
     min_weight: float | None = None
 
+    @property
+    def kind_names(self) -> list[str]:
+        return [kind.strip().lower() for given in self.kinds for kind in given.split(",")]
+
 
 class Condition(NamedTuple):
     """A WHERE clause on the `notes` table, for `Index.rows`."""
@@ -40,8 +44,13 @@ def condition(filters: Filters, sources: Sequence[str], *, for_agent: bool) -> C
     parts = [Condition(f"(home = 'vault' OR {outside})", (list(sources),))]
     if for_agent:
         parts.append(Condition(_NOT_PRIVATE))
-    if filters.kinds:
-        kinds = [kind.strip().lower() for given in filters.kinds for kind in given.split(",")]
+    return _all_of([*parts, narrowing(filters)])
+
+
+def narrowing(filters: Filters) -> Condition:
+    """The filters alone, without regard to who may see what."""
+    parts = []
+    if kinds := filters.kind_names:
         parts.append(Condition("EXISTS (SELECT 1 FROM json_each(?) WHERE value IN (notes.kind, notes.type))", (kinds,)))
     for tag in clean_tags(filters.tags):
         # A tag also stands for those nested under it.
@@ -50,11 +59,15 @@ def condition(filters: Filters, sources: Sequence[str], *, for_agent: bool) -> C
     if filters.project:
         parts.append(Condition("(project = ? COLLATE NOCASE)", (filters.project,)))
     if filters.since:
-        parts.append(Condition("coalesce(date, modified) >= ?", (_first_day(filters.since),)))
+        parts.append(Condition("coalesce(date, modified) >= ?", (first_day(filters.since),)))
+    return _all_of(parts or [Condition("TRUE")])
+
+
+def _all_of(parts: Sequence[Condition]) -> Condition:
     return Condition(" AND ".join(part.sql for part in parts), tuple(v for part in parts for v in part.parameters))
 
 
-def _first_day(since: str) -> str:
+def first_day(since: str) -> str:
     if age := re.fullmatch(r"(\d{1,5}) ?(?:([dwmy])[a-z]*)?", since.strip().lower()):
         days = int(age[1]) * _UNIT_DAYS[age[2] or "d"]
         if age[2] or not 1900 < days < 3000:

@@ -1,6 +1,7 @@
 """From what a user typed to one note."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,7 +22,7 @@ class UnknownRefError(MnemoError):
 
 
 def find_note(searcher: Searcher, ref: str) -> Entry:
-    """`ref` is an id, a unique start or end of one, a title or a path. A vault note goes before its copies."""
+    """`ref` is an id, a unique start or end of one, a title, a path or FILE:LINE. A note goes before its copies."""
     wanted = storable(ref).replace("\0", "").strip().removeprefix("[[").removesuffix("]]")
     for found in _readings(searcher, wanted) if wanted else ():
         found = [entry for entry in found if not (searcher.for_agent and searcher.main_home(entry).private)]
@@ -37,6 +38,8 @@ def find_note(searcher: Searcher, ref: str) -> Entry:
             raise MnemoError(
                 f"“{wanted[:60]}” could be {len(paths)} notes ({'; '.join(paths[:3])}); give a path or an id"
             )
+        if notes and notes[0].home != "vault" and notes[0].id and notes[0].kind != "rule":
+            return _rule(searcher, notes[0].id) or notes[0]  # a copy may have stayed when its note became a rule
         if notes:
             return notes[0]
     raise UnknownRefError(f"no note has the id, title or path “{wanted[:60]}”; look for it with `mnemo recall`")
@@ -57,11 +60,20 @@ def _readings(searcher: Searcher, ref: str) -> Iterator[list[Entry]]:
         yield searcher.marked(f"title:{fold(spelling(ref))}")
     yield searcher.find("source != '' AND path = ?", storable(os.path.abspath(os.path.expanduser(ref))))
     yield searcher.marked(f"text:{fingerprint(ref)}")
+    if place := re.fullmatch(r"(.+):([0-9]{1,9})", ref):
+        in_file = searcher.in_file(storable(os.path.abspath(os.path.expanduser(place[1]))))
+        yield [entry for entry in in_file if entry.properties.get("line") == int(place[2])]
     if len(ref) >= _SHORTEST_ID:
         starts_or_ends = "mark >= 'id:' AND mark < 'id;' AND (instr(mark, ?) = 1 OR substr(mark, ?) = ?)"
         with_id = f"row IN (SELECT row FROM marks WHERE {starts_or_ends})"
         yield searcher.find(with_id, f"id:{ref.lower()}", -len(ref), ref.lower())
-        yield _saved_rules(searcher, ref)
+        yield [*filter(None, [_rule(searcher, ref)])]
+
+
+def _rule(searcher: Searcher, ref: str) -> Entry | None:
+    from mnemo.search.saved_rules import find_rule
+
+    return find_rule(searcher, ref)
 
 
 def _as_paths(root: Path, ref: str) -> Iterator[str]:
@@ -71,22 +83,3 @@ def _as_paths(root: Path, ref: str) -> Iterator[str]:
             path, base = Path(resolve(os.path.expanduser(ref))), resolve(root)
             if path.is_relative_to(base):
                 yield path.relative_to(base).as_posix()
-
-
-def _saved_rules(searcher: Searcher, ref: str) -> list[Entry]:
-    """Find a rule by the id or title of its save. Its file keeps neither, but the journal does."""
-    from mnemo.changes import journal
-    from mnemo.hosts.instructions import item_key
-    from mnemo.hosts.saved_items import saved_item
-
-    for change in reversed(journal.entries()):
-        if not change.undone and (change.is_called(ref) or fold(change.summary) == fold(ref)):
-            for step in change.steps:
-                if (item := saved_item(step)) and not step["root"]:
-                    rules = searcher.find("home != 'vault' AND kind = 'rule'")
-                    same = [rule for rule in rules if item_key(searcher.index.text(rule)) == item_key(item)]
-                    # Its file may have been renamed; but another project's equal rule is not this one.
-                    is_gone = not os.path.lexists(step["path"])
-                    if found := [rule for rule in same if rule.path == step["path"] or is_gone]:
-                        return found[-1:]
-    return []

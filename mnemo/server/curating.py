@@ -1,4 +1,4 @@
-"""The tools that link, confirm and correct what is already kept."""
+"""The tools that link, confirm, correct and refile what is already kept."""
 
 from typing import Literal
 
@@ -6,13 +6,14 @@ from pydantic import Field
 
 from mnemo.curate import contradict as contradicting
 from mnemo.curate import lineage as descent
+from mnemo.curate import move as moving
 from mnemo.curate.connect import add_links, suggest_links
 from mnemo.curate.resolve import Settled, describe_conflict, keep_both, settle
 from mnemo.curate.validate import record_validation
 from mnemo.errors import MnemoError
 from mnemo.search.standing import open_conflicts
 from mnemo.server.saving import DryRun, Saved, Title
-from mnemo.server.tool import Arguments, Call, Json, Ref, Shape, Texts, Tool
+from mnemo.server.tool import Arguments, Call, Json, Ref, Shape, Texts, Tool, one_of
 
 _CONFLICTS_LISTED = 10
 
@@ -42,6 +43,14 @@ class ContradictArguments(Arguments):
     paths: Texts | None = Field(None, description="For a rule: a new scope")
     forbid: Texts | None = Field(None, description="For a rule: text to forbid, in place of its guards")
     forbid_command: Texts | None = Field(None, description="For a rule: a command to forbid, in place of its guards")
+    dry_run: DryRun = False
+
+
+class MoveArguments(Arguments):
+    ref: Ref
+    kind: str | None = one_of(moving.TARGETS, "What it is to be")
+    paths: Texts = Field([], description="Make it a rule for these globs, from the project root")
+    always: bool = Field(False, description="Make it a rule that loads in every session. Ask the user first")
     dry_run: DryRun = False
 
 
@@ -143,6 +152,12 @@ def contradict(call: Call, arguments: ContradictArguments) -> Json:
     return contradicting.contradict(call.workspace, arguments.ref, arguments.text, options, for_agent=True).to_json()
 
 
+def move(call: Call, arguments: MoveArguments) -> Json:
+    """Refile a memory in every home, keeping its id: a note as a rule, a rule as a note, another kind, or a rule under
+    other `paths`. A rule that becomes a note loses its guards, so ask the user first."""
+    return moving.move(call.workspace, **arguments.model_dump(), for_agent=True).to_json()
+
+
 def lineage(call: Call, arguments: LineageArguments) -> Json:
     """What a memory replaced and what replaced it, from the one that stands today, each with its dated history."""
     note = call.note(arguments.ref)
@@ -176,6 +191,7 @@ TOOLS = (
     Tool(connect, ConnectArguments, Connected, "adds"),
     Tool(validate, ValidateArguments, Weighed, "adds"),
     Tool(contradict, ContradictArguments, Saved, "changes"),
+    Tool(move, MoveArguments, Saved, "changes"),
     Tool(lineage, LineageArguments, Lineage, "reads"),
     Tool(resolve, ResolveArguments, Resolved, "changes"),
 )

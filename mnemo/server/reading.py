@@ -10,8 +10,9 @@ from mnemo.errors import MnemoError
 from mnemo.health.findings import CHECKS, Severity
 from mnemo.search import show as showing
 from mnemo.search.filters import Filters
+from mnemo.search.listing import list_memories
 from mnemo.search.uses import count_uses
-from mnemo.server.bounds import PAGE_CHARS
+from mnemo.server.bounds import MAX_CHARS, PAGE_CHARS, as_text
 from mnemo.server.tool import Arguments, Call, Json, Ref, Shape, Texts, Tool, one_of
 from mnemo.textfile import read_any
 
@@ -19,14 +20,26 @@ _BACKLINKS = 20
 _FINDINGS_OF_A_CHECK = 3  # in an overview, so that a thousand orphans do not hide the rest
 
 
-class RecallArguments(Arguments):
-    query: str = Field(description="A question, a few words, or an identifier")
-    limit: int = Field(8, ge=1, le=25)
+class Filtering(Arguments):
     kind: Texts = Field([], description="Only these kinds or note types")
     tags: Texts = Field([], description="Only notes with all these tags")
     project: str | None = Field(None, description="Only this project's memories")
     since: str | None = Field(None, description="A date, or an age such as 30d")
     min_weight: float | None = Field(None, ge=0, le=1)
+
+    @property
+    def filters(self) -> Filters:
+        return Filters(self.kind, self.tags, self.project, self.since, self.min_weight)
+
+
+class ListArguments(Filtering):
+    limit: int = Field(15, ge=1, le=25)
+    offset: int = Field(0, ge=0, le=10_000, description="To read on: the last result's `next_offset`")
+
+
+class RecallArguments(Filtering):
+    query: str = Field(description="A question, a few words, or an identifier")
+    limit: int = Field(8, ge=1, le=25)
     keyword: bool = Field(False, description="By word only, not by meaning")
 
 
@@ -60,6 +73,11 @@ class Answer(Shape):
     mode: Literal["keyword", "hybrid"]
     results: list[Hit]
     warnings: list[str]
+
+
+class Listed(Shape):
+    results: list[Hit]
+    next_offset: int | None
 
 
 class Note(Shape):
@@ -115,6 +133,18 @@ def recover(call: Call, arguments: RecallArguments) -> Json:
     return _search(call, arguments, everything=True)
 
 
+def list_(call: Call, arguments: ListArguments) -> Json:
+    """Browse the user's memories and this project's rules without a query, newest first."""
+    limit, offset = arguments.limit, arguments.offset
+    listing = list_memories(call.searcher, arguments.filters, limit=limit, offset=offset)
+    results = [hit.to_json() for hit in listing.hits]
+    # A page that was cut afterwards would lose results that `next_offset` has passed.
+    while results[1:] and len(as_text({"results": results})) > MAX_CHARS - 1000:
+        results.pop()
+    has_more = listing.has_more or len(results) < len(listing.hits)
+    return {"results": results, "next_offset": offset + len(results) if has_more else None}
+
+
 def show(call: Call, arguments: ShowArguments) -> Json:
     """Read one note, with its standing and what links to it. A long note comes a page at a time."""
     searcher = call.searcher
@@ -159,8 +189,7 @@ def policy(call: Call, _: Arguments) -> Json:
 
 
 def _search(call: Call, given: RecallArguments, *, everything: bool) -> Json:
-    filters = Filters(given.kind, given.tags, given.project, given.since, given.min_weight)
-    searcher = call.searcher
+    searcher, filters = call.searcher, given.filters
     answer = searcher.recall(given.query, filters, limit=given.limit, keyword_only=given.keyword, everything=everything)
     call.afterwards.append(lambda: searcher.count_use([answer]))
     return answer.to_json()
@@ -169,6 +198,7 @@ def _search(call: Call, given: RecallArguments, *, everything: bool) -> Json:
 TOOLS = (
     Tool(recall, RecallArguments, Answer, "reads"),
     Tool(recover, RecallArguments, Answer, "reads"),
+    Tool(list_, ListArguments, Listed, "reads"),
     Tool(show, ShowArguments, Note, "reads"),
     Tool(health, HealthArguments, Health, "reads"),
     Tool(policy, Arguments, Policy, "reads"),

@@ -57,7 +57,7 @@ class Tool(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.run.__name__
+        return self.run.__name__.removesuffix("_")
 
     def parse(self, given: Mapping[str, Any]) -> Arguments:
         try:

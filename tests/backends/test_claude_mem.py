@@ -1,12 +1,16 @@
 import json
+from contextlib import closing
 
 import pytest
 
+import mnemo
 from mnemo.backends.base import Delivery
 from mnemo.backends.claude_mem import backend as claude_mem
 from mnemo.backends.claude_mem import worker as client
+from mnemo.cascade.undo import undo
 from mnemo.changes.executor import Change
 from mnemo.config import Config
+from mnemo.curate.move import move
 from mnemo.errors import UnavailableError
 from mnemo.memory import Memory, new_id
 from mnemo.projects import find_project
@@ -164,3 +168,20 @@ def test_loopback_goes_past_a_proxy(monkeypatch):
         claude_mem.deliver(delivery_to(server.url))
     assert server.requests
     assert not proxy.requests
+
+
+def test_a_move_sends_it_anew_or_takes_it_out_and_undo_brings_it_back(world, worker):
+    def kinds():
+        found = (worker.get(f"/api/observation/{each['id']}").json() for each in worker.observations())
+        return [json.loads(each["metadata"])["kind"] for each in found]
+
+    memory, seen = mnemo.save(TEXT, kind="decision").id, []
+    for kind in ("insight", "rule"):
+        with closing(Workspace()) as workspace:
+            move(workspace, memory, kind=kind)
+        seen.append(kinds())
+    for _ in range(3):
+        with closing(Workspace()) as workspace:
+            undo(workspace)
+        seen.append(kinds())
+    assert seen == [["insight"], [], ["insight"], ["decision"], []]

@@ -46,7 +46,7 @@ def test_an_unsure_rule_is_a_note_with_the_command_that_makes_it_a_rule(world, r
     receipt = mnemo.save(unsure_rule)
     assert (receipt.route, properties_of(note_of(receipt))["classification-confidence"]) == ("recall", "low")
     command = shlex.split(receipt.warnings[0].partition("to make it one: mnemo ")[2])
-    assert world.run(*command).stdout.startswith("Saved rule:")
+    assert world.run(*command).stdout.startswith(f"Moved {receipt.kind} to rule:")
 
 
 def test_a_terminal_asks_about_an_unsure_rule(world, repo, unsure_rule):

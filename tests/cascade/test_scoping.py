@@ -61,8 +61,9 @@ def test_an_always_on_rule_needs_more_certainty(world, repo, monkeypatch):
     for options in ({"text": "Never force-push to main"}, {"text": "Amounts are in cents", "global_": True}):
         receipt = mnemo.save(**options)
         assert receipt.route == "recall"
-        assert "to make it one: mnemo save --kind rule" in receipt.warnings[0]
-    assert "--global" in receipt.warnings[0]
+        assert f"to make it one: mnemo move {receipt.id[-8:]} --kind rule" in receipt.warnings[0]
+    world.run("move", receipt.id, "--kind", "rule")
+    assert "Amounts are in cents" in (world.claude_dir / "rules/general.md").read_text()
 
 
 def test_a_guess_that_fails_costs_no_save(world, repo, monkeypatch):
@@ -103,4 +104,4 @@ def test_paths_typed_in_a_subfolder_stay_in_it(world, repo):
 
 def test_a_rule_for_agents_md_is_always_on(world, repo, monkeypatch):
     monkeypatch.setattr(classifier, "classify", lambda _: classifier.Verdict("rule", "rule", 0.7, False, "fact"))
-    assert "mnemo save --kind rule --runtime codex" in mnemo.save(RULE, runtime="codex").warnings[0]
+    assert "this may be a rule" in mnemo.save(RULE, runtime="codex").warnings[0]

@@ -156,6 +156,11 @@ def _contradict(kind, scene):
     return Trial(command, scene.changed_bytes, by_retry=True)
 
 
+def _move(kind, to, scene):
+    _, receipts = _saved(scene, kind, kind)
+    return Trial(["move", receipts[0]["id"], *to], partial(_missing_words, scene, _words(scene)), by_retry=True)
+
+
 def _undo(kind, scene):
     _, receipts = _saved(scene, kind, kind)
     del scene.acknowledged[0]
@@ -221,6 +226,10 @@ TRIALS = {
     "update": _update,
     "contradict a note": partial(_contradict, "gotcha"),
     "contradict a rule": partial(_contradict, "rule"),
+    "move a note to a rule": partial(_move, "gotcha", ["--paths", "db/**"]),
+    "move a note to another kind": partial(_move, "gotcha", ["--kind", "insight"]),
+    "move a rule to a note": partial(_move, "rule", ["--kind", "gotcha"]),
+    "move a rule to another scope": partial(_move, "rule", ["--paths", "db/**"]),
     "undo a note": partial(_undo, "gotcha"),
     "undo a rule": partial(_undo, "rule"),
     "fix and rename": _fix,

@@ -12,6 +12,7 @@ import sys
 import tempfile
 from contextlib import ExitStack, chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -31,6 +32,12 @@ SHAPES = (
     "Use `{}_retry()` | not a loop, see [the guide](https://example.com/guide)",
 )
 KINDS = ("fact", "decision", "gotcha", "preference", "rule")
+PLACES = (
+    *(("--kind", kind) for kind in (*KINDS, "insight")),
+    ("--paths", "src/**"),
+    ("--paths", "*.py"),
+    ("--always",),
+)
 any_one = st.integers(0, 99)
 
 
@@ -159,6 +166,25 @@ class Lives(RuleBasedStateMachine):
             new.is_private = new.is_hidden = bool(shown["properties"].get("private"))
             assert shown["supersedes"], "a correction exited 0 and superseded nothing"
 
+    @precondition(lambda self: self.saved)
+    @rule(which=any_one, to=st.sampled_from(PLACES), is_undone=st.sampled_from([False, False, True]))
+    def move(self, which, to, is_undone):
+        memory = self.pick(which)
+        run = partial(self.mnemo, memory.repo, memory.vault)
+        code, receipt = run("move", memory.ids[-1], *to)
+        assert code in (0, 2), receipt
+        if code or receipt["status"] != "updated":
+            return
+        assert receipt["id"] == memory.ids[-1], "a move changed the id"
+        listed = [each["kind"] for each in run("list", "--limit", "999")[1]["results"] if each["id"] == receipt["id"]]
+        assert listed == [receipt["kind"]], f"after a move it is listed as {listed}"
+        assert run("move", receipt["id"], *to)[1]["status"] == "duplicate", "it moved to where it was"
+        if is_undone:
+            assert run("undo", receipt["id"])[0] == 0
+            assert run("show", receipt["id"])[1]["kind"] == receipt["moved_from"], "undo did not move it back"
+        else:
+            memory.kind = receipt["kind"]
+
     @rule(repo=st.sampled_from(REPOS), vault=st.sampled_from(VAULTS), which=st.none() | any_one)
     def undo(self, repo, vault, which):
         changes = self.mnemo(repo, vault, "log", "--all", "--limit", "100")[1]["changes"]
@@ -217,7 +243,7 @@ class Lives(RuleBasedStateMachine):
             if edit == "reword":
                 head, heading, body = re.split(r"(?m)^(# .*)", text, maxsplit=1)
                 note.write_text(head + heading + body.replace(memory.words[-1], word, 1))
-            elif edit == "private" and "\nprivate:" not in text:
+            elif edit == "private" and "\nprivate:" not in text and "\nkind: rule" not in text:  # a rule is no copy
                 note.write_text(text.replace("\nkind:", "\nprivate: yes\nkind:", 1))
                 memory.is_private = True
             elif edit == "delete":

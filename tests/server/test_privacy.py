@@ -1,6 +1,7 @@
 """What an agent can learn of a private note, or do to one."""
 
 import json
+import re
 
 import pytest
 
@@ -46,3 +47,18 @@ def test_a_private_note_that_was_renamed_outside_obsidian(world, agent):
     said += [agent("recall", query="hiring"), agent("health"), agent.error("undo", id=saved.id)]
     assert "okapi" not in json.dumps(said).lower()
     assert "March.md" in world.notes()
+
+
+def test_an_agent_lists_and_moves_only_what_is_public(world, agent):
+    private = mnemo.save(f"---\nprivate: true\n---\n{SECRET}", kind="fact")
+    public = [mnemo.save(text, kind="fact").id for text in ("Staffing stays as it is", "Use tabs")]
+    write_files(world.vault, {"Plan.md": "---\nprivate: true\n---\nThe okapi plan: [[Atom — Use tabs]] holds.\n"})
+    before = note_of(private).read_bytes()
+    said = [agent.error("move", ref=private.id, kind="gotcha"), agent("move", ref=public[1], paths="web/**")]
+    first = agent("list", limit=1)
+    last = agent("list", offset=first["next_offset"])
+    assert [(each["id"], each["kind"]) for each in first["results"]] == [(public[1], "rule")]
+    assert ([each["id"] for each in last["results"]], last["next_offset"]) == (public[:1], None)
+    assert not {"okapi", "Plan"} & set(re.findall(r"\w+", json.dumps([said, first, last])))
+    assert note_of(private).read_bytes() == before
+    assert agent("undo", id=public[1])["status"] == "undone" and agent("list", kind="rule")["results"] == []

@@ -21,8 +21,8 @@ def note_path(receipt):
 def test_every_tool_is_typed_and_says_whether_it_writes(agent):
     tools = agent.tools()
     reads = {name for name, tool in tools.items() if tool.annotations.read_only_hint}
-    assert reads == {"recall", "recover", "show", "lineage", "health", "policy"}
-    writes = {"save", "session", "undo", "connect", "validate", "contradict", "resolve", "review", "patterns"}
+    assert reads == {"recall", "recover", "list", "show", "lineage", "health", "policy"}
+    writes = {"save", "session", "undo", "connect", "validate", "contradict", "move", "resolve", "review", "patterns"}
     assert set(tools) - reads == writes
     for tool in tools.values():
         assert tool.description and tool.output_schema["required"]

@@ -2,23 +2,25 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mnemo.backends.agent_store import layout, policy
+from mnemo.backends.agent_store import entries, layout, moving, policy
 from mnemo.backends.agent_store import sources as sources
-from mnemo.backends.agent_store.adding import Placed
+from mnemo.backends.agent_store.adding import Placed, files_about
 from mnemo.backends.agent_store.entries import Addition
 from mnemo.backends.agent_store.layout import INDEX
 from mnemo.backends.agent_store.local import LocalStorage
 from mnemo.backends.agent_store.operations import plan_operation
-from mnemo.backends.agent_store.removing import created_by, edited_file, lines_written
+from mnemo.backends.agent_store.removing import body_digest, created_by, edited_file, lines_written
 from mnemo.backends.agent_store.settings import store_root
 from mnemo.backends.agent_store.store import Applied, Store, open_store, reversal, transact
 from mnemo.backends.agent_store.tree import Edit, Tree
 from mnemo.backends.base import CaughtUp, Delivery, Diagnosis, Erased, Fate, Followed, Note, Place, Step, Target
+from mnemo.changes import journal
 from mnemo.changes.executor import Change
 from mnemo.changes.reversal import Reversal
 from mnemo.config import Config
@@ -36,6 +38,8 @@ _CHECK_SECONDS = 5.0
 
 
 def deliver(delivery: Delivery) -> Outcome:
+    if delivery.action is Action.MOVE:
+        return _refile(delivery)
     if reason := policy.refusal(delivery.memory):
         return Outcome(NAME, "skipped", reason=reason)
     store, dry_run = open_store(delivery.config), delivery.change.dry_run
@@ -67,10 +71,10 @@ def deliver(delivery: Delivery) -> Outcome:
 
 
 def follow(note: Note, change: Change) -> Iterator[Followed]:
-    """Follow a reworded or hidden note. Corrections arrive as saves, and a deleted note's copy stays."""
+    """Follow a reworded, hidden or moved note. Corrections arrive as saves, and a deleted note's copy stays."""
     memory = note.memory
     is_reworded = memory and not note.says_the_same and memory.kind != "session" and not policy.refusal(memory)
-    if not note.steps or not (is_reworded or note.fate is Fate.HIDDEN):
+    if not note.steps or not (is_reworded or note.fate in (Fate.HIDDEN, Fate.MOVED)):
         return
     store = _store_at(note.place.config, note.steps[-1]["handle"].get("root"))
     _require_root(store.root)
@@ -81,6 +85,8 @@ def follow(note: Note, change: Change) -> Iterator[Followed]:
         operation = _forgetting(store, note.id, "")
     edits = store.preview(partial(plan_operation, operation))[1]
     edited = edited_file(Tree(store.local), note.id, note.steps, operation["near"], in_doubt=bool(memory))
+    if note.fate is Fate.MOVED:
+        edited = edited or moving.corrected_file(files_about(Tree(store.local), note.id, operation["near"]), note.id)
     if edited and memory and note.says_the_same is None and text in read_text(store.root / edited):
         return  # nothing shows that the note was edited too
     if edited and (edits or note.says_the_same is False):
@@ -216,6 +222,45 @@ def diagnose(place: Place) -> Diagnosis:
     order = ", then ".join(each.name for each in (*store.remotes, store.local))
     summary = f"{order}; {INDEX} has {size:,} of {layout.INDEX_LIMIT:,} bytes"
     return Diagnosis(not problems, root, "; ".join([summary, *problems]))
+
+
+def _refile(delivery: Delivery) -> Outcome:
+    memory, change, steps = delivery.memory, delivery.change, delivery.copy.steps
+    store = open_store(delivery.config)
+    _require_index(store.root)
+    near, tree = store.local.mentioning(memory.id), Tree(store.local)
+    texts = files_about(tree, memory.id, near)
+    # Its details and consent are only here, or in the journal if it has been a rule meanwhile.
+    removed = (before for step in delivery.departure for _, _, before in step["handle"].get("files", ()))
+    old = moving.own_entry([*texts.values(), *removed], memory.id)
+    days = layout.property_of(old, "retention")
+    memory = replace(
+        memory,
+        details=moving.details_of(old, memory.text, memory.files),
+        consent=days.isdecimal(),
+        retention=int(days) if days.isdecimal() else None,
+    )
+    if reason := policy.refusal(memory):
+        if found := next(follow(delivery.copy, change), None):
+            if found.is_edited:
+                return Outcome(NAME, "unchanged", found.path, f"{reason}, but this was edited by hand")
+            change.mark(journal.LEFT)
+            return Outcome(NAME, "written", found.path, f"taken out: {reason}")
+        return Outcome(NAME, "skipped", reason=reason)
+    if path := moving.corrected_file(texts, memory.id):
+        return Outcome(NAME, "unchanged", str(store.root / path), "it stays with what it corrects")
+    if path := edited_file(tree, memory.id, steps, near, in_doubt=False):
+        return Outcome(NAME, "unchanged", str(store.root / path), "it was edited by hand, so it stays where it is")
+    entry = _entry(Delivery(memory, delivery.place, change))._replace(change=memory.id)
+    operation: dict[str, Any] = {"op": "refile", "message": f"Move {memory.id} to {memory.kind}"}
+    operation |= {"entry": entry._asdict(), "amendments": memory.amendments, "near": near}
+    applied = Applied(*store.preview(partial(plan_operation, operation)), "", {})
+    if not change.dry_run:
+        if applied.edits:
+            handle = {**reversal(applied.edits, f"Undo {change.id}"), "root": str(store.root)}
+            change.record_remote(NAME, {**handle, "digest": {memory.id: body_digest(entries.render(entry))}})
+        applied = store.submit(operation)
+    return _outcome(delivery, store, applied)
 
 
 def _foremost(edits: Sequence[Edit]) -> Edit:

@@ -107,7 +107,7 @@ def sections(entry: Addition) -> dict[str, str]:
     for heading, names in _SECTIONS.get(home_of(entry)[1], {"*": ()}).items():
         given = [_as_text(fields.pop(name)) for name in names if name in fields]
         if heading.startswith("*"):
-            given = [entry.text, *(text for text in given if not _is_in(text, entry.text))]
+            given = [entry.text, *(text for text in given if not is_in(text, entry.text))]
         elif not given:
             given = _from_text(entry, heading, names)
         if given:
@@ -140,7 +140,7 @@ def _from_text(entry: Addition, heading: str, names: Sequence[str]) -> list[str]
     return [_as_text([f"`{path}`" for path in entry.files])] if heading == "Affects" and entry.files else []
 
 
-def _is_in(part: str, text: str) -> bool:
+def is_in(part: str, text: str) -> bool:
     return all(line.removeprefix("- ").strip() in text for line in part.split("\n"))
 
 

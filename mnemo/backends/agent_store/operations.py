@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mnemo.backends.agent_store import adding, removing
+from mnemo.backends.agent_store import adding, moving, removing
 from mnemo.backends.agent_store.entries import Addition
 from mnemo.backends.agent_store.layout import ENVIRONMENT, FACTS, INDEX, INDEX_LIMIT, skeleton
 from mnemo.backends.agent_store.merge import merge
@@ -21,6 +21,8 @@ def plan_operation(operation: Mapping[str, Any], tree: Tree) -> Any:
             return removing.retract(tree, operation["cancels"], operation["digest"], operation["near"])
         case "reword":
             return adding.reword(tree, operation["id"], operation["text"], operation["near"])
+        case "refile":
+            return moving.refile(tree, Addition(**operation["entry"]), operation["amendments"], operation["near"])
         case "forget":
             return removing.forget(tree, operation["cancels"], operation["digest"], operation["near"])
         case _ if "undoes" in operation:

@@ -24,7 +24,7 @@ def created_by(edits: Sequence[Edit]) -> dict[str, str]:
     created: dict[str, str] = {}
     for edit in edits:
         if edit.before is None and edit.after and is_entry(edit.path):
-            return {layout.property_of(edit.after, "doc-id"): _body_digest(edit.after)}
+            return {layout.property_of(edit.after, "doc-id"): body_digest(edit.after)}
         new = (item for item in layout.items(edit.after or "") if not item.what and item.id not in (edit.before or ""))
         created |= {item.id: "" for item in new if not layout.is_listing(edit.path)}
     return created
@@ -69,7 +69,7 @@ def edited_file(
             if not all(is_ours(item.text) for item in own):
                 return path
         if is_entry(path) and layout.property_of(text, "doc-id") == memory_id:
-            if not (_body_digest(rest) in bodies if bodies else is_ours(_statement(rest))):
+            if not (body_digest(rest) in bodies if bodies else is_ours(_statement(rest))):
                 return path
             for source, rows in tree.existing([layout.listing_of(path), INDEX, layout.ENVIRONMENT]).items():
                 links = layout.own_links(path, text, source)
@@ -125,7 +125,7 @@ def retract(tree: Tree, change: str, created: Mapping[str, str], near: Sequence[
     for path, text in texts.items():
         if is_entry(path) and (doc_id := layout.property_of(text, "doc-id")) in (change, *created):
             # A correction that outlasted its entry has one of its own, and no digest of that.
-            if _body_digest(text) == created[doc_id] if created.get(doc_id) else not any(layout.items(text)):
+            if body_digest(text) == created[doc_id] if created.get(doc_id) else not any(layout.items(text)):
                 _remove_file(tree, path)
             else:
                 kept.append(path)
@@ -179,7 +179,7 @@ def _remove_dead_rows(tree: Tree, texts: Mapping[str, str], ids: Collection[str]
                 _remove_file(tree, path)
 
 
-def _body_digest(text: str) -> str:
+def body_digest(text: str) -> str:
     return fingerprint(frontmatter.split(text).body)
 
 

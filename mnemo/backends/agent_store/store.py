@@ -234,7 +234,7 @@ class Store:
         """Drop a waiting save that was taken back before it could be sent."""
         for storage in self.remotes:
             for number, operation in ledger.owed(storage.name):
-                if operation["op"] == "add" and operation["entry"][key] == unwanted:
+                if "entry" in operation and operation["entry"][key] == unwanted:
                     ledger.settle(number)
 
     def _waiting(self, ledger: Ledger) -> int:

@@ -8,6 +8,7 @@ from mnemo.backends.base import (
     Delivery,
     Diagnosis,
     Erased,
+    Fate,
     Followed,
     Note,
     Place,
@@ -62,6 +63,8 @@ def deliver(delivery: Delivery) -> Outcome:
     text = memory.text if is_rule else _as_line(memory.text)
 
     def add(plan: Plan) -> None:
+        if memory.moved_rule[:1] == (str(path),):
+            _plan_replacing(plan, path, memory.moved_rule[1:2], None)
         _add(plan, path, text, only_for)
         size = taken + sum(len(step.data or b"") for step in plan.steps if isinstance(step, Write))
         if limit and plan.steps and size > limit:
@@ -79,6 +82,8 @@ def deliver(delivery: Delivery) -> Outcome:
         raise
     except MnemoError as error:
         return Outcome(NAME, "skipped", reason=f"{path}: {error}")
+    if memory.moved_rule[:1] not in ((), (str(path),)):
+        changed |= _replace(delivery.change, Path(memory.moved_rule[0]), memory.moved_rule[1:2], None)
     if not changed:
         return Outcome(NAME, "unchanged", str(path), "it is already there")
     if is_rule:
@@ -88,13 +93,18 @@ def deliver(delivery: Delivery) -> Outcome:
 
 def follow(note: Note, change: Change) -> Iterator[Followed]:
     text = note.memory.text if note.memory else None
-    still_said = {
-        instructions.item_key(_as_line(each)) for each in (text, *(each for _, each in note.amendments)) if each
-    }
+    said = [text, *(each for _, each in note.amendments)] if text else []
+    still_said = {instructions.item_key(_as_line(each)) for each in said}
+    if note.rule and _replace(change, Path(note.rule[0]), note.rule[1:2], None):
+        change.apply(partial(_drop_empty_section, path=Path(note.rule[0])))
+        yield Followed(note.rule[0])
+        return
     items = [item for step in note.steps if (item := saved_item(step))]
     if outdated := [item for item in items if instructions.item_key(item) not in still_said]:
         for path in _files(checkouts(note.place.project), note.steps):
             if _replace(change, path, outdated, text):
+                if note.fate is Fate.MOVED:
+                    change.apply(partial(_drop_empty_section, path=path))
                 yield Followed(str(path))
             elif any(
                 instructions.item_key(each.text) not in still_said for each in edited_items(_items(path), outdated)
@@ -153,26 +163,26 @@ def _files(projects: Iterable[Project], steps: Iterable[Step]) -> list[Path]:
 
 
 def _replace(change: Change, path: Path, texts: Sequence[str], successor: str | None) -> bool:
-    """Take the lines for these texts out of the marked section; the first gives its place to `successor`."""
-
-    def planner(plan: Plan) -> bool:
-        whole = plan.read(path) or ""
-        start, end = marked.find_section(whole, SECTION) or (0, 0)
-        content = whole[start:end]
-        for text in texts:
-            items = instructions.items(content)
-            if item := instructions.find_item(items, text) or instructions.find_item(items, _as_line(text)):
-                others = [each for each in items if each != item]
-                if successor and not instructions.find_item(others, _as_line(successor)):
-                    content = instructions.replace_item(content, item, _as_line(successor))
-                else:
-                    content = instructions.remove_item(content, item)
-        if content != whole[start:end]:
-            plan.write(path, whole[:start] + content + whole[end:])
-        return bool(plan.steps)
-
     with change.about(item=successor and _as_line(successor)):
-        return change.apply(planner)
+        return change.apply(lambda plan: _plan_replacing(plan, path, texts, successor))
+
+
+def _plan_replacing(plan: Plan, path: Path, texts: Sequence[str], successor: str | None) -> bool:
+    """Take the lines for these texts out of the marked section; the first gives its place to `successor`."""
+    whole = plan.read(path) or ""
+    start, end = marked.find_section(whole, SECTION) or (0, 0)
+    content = whole[start:end]
+    for text in texts:
+        items = instructions.items(content)
+        if item := instructions.find_item(items, text) or instructions.find_item(items, _as_line(text)):
+            others = [each for each in items if each != item]
+            if successor and not instructions.find_item(others, _as_line(successor)):
+                content = instructions.replace_item(content, item, _as_line(successor))
+            else:
+                content = instructions.remove_item(content, item)
+    if content != whole[start:end]:
+        plan.write(path, whole[:start] + content + whole[end:])
+    return bool(plan.steps)
 
 
 def _items(path: Path) -> list[instructions.Item]:

@@ -1,7 +1,8 @@
 """The claude-mem backend: saving, following, erasing and undoing."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from mnemo import time_limits
 from mnemo.backends.base import Delivery, Diagnosis, Erased, Fate, Followed, Note, Place, Step, Target
 from mnemo.backends.claude_mem import sources as sources
 from mnemo.backends.claude_mem.worker import WAIT_SECONDS, Worker, project_name, worker_url
+from mnemo.changes import journal
 from mnemo.changes.executor import Change
 from mnemo.changes.reversal import Reversal
 from mnemo.config import Config
@@ -17,6 +19,7 @@ from mnemo.errors import MnemoError, UnavailableError
 from mnemo.memory import Action, Outcome, fingerprint
 
 NAME = "claude_mem"
+_CORRECTS = "This corrects an earlier memory, now wrong: "
 
 
 def deliver(delivery: Delivery) -> Outcome:
@@ -26,8 +29,11 @@ def deliver(delivery: Delivery) -> Outcome:
     worker = _worker(delivery.config)
     if delivery.change.dry_run:
         return Outcome(NAME, "written", worker.url)
+    # An observation cannot be edited, so a move sends it anew.
+    earlier = _observations(step for step in delivery.copy.steps if step["id"] != delivery.change.id)
     if NAME not in delivery.frozen:
-        delivery.freeze(NAME, _request(delivery, worker.version()))
+        delivery.freeze(NAME, _request(delivery, worker.version(), [each["narrative"] for _, each in earlier]))
+    _take_out(earlier, delivery.change)
     request = delivery.frozen[NAME]
     number = worker.save(request)
     if _was_there_before(worker, number, request):
@@ -40,6 +46,11 @@ def follow(note: Note, change: Change) -> Iterator[Followed]:
     """Delete the observation and send it anew, as it cannot be edited. A superseded one stays."""
     sent = [step for step in note.steps if "id" in step["handle"]]
     if not sent or note.fate is Fate.SUPERSEDED or (note.memory and note.says_the_same is not False):
+        return
+    if note.fate is Fate.MOVED:
+        found = [] if change.dry_run else _observations(sent)
+        _take_out(found, change)
+        yield from [Followed(_address(sent[-1]))] * bool(found or change.dry_run)
         return
     for step in sent if not change.dry_run else ():
         _delete(step)
@@ -65,6 +76,8 @@ def erase(target: Target, change: Change) -> Erased:
 
 
 def reverse(step: Step, place: Place, change: Change) -> Reversal:
+    if "request" in step["handle"]:
+        return _send_again(step, place, change)
     if "id" not in step["handle"]:
         return Reversal(step["handle"]["url"], "unchanged", "claude-mem cannot bring back what it has deleted")
     if not change.dry_run:
@@ -89,30 +102,60 @@ def _address(step: Step) -> str:
     return Worker(step["handle"]["url"]).observation_url(step["handle"]["id"])
 
 
+def _observations(steps: Iterable[Step]) -> list[tuple[Step, dict[str, Any]]]:
+    """Those that these steps sent, if their titles are still ours: a new database gives a number to something else."""
+    own = {}
+    for step in (step for step in steps if "id" in step["handle"]):
+        handle = step["handle"]
+        found = Worker(handle["url"]).observation(handle["id"])
+        if found and fingerprint(str(found.get("title"))) == handle.get("mark", fingerprint(handle.get("title", ""))):
+            own[_address(step)] = step, {**found, "narrative": str(found.get("narrative") or "")}
+    return list(own.values())
+
+
 def _delete(step: Step) -> None:
-    """Delete an observation if its title is still ours: a new database gives its number to something else."""
-    handle, worker = step["handle"], Worker(step["handle"]["url"])
-    found = worker.observation(handle["id"])
-    if found and (fingerprint(str(found.get("title"))) == handle.get("mark", fingerprint(handle.get("title", "")))):
-        worker.delete(handle["id"])
+    if _observations([step]):
+        Worker(step["handle"]["url"]).delete(step["handle"]["id"])
+
+
+def _take_out(observations: Iterable[tuple[Step, Mapping[str, Any]]], change: Change) -> None:
+    """Delete them for a move, and journal what an undo needs to send them again."""
+    for step, found in observations:
+        request = {"title": found["title"], "text": found["narrative"], "project": found.get("project")}
+        handle = {"url": step["handle"]["url"], "request": {**request, "metadata": _metadata(found)}, "sent": step}
+        change.record_remote(NAME, handle)
+        Worker(handle["url"]).delete(step["handle"]["id"])
+
+
+def _send_again(step: Step, place: Place, change: Change) -> Reversal:
+    """The new observation is journalled with the change that sent the old one, for a later undo or forget."""
+    worker, sent = Worker(step["handle"]["url"]), step["handle"]["sent"]
+    note = place.index(sent["vault"]).with_id(step["subject"]) if sent.get("vault") else None
+    if note and note.private:
+        return Reversal(worker.url, "unchanged", "its note is private")
+    if change.dry_run:
+        return Reversal(worker.url, "restored")
+    handle = {**sent["handle"], "id": worker.save(step["handle"]["request"])}
+    journal.append(sent["id"], "remote", {**sent, "handle": handle})
+    return Reversal(worker.observation_url(handle["id"]), "restored")
 
 
 def _worker(config: Config) -> Worker:
     return Worker(worker_url(config[f"cascade.{NAME}.url"]), time_limits.capped(WAIT_SECONDS))
 
 
-def _request(delivery: Delivery, version: str) -> dict[str, Any]:
+def _request(delivery: Delivery, version: str, earlier: Sequence[str]) -> dict[str, Any]:
     memory, note = delivery.memory, delivery.note_name
     origin = {"note": note, "vault": Path(memory.vault).name if note else None, "claude_mem_version": version}
     origin = {key: value for key, value in origin.items() if value}
     # Some workers drop `metadata`, so the text says where it came from too.
     footer = "; ".join(f"{key}: {value}" for key, value in origin.items())
-    corrected = "".join(
-        f"\n\nThis corrects an earlier memory, now wrong: {Path(path).stem}" for path in memory.replaces.values()
-    )
+    corrected = [f"{_CORRECTS}{Path(path).stem}" for path in memory.replaces.values()]
+    corrected += (line for text in earlier for line in text.split("\n") if line.startswith(_CORRECTS))
+    parts = [memory.text.strip(), *(text for _, text in memory.amendments), *corrected, f"[{footer}]"]
     return {
         "title": memory.title,
-        "text": f"{memory.text.strip()}{corrected}\n\n[{footer}]",
+        "text": "\n\n".join(parts),
         "project": project_name(memory.project),
         "metadata": {**origin, "mnemo_id": memory.id, "mnemo_change": delivery.change.id, "kind": memory.kind},
     }
@@ -121,9 +164,15 @@ def _request(delivery: Delivery, version: str) -> dict[str, Any]:
 def _was_there_before(worker: Worker, number: int, request: Mapping[str, Any]) -> bool:
     """Whether the worker answered with another save's observation, which undoing this one must spare."""
     try:
-        metadata = (worker.observation(number) or {}).get("metadata")
-        metadata = json.loads(metadata) if isinstance(metadata, str) else metadata
-    except (UnavailableError, ValueError):
+        metadata = _metadata(worker.observation(number) or {})
+    except UnavailableError:
         return False
     ours = request["metadata"]["mnemo_change"]
-    return isinstance(metadata, dict) and metadata.get("mnemo_change", ours) != ours
+    return bool(metadata.get("mnemo_change", ours) != ours)
+
+
+def _metadata(observation: Mapping[str, Any]) -> dict[str, Any]:
+    metadata = observation.get("metadata")
+    with suppress(ValueError):
+        metadata = json.loads(metadata) if isinstance(metadata, str) else metadata
+    return metadata if isinstance(metadata, dict) else {}

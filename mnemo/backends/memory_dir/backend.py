@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mnemo.backends.base import Delivery, Diagnosis, Erased, Followed, Note, Place, Step, Target, reverse_file
+from mnemo.backends.base import Delivery, Diagnosis, Erased, Fate, Followed, Note, Place, Step, Target, reverse_file
 from mnemo.backends.memory_dir import sources as sources
-from mnemo.backends.memory_dir.copies import plan_following, plan_retirement, plan_save, topic_files
+from mnemo.backends.memory_dir.copies import plan_following, plan_refiling, plan_retirement, plan_save, topic_files
 from mnemo.changes.executor import Change, digest
 from mnemo.changes.plan import Plan
 from mnemo.changes.reversal import Reversal
@@ -19,7 +19,7 @@ from mnemo.hosts.claude import memory_index, topics
 from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES
 from mnemo.hosts.claude.rollover import plan_fit
 from mnemo.hosts.registry import host
-from mnemo.memory import Outcome, RoutineReason
+from mnemo.memory import Action, Outcome, RoutineReason
 from mnemo.textfile import WideTextError, read_markdown
 
 if TYPE_CHECKING:
@@ -30,6 +30,12 @@ NAME = "memory_dir"
 
 def deliver(delivery: Delivery) -> Outcome:
     memory, agent = delivery.memory, host(delivery.memory.runtime)
+    if delivery.action is Action.MOVE and (
+        own_files := topic_files([memory.project], [memory.id], (), delivery.copy.files)
+    ):
+        with delivery.change.about(refiled=True):
+            refiled = [delivery.apply(partial(plan_refiling, copy=each, delivery=delivery))[1] for each in own_files]
+        return Outcome(NAME, "written" if any(refiled) else "unchanged", str(own_files[0][1]))
     replaced = (memory.replaces, memory.replaced_texts, memory.replaces.values())
     outdated = topic_files([memory.project], *replaced) if memory.replaces else []
     outdated = [(folder, path) for folder, path in outdated if topics.read_id(path) != memory.id]
@@ -54,7 +60,8 @@ def deliver(delivery: Delivery) -> Outcome:
 
 
 def follow(note: Note, change: Change) -> Iterator[Followed]:
-    for folder, topic in topic_files([note.place.project], [note.id], (), note.files, among=note.files):
+    among = () if note.fate is Fate.MOVED else note.files
+    for folder, topic in topic_files([note.place.project], [note.id], (), note.files, among=among):
         yield from filter(None, [change.apply(partial(plan_following, folder=folder, topic=topic, note=note))])
 
 

@@ -71,7 +71,10 @@ def plan_save(plan: Plan, folder: Path, delivery: Delivery) -> tuple[Path, list[
     path = _topic_path(folder, memory)
     is_new = plan.read(path) is None
     if is_new:
-        plan.write(path, _topic_text(memory, path.stem, delivery.note_name))
+        text = _topic_text(memory, path.stem, delivery.note_name)
+        for date, addition in memory.amendments:
+            text = topics.amend(text, addition, date)
+        plan.write(path, text)
     elif delivery.action is Action.AMEND:
         plan.edit(path, lambda text: topics.amend(text, memory.text, memory.date))
     file = path.relative_to(folder).as_posix()
@@ -85,6 +88,32 @@ def plan_save(plan: Plan, folder: Path, delivery: Delivery) -> tuple[Path, list[
             "remove rows that you no longer need"
         )
     return path, warnings
+
+
+def plan_refiling(plan: Plan, copy: tuple[Path, Path], delivery: Delivery) -> None:
+    """Give a topic file, which comes with its folder, its new kind. Its words stay, and so does an edited row."""
+    (folder, topic), memory = copy, delivery.memory
+    text, file = plan.read(topic) or "", topic.relative_to(folder).as_posix()
+    rows, old_type, new_type = (
+        dict(rows_for(plan, folder, file)),
+        topics.parse(text).type,
+        topics.host_type(memory.kind),
+    )
+    if not topics.mark(text):
+        return
+    if old_type != new_type and not _is_edited(text, file, [*rows.values()], delivery.copy):
+        for index in rows:
+            plan.edit(index, lambda text: memory_index.replace_row(text, file, _row(memory, file, new_type)))
+            plan_fit(plan, folder)
+    values = {"type": new_type, "kind": memory.kind, "note": delivery.note_name}
+    start = frontmatter.body_start(text)
+
+    def revised(line: re.Match[str]) -> str:
+        return line[1] + frontmatter.render({line[2]: values[line[2]]}).split("\n")[1] if values[line[2]] else line[0]
+
+    plan.write(topic, re.sub(r"(?m)^( +)(type|kind|note):.*", revised, text[:start]) + text[start:])
+    if not rows:  # an earlier attempt may have got no further than the file
+        plan_row(plan, folder, _row(memory, file, new_type))
 
 
 def plan_retirement(plan: Plan, folder: Path, topic: Path, *, spare_edits: bool = True) -> None:
@@ -147,7 +176,8 @@ def _is_edited(text: str, file: str, rows: list[str], note: Note) -> bool:
     copy, mark = topics.parse(text), topics.mark(text)
     written = {line for step in note.steps for line in added_lines(step)}
     derived = [row for row in rows if row not in written]
-    if all(step.get("after") != digest(text) for step in note.steps):
+    # A move rewrites the head of an edited file too, so what it left may not be all mnemo's.
+    if all(step.get("after") != digest(text) or step.get("refiled") for step in note.steps):
         first, *later = topics.parts(copy.body)
         is_amended = not {*_claims(later)} <= {*_claims([text for _, text in note.amendments])}
         has_more = set(frontmatter.split(text).properties) != {"name", "description", "metadata"}

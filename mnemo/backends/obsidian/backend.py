@@ -10,10 +10,10 @@ from mnemo.backends.base import Delivery, Diagnosis, Erased, Followed, Note, Pla
 from mnemo.backends.obsidian import sources as sources
 from mnemo.backends.obsidian.saving import note_folder, plan_save
 from mnemo.changes.executor import Change
-from mnemo.changes.plan import Plan
+from mnemo.changes.plan import Plan, free_name
 from mnemo.changes.reversal import Reversal, is_in, text_for
 from mnemo.errors import UnavailableError
-from mnemo.memory import Outcome
+from mnemo.memory import Action, Outcome, RoutineReason
 from mnemo.search.index import Index
 from mnemo.vault.location import vault_root
 from mnemo.vault.note import stem
@@ -23,12 +23,22 @@ NAME = "obsidian"
 
 def deliver(delivery: Delivery) -> Outcome:
     memory = delivery.memory
+    if delivery.action is Action.MOVE and memory.kind == "rule" and not memory.existing_note:
+        return Outcome(NAME, "skipped", reason=RoutineReason("a rule needs no note"))
     is_new_vault = os.path.isabs(memory.vault) and not os.path.exists(memory.vault)
     root = vault_root(memory.vault, create=not delivery.change.dry_run)
-    path, changed = delivery.apply(partial(plan_save, delivery, delivery.place.index(memory.vault)), root)
+    vault, steps_before = delivery.place.index(memory.vault), len(delivery.change.steps)
+    if delivery.action is Action.MOVE:
+        from mnemo.backends.obsidian.moving import move_note
+
+        path, reason = move_note(delivery, vault)
+    else:
+        path, reason = delivery.change.apply(partial(plan_save, delivery, vault), root), None
+    if path is None:
+        return Outcome(NAME, "skipped", reason=RoutineReason("a rule needs no note"))
     if is_new_vault and not delivery.change.dry_run:
         delivery.warnings.append(f"made a new vault at {root}; open it in Obsidian, or run `mnemo init` to use yours")
-    return Outcome(NAME, "written" if changed else "unchanged", str(root / path))
+    return Outcome(NAME, "written" if delivery.change.steps[steps_before:] else "unchanged", str(root / path), reason)
 
 
 def follow(note: Note, change: Change) -> Iterable[Followed]:
@@ -43,6 +53,8 @@ def erase(target: Target, change: Change) -> Erased:
 
 def reverse(step: Step, place: Place, change: Change) -> Reversal:
     """A note that was moved or renamed is found by its id, and a list by the name that it had."""
+    if step["event"] == "remove" and _is_taken(step):
+        step = {**step, "path": str(free_name(Path(step["path"])))}
     if step["event"] not in ("create", "edit") or not os.path.isdir(step["root"]):
         return reverse_file(step, change)
     index, path = place.index(step["root"]), Path(step["path"])
@@ -71,8 +83,15 @@ def diagnose(place: Place) -> Diagnosis:
     return Diagnosis(True, str(root), f"new notes go to {folder or 'its top folder'}")
 
 
+def _is_taken(step: Step) -> bool:
+    """Whether another note has the name of the one that a move removed."""
+    text = Plan().read(Path(step["path"]))
+    return text is not None and step["subject"] not in text
+
+
 def _moved(index: Index, step: Step) -> Iterator[Path]:
-    for entry in (*index.once_named(Path(step["path"]).name), *index.marked(f"before:{step['subject']}")):
+    marked = (entry for mark in ("before", "id") for entry in index.marked(f"{mark}:{step['subject']}"))
+    for entry in (*index.once_named(Path(step["path"]).name), *marked):
         yield index.root / entry.path
 
 

@@ -24,7 +24,7 @@ from mnemo.vault.note import parse_note, stem
 from mnemo.vault.resolve import choose, link_key
 
 # A line of a MOC or of the handoff note that says nothing but the link.
-_LISTING = rf"\s*{MARKER}\s+(?:\d{{4}}-\d\d-\d\d · [^\[]* · )?\[\[[^\[\]]*\]\](?: · \d+ open)?\s*"
+LISTING = rf"\s*{MARKER}\s+(?:\d{{4}}-\d\d-\d\d · [^\[]* · )?\[\[[^\[\]]*\]\](?: · \d+ open)?\s*"
 
 
 def erase(target: Target, change: Change) -> Erased:
@@ -108,7 +108,7 @@ class _Eraser:
             text = plan.read(self.root / path) or ""
             numbers = {link.line for link in scan(text).links if leads_there(link)}
             lines = enumerate(text.split("\n"), 1)
-            text = "\n".join(line for at, line in lines if not (at in numbers and re.fullmatch(_LISTING, line)))
+            text = "\n".join(line for at, line in lines if not (at in numbers and re.fullmatch(LISTING, line)))
             if is_curated:
                 text = replace_links(text, lambda link: "a forgotten note" if leads_there(link) else None)
                 for reference in self.references:

@@ -40,7 +40,7 @@ def note_folder(root: Path, note_type: NoteType) -> str:
 
 def plan_save(delivery: Delivery, vault: Index, plan: Plan) -> str:
     """Returns the note's path in the vault."""
-    path = (_plan_existing if delivery.memory.existing_note else _plan_new)(delivery, vault, plan)
+    path = (_plan_existing if delivery.memory.existing_note else plan_new)(delivery, vault, plan)
     plan_succession(plan, vault, delivery.config, delivery.memory, path)
     return path
 
@@ -50,7 +50,7 @@ def _plan_existing(delivery: Delivery, vault: Index, plan: Plan) -> str:
     path = current_path(vault, memory.id, memory.existing_note or "")
     note = plan.read(vault.root / path)
     if note is None:  # deleted while this save was held
-        return _plan_new(delivery, vault, plan)
+        return plan_new(delivery, vault, plan)
     if memory.private and (entry := vault.entry(path)) and not entry.private:
         note = set_properties(note, {delivery.config.property_name("private"): True})
         plan.write(vault.root / path, note)
@@ -63,12 +63,12 @@ def _plan_existing(delivery: Delivery, vault: Index, plan: Plan) -> str:
     return path
 
 
-def _plan_new(delivery: Delivery, vault: Index, plan: Plan) -> str:
+def plan_new(delivery: Delivery, vault: Index, plan: Plan) -> str:
     memory, config = delivery.memory, delivery.config
     note_type = config.note_type(KINDS[memory.kind])
     moc_type = config.note_type("moc")
     moc, for_project = _choose_moc(delivery, vault, moc_type)
-    path = vault.path_of(memory.id) or _free_path(memory, vault, note_type, moc, plan)
+    path = vault.path_of(memory.id) or free_path(memory, vault, note_type, moc, plan)
     handoff_path = _handoff_path(vault, config) if memory.kind == "session" else None
     note = plan.read(vault.root / path)
     is_listed = note is not None and _is_listed(plan, vault, note, vault.link_name(path))
@@ -134,9 +134,11 @@ def _ghosts(memory: Memory, own_name: str) -> list[str]:
     return [name for name in names if fold(name) not in linked]
 
 
-def _free_path(memory: Memory, vault: Index, note_type: NoteType, moc: str, plan: Plan) -> str:
+def free_path(
+    memory: Memory, vault: Index, note_type: NoteType, moc: str, plan: Plan, folder: str | None = None
+) -> str:
     """A name that no note in any folder has, so that a bare link finds this one; or where it was already written."""
-    folder = note_folder(vault.root, note_type)
+    folder = note_folder(vault.root, note_type) if folder is None else folder
     base = note_name(memory.title, note_type.prefix)
     # In brackets, since `Use Vue 2` is another claim than `Use Vue`.
     for name in (base, *(f"{base} ({mark})" for mark in (*range(2, 10), memory.id[-12:]))):

@@ -1,4 +1,4 @@
-"""The rule files' part in a memory's life. A rule is no copy of a note, so it follows none."""
+"""The rule files' part in a memory's life. A rule is no copy of a note, so it follows only a move."""
 
 import os
 from collections.abc import Iterable
@@ -18,9 +18,18 @@ from mnemo.backends.base import (
     left_in_files,
     reverse_file,
 )
-from mnemo.backends.project_rules import clashes, guarding
+from mnemo.backends.project_rules import clashes, guarding, moving
 from mnemo.backends.project_rules import sources as sources
-from mnemo.backends.project_rules.saving import DeclinedError, Placed, obstacle, plan_removal, plan_save, top_of
+from mnemo.backends.project_rules.saving import (
+    DeclinedError,
+    Placed,
+    is_rule_file,
+    obstacle,
+    plan_departure,
+    plan_hosts,
+    plan_removal,
+    plan_save,
+)
 from mnemo.backends.registry import owner
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
@@ -42,6 +51,8 @@ def deliver(delivery: Delivery) -> Outcome:
     memory = delivery.memory
     top = memory.project.worktree
     is_users = is_for_user(memory.text, memory.project, asked=memory.user_level)
+    if memory.moved_rule:  # it stays the user's or the project's
+        is_users = memory.user_level
     base = None if is_users or _corrects_user_rule(memory) else top
     agent = host(memory.runtime)
     if delivery.action is not Action.SUPERSEDE and not agent.reads_rules(base):
@@ -58,7 +69,7 @@ def deliver(delivery: Delivery) -> Outcome:
     if scope.outside and not scope.globs:
         return Outcome(NAME, "skipped", reason=f"{beyond}; save it from there")
     try:
-        with delivery.change.about(item=memory.text):
+        with delivery.change.about(item=memory.text, taken_out=moving.taken_out(memory.moved_rule)):
             (placed, warnings), _ = delivery.apply(lambda plan: plan_save(plan, memory, scope.globs, base))
     except DeclinedError as error:
         return Outcome(NAME, "skipped", reason=str(error))
@@ -67,7 +78,7 @@ def deliver(delivery: Delivery) -> Outcome:
     delivery.scope, delivery.guards = rule.paths, placed.guards
     delivery.warnings += [*warnings, *guarding.warnings(memory, rule, base)]
     touched = {str(step.path) for step in delivery.change.steps}
-    if touched.isdisjoint([str(rule.path), *memory.replaces_rule[:1]]):
+    if touched.isdisjoint([str(rule.path), *memory.replaces_rule[:1], *memory.moved_rule[:1]]):
         return Outcome(NAME, "unchanged", str(rule.path), "the rule is already there")
     delivery.warnings += [beyond] if scope.outside else []
     delivery.warnings += [] if placed.in_place else _warnings(placed, scope.globs, memory)
@@ -76,15 +87,16 @@ def deliver(delivery: Delivery) -> Outcome:
 
 
 def follow(note: Note, change: Change) -> Iterable[Followed]:
-    return ()
+    if not note.rule:
+        return ()
+    with change.about(taken_out=moving.taken_out(note.rule)):
+        return [Followed(note.rule[0])] * change.apply(partial(plan_departure, moved_rule=note.rule))
 
 
 def erase(target: Target, change: Change) -> Erased:
     written = [Path(step["path"]) for step in target.steps if saved_item(step)]
     # A note may say what a rule says, and the rule is then a memory of its own.
-    known = [
-        path for path in (*target.files, *written) if rules.base_of(path) or path.is_relative_to(rules.user_folder())
-    ]
+    known = list(filter(is_rule_file, (*target.files, *written)))
     paths = [*known, *(path for project in target.projects for path in _rule_files(project))] if known else []
     holders = [
         path
@@ -104,16 +116,12 @@ def erase(target: Target, change: Change) -> Erased:
 
 
 def reverse(step: Step, place: Place, change: Change) -> Reversal:
-    return reverse_file(
-        step, change, lambda: _rule_files(place.project) if saved_item(step) else (), guarding.plan_undo
-    )
+    return reverse_file(step, change, lambda: _rule_files(place.project) if saved_item(step) else (), moving.plan_undo)
 
 
 def plan_after_undo(plan: Plan, step: Step) -> None:
     """A host's own form of the rules may have been made, or have grown, since the rule file's change."""
-    if top := top_of(Path(step["path"])):
-        for each in all_hosts():
-            each.plan_rules(plan, top)
+    plan_hosts(plan, Path(step["path"]))
 
 
 def diagnose(place: Place) -> Diagnosis:
@@ -157,7 +165,9 @@ def _warnings(placed: Placed, scope: tuple[str, ...], memory: Memory) -> list[st
         warnings.append(f"{rule.path.name} now also loads for {', '.join(placed.added_globs)}")
     if not rule.paths:
         where = "of this project" if rule.base else "of every project"
-        remedy = f"{rule.path.name} has no `paths:`" if scope else "give --paths to scope it"
+        remedy = (
+            f"{rule.path.name} has no `paths:`" if scope else f"`mnemo move {memory.id[-8:]} --paths GLOB` scopes it"
+        )
         warnings.append(f"the rule is always on: it loads in every session {where}; {remedy}")
     if rule.base:
         dead = unmatched(scope, memory.project)

@@ -1,6 +1,7 @@
 """Planning a rule's arrival in its file, its correction and its removal. Other hosts follow in the same plan."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from mnemo.hosts import instructions
 from mnemo.hosts.claude import globs, rules
 from mnemo.hosts.claude.rule_header import render_header
 from mnemo.hosts.claude.rules import RuleFile
+from mnemo.hosts.instructions import Item
 from mnemo.hosts.registry import all_hosts
 from mnemo.markdown import frontmatter
 from mnemo.memory import Guard, Memory
@@ -39,9 +41,12 @@ def plan_save(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | N
     """Where the rule went, and warnings: of what became of its guards, and why AGENTS.md could not follow."""
     inherited, warnings = guarding.inherited(plan, memory)
     corrected = _correct(plan, memory, scope, base) if memory.replaces_rule else None
+    left = _leave(plan, memory.moved_rule)
     placed = corrected or _to_guard(plan, memory, base) or _place(plan, memory, scope, base)
     guards = guarding.plan_guards(plan, memory, placed.rule, scope, inherited)
-    old_file, old_text = memory.replaces_rule or (placed.rule.path, None)
+    if left:
+        plan.put_last(left)  # so that the rule is in force at every moment
+    old_file, old_text = memory.replaces_rule or (left or placed.rule.path, None)
     tops = dict.fromkeys(filter(None, (top_of(Path(old_file)), top_of(placed.rule.path))))
     warnings += [warning for top in tops for each in all_hosts() for warning in each.plan_rules(plan, top, old_text)]
     return placed._replace(guards=guards), warnings
@@ -49,11 +54,44 @@ def plan_save(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | N
 
 def plan_removal(plan: Plan, path: Path, text: str) -> bool:
     """False if the file does not have the rule."""
-    is_removed, top = _remove(plan, path, text), top_of(path)
-    if is_removed and top:
-        for each in all_hosts():
-            each.plan_rules(plan, top, text)
+    if is_removed := _remove(plan, path, text):
+        plan_hosts(plan, path, text)
     return is_removed
+
+
+def plan_departure(plan: Plan, moved_rule: Sequence[str]) -> bool:
+    """Take out a rule that is moved elsewhere. False if no rule file has it."""
+    left = _leave(plan, moved_rule)
+    plan_hosts(plan, Path(moved_rule[0]), moved_rule[1])  # also if an earlier attempt got only this far
+    return bool(left)
+
+
+def plan_hosts(plan: Plan, path: Path, withdrawn: str | None = None) -> None:
+    """Have the other hosts follow a change to this rule file."""
+    if top := top_of(path):
+        for each in all_hosts():
+            each.plan_rules(plan, top, withdrawn)
+
+
+def moved_item(plan: Plan, moved_rule: Sequence[str]) -> tuple[RuleFile, Item] | None:
+    """The item that `Memory.moved_rule` describes, if a rule file has it."""
+    if not moved_rule or not is_rule_file(path := Path(moved_rule[0])):
+        return None
+    rule = rules.parse_rule(plan.read(path) or "", path, None)
+    item = instructions.find_item(
+        (each for each in rule.items if each.only_for == tuple(moved_rule[2:])), moved_rule[1]
+    )
+    return (rule, item) if item else None
+
+
+def is_rule_file(path: Path) -> bool:
+    return bool(rules.base_of(path)) or path.is_relative_to(rules.user_folder())
+
+
+def _leave(plan: Plan, moved_rule: Sequence[str]) -> Path | None:
+    if found := moved_item(plan, moved_rule):
+        _remove_item(plan, *found)
+    return found[0].path if found else None
 
 
 def _correct(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None) -> Placed | None:
@@ -86,19 +124,21 @@ def _to_guard(plan: Plan, memory: Memory, base: Path | None) -> Placed | None:
 
 
 def _remove(plan: Plan, path: Path, text: str) -> bool:
-    current = plan.read(path) or ""
-    rule = rules.parse_rule(current, path, None)
-    if not (item := instructions.find_item(rule.items, text)):
-        return False
-    rest = instructions.remove_item(current, item)
-    if rest.strip() == _skeleton(rule.paths).strip():
-        plan.remove(path)
+    rule = rules.parse_rule(plan.read(path) or "", path, None)
+    if item := instructions.find_item(rule.items, text):
+        _remove_item(plan, rule, item)
+    return bool(item)
+
+
+def _remove_item(plan: Plan, rule: RuleFile, item: Item) -> None:
+    rest = instructions.remove_item(plan.read(rule.path) or "", item)
+    if rest.strip() == skeleton_for(rule.paths).strip():
+        plan.remove(rule.path)
     else:
-        plan.edit(path, lambda _: rest)
-    return True
+        plan.edit(rule.path, lambda _: rest)
 
 
-def _skeleton(scope: tuple[str, ...]) -> str:
+def skeleton_for(scope: tuple[str, ...]) -> str:
     return f"{render_header(scope)}\n{placement.heading(scope)}\n\n".lstrip()
 
 
@@ -108,6 +148,8 @@ def _place(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None
     own = [rule for rule in own if rule.base == base]
     if holder := placement.holder([*own, *(rules.user_rules() if base else ())], memory.text, scope):
         return Placed(holder)
+    if memory.moved_from:  # whoever asks for a scope means that it loads for no more
+        own = [rule for rule in own if globs.covers(scope, rule.paths)]
     if memory.rule_file:
         path = folder / rules.rule_file_name(memory.rule_file)
     elif best := placement.best_file(own, memory.text, scope, is_guess=_is_guess(memory)):
@@ -119,7 +161,7 @@ def _place(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None
     if memory.rule_file and os.path.lexists(path) and not (named := rules.read_rule(path, base)).loads:
         raise DeclinedError(f"{path}: {named.faults[0].message}")
 
-    skeleton = _skeleton(scope)
+    skeleton = skeleton_for(scope)
     text = plan.read(path)
     before = rules.parse_rule(skeleton if text is None else text, path, base)
     if placement.holder([before], memory.text, scope or before.paths):

@@ -101,7 +101,8 @@ def target_of(workspace: Workspace, found: Found) -> tuple[Target, list[Logged]]
         next((step["path"] for step in each.steps if step["event"] == "create" and step["root"]), None)
         for each in recorded
     )
-    earlier = filter(None, [*made, *(step.get("note") for step in steps if step.get("vault"))])
+    moved = (step["path"] for step in steps if step["event"] in ("move", "remove") and step["root"])
+    earlier = filter(None, [*made, *moved, *(step.get("note") for step in steps if step.get("vault"))])
     files |= {Path(path) for path in earlier if not os.path.lexists(path)}
     others = {known_roots().get(step.get("project", "")) for step in steps} | {
         known_roots().get(each.project) for each in recorded
