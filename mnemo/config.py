@@ -15,6 +15,7 @@ from mnemo.textfile import read_any
 # A key's default also gives its type; None stands for text that is unset.
 DEFAULTS: dict[str, Any] = {
     "vault": None,
+    "folder": None,
     "links_section": "## Links",
     "handoff_note": "Meta — Session Handoff",
     "taxonomy_roles.fact": "atom",
@@ -91,6 +92,7 @@ class Config:
         self._values: dict[str, Any] = {}
         for key, value in _flatten(self.raw):
             self._accept(key, value)
+        self.folder = self._folder("folder")  # for each type that has none of its own
         self.taxonomy = self._read_taxonomy()
 
     def __getitem__(self, key: str) -> Any:
@@ -153,13 +155,17 @@ class Config:
         prefix = self._values.get(f"taxonomy.{name}.prefix", _PREFIXES.get(name, ""))
         if re.search(r'[\\/:*?"<>|#^\[\]\x00-\x1f]|^\.', prefix):
             raise _wrong(f"taxonomy.{name}.prefix", prefix, "text that is safe in a file name and a link")
-        folder = self._values.get(f"taxonomy.{name}.folder")
-        if folder is not None:
-            parts = [part for part in folder.replace("\\", "/").split("/") if part not in ("", ".")]
-            if ".." in parts or ":" in folder or "\0" in folder:
-                raise _wrong(f"taxonomy.{name}.folder", folder, "a folder inside the vault")
-            folder = "/".join(parts)
-        return NoteType(name, prefix, self._values.get(f"taxonomy.{name}.tag", name).lstrip("#"), folder)
+        tag, folder = self._values.get(f"taxonomy.{name}.tag", name), self._folder(f"taxonomy.{name}.folder")
+        return NoteType(name, prefix, tag.lstrip("#"), self.folder if folder is None else folder)
+
+    def _folder(self, key: str) -> str | None:
+        folder = self._values.get(key)
+        if folder is None:
+            return None
+        parts = [part for part in folder.replace("\\", "/").split("/") if part not in ("", ".")]
+        if ".." in parts or ":" in folder or "\0" in folder:
+            raise _wrong(key, folder, "a folder inside the vault")
+        return "/".join(parts)
 
 
 def config_path() -> Path:
@@ -187,7 +193,7 @@ def load_config() -> Config:
         raise MnemoError(f"cannot read the config ({describe(error)}); check MNEMO_HOME and its permissions") from None
 
 
-def update_config(changes: Mapping[str, Any]) -> Config:
+def update_config(changes: Mapping[str, Any], *, dry_run: bool = False) -> Config:
     """Set dotted keys in the config file, keeping everything else that it holds."""
     raw = load_config().raw
     for key, value in changes.items():
@@ -200,7 +206,8 @@ def update_config(changes: Mapping[str, Any]) -> Config:
         section[_spelling(section, last)] = value
     config = Config(raw)
     data = (json.dumps(raw, indent=2, ensure_ascii=False) + "\n").encode("utf-8", "backslashreplace")
-    state.write_private(Path(os.path.realpath(config_path())), data)
+    if not dry_run:
+        state.write_private(Path(os.path.realpath(config_path())), data)
     return config
 
 

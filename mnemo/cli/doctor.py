@@ -3,7 +3,8 @@ from mnemo.backends.base import Diagnosis
 from mnemo.backends.registry import BACKENDS, backend
 from mnemo.cascade import outbox
 from mnemo.cli.common import open_workspace, subcommand
-from mnemo.cli.output import count, plain, print_json, say, short_path, styled
+from mnemo.cli.output import count, plain, plain_line, print_json, say, short_path, styled
+from mnemo.cli.stranded import earlier_vaults, find_stranded
 from mnemo.config import config_path
 from mnemo.errors import MnemoError, describe
 from mnemo.search import model
@@ -24,6 +25,7 @@ def command(as_json: bool) -> int:
     switches = [f"cascade.{name}.enabled" for name in BACKENDS]
     unknown = [key for key in config.unknown_keys if key.lower() not in switches]
     backends = [_check(name, workspace) for name in BACKENDS]
+    stranded = find_stranded(workspace, earlier_vaults())
     search = "by word and by meaning" if model.is_ready(config) else f"by word; {model.how_to_get(config)}"
     if as_json:
         print_json(
@@ -33,6 +35,7 @@ def command(as_json: bool) -> int:
                 "unknown_keys": unknown,
                 "project": {"name": project.name, "identity": project.identity, "root": project.root},
                 "held": held,
+                "stranded": [each.to_json() for each in stranded],
                 "search": search,
                 "backends": backends,
             }
@@ -50,6 +53,8 @@ def command(as_json: bool) -> int:
             say(plain(f"Config keys that mnemo does not use (they are kept): {', '.join(unknown)}"))
         if held:
             say(f"{count(held, 'save')} held; run `mnemo retry`.")
+        for left in stranded:
+            say(plain_line(f"{left.summary}; {left.remedy}."))
     return 1 if any(each["status"] == "problem" for each in backends) else 0
 
 

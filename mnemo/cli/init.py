@@ -1,91 +1,292 @@
 import os
+import shlex
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from mnemo.backends.registry import BACKENDS, with_own_tree
-from mnemo.cli.common import at_terminal, example, json_option, open_workspace
+from mnemo.cli.common import at_terminal, dry_run_option, example, json_option, open_workspace
+from mnemo.cli.importing import import_command
 from mnemo.cli.index import embed_all
-from mnemo.cli.output import plain, print_json, say, short_path
+from mnemo.cli.output import complain, count, plain, plain_line, print_json, say, short_path, styled
+from mnemo.cli.stranded import Stranded, find_stranded, remember_earlier
 from mnemo.config import Config, config_path, load_config, update_config
-from mnemo.errors import ChoiceNeededError, MnemoError, UnavailableError
+from mnemo.errors import ChoiceNeededError, MnemoError, UnavailableError, describe
+from mnemo.projects import Project
 from mnemo.search import model
 from mnemo.vault.bases import plan_memories_base
+from mnemo.vault.layout import Proposal, checked_folder, folder_in_use, propose_folder
 from mnemo.vault.location import default_vault, known_vaults, locate_vault, vault_root
 from mnemo.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mnemo.health.first_findings import FirstFinding
 
 
 @click.command("init", epilog=example("mnemo init", "mnemo init --vault ~/Notes --enable claude_mem --yes"))
 @click.option("--vault", metavar="PATH|NAME", help="The vault to save into.")
+@click.option("--folder", metavar="NAME", help="The folder of the vault for new notes; . is its top.")
 @click.option("--enable", type=click.Choice(BACKENDS), multiple=True, help="Switch a backend on. Repeatable.")
 @click.option("--disable", type=click.Choice(BACKENDS), multiple=True, help="Switch a backend off. Repeatable.")
 @click.option("--agent-store", metavar="PATH", help="Switch the agent store on, and create its tree here.")
 @click.option("--bases", is_flag=True, help="Add a Bases file with live tables of memories by kind and by age.")
 @click.option("--semantic", is_flag=True, help="Download the sentence model, and embed the vault.")
-@click.option("--yes", "-y", is_flag=True, help="Ask nothing; with several vaults, take the one last opened.")
+@click.option(
+    "--yes",
+    "-y",
+    is_flag=True,
+    help="Ask nothing: take the vault last opened, the proposed folder and stranded notes.",
+)
+@dry_run_option
 @json_option
 def command(
     vault: str | None,
+    folder: str | None,
     enable: tuple[str, ...],
     disable: tuple[str, ...],
     agent_store: str | None,
     bases: bool,
     semantic: bool,
     yes: bool,
+    dry_run: bool,
     as_json: bool,
 ) -> None:
     """Find your Obsidian vault and write the config.
 
-    Keys that are already in the config stay, and no setting of Obsidian or Claude Code is touched.
+    It proposes a folder that suits the vault, offers to bring in notes that were saved elsewhere, and ends with what is
+    most worth knowing of the current repository. Keys that are already in the config stay, and no setting of
+    Obsidian or Claude Code is touched.
     """
     config = load_config()
-    prompts = at_terminal() and not any((yes, as_json, vault, enable, disable, agent_store, bases, semantic))
+    may_ask = at_terminal() and not any((yes, as_json, dry_run))
+    prompts = may_ask and folder is None and not any((vault, enable, disable, agent_store, bases, semantic))
     changes: dict[str, Any] = {f"cascade.{name}.enabled": name in enable for name in (*enable, *disable)}
+    root = before = _configured_root(config)
     if vault or prompts or not config["vault"]:
-        changes["vault"] = _checked(config, vault or _choose_vault(config, prompts, yes))
+        root = _checked(config, vault or _choose_vault(config, prompts, yes), create=not dry_run)
+        changes["vault"] = str(root)
+    asks, is_new = may_ask and "vault" in changes, root != before
     if agent_store:
         changes["cascade.agent_store.enabled"] = True
         changes["cascade.agent_store.root"] = os.path.abspath(os.path.expanduser(agent_store))
     elif "agent_store" in enable and not config["cascade.agent_store.root"]:
         raise MnemoError("the agent store needs a folder; give it with --agent-store PATH")
+    proposal = None
+    if folder is not None:
+        changes["folder"] = checked_folder(root or vault_root(locate_vault(config, config["vault"])), folder)
+    elif root and (proposal := _proposal(root, config, is_new)):
+        is_due = not _has_chosen(config) and (proposal.saved_in is None or (is_new and bool(proposal.saved_in)))
+        if asks:
+            changes["folder"] = _ask_folder(root, config, proposal, is_due)
+        elif yes and is_due:
+            changes["folder"] = proposal.folder
     if prompts:
         question = "Also send memories to claude-mem, when its worker is running?"
         changes["cascade.claude_mem.enabled"] = click.confirm(question, config.enabled("claude_mem"), err=True)
         bases = click.confirm("Add a Bases file with live tables of your memories?", False, err=True)
         if model.has_extra() and not model.is_ready(config):
             semantic = click.confirm("Download a sentence model, to search by meaning?", True, err=True)
-    config = update_config(changes)
+    config = update_config(changes, dry_run=dry_run)
+    if folder is not None and (own := [each.name for each in config.taxonomy.values() if each.folder != config.folder]):
+        complain(f"`taxonomy.{own[0]}.folder` in the config comes before --folder; remove it, if it should not")
+    left = [before] if before and is_new else []
+    if left and not dry_run:
+        remember_earlier(left[0])
     workspace = open_workspace(config["vault"])
-    created = _create(workspace, bases=bases)
-    if semantic:
+    if dry_run:
+        workspace.config, workspace.progress = config, None
+    created = _create(workspace, bases=bases, dry_run=dry_run)
+    imported, stranded = _bring_in(workspace, find_stranded(workspace, left), asks=asks, yes=yes, dry_run=dry_run)
+    if semantic and not dry_run:
         embed_all(workspace)
-    enabled = [name for name in BACKENDS if config.enabled(name)]
+    in_use = folder_in_use(root, config) if root else config.folder
+    findings, is_complete = _findings(workspace)
+    result = _Result(
+        config,
+        in_use,
+        None if "folder" in changes else proposal,
+        created,
+        imported,
+        stranded,
+        findings,
+        is_complete,
+        dry_run,
+    )
     if as_json:
-        print_json({"config": config_path(), "vault": config["vault"], "enabled": enabled, "created": created})
-        return
-    say(plain(f"Wrote {short_path(config_path())}"))
-    say(plain(f"  vault     {short_path(config['vault'])}"))
-    say(f"  backends  {', '.join(enabled)}")
-    for path in created:
-        say(plain(f"  created   {short_path(path)}"))
-    say('Next: mnemo save "something worth keeping"')
+        print_json(result.to_json())
+    else:
+        result.show()
 
 
-def _create(workspace: Workspace, *, bases: bool) -> list[str]:
+class _Result(NamedTuple):
+    config: Config
+    folder: str | None  # None if the vault is missing
+    proposal: Proposal | None  # one that was not taken
+    created: list[str]
+    imported: int
+    stranded: list[Stranded]
+    findings: list["FirstFinding"]
+    is_complete: bool  # no check of the repository ran out of time
+    dry_run: bool
+
+    @property
+    def enabled(self) -> list[str]:
+        return [name for name in BACKENDS if self.config.enabled(name)]
+
+    def to_json(self) -> dict[str, Any]:
+        proposal = self.proposal
+        return {
+            "config": config_path(),
+            "vault": self.config["vault"],
+            "enabled": self.enabled,
+            "created": self.created,
+            "folder": self.folder,
+            "proposal": proposal and {"folder": proposal.folder, "why": proposal.why, "command": _command(proposal)},
+            "imported": self.imported,
+            "stranded": [each.to_json() for each in self.stranded],
+            "findings": [each.to_json() for each in self.findings],
+            "findings_complete": self.is_complete,
+            "dry_run": self.dry_run,
+        }
+
+    def show(self) -> None:
+        say(f"{'Would write' if self.dry_run else 'Wrote'} {short_path(config_path())}")
+        say(f"  vault     {short_path(self.config['vault'])}")
+        if self.folder is not None:
+            folders = {each.name: each.folder for each in self.config.taxonomy.values() if each.folder is not None}
+            apart = [f"{name} in {_label(folder)}" for name, folder in folders.items() if folder != self.folder]
+            say(plain_line(f"  folder    {_label(self.folder)}"), plain_line(f"({', '.join(apart)})" * bool(apart)))
+        say(f"  backends  {', '.join(self.enabled)}")
+        for path in self.created:
+            say(f"  created   {short_path(path)}")
+        if self.imported:
+            undo = "" if self.dry_run else "; `mnemo undo` takes that back"
+            say(f"  imported  {count(self.imported, 'note')} that had been saved elsewhere{undo}")
+        if self.proposal:
+            advice = f"{self.proposal.why}; `{_command(self.proposal)}` sends them there"
+            say(plain_line(f"New notes would fit better in {_label(self.proposal.folder)}, since {advice}."))
+        for each in self.stranded:
+            say(plain_line(f"{each.summary}; {each.remedy}."))
+        say('Next: mnemo save "something worth keeping"')
+        if self.findings:
+            say()
+            say(styled("In this repository:", bold=True))
+        for number, finding in enumerate(self.findings, 1):
+            say(f"  {number}.", plain_line(finding.message))
+            say("    ", styled(finding.command, fg="cyan"))
+        if not self.is_complete:
+            say(styled("Some checks take longer in this repository; `mnemo rules check` waits for them.", dim=True))
+
+
+def _label(folder: str) -> str:
+    return f"{folder}/" if folder else "the top of the vault"
+
+
+def _command(proposal: Proposal) -> str:
+    return shlex.join(["mnemo", "init", "--folder", proposal.folder or "."])
+
+
+def _has_chosen(config: Config) -> bool:
+    return any(each.folder is not None for each in config.taxonomy.values())
+
+
+def _proposal(root: Path, config: Config, is_new: bool) -> Proposal | None:
+    """A better folder than the one in use. A choice in the config is questioned only for another vault."""
+    in_use = folder_in_use(root, config)
+    if _has_chosen(config) and not (is_new and in_use == config.folder):
+        return None
+    proposal = propose_folder(root, config)
+    return None if proposal.folder == in_use else proposal
+
+
+def _ask_folder(root: Path, config: Config, proposal: Proposal, is_due: bool) -> str:
+    def understood(answer: str) -> str:
+        try:
+            return checked_folder(root, answer)
+        except MnemoError as error:
+            raise click.BadParameter(plain_line(error)) from None
+
+    click.echo(plain_line(f"New notes would fit in {_label(proposal.folder)}, since {proposal.why}."), err=True)
+    default = (proposal.folder if is_due else folder_in_use(root, config)) or "."
+    question = f"Which folder? Give a name, or . for the top [{plain_line(default)}]"
+    return str(click.prompt(question, default, value_proc=understood, show_default=False, err=True))
+
+
+def _bring_in(
+    workspace: Workspace, stranded: list[Stranded], *, asks: bool, yes: bool, dry_run: bool
+) -> tuple[int, list[Stranded]]:
+    """How many notes were imported, and what is still left. Someone's own notes are never copied unasked."""
+    imported, left = 0, []
+    for each in stranded:
+        question = f"{each.summary}. Copy them here{', with all else in that vault' * each.has_others}?"
+        if not (click.confirm(question, not each.has_others, err=True) if asks else yes and not each.has_others):
+            left.append(each)
+            continue
+        from mnemo.imports import run_import
+
+        try:
+            result = run_import(workspace, each.path, "vault", dry_run=dry_run)
+        except (MnemoError, OSError) as error:
+            complain(f"the import stopped: {describe(error)}")
+            left.append(each)
+        else:
+            imported += result.imported
+            for bad in result.errors:
+                complain(plain_line(f"skipped {bad.where}: {bad.reason}"))
+    return imported, left
+
+
+def _findings(workspace: Workspace) -> tuple[list["FirstFinding"], bool]:
+    if not workspace.project.in_git:
+        return [], True
+    from mnemo.health.first_findings import first_findings
+
+    return first_findings(workspace.project, partial(_importable, workspace.vault, workspace.config))
+
+
+def _importable(vault: str, config: Config, project: Project) -> Iterator["FirstFinding"]:
+    """It runs in a thread, which cannot share the command's index."""
+    from mnemo import imports
+    from mnemo.health.first_findings import FirstFinding
+
+    with closing(Workspace(vault, cwd=project.cwd, config=config)) as workspace:
+        sources = [source for name, source in imports.FORMATS.items() if name != "vault"]
+        if not any(os.path.exists(path) for source in sources for path in source.find(workspace)):
+            return  # and a large vault need not be indexed
+        found = [each for each in imports.discover(workspace) if each.format != "vault"]
+    if found:
+        most = max(found, key=lambda each: each.count)
+        message = f"mnemo can import {count(most.count, 'record')} from {imports.FORMATS[most.format].TITLE}"
+        message += f" (`mnemo import` lists {count(len(found) - 1, 'more source')})" if found[1:] else ""
+        with click.Context(command):  # each thread has its own
+            typed = import_command(most)
+        yield FirstFinding("import", message, typed, "import")
+
+
+def _create(workspace: Workspace, *, bases: bool, dry_run: bool) -> list[str]:
     config = workspace.config
-    has_store = config.enabled("agent_store") and config["cascade.agent_store.root"]
+    has_store = config.enabled("agent_store") and config["cascade.agent_store.root"] and not dry_run
     created = [path for each in with_own_tree(config) for path in each.create_tree(config)] if has_store else []
     if bases:
-        root, change = vault_root(workspace.vault), workspace.change("init", "Bases file")
+        root, change = vault_root(workspace.vault), workspace.change("init", "Bases file", dry_run=dry_run)
         change.apply(partial(plan_memories_base, root=root, config=config), root)
         created += [str(step.path) for step in change.steps]
     return created
 
 
-def _checked(config: Config, vault: str) -> str:
+def _configured_root(config: Config) -> Path | None:
+    with suppress(UnavailableError):
+        return vault_root(locate_vault(config, config["vault"])) if config["vault"] else None
+    return None
+
+
+def _checked(config: Config, vault: str, *, create: bool) -> Path:
     try:
-        return str(vault_root(locate_vault(config, vault), create=True))
+        return vault_root(locate_vault(config, vault), create=create)
     except UnavailableError:
         raise MnemoError(
             f"“{vault}” is neither a folder nor a vault that Obsidian knows; give an existing one"

@@ -7,14 +7,17 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from mnemo.curate.split.outline import POINTER
 from mnemo.errors import MnemoError
 from mnemo.hosts import marked
 from mnemo.markdown.lines import Line, read_line, read_lines
 
 _PRODUCT = r"(?:claude|codex|gemini|copilot|cursor|windsurf|cascade|devin|cline|opencode|vs ?code)"
+_SUBFOLDERS = r"(?:/[\w-]++(?=/))*+"
 _OWN_FILE = (
     r"(?:\.claude/|\.github/)?(?:claude|agents?|gemini|copilot-instructions)\.md|\.(?:cursor|windsurf|cline)rules"
-    rf"|\.(?:{_PRODUCT}|agents?)/(?:rules\b)?|\.github/(?:instructions\b|(?=skills|prompts|agents))"
+    rf"|\.(?:{_PRODUCT}|agents?)/(?:rules\b{_SUBFOLDERS})?|\.github/(?:instructions\b{_SUBFOLDERS}"
+    r"|(?=skills|prompts|agents))"
 )
 _AGENT = (
     rf"(?:(?:github|openai|google|anthropic) )?{_PRODUCT}(?: (?:code|cli|ai|ide|agent))?(?![^\W_])(?: \([\w./:-]+\))?"
@@ -47,7 +50,7 @@ class Sentence(NamedTuple):
 
 
 class Wording:
-    """Frontmatter, comments, the title, a banner, imports and mnemo's marked sections are left out."""
+    """Frontmatter, comments, the title, a banner, imports and mnemo's own sections and pointers are left out."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -131,7 +134,7 @@ def _said(text: str) -> Iterator[Line]:
         content = line.content.rstrip()
         if line.hidden == "comment" or any(line.start in span for span in ours) or not re.search(r"[^\W_]", content):
             continue
-        if not content.startswith(("```", "~~~")) and not _IMPORT.fullmatch(content):
+        if not content.startswith(("```", "~~~")) and not _IMPORT.fullmatch(content) and not POINTER.fullmatch(content):
             yield line._replace(content=line.title) if line.level else line
 
 

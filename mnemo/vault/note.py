@@ -164,8 +164,8 @@ def _note_type(path: str, name: str, properties: dict[str, Any], config: Config)
         if each.prefix:
             if folded.startswith(fold(each.prefix)):
                 return each
-        elif each.folder and not by_folder and fold(path).startswith(fold(f"{each.folder}/")):
-            by_folder = each
+        elif each.folder not in ("", None, config.folder) and fold(path).startswith(fold(f"{each.folder}/")):
+            by_folder = by_folder or each
     return by_folder
 
 

@@ -1,7 +1,14 @@
 import json
+import shlex
+import threading
+from operator import itemgetter
 
 import pytest
 
+import mnemo
+from mnemo.cli.main import group
+from mnemo.health import first_findings
+from mnemo.projects import find_project
 from tests.support.world import snapshot, write_files
 
 
@@ -60,3 +67,109 @@ def test_doctor_says_what_to_do(world):
     report = world.run("doctor", code=1).stdout
     assert "mount or create it" in report
     assert "mnemo init --enable claude_mem" in report
+
+
+ORDERLY = {"Readme.md": "", "Books/Dune.md": "", "People/Ada.md": "", "People/Alan.md": ""}
+SUNDAY = "The staging database is reset every Sunday night."
+
+
+@pytest.fixture
+def run(capsys):
+    """The command in this process, for its JSON."""
+
+    def invoke(*args):
+        capsys.readouterr()
+        group.main([*map(str, args), "--json"], standalone_mode=False)
+        return json.loads(capsys.readouterr().out)
+
+    return invoke
+
+
+def test_all_that_mnemo_creates_goes_to_the_proposed_folder(world, repo, run):
+    vault = write_files(world.base / "Notes", ORDERLY)
+    assert run("init", "--vault", vault, "--bases", "--yes")["folder"] == "Mnemo"
+    mnemo.save("Invoices of [[shop]] are numbered per year.", kind="fact")
+    mnemo.save("Moved the invoice numbers into a table.", kind="session")
+    made = set(snapshot(vault)) - set(ORDERLY)
+    assert {"Mnemo/Memories.base", "Mnemo/MOC — shop.md", "Mnemo/shop.md", "Mnemo/Meta — Session Handoff.md"} < made
+    assert [name for name in made if not name.startswith("Mnemo/")] == []
+    assert run("init", "--folder", "Books", "--bases")["created"] == []
+
+
+def test_without_yes_the_proposal_and_the_import_are_only_shown(world, run):
+    mnemo.save(SUNDAY, kind="fact")
+    vault = write_files(world.base / "My notes", ORDERLY)
+    result = run("init", "--vault", vault)
+    assert (result["folder"], result["imported"], set(snapshot(vault))) == ("", 0, set(ORDERLY))
+    assert run("doctor")["stranded"] == result["stranded"]
+    for offer in (result["proposal"], *result["stranded"]):
+        run(*shlex.split(offer["command"])[1:])
+    assert len(list(vault.glob("Mnemo/Atom*"))) == 1
+    assert run("doctor")["stranded"] == []
+
+
+def test_yes_brings_in_the_default_vaults_notes_and_one_undo_takes_them_back(world, run):
+    mnemo.save(SUNDAY, kind="fact")
+    vault, default = write_files(world.base / "Notes", ORDERLY), snapshot(world.vault)
+    assert run("init", "--vault", vault, "--yes", "--bases", "--dry-run")["imported"] == 1
+    assert set(snapshot(vault)) == set(ORDERLY)
+    assert not (world.mnemo_home / "config.json").exists()
+    assert run("init", "--vault", vault, "--yes", "--bases")["imported"] == 1
+    assert (len(list(vault.glob("Mnemo/Atom*"))), snapshot(world.vault)) == (1, default)
+    run("undo")
+    assert {name for name in snapshot(vault) if not name.startswith(".")} == set(ORDERLY)
+
+
+@pytest.mark.parametrize(("own", "imported"), [({}, 1), ({"Diary.md": "Mine."}, 0)])
+def test_an_earlier_vault_is_copied_unasked_only_if_mnemo_wrote_it_all(world, run, own, imported):
+    world.make_vault(own)
+    mnemo.save(SUNDAY, kind="fact")
+    assert run("init", "--vault", write_files(world.base / "New", ORDERLY), "--yes")["imported"] == imported
+    assert [(each["notes"], each["has_others"]) for each in run("doctor")["stranded"]] == [(1, True)] * (not imported)
+
+
+def test_a_chosen_folder_or_a_place_in_use_is_not_changed_unasked(world, run):
+    world.make_vault(ORDERLY, taxonomy={"atom": {"folder": "Books"}})
+    assert itemgetter("folder", "proposal")(run("init", "--yes")) == ("Books", None)
+    world.make_vault()
+    mnemo.save(SUNDAY, kind="fact")
+    result = run("init", "--yes")
+    assert (result["folder"], result["proposal"]["folder"]) == ("", "Mnemo")
+    assert run("init", "--folder", ".")["folder"] == ""
+    assert run("init", "--yes")["proposal"] is None
+
+
+def test_a_terminal_is_asked_for_the_folder_and_the_import(world):
+    mnemo.save(SUNDAY, kind="fact")
+    vault = write_files(world.base / "Notes", ORDERLY)
+    answers = [("Which folder?", "../out"), ("Which folder?", "books/Agent"), ("Copy them here?", "")]
+    assert "imported  1 note" in world.at_terminal("init", "--vault", vault, answers=answers)
+    assert len(list(vault.glob("Books/Agent/Atom*"))) == 1
+
+
+def test_it_ends_with_three_findings_whose_commands_show_them(world, run, monkeypatch):
+    assert run("init")["findings"] == []
+    guide = "- Run the linter before every commit.\n- Prices are whole cents until an invoice is printed.\n"
+    files = {
+        "src/api/orders.py": "",
+        "CLAUDE.md": f"{guide}- Routes are in `src/api/routes.py`.\n",
+        "AGENTS.md": guide,
+        ".claude/rules/python.md": "---\npaths:\n  - *.py\n---\n- Use type hints.\n",
+        ".cursor/rules/api.mdc": "---\nglobs: src/api/**\n---\n- Every handler checks the tenant.\n",
+    }
+    monkeypatch.chdir(world.make_repo("shop", files) / "src")
+    monkeypatch.setattr(first_findings, "_SECONDS", 120)
+    findings = run("init")["findings"]
+    assert [each["check"] for each in findings] == ["rule", "dead_reference", "diverged"]
+    for each in findings:
+        assert each["check"] in [shown["check"] for shown in run(*shlex.split(each["command"])[1:])["findings"]]
+    (world.base / "shop/AGENTS.md").unlink()
+    assert run(*shlex.split(run("init")["findings"][2]["command"])[1:])["imported"] == 1
+
+
+def test_a_probe_that_fails_or_never_ends_is_left_out(repo, monkeypatch):
+    monkeypatch.setattr(first_findings, "_SECONDS", 0.05)
+    released = threading.Event()
+    probes = (lambda project: 1 / 0, lambda project: released.wait() and [])
+    assert first_findings.first_findings(find_project(), *probes) == ([], False)
+    released.set()
