@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import sys
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -25,19 +26,19 @@ class Paths:
 
     def __init__(self, files: Iterable[str]) -> None:
         self.files = sorted(files)
+        self._files = set(self.files)
         self._sorted_names: dict[str, tuple[list[str], list[str]]] = {}
 
     def __contains__(self, path: str) -> bool:
-        return self.has_file(path) or path in self.folders
+        return path in self._files or path in self.folders
 
     def has_file(self, path: str) -> bool:
-        at = bisect_left(self.files, path)
-        return self.files[at : at + 1] == [path]
+        return path in self._files
 
-    def below(self, folder: str) -> Sequence[str]:
-        if not folder:
-            return self.files
-        return self.files[bisect_left(self.files, f"{folder}/") : bisect_left(self.files, f"{folder}0")]
+    def below(self, folder: str, limit: int = sys.maxsize) -> Sequence[str]:
+        start = bisect_left(self.files, f"{folder}/") if folder else 0
+        end = bisect_left(self.files, f"{folder}0") if folder else len(self.files)  # `0` sorts next after `/`
+        return self.files[start : min(end, start + limit)]
 
     def named(self, name: str) -> Sequence[str]:
         """The files and folders that have this last name, in any letter case."""
@@ -90,7 +91,7 @@ class Checkout:
     def present(self) -> Paths:
         """Without files that were deleted since the last commit, but with those that a sparse checkout leaves out."""
         deleted = set(self._list("--deleted"))
-        return Paths(path.removesuffix("/") for path in self.files if path not in deleted)
+        return Paths([path.removesuffix("/") for path in self.files if path not in deleted])
 
     @cached_property
     def ignored(self) -> list[str]:

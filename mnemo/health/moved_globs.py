@@ -13,6 +13,8 @@ from mnemo.health.checkout import checkout_at
 from mnemo.hosts.claude import globs
 from mnemo.hosts.claude.path_index import PathIndex
 
+_FILES_TRIED = 20
+
 
 class DeadGlob(NamedTuple):
     glob: str
@@ -40,10 +42,14 @@ class Tree:
             yield DeadGlob(glob, tuple(sorted(set(moves.values()))), _successor(glob, moves))
 
     def _is_alive(self, glob: str) -> bool:
+        folder = posixpath.join(self._folder, _literal_start(glob)[0]).rstrip("/")
+        # Most globs match one of the first files in their folder, which spares making the index.
+        if globs.matches_any([glob], self._from_base(self._checkout.present.below(folder, _FILES_TRIED))):
+            return True
         if self._files.matches_any([glob]) or self._ignored.matches_any([glob]):
             return True
         # git names an ignored folder without its files, so a glob that leads into one gets the benefit of the doubt.
-        names = posixpath.join(self._folder, _literal_start(glob)[0]).split("/")
+        names = folder.split("/")
         return any(f"{'/'.join(names[: count + 1])}/" in self._ignored_folders for count in range(len(names)))
 
     @cached_property

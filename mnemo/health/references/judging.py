@@ -55,6 +55,9 @@ class Judge:
         mention, checkout = missing.mention, self._checkout
         if names.is_generated(missing.path, checkout.present.ending_in) or missing.path in self._ignored_names:
             return None
+        homes = locating.homes(missing, checkout)
+        if _is_bare(mention) and not (missing.is_anchored or homes or names.has_usual_start(missing.path)):
+            return None  # such as `async/await`, which is not worth reading the history for
         if (verdict := wording.verdict(mention)) == "absent":
             return None
         is_link = mention.form == "link"
@@ -62,11 +65,13 @@ class Judge:
         if is_doubtful and "/" not in missing.path and not is_link:
             return None
         if former := locating.former(missing, document, checkout):
+            if former.old not in missing.places and self._is_import(missing):
+                return None
             return Dead(document, mention, wording.line_of(mention), former, places=[former.old])
         if is_doubtful or missing.is_short or names.is_placeholder(missing.path):
             return None
-        homes = locating.homes(missing, checkout)
-        if not self._is_surely_a_path(missing, bool(homes), wording, alive):
+        has_home = any(home.startswith(document.base) for home in homes)
+        if not self._is_surely_a_path(missing, has_home, wording, alive):
             return None
         return Dead(document, mention, wording.line_of(mention), places=[next(iter(missing.places)), *homes])
 
@@ -90,10 +95,14 @@ class Judge:
                 else mention.form == "code" and is_source and names.is_distinctive(path)
             )
         if missing.is_anchored:
-            return is_file or is_folder or not self._scripts.is_dependency(path)
-        if path.startswith(".") or mention.written.startswith("/") or self._scripts.is_dependency(path):
+            return is_file or not self._is_import(missing)
+        if path.startswith(".") or mention.written.startswith("/") or self._scripts.is_package(path):
             return False
-        return is_source or (has_home and (is_file or (is_folder and mention.form != "prose")))
+        is_plain = is_file or (is_folder and mention.form != "prose")
+        return is_plain and (has_home or names.has_usual_start(path))
+
+    def _is_import(self, missing: Missing) -> bool:
+        return _is_bare(missing.mention) and self._scripts.is_package(missing.path)
 
     @cached_property
     def _extensions(self) -> set[str]:
@@ -108,6 +117,11 @@ class Judge:
                 parts = line.strip().rstrip("*").strip("/").split("/")
                 found.update("/".join(parts[at:]) for at in range(len(parts)))
         return found
+
+
+def _is_bare(mention: Mention) -> bool:
+    """Whether only a slash between its words suggests a path."""
+    return mention.form in ("code", "argument") and bool(re.fullmatch(r"\w[\w-]*+(?:/[\w-]++)+", mention.written))
 
 
 def _ignore_probes(dead: Dead) -> list[str]:

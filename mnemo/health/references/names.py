@@ -5,36 +5,46 @@ from collections.abc import Callable, Container, Iterator
 
 from mnemo.health.references.mention import Form, Mention, extension
 
-EXTENSIONS = frozenset(
-    """md mdx mdc rst adoc txt json jsonc json5 yaml yml toml ini cfg conf xml properties csv sql prisma graphql proto
-    py pyi ipynb js jsx mjs cjs ts tsx mts cts vue svelte astro html css scss sass less rb erb rake php go rs java kt
-    kts scala groovy gradle swift mm c h cc cpp hpp cs csproj sln slnx fs xaml razor dart ex exs erl hs ml clj lua zig
-    nix tf hcl sol gd sh bash zsh fish ps1 bat cmake mk dockerfile pkl example sample template png svg jpg""".split()
-)
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 # Kinds of file that people write. A data file that is named without a folder is as likely one that a program makes.
-WRITTEN = EXTENSIONS - {*"txt json jsonc json5 yaml yml toml ini cfg conf xml properties csv html png svg jpg".split()}
-_SOURCES = ("ts", "tsx", "js", "jsx", "mjs", "py", "md", "mdc", "vue", "svelte", "rs", "go", "rb", "php", "kt", "java")
-_BUILT = frozenset(
+WRITTEN = _words(
+    """md mdx mdc rst adoc sql prisma graphql proto py pyi ipynb js jsx mjs cjs ts tsx mts cts vue svelte astro css scss
+    sass less rb erb rake php go rs java kt kts scala groovy gradle swift mm c h cc cpp hpp cs csproj sln slnx fs xaml
+    razor dart ex exs erl hs ml clj lua zig nix tf hcl sol gd sh bash zsh fish ps1 bat cmake mk pkl"""
+)
+EXTENSIONS = WRITTEN | _words(
+    "txt json jsonc json5 yaml yml toml ini cfg conf xml properties csv html png svg jpg example sample template"
+)
+_SOURCES = _words("ts tsx js jsx mjs py md mdc vue svelte rs go rb php kt java")
+_BUILT = _words(
     """node_modules dist build out target bin obj coverage htmlcov vendor venv .venv env __pycache__ .next .nuxt .output
-    .svelte-kit .turbo .cache .git tmp temp .tmp log logs generated __generated__ gen _build .build deps output site-packages
-    .worktrees worktrees .idea""".split()
+    .svelte-kit .turbo .cache .git tmp temp .tmp log logs generated __generated__ gen _build .build deps output
+    site-packages .worktrees worktrees .idea"""
+)
+_USUAL_STARTS = _words(
+    """src source lib libs app apps packages crates cmd internal pkg backend frontend server client web api services
+    components utils scripts tools docs doc tests test spec e2e __tests__ db migrations prisma infra deploy"""
 )
 _PRIVATE = re.compile(
-    r"(?:^|/)\.env(?!.*(?:example|sample|template))|\.local(?:\.|$)|[._](?:generated|gen|g|pb)\.|\.(?:log|db|sqlite3?)$"
+    r"(?:^|/)\.env(?!.*(?:example|sample|template))|\.local(?:\.|$)|[._](?:generated|gen|g|pb)\.\w+$"
+    r"|\.(?:log|db|sqlite3?)$"
 )
 _PLACEHOLDER = re.compile(
-    r"(?i:(?<![a-z])(?:foo|bar|baz|qux|x{3,}|y{3,}|xyz|abc|n{3,}|my|your|some|path/to|filename|whatever|something)(?![a-z]))"
-    r"|(?:^|/)(?:[Mm]y|[Yy]our|Some|Foo|New|Example)[A-Z]|Xxx|XX|Name(?:\.|/|$)|[-_]name\b|(?:^|/)(?:[a-zA-Z]|file\d?|name|example)(?:[./]|$)"
-    r"|(?:^|/)new[-_]|\[(?!id\]|slug\]|locale\])[\w-]+\]|[-_][NXx]\b|(?:^|/)\.(?:test|spec|d|stories|module)\."
+    r"(?i:(?<![a-z])(?:foo|bar|baz|qux|x{3,}|y{3,}|xyz|abc|n{3,}|my|your|some|path/to|filename|whatever|something)"
+    r"(?![a-z]))|(?:^|/)(?:[Mm]y|[Yy]our|Some|Foo|New|Example)[A-Z]|Xxx|XX|Name(?:\.|/|$)|[-_]name\b|[-_][NXx]\b"
+    r"|(?:^|/)(?:[a-zA-Z]|file\d?|name|example)(?:[./]|$)|(?:^|/)new[-_]|\[(?!id\]|slug\]|locale\])[\w-]+\]"
+    r"|(?:^|/)\.(?:test|spec|d|stories|module)\."
 )
 _HOST = r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in|sh|rs|gov|edu|land)/|localhost|www\."
 _SYSTEM = r"/(?:home|Users|usr|etc|var|opt|tmp|dev|proc|sys|mnt|root|srv|Library|Applications|Volumes|workspaces?|path)(?:/|$)"
-_PRODUCT = (
-    r"(?:^|/)(?:(?i:node|next|nuxt|vue|react|express|three|chart|d3|nest|alpine)\.js$)|^[A-Z]\w*\.js$|^coverage\.py$"
-)
+_PRODUCT = r"(?:^|/)(?i:node|next|nuxt|vue|react|express|three|d3|alpine)\.js$|^[A-Z]\w*\.js$|^coverage\.py$"
 _KIND_OF_FILE = (
-    r"[a-z\d]+\.js|(?:page|route|layout|loading|error|not-found|middleware|index|main|mod|lib|types|utils|conftest|setup"
-    r"|README|CLAUDE|AGENTS|GEMINI|SKILL|MEMORY)\.\w+"
+    r"[a-z\d]+\.js|[a-z\d-]+\.md|(?:page|route|layout|loading|error|not-found|middleware|index|main|mod|lib|types|utils"
+    r"|conftest|setup|README|CLAUDE|AGENTS|GEMINI|SKILL|MEMORY)\.\w+"
 )
 _BRANCH = r"(?:origin|upstream|refs|feat|feature|fix|bugfix|hotfix|chore|release|refactor)/[^.]*$"
 
@@ -89,6 +99,11 @@ def is_generated(path: str, is_tracked: Callable[[str], object]) -> bool:
 def is_distinctive(name: str) -> bool:
     """Whether a bare name means one file, and not a library, an ending or a kind of file that a framework has."""
     return name[0].isalpha() and not re.fullmatch(_KIND_OF_FILE, name)
+
+
+def has_usual_start(path: str) -> bool:
+    """Whether it starts as paths in a repository do. Others that lead nowhere tend to be some other tree's."""
+    return path.partition("/")[0] in _USUAL_STARTS
 
 
 def is_agent_setting(path: str) -> bool:

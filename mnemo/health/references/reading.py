@@ -11,7 +11,8 @@ from mnemo.markdown.frontmatter import body_start
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "terminal", "powershell", "pwsh", "ps1", "cmd", "bat")
 _PLAIN = ("text", "txt", "plain", "plaintext", "tree", "ascii")
 _LINK = re.compile(
-    r"\]\((?:mdc:)?(?:<(?P<spaced>[^<>\n]{1,300})>|(?P<target>(?:[^\s()]|\([^\s()]{0,60}\)){1,300}+))(?: +\"[^\"\n]{0,200}\")?\)"
+    r"\]\((?:mdc:)?(?:<(?P<spaced>[^<>\n]{1,300})>|(?P<target>(?:[^\s()]|\([^\s()]{0,60}\)){1,300}+))"
+    r'(?: +"[^"\n]{0,200}")?\)'
     r"|^ {0,3}\[(?!\^)[^\]\n]{1,100}\]: +(?P<defined>[^\s<]{1,300}+)$",
     re.MULTILINE,
 )

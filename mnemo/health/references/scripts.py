@@ -33,6 +33,7 @@ class Scripts:
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
         self._manifests: dict[tuple[str, ...], list[Manifest]] = {}
+        self._by_key: dict[tuple[str, ...], dict[str, list[Manifest]]] = {}  # by name, and by `./folder`
         self._answers: dict[tuple[str, ...], str | None] = {}
 
     def lacking(self, mention: Mention, base: str) -> str | None:
@@ -44,25 +45,25 @@ class Scripts:
             self._answers[key] = min((each.path for each in lacking), key=partial(_distance, base), default=None)
         return self._answers[key]
 
-    def is_dependency(self, path: str) -> bool:
-        """Whether a path starts with the name of a package that the project uses."""
-        return path.partition("/")[0] in self._dependencies
+    def is_package(self, path: str) -> bool:
+        """Whether a path starts with the name of a package that the project uses or publishes."""
+        return path.partition("/")[0] in self._packages
 
     @cached_property
-    def _dependencies(self) -> set[str]:
-        return {name.lstrip("@").partition("/")[0] for each in self._all(_PACKAGE_FILES) for name in each.dependencies}
+    def _packages(self) -> set[str]:
+        names = (name for each in self._all(_PACKAGE_FILES) for name in (each.name, *each.dependencies))
+        return {name.lstrip("@").partition("/")[0] for name in names}
 
     def _meant(self, mention: Mention, base: str) -> list[Manifest]:
         """Texts seldom say where a command is run, so unless the command itself does, any package will do."""
-        found, package = self._all(_FILES.get(mention.runner, _PACKAGE_FILES)), mention.package
+        names, package = _FILES.get(mention.runner, _PACKAGE_FILES), mention.package
+        found, known = self._all(names), self._by_key[names]
         places = {posixpath.normpath(posixpath.join(start, package or mention.folder)) for start in (base, "")}
+        there = [each for place in places for each in known.get(f"./{place}", ())]
         is_global = mention.runner == "yarn" and ":" in mention.written  # Yarn finds these in any workspace
         if package and not (is_global and package.startswith("./")):
-            named = [each for each in found if package in (each.name, each.name.rpartition("/")[2])]
-            return named or [each for each in found if _folder(each) in places]
-        if mention.folder.strip("./") and places.isdisjoint(map(_folder, found)):
-            return []
-        return found
+            return there if package.startswith("./") else known.get(package, there)
+        return [] if mention.folder.strip("./") and not there else found
 
     def _may_define(self, manifest: Manifest, mention: Mention) -> bool:
         name, present = mention.written, self._checkout.present
@@ -83,6 +84,10 @@ class Scripts:
             present = self._checkout.present
             paths = (path for name in names for path in present.named(name) if present.has_file(path))
             self._manifests[names] = [self._read(path) for path in paths if "node_modules/" not in path]
+            known = self._by_key[names] = {}
+            for each in self._manifests[names]:
+                for key in {each.name, each.name.rpartition("/")[2], f"./{_folder(each)}"}:
+                    known.setdefault(key, []).append(each)
         return self._manifests[names]
 
     def _read(self, path: str) -> Manifest:

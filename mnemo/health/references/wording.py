@@ -22,45 +22,50 @@ _CODE = r"`[^`]*`|\]\([^)]*\)|[\w.-]*\w[/.]\w[\w/.-]+"  # its words are not the 
 # The text says that it is not there, or may not be.
 _GONE = (
     r"\b(?:removed|deleted|retired|gone|former(?:ly)?|previously|no longer|obsolete|renamed|superseded|replaced"
-    r"|(?<!is )(?<!are )(?<!be )used to (?:be|live|have|hold)|(?:was|were|been|got) (?:\w+ )?(?:moved|merged|split|folded)"
-    r"|(?:not|n't|never) (?:\w+ )?(?:exists?|created|present|implemented)|n't exist|non-?existent|not yet"
+    r"|(?<!is )(?<!are )(?<!be )used to (?:be|live|have|hold)|(?:was|were|been|got) (?:\w+ )?(?:moved|merged|split"
+    r"|folded)|(?:not|n't|never) (?:\w+ )?(?:exists?|created|present|implemented)|n't exist|non-?existent|not yet"
     r"|git-?ignored|untracked|(?:not|never) (?:be )?(?:committed|tracked|checked in|in (?:the |this )?(?:git|repo))"
-    r"|local[- ]only|(?:if|when|where|unless|whether) (?:(?:an?|the|it|they|one|file|is|are|already|§|or) )*(?:exists?|present|missing|absent)"
-    r"|eliminad[oa]s?|removid[oa]s?|supprimée?s?|entfernt|gelöscht|no existe|não existe)\b"
-    r"|已删除|已移除|不存在|废弃|削除|廃止|삭제|удал[её]н"
+    r"|local[- ]only|(?:if|when|where|unless|whether) (?:(?:an?|the|it|they|one|file|is|are|already|§"
+    r"|or) )*(?:exists?|present|missing|absent)|eliminad[oa]s?|removid[oa]s?|supprimée?s?|entfernt|gelöscht|no existe"
+    r"|não existe)\b|已删除|已移除|不存在|废弃|削除|廃止|삭제|удал[её]н"
 )
 _DENIED = (
     r"(?:\b(?:no|not|never|without|instead of|rather than|old|was|nor|avoid|delete|remove|replaces"
     r"|(?:moved|migrated|ported|extracted|split) (?:out |here )?(?:from|of)"
-    r"|(?:don't|do not|never)\W+(?:\w+ )?(?:use|create|add|run|write|make|commit|(?:re)?introduce|recreate|put)\b[^,;—(]{0,40})"
-    r"[\s*:]|不要[^，；]{0,20}|禁止[^，；]{0,20})[\s*:]*(?:(?:an?|the|any|separate|root|top-level|more) )*"
-    r"(?:§[\s,/、]*(?:or |and )?)*[\s`*\[]*$"
+    r"|(?:don't|do not|never)\W+(?:\w+ )?(?:use|create|add|run|write|make|commit|(?:re)?introduce|recreate"
+    r"|put)\b[^,;—(]{0,40})[\s*:]|不要[^，；]{0,20}|禁止[^，；]{0,20})"
+    r"[\s*:]*+(?:(?:an?|the|any|separate|root|top-level|more) )*(?:§[\s,/、]*(?:or |and )?)*[\s`*\[]*$"
 )
 _TO_CREATE = r"\b(?:creates?|generates?|produces?)\W*(?:(?:an?|the|new|file|folder|directory|called|named)\W+)*$"
-_IS_GENERATED = r"^\W*(?:(?:file|folder|directory|which|is|are|gets?|will|be)\s+)*(?:(?:re|auto-?)?generated|created)\b(?! [a-z]{4})"
+_IS_GENERATED = (
+    r"^\W*(?:(?:file|folder|directory|which|is|are|gets?|will|be)\s+)*(?:(?:re|auto-?)?generated|created)\b"
+    r"(?! (?!from|when|during)[a-z]{4})"
+)
 _GONE_HEADING = r"\b(?:removed|deleted|retired|change ?log|recent changes)\b"
 
 # The text may be inventing it, or speaking of another place.
 _EXAMPLE = (
-    r"\b(?:e\.?g\b|ex(?=[.:])|examples?(?! (?:of|in)\b)|for instance|such as|like|say|hypothetical|imagine|suppose|would|might|could"
-    r"|naming|named|(?:kebab|snake|camel|pascal)[-_ ]?case|ejemplos?|exemplos?|exemples?|z\. ?B|Beispiel|например|good|bad|wrong)\b"
-    r"|例|比如|如[\s：:`§]|예[:시)]|[❌✗]"
+    r"\b(?:e\.?g\b|ex(?=[.:])|examples?(?! (?:of|in)\b)|for instance|such as|like|say|hypothetical|imagine|suppose"
+    r"|would|might|could|naming|named|(?:kebab|snake|camel|pascal)[-_ ]?case|ejemplos?|exemplos?|exemples?|z\. ?B"
+    r"|Beispiel|например|good|bad|wrong)\b|例|比如|如[\s：:`§]|예[:시)]|[❌✗]"
 )
 _MADE = (
-    r"\b(?:creat(?:e[sd]?|ing)|(?:re|auto-?)?generat(?:e[sd]?|ing)|writ(?:es?|ten|ing)|sav(?:e[sd]?|ing)|outputs?|produce[sd]?"
-    r"|emit(?:s|ted)?|scaffold\w*|new|download\w*|install(?:s|ed)|cop(?:ies|ied)|artifacts?|at runtime|temporary|cached?|logs? to"
-    r"|planned|future|todo|proposed|will|optional(?:ly)?|suggested|consider|cri(?:ar|e)|crear?|créer|erstell\w+)\b"
-    r"|创建|新建|生成|输出|作成|出力|생성|созда|\[ \]"
+    r"\b(?:creat(?:e[sd]?|ing)|(?:re|auto-?)?generat(?:e[sd]?|ing)|writ(?:es?|ten|ing)|sav(?:e[sd]?|ing)|outputs?"
+    r"|produce[sd]?|emit(?:s|ted)?|scaffold\w*|new|download\w*|install(?:s|ed)|cop(?:ies|ied)|artifacts?|at runtime"
+    r"|temporary|cached?|logs? to|planned|future|todo|proposed|will|optional(?:ly)?|suggested|consider|cri(?:ar|e)"
+    r"|crear?|créer|erstell\w+)\b|创建|新建|生成|输出|作成|出力|생성|созда|\[ \]"
 )
 _MADE_AFTER = (
-    r"\b(?:(?:re|auto-?)?generated|created?(?= (?:it|one|if|by|on|at|when|auto))|(?:is|are|be|gets?) (?:\w+ )?(?:created|written|produced)"
-    r"|outputs?|artifacts?|planned|future|todo|optional|if (?:needed|any)|to be)\b|\(new\b|生成|생성|反模式"
+    r"\b(?:(?:re|auto-?)?generated|created?(?= (?:it|one|if|by|on|at|when|auto))|(?:is|are|be"
+    r"|gets?) (?:\w+ )?(?:created|written|produced)|outputs?|artifacts?|planned|future|todo|optional|if (?:needed"
+    r"|any)|to be)\b|\(new\b|生成|생성|反模式"
 )
 _ADDED = r"\b(?:add|make|into|as)\s+(?:(?:an?|the|it|them) )?(?:file )?[`*]*$"
 _ELSEWHERE = (
-    r"\b(?:upstream|sibling|(?:other|another|separate|their|target|consumer|consuming|downstream|user's|parent|external)"
-    r" (?:\S+ )?(?:repo|repository|repositorie|project)s?|(?:in|from|of) (?:the )?(?!this|the|our)\S+ (?:repo|repository)\b(?! root)"
-    r"|branch(?:es)?|bucket|in(?:side)? the (?:container|image|archive)|node_modules)\b"
+    r"\b(?:upstream|sibling|(?:other|another|separate|their|target|consumer|consuming|downstream|user's|parent"
+    r"|external) (?:\S+ )?(?:repo|repository|repositorie|project)s?|(?:in|from|of) (?:the )?(?!this|the"
+    r"|our)\S+ (?:repo|repository)\b(?! root)|branch(?:es)?|bucket|in(?:side)? the (?:container|image|archive)"
+    r"|node_modules)\b"
 )
 _DOUBTFUL_HEADING = (
     r"\b(?:examples?|naming|planned|future|roadmap|todo|proposed|recommended|suggested|outputs?|generated"
