@@ -34,6 +34,7 @@ class Record(NamedTuple):
     may_be_rule: bool = False
     recalled_as: Sequence[str] = ()  # the texts that recall finds in the source itself
     saved_as: str | None = None  # the id of the save of mnemo's that put it there
+    remark: str = ""  # to warn of, if it is imported
     # A record that can grow has a lasting name. Parts that are new on a later run are added to its note.
     name: str | None = None
     parts: Sequence[str] = ()

@@ -17,7 +17,7 @@ _DATED = (rf"^[\[(*_]{{0,3}}({_DAY})(?:[\])*_:]{{1,4}} *(?:[-–—:] +)?| +[-�
 _FIELD = (
     r"(?i)\W*(?:the )?(?:problem|issue|symptoms?|(?:root )?cause|fix|solution|resolution|context|lessons?|learning|why"
     r"|mistake|correction|rule|prevention|summary|details|what (?:happened|went wrong)|how to apply|date|impact"
-    r"|takeaway|examples?|suggested action|pattern)\W*"
+    r"|takeaway|examples?|suggested action|pattern|before|after)\W*"
 )
 _ABOUT_THE_FILE = (
     r"(?i)\b(?:this (?:file|doc\w*|list|page|log)|learn\w+|lessons|found out|notes|gotchas|things|entries|read this"
@@ -46,8 +46,8 @@ class _Heading(NamedTuple):
     is_field: bool = False
 
 
-def learnings(body: str, first_line: int) -> Iterator[Learning]:
-    """`body` has no frontmatter."""
+def learnings(body: str, first_line: int, *, by_section: bool = False) -> Iterator[Learning]:
+    """`body` has no frontmatter. With `by_section`, a list under a heading of its own always stays whole."""
     lines = body.split("\n")
     found = (line for line in read_lines(body, holding="#", skip_frontmatter=False) if line.level and not line.indent)
     headings = [_Heading(0, "", None, -1), *(_heading(line.level, line.title, line.number - 1) for line in found)]
@@ -72,7 +72,10 @@ def learnings(body: str, first_line: int) -> Iterator[Learning]:
         date = next((each.date for each in reversed(chain) if each.date), None)
         topics = [each.title for each in chain if each.title and each.level > has_one_title]
         if last > number or (
-            items and not is_top and len(text) <= _MAX_ENTRY_CHARS and _is_entry(heading, items, text)
+            items
+            and not is_top
+            and len(text) <= _MAX_ENTRY_CHARS
+            and ((by_section and heading.title) or _is_entry(heading, items, text))
         ):
             stated = re.search(rf"(?im)^\W*(?:date|logged|added)\W+({_DAY})", text)
             date, topic = (stated and _iso(stated[1])) or date, " / ".join(topics[: -1 if heading.title else None])
@@ -84,8 +87,8 @@ def learnings(body: str, first_line: int) -> Iterator[Learning]:
 
 def _heading(level: int, title: str, at: int) -> _Heading:
     date = (day := re.search(_DAY, title)) and _iso(day[0])
-    if date and day:
-        title = re.sub(r"[\[(]\s*[\])]", "", title.replace(day[0], "")).strip(" -–—:|,")
+    if date:  # within a sentence, it stays
+        title = re.sub(rf"^(?:{_DAY})|[\[(](?:{_DAY})[\])]|(?<=[-–—:|,] )(?:{_DAY})$", "", title).strip(" -–—:|,")
     return _Heading(level, "" if re.fullmatch(_GENERAL, title) else title, date, at, bool(re.fullmatch(_FIELD, title)))
 
 
@@ -93,7 +96,7 @@ def _is_entry(heading: _Heading, items: list[instructions.Item], text: str) -> b
     """Whether a section is one learning, whose parts would say little alone."""
     listed = [item for item in items if item.marker]
     labels = [label[0].lower() for item in items if (label := re.match(rf"{_FIELD}:", item.text))]
-    if len(labels) > 1 and len(set(labels)) == len(labels):
+    if len(set(labels)) > 1 and labels.count(labels[0]) == 1:
         return True
     if not heading.title:
         return False

@@ -81,6 +81,7 @@ class Recorder:
             memory, is_added = self._memory(record, request, standing), True
             self._deliver(relating.as_part_of(note, memory, amends=True) if note else memory)
         job.masked += request.masked * is_added
+        job.warnings += filter(None, [record.remark])
         job.ledger.add(*standing.keys)
         return is_added
 
@@ -124,7 +125,7 @@ class Recorder:
             if note or len(fresh) < len(parts):
                 gap = "\n" if all(part.startswith("- ") for part in fresh) else "\n\n"
                 return standing._replace(new_text=gap.join(fresh), note=note)
-        for digest in dict.fromkeys((digests[0], fingerprint(without_phantom_links(text)))):
+        for digest in (fingerprint(without_phantom_links(text)), *(digests if len(digests) == 1 else ())):
             if note := next((each for each in self._index.marked(f"text:{digest}") if _is_of(each, project)), None):
                 return standing._replace(note=note)
         return standing._replace(new_text=record.text)

@@ -3,7 +3,7 @@
 import datetime
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +30,7 @@ from mnemo.textfile import read_any, size_label
 from mnemo.vault.files import modified_on
 from mnemo.vault.links import scan
 
+MAX_ALWAYS_ON_BYTES = 32 * 1024  # of imported rules; a file that is named alone may go beyond it
 ORIGIN = "imported_from"  # in a rule file's header: the path of the file that it was made from
 
 
@@ -61,8 +62,9 @@ def read(agent: Agent, job: Job) -> Reading:
     if job.path.is_dir():
         paths = [path for path in _in_checkout(agent, project.worktree) if path.is_relative_to(job.path)]
         paths = paths or _in_checkout(agent, job.path) or _in_folder(agent, job.path)
-    copier = _Copier(agent, job)
-    return Reading(len(paths), map(copier.item, paths))
+    if not paths:
+        raise MnemoError(f"{job.path} holds no file that ends in {' or '.join(agent.endings)}; give one that does")
+    return Reading(len(paths), _Copier(agent, job).items(paths))
 
 
 def _in_checkout(agent: Agent, top: Path) -> list[Path]:
@@ -81,11 +83,28 @@ class _Copier:
         self._top = top = self._project.worktree
         self._own = [rule for rule in rules.all_rules(top, git.list_files(top)) if rule.loads]
         self._always = {each for loaded in loading.at_start(self._project) for each in loaded.rule.keys}
-        self._by_origin = {str(read_header(read_any(own.path)).properties.get(ORIGIN)): own for own in self._own}
-        self._always_on_bytes = 0
-        self._warning = ""
+        origins = ((read_header(read_any(own.path)).properties.get(ORIGIN), own) for own in self._own)
+        self._by_origin = {str(origin): own for origin, own in origins if origin}
+        imported = self._by_origin.values()
+        self._always_on_bytes = sum(len(own.body.encode()) for own in imported if not own.paths and own.base == top)
+        self._held: list[str] = []
+        self._adds_always_on = False
 
-    def item(self, path: Path) -> Item:
+    def items(self, paths: list[Path]) -> Iterator[Item]:
+        yield from map(self._item, paths)
+        if self._adds_always_on:
+            self._job.warnings.append(
+                f"{size_label(self._always_on_bytes)} of imported rules load in every session, as they did before; "
+                "`mnemo rules split` can scope them"
+            )
+        if self._held:
+            named = ", ".join(self._held[:5]) + f" and {len(self._held) - 5:,} more" * (len(self._held) > 5)
+            self._job.warnings.append(
+                f"imported rules may load {size_label(MAX_ALWAYS_ON_BYTES)} in every session, so these load only for "
+                f"their globs or, without any, are notes: {named}; import a file alone to have it always on"
+            )
+
+    def _item(self, path: Path) -> Item:
         where, is_ours = shown_path(path, self._project._replace(in_git=True)), path.is_relative_to(self._top)
         if rules.leaves_project(path, self._top if is_ours else self._job.path):
             return Bad(where, "it is a link to a file elsewhere; copy that file in")
@@ -97,20 +116,36 @@ class _Copier:
         rule = self._agent.parse(text, path, self._top / ((place and place[1]) or ""))
         if "\0" in text or not rule.items:
             return Bad(where, "it is binary data" if "\0" in text else "it has no text")
+        entered = partial(key, self._project.root, where, masked_digest(text))
+        if rule.when != "request" and entered(rule.when) not in self._job.ledger and not self._has_room(rule, where):
+            rule = rule._replace(when="files" if rule._replace(when="files").scope else "request")
         if rule.when == "request":  # no rule file can wait to be asked for, but recall does
             title = rule.description or next((item.heading for item in rule.items if item.heading), _stem(path))
             source, parts = f"{self._agent.name}, {where}", re.split(r"\n{2,}", rule.body.strip())
-            self._job.warnings.append("rules that load only on request are kept as notes, which recall finds")
-            return Record(where, rule.body, source, date, title, name=f"{self._project.name}/{where}", parts=parts)
+            record = Record(where, rule.body, source, date, title, name=f"{self._project.name}/{where}", parts=parts)
+            return record._replace(remark="rules that are not to load by themselves are kept as notes, for recall")
         if rule.scope and not globs.is_scoped(rule.scope):
             return Bad(where, f"its globs ({', '.join(rule.paths)}) would load it everywhere; correct them")
         earlier = self._by_origin.get(where)
         path = earlier.path if earlier else _free_path(rule.base / rules.RULES_FOLDER, _stem(path), self._agent.name)
-        entered, (text, hidden) = key(self._project.root, where, masked_digest(text)), _render(rule, path, where, date)
+        text, hidden = _render(rule, path, where, date)
         copy = rules.parse_rule(text, path, rule.base)
         is_there = (earlier.paths, earlier.body) == (copy.paths, copy.body) if earlier else self._is_loaded(rule)
-        is_new = entered not in self._job.ledger and not is_there
-        return Copy(where, entered, is_new, partial(self._write, rule.path, copy, text, hidden))
+        is_new = entered(rule.when) not in self._job.ledger and not is_there
+        return Copy(where, entered(rule.when), is_new, partial(self._write, rule.path, copy, text, hidden))
+
+    def _has_room(self, rule: OtherRule, where: str) -> bool:
+        """Whether it may load as it did. One that found no room stays out when there is room again."""
+        earlier, held = self._by_origin.get(where), key("held", self._project.root, where)
+        if rule.scope or rule.base != self._top or (not earlier.paths if earlier else self._is_loaded(rule)):
+            return True
+        total = self._always_on_bytes + len(rule.body.encode("utf-8", "replace"))
+        if self._job.path.is_dir() and (total > MAX_ALWAYS_ON_BYTES or held in self._job.ledger):
+            self._held += [where] * (held not in self._job.ledger)
+            self._job.ledger.add(held)
+            return False
+        self._always_on_bytes = total
+        return True
 
     def _is_loaded(self, rule: OtherRule) -> bool:
         """Whether Claude Code is already told all of it, for the same files."""
@@ -140,18 +175,8 @@ class _Copier:
         job.warnings += (f"{path.name}, line {fault.line}: {fault.message}" for fault in copy.faults)
         job.warnings += filter(None, [self._agent.remark])
         self._own.append(copy)
-        if not copy.paths and copy.base == self._top:
-            self._warn_of_size(len(copy.body.encode("utf-8", "replace")))
+        self._adds_always_on |= not copy.paths and copy.base == self._top
         return True
-
-    def _warn_of_size(self, size: int) -> None:
-        self._always_on_bytes += size
-        warnings = [each for each in self._job.warnings if each != self._warning]
-        self._warning = (
-            f"{size_label(self._always_on_bytes)} of these rules load in every session, as they did before; "
-            "`mnemo rules split` can scope them"
-        )
-        self._job.warnings[:] = [*warnings, self._warning]
 
 
 def _render(rule: OtherRule, path: Path, where: str, date: str) -> tuple[str, int]:
@@ -161,7 +186,12 @@ def _render(rule: OtherRule, path: Path, where: str, date: str) -> tuple[str, in
     # Cursor's `@file` only mentions a file, but Claude Code would send it in every session.
     body = instructions.escape(body) if instructions.imports(body) else body
     origin = {"description": description or None, ORIGIN: where, "date": datetime.date.fromisoformat(date)}
-    header = render_header(rule.scope).removesuffix("---\n") or "---\n"
+    scope = [
+        each
+        for glob in rule.scope
+        for each in (globs.fault(glob) and globs.repair(glob, rule.base, rule.base)) or [glob]
+    ]
+    header = render_header(scope).removesuffix("---\n") or "---\n"
     return header + frontmatter.render(origin).removeprefix("---\n") + f"\n{body}\n", in_body + in_header
 
 

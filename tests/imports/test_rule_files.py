@@ -1,4 +1,5 @@
 from mnemo.hosts.claude import loading, rules
+from mnemo.imports import rule_files
 from mnemo.projects import find_project
 from tests.support.world import properties_of, snapshot, write_files
 
@@ -47,6 +48,24 @@ def test_a_changed_rule_is_updated_unless_its_copy_was_edited(repo, run):
     source.write_text(source.read_text().replace("mills", "euros"))
     assert "merge by hand" in run("import", source, code=1)["errors"][0]["reason"]
     assert "pence" in copy.read_text()
+
+
+def test_always_on_rules_beyond_the_limit_are_scoped_or_kept_as_notes(repo, run, notes, monkeypatch):
+    monkeypatch.setattr(rule_files, "MAX_ALWAYS_ON_BYTES", 30)
+    files = {"a": "", "b": "globs: app/[id]/page.ts\n", "c": ""}
+    texts = {
+        f"{name}.mdc": f"---\nalwaysApply: true\n{more}---\nMind point {name} of the guide.\n"
+        for name, more in files.items()
+    }
+    source = write_files(repo / ".cursor/rules", texts)
+    assert run("import", source)["imported"] == 3
+    assert (loaded_for(repo / "README.md"), len(notes())) == ({"a.md"}, 1)
+    assert loaded_for(repo / "app/[id]/page.ts") == {"a.md", "b.md"}
+    (repo / ".claude/rules/a.md").unlink()
+    assert run("import", source)["imported"] == 0
+    assert [run("import", source / name)["rules"] for name in ("b.mdc", "c.mdc")] == [1, 1]
+    assert loaded_for(repo / "README.md") == {"b.md", "c.md"}
+    assert run("import", source)["imported"] == 0
 
 
 def test_copilots_instructions_keep_scope_and_links_and_do_not_repeat_claude_md(repo, run):

@@ -58,11 +58,11 @@ def read(job: Job) -> Reading:
             record = record._replace(
                 properties={"private": is_private(frontmatter.split(text), job.workspace.config) or None}
             )
-            items += _index_prose(text, record) if path.name == INDEX_NAME else [_topic(text, record, folder)]
+            items += _index_prose(text, record, folder) if path.name == INDEX_NAME else [_topic(text, record, folder)]
         except (OSError, MnemoError) as error:
             items.append(Bad(where, describe(error)))
     named = {link_key(each.where): each for each in items if isinstance(each, Record) and each.name}
-    named |= {fold(alias): each for each in named.values() for alias in each.properties["aliases"] or ()}
+    named |= {fold(alias): each for each in named.values() for alias in each.properties.get("aliases") or ()}
     return Reading(len(items), (_linked(each, named, job) if isinstance(each, Record) else each for each in items))
 
 
@@ -116,21 +116,24 @@ def _topic(text: str, record: Record, folder: Path) -> Item:
     )
 
 
-def _index_prose(text: str, record: Record) -> Iterator[Item]:
+def _index_prose(text: str, record: Record, folder: Path) -> Iterator[Item]:
     """Older versions of the host kept whole memories in the index."""
     rows = {number for row in memory_index.rows(text) for number in range(row.line, row.last_line + 1)}
     prose = dict(memory_index.prose(text))
-    lines = enumerate(text.split("\n"), 1)
-    kept = "\n".join(line if at in prose or (at not in rows and line.startswith("#")) else "" for at, line in lines)
-    for each in learnings(kept, first_line=1):
-        if not each.is_introduction:
+    first = text.count("\n", 0, frontmatter.body_start(text)) + 1
+    lines = enumerate(text.split("\n")[first - 1 :], first)
+    for each in learnings("\n".join("" if at in rows else line for at, line in lines), first, by_section=True):
+        said = [prose[at] for at in range(each.line, each.last_line + 1) if at in prose]
+        if said and not each.is_introduction:
             yield record._replace(
                 where=f"{record.where}, line {each.line}",
                 text=each.text,
                 title=each.title,
                 date=each.date or record.date,
                 properties={**record.properties, "topic": each.topic},
-                recalled_as=[prose[at] for at in range(each.line, each.last_line + 1) if at in prose],
+                name=each.title and f"{folder.parent.name}/{INDEX_NAME}/{each.topic}/{each.title}",
+                parts=[line for line in each.text.split("\n") if each.title and line.strip()],
+                recalled_as=said,
             )
 
 

@@ -20,8 +20,8 @@ from mnemo.workspace import Workspace
 TITLE = "the list"
 
 _MAX_BYTES = 16 * 1024 * 1024
-_USUAL_NAMES = r"(?i)(?:learnings|lessons(?:[-_ ]learned)?|gotchas|til)\.md"
-_USUAL_FOLDERS = ("", "docs", "tasks", "notes", ".claude", ".learnings")
+_USUAL_NAMES = r"(?i)(?:learnings|lessons(?:[-_ ]?learned)?|gotchas|til)\.md"
+_USUAL_FOLDERS = ("", "docs", "tasks", "notes", ".claude", ".ai", ".learnings")
 
 
 def recognises(path: Path) -> bool:
