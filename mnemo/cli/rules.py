@@ -45,9 +45,7 @@ def check(strict: bool, as_json: bool) -> int:
     from mnemo.health.findings import SEVERITIES
 
     project = find_project()
-    findings = [finding for each in instructions.CHECKS for finding in each.check_projects([project])]
-    findings.sort(key=lambda finding: (SEVERITIES.index(finding.severity), -finding.rank))
-    costs = start_up.costs(project)
+    findings, costs = instructions.check_project(project), start_up.costs(project)
     errors, warnings = (sum(finding.severity == severity for finding in findings) for severity in SEVERITIES[:2])
     if as_json:
         print_json(

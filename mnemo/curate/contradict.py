@@ -16,7 +16,7 @@ from mnemo.relations.relation import judge
 from mnemo.search.index import Entry
 from mnemo.search.queries import has_own_file
 from mnemo.search.recall import Searcher
-from mnemo.search.refs import find_note
+from mnemo.search.refs import find_note, refuse_passage
 from mnemo.search.saved_rules import note_and_rule
 from mnemo.search.standing import latest_version, standing_of
 from mnemo.workspace import Workspace
@@ -30,6 +30,7 @@ def contradict(
     """Replace the memory that `ref` names, or its latest successor, with `text`. `options` are those of a save."""
     searcher, saver = workspace.searcher(for_agent=for_agent), Saver(workspace, for_agent=for_agent)
     index, old = searcher.index, find_note(searcher, ref)
+    refuse_passage(old)
     if old.kind == "rule":
         request = read_request(text, {**options, "kind": "rule"})
         if old.home == "vault":

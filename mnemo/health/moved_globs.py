@@ -1,6 +1,5 @@
 """A rule's globs that match no file any more, and where git says their files went."""
 
-import os
 import posixpath
 import re
 from collections import Counter
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from mnemo.health.checkout import checkout_at
 from mnemo.hosts.claude import globs
 from mnemo.hosts.claude.path_index import PathIndex
+from mnemo.hosts.claude.rules import checkout_of
 
 _FILES_TRIED = 20
 
@@ -27,7 +27,7 @@ class Tree:
     """The files below the folder where some globs start."""
 
     def __init__(self, base: Path) -> None:
-        top = next((folder for folder in (base, *base.parents) if os.path.lexists(folder / ".git")), base)
+        top = checkout_of(base)
         self._base, self._checkout = base, checkout_at(top)
         self._folder = "/".join(base.relative_to(top).parts)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mnemo.errors import MnemoError, describe
+from mnemo.health.checkout import shared_checkouts
 from mnemo.health.checks import (
     contents,
     copies,
@@ -128,7 +129,8 @@ def run_health(workspace: Workspace, *, only: Collection[str] = (), for_agent: b
     of_projects = [
         (each.NAME, partial(_of_projects, each)) for each in instructions.CHECKS if each.NAME not in _OTHER_CHECKS
     ]
-    findings += _without_private(_run([*_OTHER_CHECKS.items(), *of_projects], subject), subject)
+    with shared_checkouts():
+        findings += _without_private(_run([*_OTHER_CHECKS.items(), *of_projects], subject), subject)
     if only:  # a missing vault must not pass for a clean one
         findings = [finding for finding in findings if finding.check in (*only, "vault")]
     findings.sort(key=lambda each: (SEVERITIES.index(each.severity), _PLACES[each.check], -each.rank))

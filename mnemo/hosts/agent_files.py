@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mnemo.hosts import copilot, cursor
+from mnemo.errors import MnemoError
+from mnemo.hosts import copilot, cursor, instructions
 from mnemo.hosts import other_rules as formats
-from mnemo.hosts.claude import MAX_HOPS, rules
+from mnemo.hosts.claude import MAX_HOPS, imported_file, rules
 from mnemo.hosts.other_rules import OtherRule
+from mnemo.textfile import read_text
 
 _FOLDER = r"(?:(.+?)/)??"
 # Each pattern's group is the folder that the file speaks for.
@@ -68,6 +70,10 @@ def _markdown_in(top: Path, folder: str) -> Iterator[str]:
 
 
 def _imports(file: AgentFile, top: Path) -> Iterator[AgentFile]:
-    for _, path in rules.imported_files(rules.read_instructions(file.path, file.base)):
+    try:
+        text = read_text(file.path)
+    except (OSError, MnemoError):
+        return
+    for path in filter(None, (imported_file(file.path, each.target) for each in instructions.imports(text))):
         if path.suffix.lower() == ".md" and not rules.leaves_project(path, top):
             yield AgentFile(path, file.agent, file.base, file.path)

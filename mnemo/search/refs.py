@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mnemo.errors import MnemoError
 from mnemo.memory import fingerprint
+from mnemo.search.documents import INSTRUCTION
 from mnemo.search.index import Entry
 from mnemo.search.recall import Searcher
 from mnemo.search.terms import storable
@@ -24,7 +25,10 @@ class UnknownRefError(MnemoError):
 def find_note(searcher: Searcher, ref: str) -> Entry:
     """`ref` is an id, a unique start or end of one, a title, a path or FILE:LINE. A note goes before its copies."""
     wanted = storable(ref).replace("\0", "").strip().removeprefix("[[").removesuffix("]]")
+    passages: list[Entry] = []  # of CLAUDE.md and the like, which are meant only if no memory is
     for found in _readings(searcher, wanted) if wanted else ():
+        passages += (entry for entry in found if is_passage(entry))
+        found = [entry for entry in found if not is_passage(entry)]
         found = [entry for entry in found if not (searcher.for_agent and searcher.main_home(entry).private)]
         found = [entry for entry in found if entry.home == "vault"] or found
         # A line in CLAUDE.md has no id, but is one memory with a copy that has the same text and an id.
@@ -42,7 +46,18 @@ def find_note(searcher: Searcher, ref: str) -> Entry:
             return _rule(searcher, notes[0].id) or notes[0]  # a copy may have stayed when its note became a rule
         if notes:
             return notes[0]
+    if passages:
+        return passages[0]
     raise UnknownRefError(f"no note has the id, title or path “{wanted[:60]}”; look for it with `mnemo recall`")
+
+
+def is_passage(entry: Entry) -> bool:
+    return entry.home != "vault" and entry.kind == INSTRUCTION
+
+
+def refuse_passage(entry: Entry) -> None:
+    if is_passage(entry):
+        raise UnknownRefError(f"that is line {entry.properties['line']} of {entry.path}, and no memory; edit it there")
 
 
 def _readings(searcher: Searcher, ref: str) -> Iterator[list[Entry]]:

@@ -17,7 +17,7 @@ from mnemo.hosts.saved_items import saved_item
 from mnemo.memory import Action, fingerprint
 from mnemo.projects import checkouts, find_project, known_roots
 from mnemo.search.index import Entry, Index
-from mnemo.search.refs import UnknownRefError, find_note
+from mnemo.search.refs import UnknownRefError, find_note, refuse_passage
 from mnemo.search.standing import latest_version, lifecycle
 from mnemo.textfile import fold, read_text
 from mnemo.vault.note import parse_note
@@ -38,6 +38,7 @@ def find(workspace: Workspace, ref: str) -> Found:
     try:
         searcher = workspace.searcher()
         entry = find_note(searcher, ref)
+        refuse_passage(entry)
     except (UnknownRefError, UnavailableError):
         if change := _named_change(workspace, ref):
             return Found(change.subject, change.summary, next(_recorded_texts([change]), ""), None)

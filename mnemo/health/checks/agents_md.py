@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from mnemo import git
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, describe
+from mnemo.health.checkout import checkout_at
 from mnemo.health.findings import Finding, Repair
 from mnemo.hosts import codex
 from mnemo.hosts.codex import AGENTS_LIMIT, agents_section
@@ -19,7 +19,7 @@ _NEAR = 0.85
 def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
     for project in projects:
         top = project.worktree
-        nested = codex.nested_folders(top, git.list_files(top)) if project.in_git else []
+        nested = codex.nested_folders(top, checkout_at(top).files) if project.in_git else []
         yield from filter(None, (_size(top, folder) for folder in (top, *nested)))
         yield from _section(top)
 

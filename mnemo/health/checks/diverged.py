@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import chain, groupby
 from pathlib import Path
 
-from mnemo import git
 from mnemo.errors import MnemoError
+from mnemo.health.checkout import checkout_at
 from mnemo.health.findings import Finding
 from mnemo.health.subject import Subject
 from mnemo.health.wording import Wording
@@ -62,7 +62,7 @@ def check(subject: Subject) -> Iterable[Finding]:
 def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
     for project in projects:
         top = project.worktree
-        found = instruction_paths(top, git.list_files(top) if project.in_git else [])
+        found = instruction_paths(top, checkout_at(top).files if project.in_git else [])
         if len({file.agent for file in found}) > 1:
             files = list(_read(found, top))
             _pair(files)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from mnemo import git
+from mnemo.health.checkout import checkout_at
 from mnemo.health.findings import Finding
 from mnemo.health.moved_globs import Tree
 from mnemo.hosts import agent_files
@@ -21,7 +21,7 @@ NAME = "rule"
 def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
     for project in projects:
         top = project.worktree
-        found = agent_files.other_rules(top, git.list_files(top) if project.in_git else ())
+        found = agent_files.other_rules(top, checkout_at(top).files if project.in_git else ())
         trees: dict[Path, Tree] = {rule.base: Tree(rule.base) for rule in found}
         for rule in found:
             for fault in rule.faults:
@@ -33,17 +33,24 @@ def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
 
 def _dead_globs(rule: OtherRule, tree: Tree, whole: Tree) -> Iterator[Finding]:
     """Editors differ on where a glob starts, so one is dead only if it matches nowhere in the checkout."""
-    wanted = [glob for glob in rule.paths if not glob.startswith("!")]
+    wanted = [glob for glob in rule.paths if not glob.startswith(("!", ".git/"))]
     dead = [glob for glob in wanted if any(whole.dead([f"**/{glob.removeprefix('./').lstrip('/')}"]))]
-    for glob in dead:
+    text = read_text(rule.path) if dead else ""
+    lost = {glob: next(tree.dead([as_rule_glob(glob)]), None) for glob in dead}
+    if len(dead) == len(wanted) > 1 and not any(each and each.successor for each in lost.values()):
+        message, fix = "none of its globs matches a file, so it never loads", "correct them, or remove the rule"
+        yield Finding(NAME, "warning", str(rule.path), message, fix, _line_of(dead[0], text), ", ".join(dead))
+        return
+    for glob, where in lost.items():
         # `*.ts, *.tsx` is a list of languages, made for files yet to come too.
         if len(dead) < len(wanted) and re.fullmatch(r"(?:\*\*/)?\*\.[\w.{},]+", glob):
             continue
         message, fix = f"`{glob}` matches no file", "correct the glob, or remove it if its code is gone"
-        if (lost := next(tree.dead([as_rule_glob(glob)]), None)) and lost.successor:
-            message += f" any more: its code moved to {lost.moved_to[0]}"
-            fix = f"change it to `{lost.successor.lstrip('/')}`"
-        text = read_text(rule.path)
-        yield Finding(
-            NAME, "warning", str(rule.path), message, fix, text.count("\n", 0, max(text.find(glob), 0)) + 1, glob
-        )
+        if where and where.successor:
+            message += f" any more: its code moved to {where.moved_to[0]}"
+            fix = f"change it to `{where.successor.lstrip('/')}`"
+        yield Finding(NAME, "warning", str(rule.path), message, fix, _line_of(glob, text), glob)
+
+
+def _line_of(glob: str, text: str) -> int:
+    return text.count("\n", 0, max(text.find(glob), 0)) + 1

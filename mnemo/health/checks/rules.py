@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from mnemo import git
 from mnemo.changes.plan import Plan
 from mnemo.guards import comments
+from mnemo.health.checkout import checkout_at
 from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.moved_globs import DeadGlob, Tree
 from mnemo.hosts.claude import rule_repair, rules
@@ -28,7 +28,7 @@ def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
         yield from _faults(rule, None)
     for project in projects:
         top = project.worktree
-        found = rules.all_rules(top, git.list_files(top) if project.in_git else ())
+        found = rules.all_rules(top, checkout_at(top).files if project.in_git else ())
         trees = {rule.base: Tree(rule.base) for rule in found if rule.base and project.in_git}
         for rule in found:
             yield from _faults(rule, top)
