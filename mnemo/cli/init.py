@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from mnemo import state
 from mnemo.backends.registry import BACKENDS, with_own_tree
 from mnemo.cli.common import at_terminal, dry_run_option, example, json_option, open_workspace
 from mnemo.cli.importing import import_command
@@ -18,13 +19,16 @@ from mnemo.config import Config, config_path, load_config, update_config
 from mnemo.errors import ChoiceNeededError, MnemoError, UnavailableError, describe
 from mnemo.projects import Project
 from mnemo.search import model
+from mnemo.search.database import cache_path
 from mnemo.vault.bases import plan_memories_base
-from mnemo.vault.layout import Proposal, checked_folder, folder_in_use, propose_folder
+from mnemo.vault.layout import Proposal, checked_folder, folder_in_use, list_notes, propose_folder, saved_notes
 from mnemo.vault.location import default_vault, known_vaults, locate_vault, vault_root
 from mnemo.workspace import Workspace
 
 if TYPE_CHECKING:
     from mnemo.health.first_findings import FirstFinding
+
+_SLOW_TO_INDEX = 200  # notes
 
 
 @click.command("init", epilog=example("mnemo init", "mnemo init --vault ~/Notes --enable claude_mem --yes"))
@@ -253,10 +257,7 @@ def _importable(vault: str, config: Config, project: Project) -> Iterator["First
     from mnemo import imports
     from mnemo.health.first_findings import FirstFinding
 
-    with closing(Workspace(vault, cwd=project.cwd, config=config)) as workspace:
-        sources = [source for name, source in imports.FORMATS.items() if name != "vault"]
-        if not any(os.path.exists(path) for source in sources for path in source.find(workspace)):
-            return  # and a large vault need not be indexed
+    with closing(Workspace(_or_empty(vault, config), cwd=project.cwd, config=config)) as workspace:
         found = [each for each in imports.discover(workspace) if each.format != "vault"]
     if found:
         most = max(found, key=lambda each: each.count)
@@ -265,6 +266,15 @@ def _importable(vault: str, config: Config, project: Project) -> Iterator["First
         with click.Context(command):  # each thread has its own
             typed = import_command(most)
         yield FirstFinding("import", message, typed, "import")
+
+
+def _or_empty(vault: str, config: Config) -> str:
+    """An empty stand-in for a large vault that mnemo has never used. Indexing it would take all the time."""
+    root = vault_root(vault)
+    notes = [] if cache_path(root, "sqlite").exists() else list_notes(root)
+    if len(notes) < _SLOW_TO_INDEX or any(saved_notes(root, notes, config)):
+        return vault
+    return str(state.private_dir(cache_path(root, "sqlite").with_name("empty")))
 
 
 def _create(workspace: Workspace, *, bases: bool, dry_run: bool) -> list[str]:

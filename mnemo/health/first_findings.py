@@ -53,11 +53,14 @@ def first_findings(project: Project, *more: Probe) -> tuple[list[FirstFinding], 
 
     # Side by side, so that one that waits for git in a large repository does not hold up the others.
     threads = [Thread(target=run, args=(probe,), daemon=True) for probe in probes]
-    deadline = time.monotonic() + _SECONDS
     for thread in threads:
         thread.start()
-    for thread in threads:
-        thread.join(max(deadline - time.monotonic(), 0))
+    for _ in range(2):  # once more if there is nothing to show yet, as on a busy machine
+        deadline = time.monotonic() + _SECONDS
+        for thread in threads:
+            thread.join(max(deadline - time.monotonic(), 0))
+        if any(probes.values()):
+            break
     is_complete = not any(thread.is_alive() for thread in threads)
     best: dict[str, FirstFinding] = {}
     for finding in sorted(chain(*probes.values()), key=lambda each: _ORDER.index(each.use)):

@@ -9,6 +9,7 @@ import mnemo
 from mnemo.cli.main import group
 from mnemo.health import first_findings
 from mnemo.projects import find_project
+from mnemo.search.database import cache_path
 from tests.support.world import snapshot, write_files
 
 
@@ -173,3 +174,11 @@ def test_a_probe_that_fails_or_never_ends_is_left_out(repo, monkeypatch):
     probes = (lambda project: 1 / 0, lambda project: released.wait() and [])
     assert first_findings.first_findings(find_project(), *probes) == ([], False)
     released.set()
+
+
+def test_a_large_vault_is_not_indexed_to_find_what_can_be_imported(world, repo, run, monkeypatch):
+    monkeypatch.setattr(first_findings, "_SECONDS", 120)
+    vault = world.make_vault({f"Books/{number}.md": "" for number in range(200)})
+    write_files(repo, {".cursorrules": "- Every handler checks the tenant.\n"})
+    assert [each["check"] for each in run("init")["findings"]] == ["import"]
+    assert not cache_path(vault, "sqlite").exists()
