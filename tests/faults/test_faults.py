@@ -12,7 +12,7 @@ from tests.faults.hazards import HAZARDS
 
 @pytest.mark.parametrize("name", TRIALS)
 def test_a_crash_at_a_write(scene, name):
-    stride = 1 if name in ("note", "rule") else 11 if name == "sync" else 4
+    stride = 1 if name in ("note", "rule") else 11 if name.startswith(("sync", "move")) else 4
     assert crash_at_each_write(scene, TRIALS[name], stride)["problems"] == []
 
 

@@ -116,7 +116,11 @@ def erase(target: Target, change: Change) -> Erased:
 
 
 def reverse(step: Step, place: Place, change: Change) -> Reversal:
-    return reverse_file(step, change, lambda: _rule_files(place.project) if saved_item(step) else (), moving.plan_undo)
+    def elsewhere() -> Iterable[Path]:
+        files = _rule_files(place.project) if saved_item(step) else ()
+        return (path for path in files if not moving.is_back_in(path, step))
+
+    return reverse_file(step, change, elsewhere, moving.plan_undo)
 
 
 def plan_after_undo(plan: Plan, step: Step) -> None:
