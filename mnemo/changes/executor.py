@@ -113,6 +113,13 @@ def digest(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]
 
 
+def _mixed_line_ends(data: bytes) -> dict[str, list[int]]:
+    """Which lines end in CRLF, if only some do: an undo could not tell that of the lines that it puts back."""
+    if data.count(b"\r\n") in (0, data.count(b"\n")):
+        return {}
+    return {"crlf": [at for at, line in enumerate(data.split(b"\n")[:-1]) if line.endswith(b"\r")]}
+
+
 def _describe(step: Step) -> tuple[str, dict[str, Any]]:
     place = {"path": str(step.path), "root": step.root and str(step.root)}
     if isinstance(step, Move):
@@ -125,12 +132,14 @@ def _describe(step: Step) -> tuple[str, dict[str, Any]]:
         return "recode", {**place, "encoding": original.encoding, "bom": original.bom.hex()}
     if step.whole:
         return "create", {**place, "after": digest(step.after)}
+    made = hunks.diff(step.before, step.after)
     return "edit", {
         **place,
         "created": step.found is None,
         "before": digest(step.before),
         "after": digest(step.after),
         "final_newline": step.before.endswith("\n"),
-        "hunks": hunks.diff(step.before, step.after),
+        "hunks": made,
         "overflow": step.overflow and str(step.overflow),
+        **(_mixed_line_ends(step.found or b"") if any(hunk.removed for hunk in made) else {}),
     }

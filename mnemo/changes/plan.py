@@ -105,6 +105,13 @@ class Plan:
             data = encode_like(path, form._replace(raw=found[1].raw), found[1].text, found[1].text)
             self._writes[path] = Write(path, found[0], found[1].text, found[1].text, data, self.root, None)
 
+    def set_line_ends(self, path: Path, crlf: Iterable[int]) -> None:
+        """In a file that this plan writes, end these lines with CRLF and the others with LF."""
+        write, found, numbers = self._writes[path], self._load(path), set(crlf)
+        lines = (write.after or "").split("\n")
+        raw = "\n".join(line + "\r" * (at in numbers) for at, line in enumerate(lines))
+        self._writes[path] = write._replace(data=(found[1] if found else Decoded("")).encode(raw))
+
     def put_last(self, path: Path) -> None:
         """Change this file after the others, as when they take over what it loses."""
         if path in self._writes:

@@ -102,6 +102,8 @@ def _reverse_edit(plan: Plan, path: Path, current: str, step: Mapping[str, Any])
     if step["created"] and digest(text) == step["before"]:
         return _discard(plan, path)
     plan.write(path, text)
+    if untouched and "crlf" in step:
+        plan.set_line_ends(path, step["crlf"])
     if missed:
         return Reversal(str(path), "kept", "the added lines were edited since")
     return Reversal(str(path), "restored")
