@@ -52,6 +52,8 @@ def test_each_commands_help_has_an_example_that_runs(world, repo, name, command)
         git(world.base, "init", "-q", "--bare", "remote.git")
         git(world.vault, "init", "-q")
         git(world.vault, "remote", "add", "origin", str(world.base / "remote.git"))
+    elif name == "mnemo rules split":
+        (repo / "CLAUDE.md").write_text("## Testing\n\nUse fakes.\n\n## Database\n\nIndex each foreign key.\n")
     elif name.startswith("mnemo patterns "):
         run('for place in a b c d; do mnemo patterns observe "Asks for early returns" --evidence $place; done')
     run(script)

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 @subcommand(
     "split",
     "mnemo rules split CLAUDE.md",
-    "mnemo rules split CLAUDE.md --keep Testing --yes",
-    "mnemo rules split AGENTS.md --move 40 --move '72=src/api/**,*.sql' --yes",
+    "mnemo rules split CLAUDE.md --keep Testing --dry-run",
+    "mnemo rules split CLAUDE.md --move 'Database=db/**,*.sql' --yes",
 )
 @click.argument("file")
 @click.option(
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     "moved",
     metavar="SECTION[=GLOBS]",
     multiple=True,
-    help="Move only the sections that you name, by line or heading, with the suggested globs or these.",
+    help="Move only the sections that you name, by heading, line or lines (40-46), with the suggested globs or these.",
 )
 @click.option("--keep", "kept", metavar="SECTION", multiple=True, help="Leave this section where it is.")
 @click.option("--paths", metavar="GLOB", multiple=True, help="Scope a whole rule file in place, to these globs.")
@@ -67,7 +67,7 @@ def split_command(
         warnings = change.apply(partial(splitter.plan, proposal=proposal))
     if as_json:
         outcome = {"applied": applies, "change": change.id if applies else None, "dry_run": dry_run}
-        print_json(masked({**_described(proposal), "notes": proposal.notes + warnings, **outcome}))
+        print_json(masked({**_described(proposal), "notes": proposal.notes + warnings, **outcome})[0])
         return
     if dry_run and change.steps:
         say(plain(mask(unified_diff(change.steps))[0]))

@@ -51,4 +51,8 @@ def points_to_code(text: str, evidence: Evidence) -> bool:
     if rare > 1 or any(term.is_identifier for term in evidence.found):
         return True
     is_named = evidence.named or evidence.places or evidence.language or evidence.mentioned
-    return bool(is_named or re.search(rf"\b(?:{_CODE})\b|{_SYNTAX}", text[:READ_CHARS].lower()))
+    return bool(is_named) or speaks_of_code(text)
+
+
+def speaks_of_code(text: str) -> bool:
+    return bool(re.search(rf"\b(?:{_CODE})\b|{_SYNTAX}", text[:READ_CHARS].lower()))

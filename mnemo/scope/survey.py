@@ -22,7 +22,7 @@ _FILE_BYTES = 16_000
 _MAX_NAMESAKES = 20  # for each term, files outside the sample that have it in their path
 _MAX_SEARCHED = 20_000  # git would not be through more files in time
 _MAX_FOUND = 100  # files outside the sample that hold an identifier
-_DEFINING = "class|struct|enum|trait|interface|type|def|fn|func|function|fun|module|record|object|const"
+DEFINING = "class|struct|enum|trait|interface|type|def|fn|func|function|fun|module|record|object|const"
 
 
 class Survey:
@@ -102,7 +102,7 @@ def files_using(top: Path, files: Sequence[str], terms: Sequence[Term], seconds:
 
 def files_defining(top: Path, names: Sequence[str], seconds: float) -> list[str]:
     """The code files that define any of `names`, found by `git grep`."""
-    found = _search(top, ["-E", "-e", f"({_DEFINING}) +({'|'.join(names)})"], seconds) if names else []
+    found = _search(top, ["-E", "-e", f"({DEFINING}) +({'|'.join(names)})"], seconds) if names else []
     return [path for path in found if extension_of(path) in CODE_EXTENSIONS]
 
 
@@ -116,7 +116,7 @@ def _search(top: Path, pattern: Sequence[str], seconds: float) -> list[str]:
 def _defines(data: bytes, term: Term) -> bool:
     if not (term.is_identifier and term.shown.encode() in data):
         return False
-    return bool(re.search(rf"\b(?:{_DEFINING}) +{re.escape(term.shown)}\b".encode(), data))
+    return bool(re.search(rf"\b(?:{DEFINING}) +{re.escape(term.shown)}\b".encode(), data))
 
 
 def _even_sample(files: Sequence[str]) -> list[str]:

@@ -14,7 +14,7 @@ from tests.support.plugin import PREFIX, WAIT, slow_set_up, update
 from tests.support.waiting import eventually
 from tests.support.world import CHECKOUT, git
 
-SKILLS = ("save", "recall", "session", "review", "connect", "health", "setup")
+SKILLS = ("save", "recall", "session", "review", "connect", "health", "setup", "split")
 
 
 def result_of(block):

@@ -1,6 +1,7 @@
 """Decides which sections move. One that is needed before any of its files is opened must stay."""
 
-from functools import cache
+from functools import cache, cached_property
+from itertools import groupby
 
 from mnemo.curate.split import topics
 from mnemo.curate.split.outline import Outline, Section
@@ -10,16 +11,17 @@ from mnemo.guards import comments
 from mnemo.hosts import instructions
 from mnemo.scope.generality import speaks_of_working
 
-_MOSTLY_COMMANDS = 0.35
+_MOSTLY_COMMANDS = 0.22
 _MOSTLY_WORKING = 0.34
 _MAX_OTHERS = 2
+_LONG_SECTION, _LONG_PASSAGE = 900, 450  # in characters; less is never taken apart, or out
 
 
 class Judge:
     def __init__(self, outline: Outline, tree: Tree, project_name: str, *, may_import: bool) -> None:
         """Without `may_import`, a section with an import stays: in a rule file, that would load at start-up."""
         self._outline, self._tree, self._may_import = outline, tree, may_import
-        top = outline.root.children
+        self._project_name, top = project_name, outline.root.children
         is_titled = top and (len(top) == 1 or top[0].heading.level == 1) and top[0].start - outline.root.start < 12
         self._title = top[0] if is_titled and (top[0].children or top[0].heading.level == 1) else None
         self._read = cache(lambda section: Reading(tree, self._name(section), outline.body_of(section), project_name))
@@ -31,20 +33,22 @@ class Judge:
     def scope_of_file(self) -> Scope | None:
         """The scope of a rule file, if all of it concerns part of the tree."""
         root = self._outline.root
-        reading = self._read(root)
-        scope = reading.scope_by_heading() or reading.scope_by_text()
-        if not scope or self._objection(root):
+        text = self._outline.body_of(root)
+        names = (*([self._title.title] if self._title else ()), root.title)
+        readings = [Reading(self._tree, name, text, self._project_name) for name in names]
+        found = (*(each.scope_by_heading() for each in readings), *(each.scope_by_text() for each in readings))
+        if not (scope := next(filter(None, found), None)) or self._objection(root):
             return None
-        parts = (each for each in root.walk() if not each.children)
-        return None if any(self._objection(each) or self._read(each).strays_from(scope) for each in parts) else scope
+        parts = [each for each in root.walk() if not each.children]
+        strays = not self._read(root).is_about_tests and any(self._read(each).strays_from(scope) for each in parts)
+        return None if strays or any(map(self._objection, parts)) else scope
 
     def why_it_stays(self, section: Section) -> str:
         if objection := self._objection(section):
             return objection
         if self._is_title(section):
             return "it introduces the file"
-        reading = self._read(section)
-        if reading.scope_by_heading() or reading.scope_by_text():
+        if self._read(section).scope_by_heading() or self._scope_by_text(section):
             return "it was left out, or is too short to be worth a pointer"
         return "nothing ties it to a small enough part of the tree"
 
@@ -57,39 +61,77 @@ class Judge:
         reading = self._read(section)
         if self._is_title(section):
             return [each for child in section.children for each in self._choose(child, None)]
-        own = None if section.is_intro else reading.scope_by_heading()
+        is_step = topics.STEP.search(section.title)  # it is of no use apart from the other steps
+        own = None if section.is_passage or is_step else reading.scope_by_heading()
         if outer and own and not reading.is_about_tests and not reading.strays_from(outer):
             own = None  # one file for the whole topic is easier to keep
-        if outer and reading.strays_from(outer):
+        if outer and not reading.is_about_tests and reading.strays_from(outer):
             outer = None
         if not section.children:
-            if self._objection(section) or not self._outline.is_movable(section):
+            if not self._outline.is_movable(section):
                 return []
-            scope = own or outer or reading.scope_by_text()
-            return [(section, scope)] if scope else []
+            scope = own or outer
+            if not self._objection(section) and (scope := scope or (None if is_step else self._scope_by_text(section))):
+                return [(section, scope)]
+            return [] if is_step else self._choose_passages(section, scope)
 
         is_general = topics.OVERVIEW.search(section.title) or topics.WORKING.search(section.title)
-        scope = own or outer or (None if is_general else reading.scope_by_text())
+        scope = own or outer or (None if is_general else reading.scope_for_subsections())
         parts = [each for child in section.children for each in self._choose(child, scope)]
         is_whole = [each for each, _ in parts] == section.children and len({each.globs for _, each in parts}) == 1
         return [(section, parts[0][1])] if is_whole and self._outline.is_movable(section) else parts
 
-    def _find_objection(self, section: Section) -> str | None:
-        reading, body, name = self._read(section), self._outline.body_of(section), self._name(section)
-        above = [each.title for each in section.ancestors if each is not self._title]
-        if any(topics.PROCESS.search(title) for title in (name, *above)) or topics.WORKING.search(name):
+    def _choose_passages(self, section: Section, scope: Scope | None) -> list[tuple[Section, Scope]]:
+        """Of a long section that cannot move whole: all but its commands and duties, or what has a label of its own."""
+        outline = self._outline
+        if len(outline.text_of(section)) < _LONG_SECTION or self._objection_to_heading(section):
+            return []
+        passages = outline.passages(section)
+        if scope:
+            runs = [
+                list(run) for stays, run in groupby(passages, lambda each: bool(self._objection(each))) if not stays
+            ]
+            found = [(outline.passage(section, run[0].start, run[-1].end), scope) for run in runs]
+            for passage, _ in found:
+                passage.label = ""
+        else:
+            labelled = (each for each in passages if each.label and len(outline.text_of(each)) >= _LONG_PASSAGE)
+            readings = ((each, self._read(each)) for each in labelled if not self._objection(each))
+            found = [(each, own) for each, read in readings if (own := read.scope_by_heading() or read.scope_by_text())]
+        return [(each, own) for each, own in found if len(outline.text_of(each)) >= _LONG_PASSAGE]
+
+    def _scope_by_text(self, section: Section) -> Scope | None:
+        reading = self._read(section)
+        is_convention = any(map(topics.CONVENTIONS.search, (*self._titles_above(section), section.title)))
+        return reading.scope_by_text() or reading.scope_of_language(is_convention=is_convention)
+
+    def _objection_to_heading(self, section: Section) -> str | None:
+        name, above = self._name(section), self._titles_above(section)
+        is_working = topics.WORKING.search(name) and not self._read(section).scope_of_path()
+        if any(topics.PROCESS.search(title) for title in (name, *above)) or is_working:
             return "it is about commands, or the way to work"
-        if topics.OVERVIEW.search(name) and not reading.scope_by_heading():
+        is_listed = any(map(topics.INVENTORY.search, above)) and "/" not in name
+        if is_listed or (topics.OVERVIEW.search(name) and not self._read(section).scope_by_heading()):
             return "it describes the whole project"
+        return "it describes the whole project" if topics.LIST_OF_PARTS.search(name) else None
+
+    def _titles_above(self, section: Section) -> list[str]:
+        return [each.title for each in section.ancestors if each is not self._title]
+
+    def _find_objection(self, section: Section) -> str | None:
+        if objection := self._objection_to_heading(section):
+            return objection
+        reading, body, name = self._read(section), self._outline.body_of(section), self._name(section)
+        above = self._titles_above(section)
         if sum(map(len, reading.commands)) > _MOSTLY_COMMANDS * len(body):
-            return "it is mostly commands"
+            return "much of it is commands"
         items = [item.text for item in instructions.items(reading.prose)]
         if sum(len(item) for item in items if speaks_of_working(item)) > _MOSTLY_WORKING * len(body):
             return "it is mostly about the way to work"
         if any(topics.WRITING_TESTS.search(title) for title in (name, *above)):
-            if topics.TESTS_AS_A_DUTY.search(body):
+            if topics.TESTS_AS_A_DUTY.search(f"{name}\n{body}".replace("*", "")):
                 return "it is needed before any test is opened"
-            if topics.commands_in(body) - self._commands_that_stay():
+            if topics.commands_in(body) - self._commands_that_stay:
                 return "it has the only copy of a command"
         guards = (comments.parse(line.text) for line in instructions.guard_lines(body))
         if any(guard and guard.is_command for guard in guards):
@@ -98,15 +140,18 @@ class Judge:
             return "its import would load at start-up"
         return None
 
+    @cached_property
     def _commands_that_stay(self) -> set[str]:
         headings = {
             each: " ".join(part.title for part in (*each.ancestors, each)) for each in self._outline.root.walk()
         }
-        stay = (each for each, title in headings.items() if topics.PROCESS.search(title) or topics.WORKING.search(title))
+        stay = (
+            each for each, title in headings.items() if topics.PROCESS.search(title) or topics.WORKING.search(title)
+        )
         return topics.commands_in("\n".join(self._outline.text_of(each) for each in stay if not each.children))
 
     def _is_title(self, section: Section) -> bool:
-        return (section.parent if section.is_intro else section) is self._title
+        return (section.parent if section.is_passage else section) is self._title
 
     def _name(self, section: Section) -> str:
         """A whole file goes by its name and its title."""

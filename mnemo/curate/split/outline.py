@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from mnemo.hosts import instructions
 from mnemo.markdown.frontmatter import body_start
 from mnemo.markdown.lines import Line, read_lines
 from mnemo.textfile import without_stray_bytes
@@ -12,7 +13,7 @@ from mnemo.textfile import without_stray_bytes
 POINTER = re.compile(r".*: read `[^`]*\.claude/rules/[^`]+\.md` when working on `.*")
 
 _OPENS = r"(?i)<!--.*\b(?:begin|start)\b.*-->\s*|<!--\s*[\w:-]+\s*-->\s*|<([a-z][\w-]*)(?: [^<>]*)?>(?:<summary>.*)?\s*"
-_MAX_LEVEL = 6
+_LABEL = r"(?:[-*+] +)?\*\*([^*\n]{3,120})\*\*"
 
 
 class Heading(NamedTuple):
@@ -24,18 +25,19 @@ class Heading(NamedTuple):
 
 @dataclass(eq=False)
 class Section:
-    """The lines from `start` up to `end`. The text between a heading and its first subsection is an `is_intro` one."""
+    """The lines from `start` up to `end`. A passage is text without its heading, such as that above a subsection."""
 
     heading: Heading
     start: int
     end: int
     parent: "Section | None" = None
     children: list["Section"] = field(default_factory=list)
-    is_intro: bool = False
+    is_passage: bool = False
+    label: str = ""  # the bold words that open a passage
 
     @property
     def title(self) -> str:
-        return self.heading.title
+        return self.label or self.heading.title
 
     @property
     def ancestors(self) -> list["Section"]:
@@ -46,6 +48,9 @@ class Section:
         for child in self.children:
             yield child
             yield from child.walk()
+
+    def holds(self, other: "Section") -> bool:
+        return self.start <= other.start and other.end <= self.end
 
     def overlaps(self, other: "Section") -> bool:
         return self.start < other.end and other.start < self.end
@@ -75,6 +80,29 @@ class Outline:
         held = (*self._pointers, *(block.start for block in self.blocks))
         return not any(section.start <= line < section.end for line in held)
 
+    def passages(self, section: Section) -> list[Section]:
+        """A section without subsections, cut before each paragraph or bullet that can be read on its own."""
+        first = max(section.start, section.heading.end)
+        starts: list[int] = []
+        is_led_in = False
+        for item in instructions.items("\n".join(self.lines[first : section.end]), first):
+            line = self.lines[item.line]
+            is_free = item.line not in self.hidden and re.match(r"[-*+] |[^\s\d|>`~<\[]|`(?!``)", line)
+            # What follows a colon or a label belongs to it, up to the next paragraph.
+            if not starts or (is_free and not (is_led_in and item.marker)):
+                starts.append(item.line)
+                is_led_in = False
+            is_led_in = is_led_in or (not item.marker and bool(re.search(r"[:：]\W*$|^\*\*", item.text)))
+        return [self.passage(section, *span) for span in zip(starts, [*starts[1:], section.end], strict=False)]
+
+    def passage(self, section: Section, start: int, end: int) -> Section:
+        label = re.match(_LABEL, self.lines[start])
+        parent = section.parent if section.is_passage else section
+        found = Section(section.heading, start, end, parent, is_passage=True)
+        found.label = plain_title(label[1]).rstrip(":：.") if label else ""
+        self._trim(found)
+        return found
+
     def _nest(self) -> None:
         starts = {heading.start: heading for heading in self.headings}
         stops = {block.start for block in self.blocks}
@@ -90,7 +118,9 @@ class Outline:
         for section in list(self.root.walk()):
             self._trim(section)
             if section.children:
-                intro = Section(section.heading, section.heading.end, section.children[0].start, section, is_intro=True)
+                intro = Section(
+                    section.heading, section.heading.end, section.children[0].start, section, is_passage=True
+                )
                 self._trim(intro)
                 section.children[:0] = [intro] if intro.start < intro.end else []
 
@@ -120,7 +150,7 @@ def _headings(lines: Sequence[Line]) -> Iterator[Heading]:
         if line.text.strip():
             in_list = bool(line.marker) or (in_list and bool(line.indent or (paragraph and not line.level)))
         if line.level and not (in_list and line.indent):
-            yield Heading(line.number - 1, line.number, min(line.level, _MAX_LEVEL), plain_title(line.title))
+            yield Heading(line.number - 1, line.number, line.level, plain_title(line.title))
         elif underline and paragraph and not line.hidden and all(map(_is_prose, paragraph)):
             title = plain_title(" ".join(each.text for each in paragraph))
             yield Heading(paragraph[0].number - 1, line.number, 1 if "=" in line.text else 2, title)

@@ -10,24 +10,31 @@ from typing import NamedTuple
 from mnemo.curate.split import topics
 from mnemo.curate.split.tree import IDENTIFIER, Scope, Tree
 from mnemo.scope.areas import Area, name_of, union
-from mnemo.scope.languages import CODE_FAMILIES, EXTENSIONS, languages_named
+from mnemo.scope.languages import CODE_FAMILIES, DOCS_FAMILY, EXTENSIONS, languages_named
 from mnemo.scope.mentions import MAX_MENTIONS, is_product, mentions
 from mnemo.scope.places import DOCS, PLACES, TESTS, mentioned_places
 from mnemo.text.stemming import stem_prefix
 
-# Of the files that people write. Globs for more would load in nearly every session, and save nothing.
-_MAX_SHARE = 0.5
-_MAX_LANGUAGE_SHARE = 0.7
-_MAX_CODE_SHARE = 0.75
+# Globs for more than this would load in nearly every session, and save nothing.
+_MAX_SHARE = 0.6  # of all files
+_MAX_CODE_SHARE = 0.7  # unless the section is about a language, or its heading names the folder
 _MAX_GLOBS = 8
-_LEAST_COVERED = 0.8  # of the clues' weight
-_COST_OF_SIZE, _COST_OF_GLOB = 0.55, 0.04  # against covering all the clues, which is worth 1
-_SMALL_FOLDER = 0.12  # a file in one stands for the folder
-_COMMON = 0.25  # a name in a greater share of the code is no clue
+_MOST = 0.8
+_LEAST_COVERED = 0.72  # of the clues' weight
+_COST_OF_SIZE, _COST_OF_GLOB = 0.5, 0.07  # against covering all the clues, which is worth 1
+_SMALL_SHARE, _FEW_FILES = 0.12, 25  # in such a folder, a file stands for all of it
 _INTERFACE_TYPES = "tsx jsx vue svelte astro css scss sass less html erb razor cshtml heex twig jinja hbs xaml axaml"
-_INTERFACE_FOLDERS = r"front-?end|(?:.*[._-])?(?:web|ui)|web-?(?:app|ui)|client|renderer|dashboard|pwa"
+_INTERFACE_FOLDERS = r"front(?:-?end)?|(?:.*[._-])?(?:web|ui)|web-?(?:app|ui)|client|renderer|dashboard|pwa"
+_NATIVE_FAMILIES = ("dart", "swift m mm")
+_INTERFACE_PARTS = ("components", "hooks", "composables", "stores", "contexts")
 _FENCE_NAMES = {"py": "python", "rs": "rust", "rb": "ruby", "csharp": "c#", "cs": "c#", "kt": "kotlin", "tsx": "ts"}
-_PLACES_BY_HEADING = ("migrations", "workflows", "containers")
+_PLACES_BY_HEADING = {
+    "migrations": r"(?<!to )migrations?(?! guide| from| to)|alembic",
+    "workflows": r"github actions|ci(?:/cd)?|continuous integration",
+    "containers": r"docker\w*",
+    "the database": r"databases?|db|(?:postgre|my)?sql(?:ite)?|postgres|orm|prisma|drizzle|data models?|数据库",
+    "the API": r"endpoints?|rest(?:ful)?|api (?:routes?|design|responses?|conventions|patterns?|architecture|layer)",
+}
 
 
 class Clue(NamedTuple):
@@ -43,48 +50,81 @@ class Reading:
     def __init__(self, tree: Tree, title: str, body: str, own_name: str) -> None:
         self._tree, self._title, self._body = tree, title, body
         self.prose, self._samples, self.commands = topics.take_apart(body)
-        self._subject = [word for word in topics.subject_words(title) if word not in topics.subject_words(own_name)]
-        self.is_about_tests = bool(topics.WRITING_TESTS.search(title))
+        others = topics.subject_words(" ".join([own_name, *topics.languages_in(title)]))
+        self._subject = [word for word in topics.subject_words(title) if word not in others]
+        # A rule to use something is for its callers, and not for the file that has it.
+        self._is_about_using = bool(topics.USING.search(self.prose.replace("*", "")))
+        self.is_about_tests = bool(topics.WRITING_TESTS.search(re.sub(r"\(.*", "", title)))
 
     def scope_by_heading(self) -> Scope | None:
         """The scope that the heading gives, which holds for subsections too."""
-        finders = (self._of_path, self._of_tests, self._of_place, self._of_interface, self._of_language, self._of_folder)
-        return next((scope for find in finders if (scope := find())), None)
+        finders = (
+            self.scope_of_path,
+            self._of_tests,
+            self._of_place,
+            self._of_interface,
+            self._of_language,
+            self._of_folder,
+        )
+        return next((scope._replace(is_sure=True) for find in finders if (scope := find())), None)
 
     def scope_by_text(self) -> Scope | None:
         if self.is_about_tests:
             return None
         return self._of_style() if topics.STYLE.search(self._title) else self._of_subject()
 
+    def scope_of_language(self, *, is_convention: bool) -> Scope | None:
+        """For a text about nothing but code in one language. Only a convention may take most of the code."""
+        scope = None if self.commands or self.is_about_tests else self._of_style()
+        if not scope or topics.share_about_code(self.prose, self._samples) < _MOST:
+            return None
+        is_part = self._subject and self._clues and self._tree.code_share(scope.members) <= _MAX_CODE_SHARE
+        return scope if (is_convention or is_part) and _covered(self._clues, scope.members) >= _MOST else None
+
+    def scope_for_subsections(self) -> Scope | None:
+        """What the text shows holds for every subsection only if the heading says that they share a subject."""
+        is_one_subject = self._has_named_subject or topics.STYLE.search(self._title)
+        return self.scope_by_text() if is_one_subject else None
+
     def guesses(self) -> Iterator[Scope]:
         """Scopes to offer, however weak."""
         clues = self._clues + self._namesakes
-        yield from filter(None, (self._cover(clues, ""), self._cover(self._paths, ""), self._in_language(self._language)))
+        yield from filter(
+            None, (self._cover(clues, ""), self._cover(self._paths, ""), self._in_language(self._language))
+        )
 
     def strays_from(self, scope: Scope) -> bool:
         """Whether the text mostly names files outside a scope."""
         return sum(clue.weight for clue in self._clues) >= 2 and _covered(self._clues, scope.members) < 0.5
 
-    def _of_path(self) -> Scope | None:
-        named = [clue for clue in self._path_clues(self._title) if clue.members & ~self._tree.docs or "/" in clue.name]
+    def scope_of_path(self) -> Scope | None:
+        """The scope of a heading that names a file or folder."""
+        title = re.sub(r"@[\w-]+/([\w-]+)", r"\1/", self._title)  # a package, by its folder
+        named = [clue for clue in self._path_clues(title) if clue.members & ~self._tree.docs or "/" in clue.name]
         if not named:
             return None
-        weight = max(1, sum(clue.weight for clue in self._clues)) * 1.5 / len(named)
-        clues = [*(clue._replace(weight=weight) for clue in named), *self._clues]
-        return self._cover(clues, f"its heading names {named[0].name}")
+        why, places = f"its heading names {named[0].name}", [path for clue in named for path in self._only(clue)]
+        if scope := self._around(union(clue.members for clue in named), why, 1.5):
+            return scope
+        is_whole = len(places) == len(named) and all(path in self._tree.survey.folders for path in places)
+        is_part = is_whole and self._tree.code_share(union(clue.members for clue in named)) < _MOST
+        return self._scope([*map(self._tree.area_of, places)], why, name_of(places[0])) if is_part else None
 
     def _of_tests(self) -> Scope | None:
         if not self.is_about_tests:
             return None
         tree, end_to_end = self._tree, PLACES[2]
-        area = tree.areas.of_place(TESTS)
+        area = tree.place(TESTS)
+        is_rust = tree.code_share(tree.areas.families.get("rs", 0)) > 0.5
+        if is_rust and not re.search(r"(?i)e2e|end-to-end|integration", self._title):
+            return self._in_language("rs", "it is about writing tests, which Rust keeps with the code")
         if re.search(r"(?i)e2e|end-to-end|playwright|cypress", self._title) and tree.areas.of_place(end_to_end).members:
             area = tree.areas.of_place(end_to_end)
         elif len(tree.areas.globs(area)) > _MAX_GLOBS:
             area = self._commonest(area)
         named = (clue for clue in self._paths if re.search(r"(?i)test|spec|mock|fixture|factor|e2e", clue.name))
         extra = [tree.area_of(path) for clue in named if not clue.members & area.members for path in self._only(clue)]
-        return self._scope([area, *extra[:3]], "it is about writing tests", "testing", most=_MAX_LANGUAGE_SHARE)
+        return self._scope([area, *extra[:3]], "it is about writing tests", "testing")
 
     def _commonest(self, area: Area) -> Area:
         """Without the folders whose names are rare."""
@@ -96,41 +136,61 @@ class Reading:
 
     def _of_place(self) -> Scope | None:
         tree = self._tree
-        for place in mentioned_places(self._title):
-            area = tree.areas.of_place(place)
-            if place is DOCS and len(topics.WRITING_DOCS.findall(f"{self._title} {self.prose}")) > 2:
-                return self._scope([area], "it is about writing the docs", "docs")
-            if place.name in _PLACES_BY_HEADING and area.members:
-                weight = max(1, sum(clue.weight for clue in self._clues))
-                why = f"it is about {place.name}"
-                if _covered(self._clues, area.members) >= _LEAST_COVERED:
-                    return self._scope([area], why, place.name)
-                return self._cover([Clue(place.name, area.members, weight), *self._clues], why)
+        if DOCS in mentioned_places(self._title) and topics.is_about_writing_docs(f"{self._title} {self.prose}"):
+            return self._scope([tree.areas.of_place(DOCS)], "it is about writing the docs", "docs")
+        for place in PLACES:
+            is_named = re.search(
+                rf"(?i)(?<![a-z])(?:{_PLACES_BY_HEADING.get(place.name, '(?!)')})(?![a-z])", self._title
+            )
+            area = tree.areas.of_place(place) if is_named else None
+            members = area.members & ~tree.tests if area else 0
+            if not area or not members or _covered(self._clues, members) < 0.2:
+                continue
+            why, name = f"it is about {place.name}", place.name.removeprefix("the ")
+            if not place.is_loose:
+                return self._widened([area], why, name)
+            is_client = any(re.match(rf"(?:{_INTERFACE_FOLDERS})/", folder) for folder in area.folders)
+            return None if is_client and not self._clues else self._around(members & tree.product or members, why)
         return None
 
     def _of_interface(self) -> Scope | None:
         tree, survey = self._tree, self._tree.survey
         types = [each for each in _INTERFACE_TYPES.split() if survey.by_extension.get(each, 0) & tree.product]
         members = union(survey.by_extension[each] for each in types) & tree.product
-        if not members or not topics.INTERFACE.search(self._title):
+        if not topics.is_about_interface(self._title, self._body) or not members:
             return None
+        if tree.code_share(union(tree.areas.families.get(each, 0) for each in _NATIVE_FAMILIES)) > 0.5:
+            return None  # its screens are code like any other
         why = "it is about the user interface"
-        homes = [each for each in survey.folders if re.fullmatch(_INTERFACE_FOLDERS, name_of(each))]
-        home = max(homes, key=lambda folder: (survey.under(folder) & members).bit_count(), default="")
-        is_home = home and (survey.under(home) & members).bit_count() >= _LEAST_COVERED * members.bit_count()
-        if is_home and (scope := self._widened([tree.area_of(home)], why, "frontend")):
+        if (home := self._interface_home(members)) and (scope := self._widened([tree.area_of(home)], why, "frontend")):
             return scope
-        if re.search(r"(?i)front-?end|前端", self._title) and not {"tsx", "jsx", "vue", "svelte"} & {*types}:
-            types += [each for each in ("js", "ts") if survey.by_extension.get(each, 0) & tree.product]
         types = [each for each in types if _is_common(survey.by_extension[each], members) or "css" in each]
-        return self._widened([self._of_types(types)], why, "frontend")
+        areas = [self._of_types(types)]
+        if not topics.LOOKS.search(self._title):  # behaviour is also in plain scripts
+            scripts = self._of_types([each for each in ("js", "ts") if survey.by_extension.get(each, 0) & tree.code])
+            if tree.code_share(tree.areas.families.get(CODE_FAMILIES[1], 0)) < 0.5:
+                areas.append(scripts)
+            else:
+                folders = (each for name in _INTERFACE_PARTS for each in tree.areas.by_name.get(name, ()))
+                plain = {area: area.members & scripts.members & tree.code for area in map(tree.area_of, folders)}
+                areas += sorted(filter(plain.get, plain), key=lambda area: -plain[area].bit_count())[:3]
+        return self._widened(areas, why, "frontend")
+
+    def _interface_home(self, members: int) -> str | None:
+        """The folder, named as a front end is, that has nearly all of these files and little code of another kind."""
+        tree = self._tree
+        web = members | tree.areas.families.get(CODE_FAMILIES[1], 0)
+        for folder, inside in sorted(tree.survey.folders.items(), key=lambda each: len(each[0])):
+            is_named = any(re.fullmatch(_INTERFACE_FOLDERS, name) for name in folder.lower().split("/"))
+            if is_named and _holds_most(inside, members) and _holds_most(web, inside & tree.code):
+                return folder
+        return None
 
     def _of_language(self) -> Scope | None:
-        names = "|".join(re.escape(name) for name in (*EXTENSIONS, "swiftui", "golang"))
-        named = re.findall(rf"(?i)(?<![\w.-])(?:{names})(?![\w+#-]|\.\w)", self._title)
+        named = topics.languages_in(self._title)
         families = self._families(languages_named(" ".join(named)))
-        others = set(self._subject) - set(topics.subject_words(" ".join(named)))
-        if len(families) != 1 or (others and self._of_subject()):
+        families = [family for family in families if family not in (DOCS_FAMILY, "yml yaml", "toml")]
+        if len(families) != 1 or (self._namesakes and self._of_subject()):
             return None
         return self._in_language(families[0], f"its heading names {named[0]}")
 
@@ -141,28 +201,48 @@ class Reading:
             return None
         wanted = {*(stems if len(stems) < 3 else ()), stem_prefix("".join(self._subject))}
         names = (name for name in tree.areas.by_name if stem_prefix(re.sub(r"[_.-]", "", name)) in wanted)
-        folders = [each for name in names for each in tree.areas.by_name[name] if tree.survey.under(each) & tree.product]
+        folders = [
+            each for name in names for each in tree.areas.by_name[name] if tree.survey.under(each) & tree.product
+        ]
         members = union(map(tree.survey.under, folders)) & tree.product
-        is_whole_name = len(stems) == 1 or any(len(topics.subject_words(name_of(each))) > 1 for each in folders)
-        if not members or not (self._clues or is_whole_name) or _covered(self._clues, members) < 0.3:
+        spelled = {re.sub(r"[_.-]|s$", "", name_of(each)) for each in folders}
+        is_whole_name = "".join(self._subject).removesuffix("s") in spelled
+        is_at_top = is_whole_name and all(folder.count("/") < 2 for folder in folders)
+        if not members or not (self._clues or is_at_top) or _covered(self._clues, members) < 0.3:
             return None
-        weight = max(1, sum(clue.weight for clue in self._clues))
-        clues = [Clue(folders[0], members, weight, is_path=True), *self._clues]
-        return self._cover(clues, f"its heading names the folder {name_of(folders[0])}")
+        return self._around(members, f"its heading names the folder {name_of(folders[0])}", more=self._namesakes)
+
+    def _around(self, members: int, why: str, weight: float = 1, more: Sequence[Clue] = ()) -> Scope | None:
+        """The files that the heading stands for, with what the text names. `weight` is theirs against the text's."""
+        anchor = Clue(self._title, members, weight * max(1, sum(clue.weight for clue in self._clues)))
+        scope = self._cover([anchor, *self._clues, *more], why)
+        return scope if scope and _covered([anchor], scope.members) >= 0.75 else None
 
     def _of_style(self) -> Scope | None:
+        if not (topics.languages_in(self.prose) or self._samples or self._body.count("`") >= 4):
+            return None  # such as "keep it simple"
         return self._in_language(self._language, "it is about how code in that language is written")
 
     def _of_subject(self) -> Scope | None:
         """The heading has a subject, and the text's paths and names lie together."""
         clues, namesakes = self._clues, self._namesakes
         weight = sum(clue.weight for clue in clues)
-        if not self._subject or weight < (1 if namesakes else 2.5):
+        names = ", ".join(list(dict.fromkeys(clue.name for clue in sorted(clues, key=lambda clue: -clue.weight)))[:3])
+        scope = self._cover(clues + namesakes, f"it names {names}") if weight >= 1 else None
+        if not scope or (topics.CONVENTIONS.search(self._title) and _covered(clues, scope.members) < 0.85):
             return None
-        if namesakes and _covered(clues, union(clue.members for clue in namesakes)) < 0.1 and weight < 2.5:
-            return None
-        names = ", ".join(clue.name for clue in sorted(clues, key=lambda clue: -clue.weight)[:3])
-        return self._cover(clues + namesakes, f"it names {names}")
+        if self._has_named_subject:
+            return scope
+        # With no help from the heading, the text must say much, and all of it point one way.
+        is_narrow = len(scope.globs) <= 4 and self._tree.code_share(scope.members) < 0.5
+        is_clear = self._subject and weight >= 2.5 and _covered(clues, scope.members) >= _MOST
+        has_names = not all(clue.is_path for clue in clues)  # a checklist has only paths
+        return scope if is_narrow and is_clear and has_names and not topics.languages_in(self._title) else None
+
+    @property
+    def _has_named_subject(self) -> bool:
+        """Whether some of what the text names is in the files that are named after the heading."""
+        return any(_covered(self._clues, clue.members) >= 0.1 for clue in self._namesakes)
 
     @cached_property
     def _language(self) -> str | None:
@@ -171,7 +251,9 @@ class Reading:
         named = self._families(languages_named(f"{self.prose} {' '.join(fences).title()}"))
         named = [family for family in named if family in CODE_FAMILIES]
         main = [each for each in CODE_FAMILIES if self._tree.code_share(self._tree.areas.families.get(each, 0)) >= 0.85]
-        return found[0] if len(found := named or main) == 1 else None
+        families = self._tree.areas.families.items() if sum(clue.weight for clue in self._clues) >= 1.5 else ()
+        shown = [name for name, members in families if name in CODE_FAMILIES and _covered(self._clues, members) >= 0.9]
+        return found[0] if len(found := named or main or shown) == 1 else None
 
     def _families(self, extensions: Sequence[str]) -> list[str]:
         return [family for family in self._tree.areas.families if {*family.split()} & {*extensions}]
@@ -181,7 +263,9 @@ class Reading:
             return None
         types = [each for each in family.split() if each in self._tree.survey.by_extension]
         name = next((name for name, own in EXTENSIONS.items() if types[0] in own), types[0])
-        return self._scope([self._of_types(types)], why, name, most=_MAX_LANGUAGE_SHARE)
+        area = self._of_types(types)
+        why += ", though that is most of the code" * (self._tree.code_share(area.members) > _MAX_CODE_SHARE)
+        return self._scope([area], why, name)
 
     def _of_types(self, types: Sequence[str]) -> Area:
         return Area(union(self._tree.survey.by_extension[each] for each in types), ("",), tuple(types))
@@ -196,8 +280,9 @@ class Reading:
         prose = "\n".join(line for line in self.prose.split("\n") if line not in self.commands)
         found = {clue.members: clue._replace(weight=clue.weight / 2) for clue in self._path_clues(self._samples)}
         found |= {clue.members: clue for clue in self._path_clues(prose)}
-        tree = self._tree
-        return [clue for clue in found.values() if clue.members & ~tree.docs and tree.code_share(clue.members) < 0.9]
+        tree, factor = self._tree, 0.4 if self._is_about_using else 1
+        clues = (clue._replace(weight=clue.weight * factor) for clue in found.values())
+        return [clue for clue in clues if clue.members & ~tree.docs and tree.code_share(clue.members) < 0.9]
 
     def _path_clues(self, text: str) -> Iterator[Clue]:
         for mention in islice(mentions(text), MAX_MENTIONS):
@@ -208,20 +293,22 @@ class Reading:
                 yield Clue(mention.word, members, 0.4 if is_minor else 1, is_path=True)
 
     def _identifier_clues(self) -> Iterator[Clue]:
+        """A name that the repository does not define may be a library's or a product's, and counts only as code."""
         tree = self._tree
-        in_prose = dict.fromkeys(re.findall(IDENTIFIER, f"{self._title}\n{self.prose}"), 0.3)
-        in_prose |= dict.fromkeys(re.findall(IDENTIFIER, " ".join(re.findall(r"`[^`\n]+`", self.prose))), 0.6)
-        for name, weight in (dict.fromkeys(re.findall(IDENTIFIER, self._samples), 0.3) | in_prose).items():
-            members = tree.using.get(name, 0) & (tree.tests if self.is_about_tests else tree.product)
-            if members:
-                is_common = members.bit_count() > 8 and tree.code_share(members) > _COMMON
-                yield Clue(name, members, weight / 3 if is_common else weight)
+        quoted = {*re.findall(IDENTIFIER, " ".join(re.findall(r"`[^`\n]+`", self.prose)))}
+        for name, count in Counter(re.findall(IDENTIFIER, f"{self._title}\n{self.prose}\n{self._samples}")).items():
+            using, defining = tree.holders.get(name, (0, 0))
+            if using and (defining or name in quoted) and not self.is_about_tests:
+                stress = min(count, 9) ** 0.5 * (3 if name in self._title else 1)
+                yield Clue(name, using, stress * (0.4 if name in quoted else 0.25))
+                if 0 < defining.bit_count() <= 3 and not self._is_about_using:
+                    yield Clue(name, defining, 0.3)
 
     @cached_property
     def _namesakes(self) -> list[Clue]:
         """The files named after the heading's subject, where work on it would start."""
         tree = self._tree
-        named = [members for word in self._subject if (members := tree.named_after(word) & tree.product)]
+        named = [members for word in self._subject if (members := tree.named_after(word) & tree.code)]
         named = [members for members in named if tree.code_share(members) < 0.5]
         if not named:
             return []
@@ -237,27 +324,40 @@ class Reading:
     def _widened(self, areas: list[Area], why: str, name: str) -> Scope | None:
         """These areas, with what the text names outside them."""
         members = self._tree.members_of(areas)
-        if _covered(self._clues, members) < 0.6:
-            outside = [clue._replace(members=clue.members & ~members) for clue in self._clues if clue.members & ~members]
-            areas = [*areas, *map(self._tree.area_of, _best_folders(self._tree, outside))]
-        return self._scope(areas, why, name, most=_MAX_LANGUAGE_SHARE)
+        outside = [clue for clue in self._paths if clue.members & self._tree.product & ~members]
+        areas = [*areas, *map(self._tree.area_of, _best_folders(self._tree, outside))]
+        return self._scope(areas, why, name)
 
     def _cover(self, clues: Sequence[Clue], why: str) -> Scope | None:
-        paths = _best_folders(self._tree, clues)
-        areas = [self._tree.area_of(path) for path in paths]
-        members = self._tree.members_of(areas)
-        if not paths or _covered(clues, members) < _LEAST_COVERED or self._tree.code_share(members) > _MAX_CODE_SHARE:
+        tree = self._tree
+        paths = _best_folders(tree, clues)
+        areas = [tree.area_of(path) for path in paths]
+        members = tree.members_of(areas)
+        if not paths or _covered(clues, members) < 0.55:
             return None
         # A file that the text names should bring it in, even if it lies apart.
         apart = (clue for clue in clues if clue.is_path and clue.weight >= 1 and not clue.members & members)
-        extra = [self._tree.area_of(path) for clue in apart for path in self._only(clue)]
-        areas += [area for area in extra if self._tree.share(area.members) < _SMALL_FOLDER][: _MAX_GLOBS - len(areas)]
+        extra = [tree.area_of(path) for clue in apart for path in self._only(clue)]
+        areas += [area for area in extra if _is_small(tree, area.members)][: _MAX_GLOBS - len(areas)]
+        members = tree.members_of(areas)
+        if _covered(clues, members) < _LEAST_COVERED or tree.code_share(members) > _MAX_CODE_SHARE:
+            return None
         return self._scope(areas, why, name_of(paths[0]).partition(".")[0])
 
-    def _scope(self, areas: Sequence[Area], why: str, name: str, most: float = _MAX_SHARE) -> Scope | None:
+    def _scope(self, areas: Sequence[Area], why: str, name: str) -> Scope | None:
         members, found = self._tree.members_of(areas), self._tree.globs_of(areas)
-        fits = found and len(found) <= _MAX_GLOBS + 4 and self._tree.share(members) <= most
+        is_small = members.bit_count() <= _MAX_SHARE * len(self._tree.survey.files)
+        fits = found and len(found) <= _MAX_GLOBS + 4 and is_small
         return Scope(found, why, name, members) if fits else None
+
+
+def _is_small(tree: Tree, members: int) -> bool:
+    share = tree.share(members)
+    return share <= _SMALL_SHARE or (members.bit_count() <= _FEW_FILES and share <= 3 * _SMALL_SHARE)
+
+
+def _holds_most(members: int, of: int) -> bool:
+    return (members & of).bit_count() >= _MOST * of.bit_count()
 
 
 def _is_common(members: int, among: int) -> bool:
@@ -283,11 +383,12 @@ def _best_folders(tree: Tree, clues: Sequence[Clue]) -> list[str]:
                 path = parent
 
     def best(path: str) -> tuple[float, list[str]]:
-        share = tree.share(tree.area_of(path).members) if path else 1
+        members = tree.area_of(path).members
         below = [each for each in children.get(path, ()) if mass[each] > _COST_OF_GLOB]
-        parts = [best(each) for each in below if each in children or share > _SMALL_FOLDER]
+        parts = [best(each) for each in below if each in children or not (path and _is_small(tree, members))]
         apart = sum(worth for worth, _ in parts), [each for _, paths in parts for each in paths]
-        whole = mass[path] - _COST_OF_SIZE * share - _COST_OF_GLOB
-        return (whole, [path]) if path and whole > apart[0] else apart
+        whole = mass[path] - _COST_OF_SIZE * tree.share(members) - _COST_OF_GLOB
+        fits = path and tree.code_share(members) <= _MAX_CODE_SHARE
+        return (whole, [path]) if fits and whole > apart[0] else apart
 
     return sorted(best("")[1], key=lambda path: -mass[path])[:_MAX_GLOBS]

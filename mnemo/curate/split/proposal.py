@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +28,7 @@ from mnemo.text.titles import slugify
 from mnemo.textfile import Decoded, fold
 
 _NAME_CHARS = 32
-_LEAST_SAVING = 120  # in bytes, after the pointer; less is not worth a file
+_LEAST_SAVING, _LEAST_IF_UNSURE = 80, 250  # in bytes, after the pointer; less is not worth a file
 _COMES_BACK = (
     "AGENTS.md is always loaded and has a synced copy of every rule, so moved text would come straight back; "
     "remove that section first"
@@ -102,17 +104,28 @@ class Splitter:
             return {self.outline.root: whole}
         choice = self._judge.movable()
         saved = {move.line - 1: move.bytes_saved for move in self.proposal(choice).moves}
-        by_scope = dict.fromkeys((scope.globs for scope in choice.values()), 0)
+        by_scope = Counter[tuple[str, ...]]()
         for section, scope in choice.items():
-            by_scope[scope.globs] += max(saved[section.start], 0)
-        worthwhile = (each for each in choice if saved[each.start] > 0 and by_scope[choice[each].globs] >= _LEAST_SAVING)
-        return {section: choice[section] for section in worthwhile}
+            by_scope[scope.globs] += saved[section.start]
+        return {
+            section: scope
+            for section, scope in choice.items()
+            if saved[section.start] > 0
+            and by_scope[scope.globs] >= (_LEAST_SAVING if scope.is_sure else _LEAST_IF_UNSURE)
+        }
 
     def section(self, name: str) -> Section:
-        """The section that starts on this line, or has this heading."""
-        sections, wanted = list(self.outline.root.walk()), fold(name.strip().lstrip("#").strip())
-        found = [each for each in sections if str(each.start + 1) == wanted]
-        found = found or [each for each in sections if fold(each.title) == wanted and not each.is_intro]
+        """The section that starts on this line or has this heading, or the passage on these lines."""
+        if span := re.fullmatch(r"(\d{1,9})-(\d{1,9})", name.strip()):
+            return self._passage(int(span[1]) - 1, int(span[2]))
+        sections, wanted = (
+            list(dict.fromkeys([*self.suggested, *self.outline.root.walk()])),
+            fold(name.strip().lstrip("#").strip()),
+        )
+        found = [each for each in sections if str(each.start + 1) == wanted][:1]
+        found = found or [
+            each for each in sections if fold(each.title) == wanted and (each.label or not each.is_passage)
+        ]
         if len(found) > 1:
             lines = ", ".join(str(each.start + 1) for each in found)
             raise MnemoError(f"{len(found)} sections are called {name!r}; give the line of one: {lines}")
@@ -127,10 +140,11 @@ class Splitter:
         if section is not self.outline.root and not self.outline.is_movable(section):
             raise MnemoError(f"“{section.title}” holds a pointer from an earlier split; move its subsections instead")
         if not given:
-            around = (self.suggested.get(each) for each in (section, *section.ancestors))
-            if suggested := next(filter(None, around), None):
+            if suggested := next((scope for each, scope in self.suggested.items() if each.holds(section)), None):
                 return suggested
-            raise MnemoError(f"no globs are suggested for “{section.title}”; give some: --move {section.start + 1}=GLOB")
+            raise MnemoError(
+                f"no globs are suggested for “{section.title}”; give some: --move {section.start + 1}=GLOB"
+            )
         scope = given_scope(given, self._project)
         if scope.outside:
             raise MnemoError(f"{scope.outside[0]} is outside the project; give a glob such as src/api/**")
@@ -147,14 +161,14 @@ class Splitter:
             section, scope = waiting.pop()
             if not section.overlaps(kept):
                 found[section] = scope
-            elif section in (self.outline.root, *kept.ancestors):
+            elif not kept.holds(section):
                 waiting += ((child, scope) for child in section.children if self.outline.is_movable(child))
         return found
 
     def proposal(self, choice: Choice) -> Proposal:
         source, outline = self.source, self.outline
         sections = sorted(choice, key=lambda section: section.start)
-        for one, other in zip(sections, sections[1:], strict=False):
+        for one, other in pairwise(sections):
             if one.overlaps(other):
                 raise MnemoError(f"lines {one.start + 1} and {other.start + 1} start overlapping sections; choose one")
         notes = [*source.notes, *([_COMES_BACK] if source.comes_back else [])]
@@ -184,7 +198,8 @@ class Splitter:
         """Carry out a proposal, and return any warnings. The source is written last, so no text is ever nowhere."""
         if proposal.obstacle:
             raise MnemoError(proposal.obstacle)
-        line_end = "\r\n" if "\r\n" in self.source.content.raw else "\n"
+        raw = self.source.content.raw
+        line_end = "\r\n" if 2 * raw.count("\r\n") > raw.count("\n") else "\n"
         for path, text in proposal.texts.items():
             is_source, current = path == self.source.path, plan.read(path)
             if current not in (text, self.outline.text if is_source else None):
@@ -194,6 +209,16 @@ class Splitter:
             elif current is None:
                 plan.restore(path, Decoded(text.replace("\n", line_end)))
         return [warning for host in all_hosts() for warning in host.plan_rules(plan, self._top)]
+
+    def _passage(self, start: int, end: int) -> Section:
+        outline = self.outline
+        if same := next((each for each in outline.root.walk() if (each.start, each.end) == (start, end)), None):
+            return same
+        for section in (each for each in outline.root.walk() if not each.children and each.start <= start < each.end):
+            inside = [each for each in outline.passages(section) if start < each.end and each.start < end]
+            if inside and inside[0].start == start and inside[-1].end <= end <= section.end + 1:
+                return outline.passage(section, start, inside[-1].end)
+        raise MnemoError(f"lines {start + 1}-{end} are not whole paragraphs or bullets of one section; give others")
 
     def _targets(self, sections: Sequence[Section], choice: Choice) -> Iterator[Target]:
         """One new file for each scope. A file that exists is never added to."""
@@ -224,7 +249,8 @@ class Splitter:
             if section.children:
                 yield from self._stays(section, choice)
             elif section not in choice:
-                size, why = _sent(self.outline.text_of(section)), self._judge.why_it_stays(section)
+                gone = sum(_sent(self.outline.text_of(each)) for each in choice if section.holds(each))
+                size, why = _sent(self.outline.text_of(section)) - gone, self._judge.why_it_stays(section)
                 yield Stay(section.title, section.start + 1, section.end, size, why, self._judge.other_globs(section))
 
     def _imported_bytes(self) -> int:

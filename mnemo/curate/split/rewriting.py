@@ -38,9 +38,11 @@ def rewrite(outline: Outline, source: Path, targets: Sequence[Target], base: Pat
     relinker = Relinker(outline, source, homes, copied)
     texts = {}
     for target in targets:
-        blocks = []
+        blocks: list[str] = []
         for section in target.sections:
-            blocks += (f"{'#' * each.level} {instructions.escape(each.title)}" for each in context[target.path][section])
+            blocks += (
+                f"{'#' * each.level} {instructions.escape(each.title)}" for each in context[target.path][section]
+            )
             blocks.append("\n".join(relinker.lines[section.start : section.end]))
         body = _with_definitions("\n\n".join(blocks), relinker.missing_definitions(target.path))
         texts[target.path] = f"{render_header(target.paths)}\n{body}\n"
@@ -61,11 +63,11 @@ def with_scope(text: str, paths: Sequence[str]) -> str:
 
 
 def _context(sections: Sequence[Section], outline: Outline) -> dict[Section, list[Heading]]:
-    """The headings to repeat above each section, since "Naming" says little without the "Frontend" that it was under."""
+    """The headings to repeat above each section: "Naming" says little without the "Frontend" that it was under."""
     found, seen = {}, set[Section]()
     for section in sections:
         above = [each for each in section.ancestors if each not in seen]
-        is_title = outline.root.children == above[:1] and not (section.is_intro and section.parent in above[:1])
+        is_title = outline.root.children == above[:1] and not (section.is_passage and section.parent in above[:1])
         found[section] = [each.heading for each in above[is_title:]]
         seen.update(above)
     return found

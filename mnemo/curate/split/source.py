@@ -118,7 +118,9 @@ def _inside(project: Project, given: Path) -> Path:
     if not project.in_git:
         raise MnemoError(f"{project.cwd} is not in a git repository; run this in the one that has {given}")
     if not path.is_relative_to(project.worktree):
-        raise MnemoError(f"{given} {'links to' if named.is_symlink() else 'is'} outside this repository; split it there")
+        raise MnemoError(
+            f"{given} {'links to' if named.is_symlink() else 'is'} outside this repository; split it there"
+        )
     return path
 
 

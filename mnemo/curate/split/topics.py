@@ -2,8 +2,11 @@
 
 import re
 
+from mnemo.hosts import instructions
 from mnemo.markdown.code import fenced_blocks
 from mnemo.markdown.lines import MARKER
+from mnemo.scope.generality import speaks_of_code, speaks_of_working
+from mnemo.scope.languages import EXTENSIONS
 from mnemo.text.lexicon import STOP_WORDS, word_set
 from mnemo.text.words import split_humps
 
@@ -17,43 +20,70 @@ PROCESS = _any_of(
     r"commits?|committing|git|github (?:interactions?|cli|issues)|branch\w*|pull[- ]requests?|prs?|releas\w+|publishing"
     r"|(?:code )?reviews?|changelogs?|changesets?|versioning|contribut\w+|issues?|troubleshoot\w*|debug\w*|faq|set-?up"
     r"|install\w*|prerequisites|quick ?(?:start|reference)|getting started|(?:sub-?)?agent (?:behaviou?r|workflow)s?"
-    r"|^\W*(?:(?:common|essential|key|useful|dev\w*|build|test\w*|lint\w*|run|quick|basic|project|and|&)[ ,/]+)*commands"
+    r"|^\W*(?:(?:common|essential|key|useful|dev\w*|build|test\w*|lint\w*|run|quick|basic|project|and|&)"
+    r"[ ,/]+)*commands"
     r"|communicat\w+ (?:style|with)|tone|persona|for (?:humans|llms|agents)|cloud (?:agents?|specific)|sub-?agents?"
     r"|命令|提交|安装|部署|команд\w*|коммит\w*|befehle|comandos|명령어|커밋|コマンド"
 )
 WORKING = _any_of(
     r"(?<!actions )(?<!ci )workflows?|running|run|how to (?:test|build)|build(?:ing)?(?! (?:a|an|new|ui) )|lint\w*"
-    r"|verif\w+|checklists?|before|after|deploy\w*|environments?|env|ports?|tools? usage|mcp tools|skills|tdd|tooling"
-    r"|test[- ]driven|enforcement|gates?|status|roadmap|todo|history|recent|lessons|secrets?|plan(?:s|ning)?"
+    r"|coverage|refactor\w*|verif\w+|checklists?|before|after|deploy\w*|environments?|env|ports?|tools? usage|mcp tools"
+    r"|skills|tdd|tooling|test[- ]driven|enforcement|gates?|(?:project|current|implementation) (?:status|state)|roadmap"
+    r"|todos?|recent|latest|previous|lessons|secrets?|plan(?:s|ning)?|^(?!.*(?:add|new|creat|implement)).*commands$"
     r"|session (?:start|end|completion)|definition of done|local development|breaking changes?|memory (?:bank|files?)"
     r"|运行|环境|流程|工作流|запуск"
 )
+# What is listed below such a heading is an inventory.
+INVENTORY = _any_of(r"dependenc\w+|tech\w* stack|(?:recent|latest) (?:changes|updates)|history|roadmap")
+LIST_OF_PARTS = re.compile(r"(?i)^\W*(?:apps|packages|crates|workspaces)\W*(?:\(.*)?$")
 OVERVIEW = _any_of(
-    r"^\W*(?:project |repo\w* |system |product |high-level )?(?:overview|summary|introduction|purpose|context|vision)"
+    r"^\W*(?:project |repo\w* |system |product |high-level )?"
+    r"(?:overview|summary|introduction|purpose|context|vision)(?! \w)"
     r"|about|what (?:this )?is|tech\w* stack|technolog\w+|dependenc\w+|glossary|licen[sc]e|links|references?|resources"
     r"|(?:project|repo\w*|director\w+|folder|file|monorepo|workspace|codebase|package|crate|module|source|code)s? "
-    r"(?:structure|layout|map|tree|overview)|(?:key|important|main|core) (?:files|directories|packages|locations|paths)"
-    r"|where (?:to|things|everything)|see also|further reading|table of contents|概述|简介|技术栈|目录|结构|обзор|структура"
+    r"(?:structure|layout|map|tree|overview)"
+    r"|(?:key|important|main|core) (?:files|directories|packages|locations|paths)|terminology|boundaries|priming"
+    r"|(?:additional|related|more|other) doc\w*|^\W*doc\w*(?: index| map)?\W*$|where (?:to|things|everything)|see also"
+    r"|further reading|table of contents|概述|简介|技术栈|目录|结构|обзор|структура"
 )
 STYLE = _any_of(
-    r"(?:cod(?:e|ing)|naming|style|import|typing) (?:styles?|standards?|conventions?|guidelines?|guide|rules|patterns)"
-    r"|^\W*(?:style|naming|imports?|types?|comments?|logging)\W*$|error handling|type (?:safety|hints|annotations|system)"
-    r"|docstrings?|idioms?|async\w*|concurrency|代码(?:风格|规范)|编码规范|стиль кода"
+    r"(?:cod(?:e|ing)|programming|naming|style|import|typing) "
+    r"(?:styles?|standards?|conventions?|guidelines?|guide|rules|patterns)"
+    r"|^\W*(?:style|naming|imports?|types?|comments?|logging)\W*$|formatting|(?:error|exception) handling"
+    r"|type (?:safety|hints|annotations|system)|docstrings?|idioms?|async\w*|concurrency|代码(?:风格|规范)|编码规范"
+    r"|стиль кода"
 )
-INTERFACE = _any_of(
+CONVENTIONS = _any_of(
+    r"conventions?|standards?|guidelines?|practices|patterns?|styles?|rules|gotchas|pitfalls|mistakes|规范|约定"
+)
+STEP = _any_of(r"^\W*(?:step|phase) \d")
+_INTERFACE = _any_of(
     r"front-?end|ui|ux|gui|css|tailwind\w*|styling|design (?:system|tokens?)|them(?:es?|ing)|accessibility|a11y|react"
-    r"|vue|svelte|jsx|shadcn|hotwire|stimulus|livewire|blade|view ?components?|dark mode|icons?|typography|前端|样式|组件"
+    r"|vue|svelte|jsx|shadcn|hotwire|stimulus|livewire|blade|view ?components?|dark mode|icons?|typography|前端|样式"
+    r"|组件"
 )
-WRITING_TESTS = _any_of(r"tests?|testing|specs?|mock(?:s|ing)?|fixtures?|pytest|vitest|jest|rspec|e2e|测试|тест\w*")
+_INTERFACE_PARTS = _any_of(
+    r"(?<!core )(?<!key )(?<!main )components?|forms?|views?|pages?|hooks|data fetching|responsive"
+)
+_OF_INTERFACES = _any_of(
+    r"props|react|jsx|tsx|vue|svelte|use(?:state|effect|memo|form|query|swr)|classname|css|tailwind"
+)
+WRITING_TESTS = _any_of(r"tests?|testing|mock(?:s|ing)?|fixtures?|pytest|vitest|jest|rspec|e2e|测试|тест\w*")
+USING = _any_of(r"always (?:use|call|import|go through)|(?:never|not|don't) (?:\S+ ){1,6}directly|never hard-?code")
 # Whoever needs these words is editing the code under test, and has no test open.
 TESTS_AS_A_DUTY = _any_of(
-    r"tdd|test[- ](?:driven|first)|(?:failing|write(?: the)?) tests? (?:first|before)|cfg\(test\)|inline tests?|doctests?"
-    r"|(?:same|within(?: the)?|inside(?: the)?) (?:source )?(?:file|module)s?|mod tests"
+    r"tdd|test[- ](?:driven|first)|(?:failing|write(?: the)?) tests? (?:first|before)|cfg\(test\)|inline tests?"
+    r"|doctests?|(?:same|within(?: the)?|inside(?: the)?) (?:source )?(?:file|module)s?|mod tests"
     r"|(?:every|all|each|any|new) (?:new )?(?:[\w/-]+ ){0,3}(?:must|should|needs?|requires?) (?:\w+ ){0,4}test(?:s|ed)?"
     r"|(?:add|write|include|update)(?: or \w+)?(?: \w+){0,2} tests? (?:for (?:every|all|each|any|new)|when|with)"
+    r"|must (?:add|write|include)|test\w* (?:requirements?|enforcement|policy)|regression tests?"
     r"|before (?:committing|pushing|submitting|opening|finishing|you)|tests? (?:are|is) (?:required|mandatory)"
 )
-WRITING_DOCS = _any_of(r"writ\w+|style|tone|voice|headings?|front ?matter|sentences?|prose|pages?|mdx|admonitions?")
+LOOKS = _any_of(
+    r"css|tailwind\w*|styling|design (?:system|tokens?)|them(?:es?|ing)|icons?|typography|a11y|accessibility"
+)
+_WRITING_DOCS = _any_of(r"writ\w+|style|tone|voice|headings?|front ?matter|sentences?|prose|pages?|mdx|admonitions?")
+_LANGUAGES = "|".join(re.escape(name) for name in (*EXTENSIONS, "swiftui", "golang"))
 
 _GENERIC = word_set("""
 add adding additional advanced approach architectural architecture avoid base based basic best better change changes
@@ -66,7 +96,7 @@ mistakes modern modifying module modules must never new note notes optional orga
 packages pattern patterns philosophy pitfall pitfalls policy practice practices principle principles project quality
 reference required requirement requirements rule rules specific src standard standards step steps strategy structure
 style support system systems task tasks tip tips understanding usage use using work working works writing
-security performance safety privacy always app application invariants repository repo
+everywhere security performance safety privacy always app application invariants repository repo
 """)
 _TOOLS = (
     r"(?:p?npm|yarn|bunx?|npx|node|deno|turbo|nx|make|just|task|mise|cargo|go|uvx?|poetry|pip|python3?|pytest|tox|ruff"
@@ -81,6 +111,32 @@ def subject_words(title: str) -> list[str]:
     """The words of a heading that may name a part of the code."""
     words = re.findall(r"[^\W\d_][^\W_]+", split_humps(title).lower())
     return [word for word in dict.fromkeys(words) if word not in _GENERIC and word not in STOP_WORDS]
+
+
+def languages_in(title: str) -> list[str]:
+    return re.findall(rf"(?i)(?<![\w.-])(?:{_LANGUAGES})(?![\w+#-]|\.\w)", title)
+
+
+def is_about_interface(title: str, body: str) -> bool:
+    """A back end has components, views and hooks too, so with those words the text must agree."""
+    return bool(_INTERFACE.search(title) or (_INTERFACE_PARTS.search(title) and _OF_INTERFACES.search(body)))
+
+
+def is_about_writing_docs(text: str) -> bool:
+    """And not about comments in code, or about keeping the docs in step with it."""
+    elsewhere = r"(?i)comment|docstring|jsdoc|rustdoc|(?:when|after|if) (?:\w+ ){0,3}(?:chang|add)|same (?:pr|commit)"
+    return len(_WRITING_DOCS.findall(text)) > 2 and not re.search(elsewhere, text)
+
+
+def share_about_code(prose: str, samples: str) -> float:
+    """How much of a text is code, or speaks of code. None of it, if a part is about the way to work."""
+    items = [item.text for item in instructions.items(prose)]
+    if any(map(speaks_of_working, items)):
+        return 0
+    code = len(samples) if re.match(r"```\w", samples) else 0
+    return (sum(len(item) for item in items if speaks_of_code(item)) + code) / (
+        sum(map(len, items)) + len(samples) or 1
+    )
 
 
 def take_apart(text: str) -> tuple[str, str, list[str]]:

@@ -12,10 +12,10 @@ from mnemo.curate.split.source import Source
 from mnemo.hosts.claude import globs
 from mnemo.scope.areas import SECONDARY, Area, Areas, union
 from mnemo.scope.findings import is_instructions
-from mnemo.scope.languages import DOCS_FAMILY, is_text
-from mnemo.scope.places import DOCS, TESTS
+from mnemo.scope.languages import DOCS_FAMILY
+from mnemo.scope.places import DOCS, TESTS, Place
 from mnemo.scope.repo_files import Listing
-from mnemo.scope.survey import Survey, extension_of, read_start
+from mnemo.scope.survey import DEFINING, Survey, read_start
 from mnemo.text.stemming import stem_prefix
 from mnemo.text.words import split_humps
 
@@ -24,7 +24,13 @@ IDENTIFIER = r"(?<![\w/-])(?=\w*(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A
 _MAX_FILES = 20_000  # of more, an even sample is taken
 _MAX_READ_BYTES = 40_000_000
 _FILE_BYTES = 100_000
+_SCRIPTS = "sh bash ps1 bat"
 _WORDS_ONLY = bytes(byte if chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(128)) + b" " * 128
+
+
+class Holders(NamedTuple):
+    using: int = 0
+    defining: int = 0
 
 
 class Scope(NamedTuple):
@@ -32,6 +38,7 @@ class Scope(NamedTuple):
     why: str
     name: str = ""  # for a rule file that several sections share
     members: int = 0
+    is_sure: bool = False  # a heading gives it
 
 
 class Tree:
@@ -48,11 +55,12 @@ class Tree:
             own = [*own[:: len(own) // _MAX_FILES + 1], *named]
         self.survey = survey = Survey(source.folder, own, (), own)
         self.areas = areas = Areas(survey)
-        self.tests = areas.of_place(TESTS).members
+        self.tests = self.place(TESTS).members
         self.docs = areas.families.get(DOCS_FAMILY, 0)
         aside = survey.among(path for path in survey.files if re.search(SECONDARY, path.rpartition("/")[0].lower()))
         self.aside = aside | areas.of_place(DOCS).members
         self.product = areas.text & ~(self.tests | self.docs | self.aside)  # what is written by hand, and shipped
+        self.code = self.product & areas.code
         self._counts: dict[tuple[str, ...], int] = {}
 
     def share(self, members: int) -> float:
@@ -61,8 +69,15 @@ class Tree:
         return (members & written).bit_count() / (written.bit_count() or 1)
 
     def code_share(self, members: int) -> float:
-        code = self.product & self.areas.code
-        return (members & code).bit_count() / (code.bit_count() or 1)
+        return (members & self.code).bit_count() / (self.code.bit_count() or 1)
+
+    def place(self, place: Place) -> Area:
+        """Without the folders that only have its name, as `docs/specs` has that of tests."""
+        area, survey = self.areas.of_place(place), self.survey
+        runs = self.areas.code | self.areas.families.get(_SCRIPTS, 0)
+        false = [each for each in area.folders if not survey.under(each) & runs or re.match(r"docs?/", each)]
+        folders = tuple(each for each in area.folders if each not in false)
+        return area._replace(members=area.members & ~union(map(survey.under, false)), folders=folders)
 
     def count(self, scope: tuple[str, ...]) -> int:
         if scope not in self._counts:
@@ -104,17 +119,22 @@ class Tree:
         return self._by_word.get(stem_prefix(word.lower()), 0)
 
     @cached_property
-    def using(self) -> dict[str, int]:
-        """The files that hold each identifier of the instruction file."""
+    def holders(self) -> dict[str, Holders]:
+        """The code that has each identifier of the instruction file. One pass does for all of its sections."""
         wanted = {name.encode() for name in re.findall(IDENTIFIER, self._text) if name.isascii()}
-        found: dict[str, int] = defaultdict(int)
+        using: dict[bytes, int] = defaultdict(int)
+        defining: dict[bytes, int] = defaultdict(int)
+        definition = re.compile(rf" (?:{DEFINING}) +(\w+)".encode())
         budget, root = _MAX_READ_BYTES, os.fspath(self._folder)
-        for path in self.survey.paths(self.product) + self.survey.paths(self.tests & ~self.docs) if wanted else ():
-            if budget > 0 and is_text(extension_of(path)):
-                budget -= len(data := read_start(f"{root}/{path}", _FILE_BYTES))
-                for name in wanted.intersection(data.translate(_WORDS_ONLY).split()):
-                    found[name.decode()] |= self.survey.among([path])
-        return dict(found)
+        for path in self.survey.paths(self.code) if wanted else ():
+            data = read_start(f"{root}/{path}", _FILE_BYTES).translate(_WORDS_ONLY) if budget > 0 else b""
+            budget -= len(data)
+            if held := wanted.intersection(data.split()):
+                bit, defined = self.survey.among([path]), {*definition.findall(b" " + data)}
+                for name in held:
+                    using[name] |= bit
+                    defining[name] |= bit * (name in defined)
+        return {name.decode(): Holders(members, defining[name]) for name, members in using.items()}
 
     @cached_property
     def _words(self) -> Counter[str]:

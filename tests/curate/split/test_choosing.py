@@ -1,0 +1,99 @@
+"""Which sections are proposed, and with which globs."""
+
+import pytest
+
+from mnemo.curate.split import propose
+from mnemo.curate.split.outline import Outline
+from mnemo.projects import find_project
+
+FILLER = "".join(
+    f"- Point {number} holds without exception, and is spelled out here at length.\n" for number in range(8)
+)
+OPENING = "# Shop\n\nA small shop.\n\n## Commands\n\n```sh\npytest -q\n```\n\n"
+
+
+def proposed(shop, text):
+    shop({"CLAUDE.md": OPENING + text})
+    return propose(find_project(), "CLAUDE.md")
+
+
+@pytest.mark.parametrize(
+    ("section", "paths"),
+    [
+        ("## Money (`src/billing/`)\n", ("/src/billing/**",)),
+        ("## Shipping\n", ("/src/shipping/**",)),
+        ("## Label printing\n- `LabelPrinter` in `src/shipping/labels.py` has `queue_label`.\n", ("/src/shipping/**",)),
+        ("## Testing\n- Run one with `pytest -q -k name`.\n", ("/tests/**",)),
+        ("## Migrations\n", ("/db/migrations/**",)),
+        ("## Frontend\n", ("/web/**",)),
+        ("## Python style\n", ("*.py",)),
+        ("Shipping\n--------\n", ("/src/shipping/**",)),
+    ],
+)
+def test_a_section_about_part_of_the_tree_moves(shop, section, paths):
+    assert [move.paths for move in proposed(shop, section + FILLER).moves] == [paths]
+
+
+@pytest.mark.parametrize(
+    ("section", "why"),
+    [
+        ("## Commit messages\n- Start with `src/billing/` or `src/shipping/`.\n", "way to work"),
+        ("## Project structure\n- `src/billing/` has `InvoiceSigner`.\n", "whole project"),
+        ("## Principles\n", "nothing ties it"),
+        ("## Code style\n", "nothing ties it"),
+        ("## Testing\n- Write the failing test first.\n", "before any test"),
+        ("## Testing\n- The slow ones need `make soak`.\n", "only copy of a command"),
+        ("## Shipping\n```sh\n" + "make labels-for-every-carrier-we-use\n" * 8 + "```\n", "is commands"),
+        ("## Everything in `src/`\n", "nothing ties it"),
+        ('## Shipping\n- Keep the queue.\n<!-- mnemo:forbid-command "lprm" -->\n', "guards a command"),
+    ],
+)
+def test_what_is_needed_before_a_file_is_opened_stays(shop, section, why):
+    proposal = proposed(shop, section + FILLER)
+    assert not proposal.moves and why in proposal.stays[-1].why
+    assert proposal.after_bytes == proposal.before_bytes
+
+
+def test_subsections_go_with_their_parent_but_its_commands_stay(shop):
+    text = f"## Frontend\n\n{FILLER}\n### Naming\n\n{FILLER}\n### Commands\n\n- `npm start`\n"
+    text += f"\n## Shipping\n\n### Labels\n\n{FILLER}\n### Returns\n\n{FILLER}"
+    proposal = proposed(shop, text)
+    assert [move.heading for move in proposal.moves] == ["Frontend", "Naming", "Shipping"]
+    frontend, shipping, source = proposal.texts.values()
+    assert frontend.endswith(f"## Frontend\n\n{FILLER}\n### Naming\n\n{FILLER}") and "### Returns" in shipping
+    assert (
+        "## Frontend\n\nFrontend; Naming: read `.claude/rules/frontend.md` when working on `web/**`.\n\n###" in source
+    )
+
+
+def test_a_long_section_keeps_its_commands_and_duties(shop):
+    proposal = proposed(
+        shop, f"## Testing\n\n- Write the failing test first.\n{FILLER * 2}- The slow ones: `make soak`\n"
+    )
+    rule, source = proposal.texts.values()
+    assert rule.endswith(f"## Testing\n\n{FILLER * 2}") and "failing test" in source and "make soak" in source
+
+
+def test_a_section_too_short_for_a_pointer_stays(shop):
+    assert not proposed(shop, "## Shipping\n\n- Weights are in grams.\n").moves
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("<!-- mnemo:saved:begin -->", "<!-- mnemo:saved:end -->"),
+        ("<!-- BEGIN GENERATED v2 -->", "<!-- END GENERATED -->"),
+        ("<tool-notes>", "</tool-notes>"),
+    ],
+)
+def test_a_marked_block_stays_whole(shop, opening, closing):
+    block = f"{opening}\n## Frontend\n\n{FILLER}{closing}\n"
+    proposal = proposed(shop, f"## Shipping\n\n{FILLER}\n{block}")
+    assert [move.heading for move in proposal.moves] == ["Shipping"]
+    assert list(proposal.texts.values())[-1].endswith(block)
+
+
+def test_only_real_headings_start_sections():
+    text = "---\na: 1\n---\nOne\n===\n```\n# code\n```\n<!--\n# note\n-->\n- item\n  # inside\n---\n\n"
+    text += "text\n\n---\n## Two ##\n"
+    assert [(each.title, each.level) for each in Outline(text).headings] == [("One", 1), ("Two", 2)]
