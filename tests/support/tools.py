@@ -12,6 +12,8 @@ _PROGRAMS = {
     "bun": ("claude-mem", "node_modules/@oven/bun-*/bin/bun"),
     "claude-mem-worker": ("claude-mem", "node_modules/claude-mem/plugin/scripts/worker-service.cjs"),
     "codex": ("codex", "node_modules/@openai/codex-*/vendor/*/bin/codex"),
+    "copilot": ("copilot", "node_modules/@github/copilot-*/copilot"),
+    "gemini": ("gemini", "node_modules/@google/gemini-cli/bundle/gemini.js"),
     "weed": ("seaweedfs", "env/bin/weed"),
     "mongod": ("mongodb", "env/bin/mongod"),
 }
