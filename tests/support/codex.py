@@ -5,7 +5,6 @@ session = run_codex(world, repo, [shell("cat src/a.py")])
 
 import json
 import os
-import subprocess
 
 from tests.support.scripted_model import Call, Session, new_id, run_agent, scripted_model
 from tests.support.tools import tool
