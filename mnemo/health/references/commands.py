@@ -40,6 +40,7 @@ def mentions(block: str, start: int, *, is_inline: bool = False) -> Iterator[Men
         if alone := re.fullmatch(r"cd +(\S+)(?: +#.*)?\s*", command):
             step = alone[1]
             folder = posixpath.normpath(posixpath.join(folder, step)) if step.startswith("..") else step
+            folder = folder if len(folder) < _MAX_LINE_CHARS else ""
 
 
 def _find_word(command: str, word: str, position: int) -> int:

@@ -12,6 +12,8 @@ from mnemo.health.references.mention import Document, Mention, extension
 from mnemo.health.references.scripts import Scripts
 from mnemo.health.references.wording import Wording
 
+_MOST_MENTIONS = 3000  # of one file
+
 
 class Dead(NamedTuple):
     document: Document
@@ -33,7 +35,7 @@ class Judge:
         return [dead for dead in suspects if ignored.isdisjoint(_ignore_probes(dead))]
 
     def _suspects(self, document: Document) -> Iterator[Dead]:
-        wording, found = Wording(document.text), reading.mentions(document.text)
+        wording, found = Wording(document.text), reading.mentions(document.text)[:_MOST_MENTIONS]
         paths = (each for each in found if each.form != "script" and names.could_be_path(each, self._extensions))
         located = {mention: locating.locate(mention, document, self._checkout) for mention in paths}
         alive = [mention.start for mention, missing in located.items() if not missing or missing.is_short]

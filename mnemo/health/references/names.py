@@ -40,12 +40,9 @@ _PLACEHOLDER = re.compile(
     r"|(?:^|/)\.(?:test|spec|d|stories|module)\."
 )
 _HOST = r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in|sh|rs|gov|edu|land)/|localhost|www\."
-_SYSTEM = r"/(?:home|Users|usr|etc|var|opt|tmp|dev|proc|sys|mnt|root|srv|Library|Applications|Volumes|workspaces?|path)(?:/|$)"
+_SYSTEM = r"/(?:home|Users|usr|etc|var|opt|tmp|dev|proc|sys|mnt|root|srv|Library|Volumes|workspaces?|path)(?:/|$)"
 _PRODUCT = r"(?:^|/)(?i:node|next|nuxt|vue|react|express|three|d3|alpine)\.js$|^[A-Z]\w*\.js$|^coverage\.py$"
-_KIND_OF_FILE = (
-    r"[a-z\d]+\.js|[a-z\d-]+\.md|(?:page|route|layout|loading|error|not-found|middleware|index|main|mod|lib|types|utils"
-    r"|conftest|setup|README|CLAUDE|AGENTS|GEMINI|SKILL|MEMORY)\.\w+"
-)
+_KIND_OF_FILE = r"[a-z\d]+\.\w+|[a-z\d-]+\.md|not-found\.\w+|(?:README|CLAUDE|AGENTS|GEMINI|SKILL|MEMORY)\.md"
 _BRANCH = r"(?:origin|upstream|refs|feat|feature|fix|bugfix|hotfix|chore|release|refactor)/[^.]*$"
 
 
@@ -97,7 +94,7 @@ def is_generated(path: str, is_tracked: Callable[[str], object]) -> bool:
 
 
 def is_distinctive(name: str) -> bool:
-    """Whether a bare name means one file, and not a library, an ending or a kind of file that a framework has."""
+    """Whether a bare name means one file, and not a library, an ending or a kind of file such as `service.ts`."""
     return name[0].isalpha() and not re.fullmatch(_KIND_OF_FILE, name)
 
 

@@ -31,6 +31,7 @@ _GONE = (
 )
 _DENIED = (
     r"(?:\b(?:no|not|never|without|instead of|rather than|old|was|nor|avoid|delete|remove|replaces"
+    r"|(?:not|n't)\W+(?:include|have|has|contain|ship|need)\b[^,;—(]{0,20}"
     r"|(?:moved|migrated|ported|extracted|split) (?:out |here )?(?:from|of)"
     r"|(?:don't|do not|never)\W+(?:\w+ )?(?:use|create|add|run|write|make|commit|(?:re)?introduce|recreate"
     r"|put)\b[^,;—(]{0,40})[\s*:]|不要[^，；]{0,20}|禁止[^，；]{0,20})"
