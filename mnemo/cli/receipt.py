@@ -83,8 +83,8 @@ def _print_guards(receipt: Receipt) -> None:
 def _print_scope(receipt: Receipt) -> None:
     choices = receipt.scope_choices or ()
     taken = next((choice for choice in choices if choice.paths == receipt.paths), None)
-    if receipt.paths or taken:
-        say(f"  {'applies to':<13}", plain(str(taken or ", ".join(receipt.paths))))
+    if receipt.paths or taken or (receipt.moved_from and receipt.kind == "rule" and receipt.status != "held"):
+        say(f"  {'applies to':<13}", plain(str(taken or ", ".join(receipt.paths) or "always on")))
     if receipt.status in ("saved", "updated") and not at_terminal():  # a terminal has offered the choices already
         others = [choice for choice in choices[1:] if choice != taken and choice.paths]
         for choice in others:

@@ -67,7 +67,7 @@ class Index:
 
     def update(self, paths: Iterable[str]) -> None:
         """Read these files again, or drop those that are gone."""
-        self._recovering(partial(self._read, sorted(paths)))
+        self._recovering(partial(self._read, sorted(set(paths))))
 
     def sync(self, source: str, stamps: dict[str, int], read: Callable[[str], list[schema.Record]]) -> None:
         """Keep up with files outside the vault, each of which may hold several memories."""

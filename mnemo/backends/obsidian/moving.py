@@ -10,12 +10,12 @@ from mnemo import aging
 from mnemo.backends.base import Delivery
 from mnemo.backends.obsidian.erasing import LISTING
 from mnemo.backends.obsidian.saving import free_path, note_folder, plan_new
-from mnemo.backends.obsidian.succession import current_path
+from mnemo.backends.obsidian.succession import current_path, move_event
 from mnemo.changes.plan import Plan
 from mnemo.changes.reversal import plan_reversal
 from mnemo.config import Config, NoteType
 from mnemo.markdown import frontmatter
-from mnemo.memory import KINDS, Memory, fingerprint, today
+from mnemo.memory import KINDS, Memory, fingerprint
 from mnemo.search import queries
 from mnemo.search.index import Entry, Index
 from mnemo.textfile import Decoded, fold
@@ -81,7 +81,7 @@ def _plan_refiling(delivery: Delivery, vault: Index, path: str, plan: Plan) -> s
         text = text[:start] + re.sub(heading, lambda found: found[1] + new_type.prefix, text[start:])
     if memory.private and new_path != path and not note.private:  # it may be private only by where it is
         changes["private"] = True
-    event = history.Event(today().isoformat(), "moved", f"from {was} to {memory.kind}")
+    event = move_event(memory)
     if was != memory.kind and (note.scalar("kind") != memory.kind or history.read_history(text)[-1:] != [event]):
         plan.write(vault.root / path, revise(text, config, memory.id, changes, event))
     if new_path != path:

@@ -37,7 +37,9 @@ def current_path(vault: Index, memory_id: str, known_path: str) -> str:
 
 
 def opening_events(memory: Memory, vault: Index) -> list[Event]:
-    """The history of a note that starts out in conflict, or as the loser of one."""
+    """The history of a note that starts out in conflict, or as the loser of one; or that was something else before."""
+    if memory.moved_from:
+        return [move_event(memory)]
     state = read_lifecycle(memory.properties)
     others = [("conflicts with", other) for other in state.conflicts_with]
     others += [("superseded by", state.superseded_by)] if state.superseded_by else []
@@ -45,6 +47,10 @@ def opening_events(memory: Memory, vault: Index) -> list[Event]:
     return [
         Event(today().isoformat(), what, _link(vault, path, memory.reason)) for what, path in paths if vault.entry(path)
     ]
+
+
+def move_event(memory: Memory) -> Event:
+    return Event(today().isoformat(), "moved", f"from {memory.moved_from} to {memory.kind}")
 
 
 def _plan_winner(plan: Plan, path: Path, config: Config, memory: Memory, event: Event, loser: tuple[str, str]) -> None:

@@ -81,7 +81,7 @@ def deliver(delivery: Delivery) -> Outcome:
     if touched.isdisjoint([str(rule.path), *memory.replaces_rule[:1], *memory.moved_rule[:1]]):
         return Outcome(NAME, "unchanged", str(rule.path), "the rule is already there")
     delivery.warnings += [beyond] if scope.outside else []
-    delivery.warnings += [] if placed.in_place else _warnings(placed, scope.globs, memory)
+    delivery.warnings += [] if placed.in_place else _warnings(placed, scope.globs, delivery)
     delivery.warnings += clashes.warnings(rule, memory.text, memory.project)
     return Outcome(NAME, "written", str(rule.path))
 
@@ -162,16 +162,15 @@ def _corrects_user_rule(memory: Memory) -> bool:
     return bool(memory.replaces_rule) and Path(memory.replaces_rule[0]).is_relative_to(rules.user_folder())
 
 
-def _warnings(placed: Placed, scope: tuple[str, ...], memory: Memory) -> list[str]:
-    rule = placed.rule
+def _warnings(placed: Placed, scope: tuple[str, ...], delivery: Delivery) -> list[str]:
+    rule, memory = placed.rule, delivery.memory
+    ref = "REF" if delivery.change.dry_run else memory.id[-8:]
     warnings = [f"{rule.path.name}, line {fault.line}: {fault.message}" for fault in rule.faults]
     if placed.added_globs:
         warnings.append(f"{rule.path.name} now also loads for {', '.join(placed.added_globs)}")
-    if not rule.paths:
+    if not rule.paths and not (memory.moved_from and memory.paths):  # a move that asked for just that
         where = "of this project" if rule.base else "of every project"
-        remedy = (
-            f"{rule.path.name} has no `paths:`" if scope else f"`mnemo move {memory.id[-8:]} --paths GLOB` scopes it"
-        )
+        remedy = f"{rule.path.name} has no `paths:`" if scope else f"`mnemo move {ref} --paths GLOB` scopes it"
         warnings.append(f"the rule is always on: it loads in every session {where}; {remedy}")
     if rule.base:
         dead = unmatched(scope, memory.project)
