@@ -10,10 +10,10 @@ from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.health.checkout import Checkout, checkout_at
 from mnemo.health.findings import Finding, Repair
-from mnemo.health.references import repairs
 from mnemo.health.references.judging import Dead, Judge
 from mnemo.health.references.mention import Document
-from mnemo.health.references.rewriting import Edit, edits
+from mnemo.health.references.repairs import Repairs
+from mnemo.health.references.rewriting import edits
 from mnemo.health.subject import Subject
 from mnemo.hosts import claude, marked
 from mnemo.hosts.agent_files import instruction_paths
@@ -21,7 +21,6 @@ from mnemo.hosts.claude import topics
 from mnemo.hosts.codex import agents_section
 from mnemo.masking.secrets import mask
 from mnemo.projects import Project
-from mnemo.search.index import Entry
 from mnemo.textfile import MAX_FILE_BYTES, without_stray_bytes
 
 NAME = "dead_reference"
@@ -47,10 +46,11 @@ def _check(project: Project, subject: Subject | None) -> Iterator[Finding]:
     for dead in Judge(checkout).dead(documents):
         if not _is_in_copied_rules(dead):
             by_file[dead.document.path].append(dead)
+    repairs = Repairs(project, checkout, subject.workspace if subject and not subject.vault_problem else None)
     for found in by_file.values():
         changes = {dead.mention: edits(dead) for dead in found}
         every = [edit for each in changes.values() for edit in each]
-        repair = _repair(found[0].document, every, project, subject) if every else None
+        repair = repairs.of(found[0].document, every) if every else None
         once = {(dead.line, dead.mention.written): dead for dead in found}
         yield from (_finding(dead, repair if changes[dead.mention] else None) for dead in once.values())
 
@@ -63,8 +63,7 @@ def instruction_documents(checkout: Checkout) -> Iterator[Document]:
 
 def _topic_documents(project: Project, subject: Subject | None) -> Iterator[Document]:
     for path in topics.files(claude.memory_dir(project)):
-        note = _note_of(path, subject)
-        if not (subject and subject.for_agent and note and note.private) and (text := _text(path)):
+        if not (subject and subject.for_agent and _may_be_private(path, subject)) and (text := _text(path)):
             yield Document(path, text)
 
 
@@ -76,9 +75,10 @@ def _text(path: Path) -> str:
         return ""
 
 
-def _note_of(topic: Path, subject: Subject | None) -> Entry | None:
-    memory_id = topics.read_id(topic) if subject and not subject.vault_problem else None
-    return subject.index.with_id(memory_id) if subject and memory_id else None
+def _may_be_private(topic: Path, subject: Subject) -> bool:
+    if not (memory_id := topics.read_id(topic)):
+        return False
+    return bool(subject.vault_problem or ((note := subject.index.with_id(memory_id)) and note.private))
 
 
 def _is_in_copied_rules(dead: Dead) -> bool:
@@ -93,15 +93,6 @@ def _copied_rules(text: str) -> tuple[int, int]:
         return marked.find_section(text, agents_section.SECTION) or (0, 0)
     except MnemoError:
         return 0, 0
-
-
-def _repair(document: Document, changes: list[Edit], project: Project, subject: Subject | None) -> Repair | None:
-    if topics.mark(document.text) and topics.parse(document.text).note:
-        if not subject or subject.vault_problem:
-            return None
-        if note := _note_of(document.path, subject):
-            return repairs.in_note(subject.workspace, project, note, document, changes)
-    return repairs.in_file(document, changes, project.worktree)
 
 
 def _finding(dead: Dead, repair: Repair | None) -> Finding:

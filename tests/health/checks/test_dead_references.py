@@ -182,32 +182,36 @@ def test_a_short_path_is_dead_only_if_it_was_whole_when_written(shop):
     assert (finding.path, finding.fix) == (str(shop / "CLAUDE.md"), "change it to `site/docs/tax.md`")
 
 
-def test_the_copy_of_the_rules_in_agents_md_is_mended_but_not_reported(world, shop):
-    mnemo.save("Always sign requests with `src/billing/sign.py`", kind="rule", paths=["src/**"])
+def test_a_mended_rule_keeps_its_id_and_its_copy_in_agents_md(world, shop):
+    rule = mnemo.save("Always sign requests with `src/billing/sign.py`", kind="rule", paths=["src/**"])
     world.run("rules", "sync")
     move(shop, "src/billing/sign.py", "src/billing/seal.py")
     (finding,) = fix().made
     assert ".claude/rules" in finding.path
     assert "`src/billing/seal.py`" in (shop / "AGENTS.md").read_text()
     assert found("dead_reference", "agents_md", "stale_copy") == []
+    world.run("forget", rule.id, "--yes")
+    assert not any(b"Always sign" in data for data in snapshot(shop).values())
 
 
 def test_a_copy_is_mended_through_its_note_and_goes_on_following(world, shop):
-    note = note_of(mnemo.save("Webhooks are verified in `src/billing/sign.py`, by HMAC", kind="decision"))
+    world.configure({"cascade": {"claude_md": {"enabled": True}}})
+    text = "Webhooks are verified in `src/billing/sign.py`, by HMAC"
+    note = note_of(mnemo.save(text, kind="decision", also=["claude_md"]))
     folder = claude.memory_dir(find_project(shop))
     (copy,) = (path for path in folder.iterdir() if path.name != "MEMORY.md")
     write_files(folder, {"own.md": "Keys are read in src/billing/sign.py. See [the other](MEMORY.md).\n"})
     move(shop, "src/billing/sign.py", "src/billing/seal.py")
     before = snapshot(folder), note.read_bytes()
-    assert len(fix().made) == 2
-    assert all("seal.py" in path.read_text() for path in (note, copy, folder / "own.md"))
+    assert len(fix().made) == 3
+    assert all("seal.py" in path.read_text() for path in (note, copy, folder / "own.md", shop / "CLAUDE.md"))
     assert found("dead_reference", "stale_copy") == []
     world.run("undo")
     assert (snapshot(folder), note.read_bytes()) == before
 
     fix()
     note.write_text(note.read_text().replace("by HMAC", "by Ed25519"))
-    assert [each.repair is not None for each in found("stale_copy")] == [True]
+    assert [each.repair is not None for each in found("stale_copy")] == [True, True]
 
 
 def test_an_agent_is_told_nothing_from_the_copy_of_a_private_note(shop):
