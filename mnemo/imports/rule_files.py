@@ -13,12 +13,11 @@ from mnemo import git
 from mnemo.backends.registry import RULE_HOMES
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, describe
-from mnemo.hosts import agent_files, instructions
+from mnemo.hosts import agent_files, instructions, syncing
 from mnemo.hosts.claude import globs, loading, rules
-from mnemo.hosts.claude.rule_header import read_header, render_header
-from mnemo.hosts.claude.rules import RuleFile
+from mnemo.hosts.claude.rule_header import render_header
+from mnemo.hosts.claude.rules import ORIGIN, RuleFile
 from mnemo.hosts.other_rules import OtherRule
-from mnemo.hosts.registry import all_hosts
 from mnemo.imports.base import Bad, Copy, Item, Job, Reading, Record, shown_path
 from mnemo.imports.ledger import key
 from mnemo.markdown import frontmatter
@@ -31,7 +30,6 @@ from mnemo.vault.files import modified_on
 from mnemo.vault.links import scan
 
 MAX_ALWAYS_ON_BYTES = 32 * 1024  # of imported rules; a file that is named alone may go beyond it
-ORIGIN = "imported_from"  # in a rule file's header: the path of the file that it was made from
 
 
 class Agent(NamedTuple):
@@ -83,8 +81,7 @@ class _Copier:
         self._top = top = self._project.worktree
         self._own = [rule for rule in rules.all_rules(top, git.list_files(top)) if rule.loads]
         self._always = {each for loaded in loading.at_start(self._project) for each in loaded.rule.keys}
-        origins = ((read_header(read_any(own.path)).properties.get(ORIGIN), own) for own in self._own)
-        self._by_origin = {str(origin): own for origin, own in origins if origin}
+        self._by_origin = {own.origin: own for own in self._own if own.origin}
         imported = self._by_origin.values()
         self._always_on_bytes = sum(len(own.body.encode()) for own in imported if not own.paths and own.base == top)
         self._held: list[str] = []
@@ -164,7 +161,7 @@ class _Copier:
                     f"it differs from {shown_path(path, self._project)}, which may be edited; merge by hand"
                 )
             plan.write(path, text)
-            job.warnings += (warning for host in all_hosts() for warning in host.plan_rules(plan, self._top))
+            job.warnings += syncing.plan_rules(plan, self._top)
             if any(step.path.resolve() == source.resolve() for step in plan.steps):
                 raise MnemoError("it is a link to a file that mnemo writes the rules to; there is no need to import it")
 

@@ -61,7 +61,7 @@ def test_paragraphs_and_a_lone_entry_are_not_lost():
 
 @pytest.mark.parametrize(
     "saved",
-    [LIST.encode(), b"\xef\xbb\xbf" + LIST.replace("\n", "\r\n").encode(), LIST.encode("utf-16")],
+    [LIST.encode(), b"\xef\xbb\xbf" + LIST.replace("\n", "\r\n").encode(), LIST.replace("* ", "• ").encode("utf-16")],
     ids=["plain", "bom-crlf", "utf-16"],
 )
 def test_notes_have_dates_and_provenance_however_the_file_is_saved(repo, run, notes, saved):

@@ -7,6 +7,7 @@ import re
 import shutil
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from functools import cache, partial
@@ -90,7 +91,14 @@ class _Database:
                 shutil.copyfile(f"{self.path}{ending}", f"{self._opened}{ending}")
 
     def ask(self, query: str, *parameters: object) -> list[Row]:
-        """Each question opens it anew, as the worker may start or stop in between."""
+        """Each question opens it anew, as the worker may start or stop in between, or even meanwhile."""
+        for pause in (0.02, 0.1, 0.5):
+            with suppress(MnemoError):
+                return self._ask_once(query, parameters)
+            time.sleep(pause)
+        return self._ask_once(query, parameters)
+
+    def _ask_once(self, query: str, parameters: tuple[object, ...]) -> list[Row]:
         # Even read-only, SQLite would make a log where there is none, and write to the log's index.
         mode = "readonly_shm=1" if os.path.exists(f"{self.path}-wal") else "immutable=1"
         options = f"?mode=ro&{mode}" if self._opened == self.path else ""

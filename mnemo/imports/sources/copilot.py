@@ -11,7 +11,7 @@ TITLE = "Copilot's instructions"
 
 _ENDINGS = (".instructions.md", "copilot-instructions.md")
 _TWICE = "Copilot also reads .claude/rules/, so it has these rules twice until you delete its own files"
-_AGENT = rule_files.Agent("copilot", copilot.RULE_FILE, _ENDINGS, copilot.parse_rule, _TWICE)
+_AGENT = rule_files.Agent("copilot", copilot.FILES, _ENDINGS, copilot.parse_rule, _TWICE)
 
 
 def recognises(path: Path) -> bool:

@@ -9,7 +9,7 @@ from mnemo.workspace import Workspace
 
 TITLE = "Cursor's rules"
 
-_AGENT = rule_files.Agent("cursor", cursor.RULE_FILE, (".mdc", ".cursorrules"), cursor.parse_rule)
+_AGENT = rule_files.Agent("cursor", cursor.FILES, (".mdc", ".cursorrules"), cursor.parse_rule)
 
 
 def recognises(path: Path) -> bool:

@@ -42,6 +42,7 @@ def read(job: Job) -> Reading:
     text = read_any(path, _MAX_BYTES)
     if "\0" in text:
         raise MnemoError(f"{path} is binary data; give a Markdown file")
+    text = re.sub(r"(?m)^(?:[•◦▪][ \t\xa0]|[-*]\xa0)", "- ", text)  # as pasted from a web page
     parts = frontmatter.split(text)
     stated = parse_date(frontmatter.get(parts.properties, "date") or frontmatter.get(parts.properties, "created"))
     committed, modified = {} if stated else _days_committed(path), str(stated or modified_on(path.stat()))

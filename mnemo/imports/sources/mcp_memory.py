@@ -84,12 +84,14 @@ def _parsed(text: str) -> object:
 
 
 def _values(text: str) -> Iterator[tuple[int, object]]:
-    """One for each line. What the tool `read_graph` returns, one object with two lists, is taken too."""
+    """One for each line. One array is taken too, and so is the object that the tool `read_graph` returns."""
     graph = _parsed(text)
     if isinstance(graph, dict) and isinstance(graph.get("entities"), list):
         for name, listed in (("entity", graph["entities"]), ("relation", graph.get("relations"))):
             for each in listed if isinstance(listed, list) else ():
                 yield 1, {**each, "type": name} if isinstance(each, dict) else each
+    elif isinstance(graph, list):
+        yield from ((1, each) for each in graph)
     else:
         lines = enumerate(text.split("\n"), 1)
         yield from ((number, _parsed(line.lstrip("\ufeff"))) for number, line in lines if line.strip())
@@ -100,7 +102,9 @@ def _add(entities: dict[str, _Entity], number: int, value: object) -> str | None
     if not isinstance(value, dict):
         return "it is not a JSON object"
     fields = {name.lower(): each for name, each in value.items()}
-    needed = {"entity": ("name",), "relation": ("from", "to", "relationtype")}.get(str(fields.get("type")).lower())
+    needed = {"entity": ("name",), "relation": ("from", "to", "relationtype")}.get(
+        str(fields.get("type")).strip().lower()
+    )
     if not needed:
         return "its type is neither entity nor relation"
     if missing := [name for name in needed if not (isinstance(fields.get(name), str) and fields[name].strip())]:
