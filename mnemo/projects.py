@@ -53,6 +53,11 @@ def from_top(path: Path, project: Project) -> str | None:
     return None
 
 
+def folders_down_to(path: Path, top: Path) -> list[Path]:
+    """From `top` to the folder that holds `path`."""
+    return [folder for folder in reversed(path.parents) if folder.is_relative_to(top)]
+
+
 def checkouts(project: Project) -> list[Project]:
     """The project in each of its work trees, this one first."""
     has_several = project.worktree != project.root or (project.root / ".git/worktrees").is_dir()

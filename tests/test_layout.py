@@ -3,9 +3,12 @@
 import ast
 import re
 
+import pytest
+
 from mnemo.backends.registry import REGISTERED
-from mnemo.hosts.base import Host
-from mnemo.hosts.registry import HOSTS, all_hosts
+from mnemo.hosts.base import Host, NeedsCopy, Runtime, TakesServer
+from mnemo.hosts.registry import NEED_COPY, RUNTIMES, TAKE_SERVER, host
+from mnemo.hosts.registry import REGISTERED as HOSTS
 from tests.support.world import CHECKOUT
 
 SOURCE = CHECKOUT / "mnemo"
@@ -39,9 +42,18 @@ def test_search_and_changes_name_no_backend():
 
 def test_nothing_branches_on_a_hosts_name():
     compared = [(name, each) for name, node in nodes(ast.Compare) for each in (node.left, *node.comparators)]
-    assert not [name for name, each in compared if isinstance(each, ast.Constant) and each.value in HOSTS[1:]]
+    assert not [
+        name
+        for name, each in compared
+        if isinstance(each, ast.Constant)
+        and each.value in list(HOSTS)[1:]
+        and not name.startswith(f"hosts/{each.value}")
+    ]
 
 
-def test_every_host_has_the_whole_protocol():
-    names = {name for name in (*vars(Host), *Host.__annotations__) if not name.startswith("_")}
-    assert [names - set(vars(each)) for each in all_hosts()] == [set()] * len(HOSTS)
+@pytest.mark.parametrize(
+    ("protocol", "hosts"), [(Host, HOSTS), (Runtime, RUNTIMES), (NeedsCopy, NEED_COPY), (TakesServer, TAKE_SERVER)]
+)
+def test_every_host_has_the_whole_protocol(protocol, hosts):
+    names = {name for name in (*vars(protocol), *protocol.__annotations__) if not name.startswith("_")}
+    assert [names - set(vars(host(each))) for each in hosts] == [set()] * len(hosts)

@@ -11,7 +11,7 @@ from mnemo.aging import MEMORY_TYPES
 from mnemo.backends.registry import BACKENDS
 from mnemo.dates import parse_date
 from mnemo.errors import MnemoError
-from mnemo.hosts.registry import HOSTS
+from mnemo.hosts.registry import RUNTIMES
 from mnemo.memory import KINDS, MAX_TEXT_BYTES, Guard
 from mnemo.textfile import decode_any, size_label
 
@@ -172,7 +172,7 @@ class SaveOptions(TypedDict, total=False):
     forbid_command: Annotated[Sequence[str], Option(partial(_guards, "forbid_command"), "TEXT",
         help="Guard a rule: refuse to run this command.",
         mcp="Guard a rule: a command that must not be run. Ask the user first")]
-    runtime: Annotated[str, Option(HOSTS, help="Whose memory folder to use.")]
+    runtime: Annotated[str, Option(RUNTIMES, help="Whose memory folder to use.")]
     confidence: Annotated[float, Option(_share, "0..1", help="How likely it is to be true.",
         mcp="How likely it is to be true, 0 to 1; under 0.5 it is a draft")]
     memory_type: Annotated[str, Option(MEMORY_TYPES, "TYPE", help="How it ages; follows the kind by default.")]

@@ -7,7 +7,7 @@ from mnemo.backends.registry import RULE_HOMES
 from mnemo.cascade.options import SaveOptions
 from mnemo.errors import MnemoError, describe
 from mnemo.hosts.claude import rules
-from mnemo.hosts.registry import host
+from mnemo.hosts.registry import runtime
 from mnemo.memory import ScopeChoice
 from mnemo.scope.everywhere import is_for_user
 from mnemo.scope.given import given_scope
@@ -26,7 +26,7 @@ class Scoping(NamedTuple):
 
 def offer_scopes(text: str, options: SaveOptions, workspace: Workspace) -> Scoping:
     project = workspace.project_for(options.get("project"))
-    is_unread = not host(options.get("runtime", "claude")).reads_rules(project.worktree)
+    is_unread = not runtime(options.get("runtime", "claude")).reads_rules(project.worktree)
     if is_unread or RULE_HOMES[0] in options.get("skip", ()) or not workspace.config.enabled(RULE_HOMES[0]):
         return Scoping(is_always_on=True)  # no other home has scopes
     if is_for_user(text, project, asked=options.get("global_", False)):

@@ -6,7 +6,7 @@ from mnemo.cli.common import dry_run_option, open_workspace, subcommand
 from mnemo.cli.output import complain, count, plain, print_json, say, short_path, styled
 from mnemo.compaction.result import Compacted
 from mnemo.curate.compact import AGED_DAYS, compact
-from mnemo.hosts.registry import HOSTS
+from mnemo.hosts.registry import RUNTIMES
 
 _HEADLINES = {"written": "Compacted", "planned": "Would compact", "unchanged": "Nothing to compact in"}
 _RELATIONS = {"conflict": "contradiction", "duplicate": "possible repeat"}
@@ -23,7 +23,7 @@ _ACTIONS_SHOWN = 30
     help="Archive rows from this age on (default 180).",
 )
 @click.option("--global", "user_level", is_flag=True, help="Take the user's memory folder, not this project's.")
-@click.option("--runtime", type=click.Choice(HOSTS), default="claude", help="Whose memory folder.")
+@click.option("--runtime", type=click.Choice(RUNTIMES), default="claude", help="Whose memory folder.")
 @dry_run_option
 def command(dry_run: bool, as_json: bool, **options: Any) -> int:
     """Make room in the memory folder's and the agent store's index.

@@ -1,4 +1,6 @@
-from mnemo import __version__
+from typing import Any
+
+from mnemo import __version__, git
 from mnemo.backends.base import Diagnosis
 from mnemo.backends.registry import BACKENDS, backend
 from mnemo.cascade import outbox
@@ -7,24 +9,29 @@ from mnemo.cli.output import count, plain, plain_line, print_json, say, short_pa
 from mnemo.cli.stranded import earlier_vaults, find_stranded
 from mnemo.config import config_path
 from mnemo.errors import MnemoError, describe
+from mnemo.hosts.claude import loading
+from mnemo.hosts.reach import reaches
+from mnemo.projects import Project
 from mnemo.search import model
 from mnemo.workspace import Workspace
 
 _SWITCHES = {"agent_store": "--agent-store PATH"}
-_COLOURS = {"ok": "green", "off": None, "problem": "red"}
+_COLOURS = {"ok": "green", "off": None, "problem": "red", "partial": "yellow"}
 
 
 @subcommand("doctor", "mnemo doctor")
 def command(as_json: bool) -> int:
     """Show each backend, where it writes, and what to do if it is off.
 
-    Exits 1 if a backend that is switched on cannot be used.
+    It also says which rules reach each agent that the project uses. Exits 1 if a backend that
+    is switched on cannot be used.
     """
     workspace = open_workspace()
     config, project, held = workspace.config, workspace.project, len(outbox.files())
     switches = [f"cascade.{name}.enabled" for name in BACKENDS]
     unknown = [key for key in config.unknown_keys if key.lower() not in switches]
     backends = [_check(name, workspace) for name in BACKENDS]
+    hosts = _hosts(project)
     stranded = find_stranded(workspace, earlier_vaults())
     search = "by word and by meaning" if model.is_ready(config) else f"by word; {model.how_to_get(config)}"
     if as_json:
@@ -38,6 +45,7 @@ def command(as_json: bool) -> int:
                 "stranded": [each.to_json() for each in stranded],
                 "search": search,
                 "backends": backends,
+                "hosts": hosts,
             }
         )
     else:
@@ -48,6 +56,12 @@ def command(as_json: bool) -> int:
             status = styled(f"{each['status']:<7}", fg=_COLOURS[str(each["status"])])
             say(f"  {each['name']:<13}", status, plain(short_path(str(each["path"] or ""))))
             say(" " * 23, styled(each["detail"], dim=True))
+        for agent in hosts:
+            say(
+                f"  {agent['name']:<13}",
+                styled(f"{agent['status']:<7}", fg=_COLOURS[agent["status"]]),
+                plain(agent["detail"]),
+            )
         say(f"  {'search':<13}", plain(search))
         if unknown:
             say(plain(f"Config keys that mnemo does not use (they are kept): {', '.join(unknown)}"))
@@ -56,6 +70,22 @@ def command(as_json: bool) -> int:
         for left in stranded:
             say(plain_line(f"{left.summary}; {left.remedy}."))
     return 1 if any(each["status"] == "problem" for each in backends) else 0
+
+
+def _hosts(project: Project) -> list[dict[str, Any]]:
+    """Whether the project's rules reach each agent that it has files for. A miss does not change the exit code."""
+    if not project.in_git:
+        return []
+    found = loading.everything(project, git.list_files(project.worktree))
+    lines = []
+    for reach in reaches(project, [each.rule for each in found if each.is_rule_file and each.loads]):
+        total = len(reach.rules) + len(reach.missed)
+        detail = f"{reach.title} gets {f'{len(reach.rules)} of ' * bool(reach.missed)}{count(total, 'rule file')}"
+        cause = reach.problem or next(iter(reach.missed.values()), None)
+        lines.append(
+            {**reach.to_json(), "status": "partial" if cause else "ok", "detail": detail + f": {cause}" * bool(cause)}
+        )
+    return lines
 
 
 def _check(name: str, workspace: Workspace) -> dict[str, str | bool | None]:

@@ -1,7 +1,7 @@
 """`mnemo rules list` and `mnemo rules match`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,10 @@ from mnemo.cli.output import complain, count, plain, print_json, say, styled
 from mnemo.errors import MnemoError
 from mnemo.guards import comments
 from mnemo.guards.counts import Counts
+from mnemo.hosts import claude
 from mnemo.hosts.claude import loading
 from mnemo.hosts.claude.loading import Loaded
+from mnemo.hosts.reach import Reach, reaches
 from mnemo.masking.secrets import mask
 from mnemo.projects import Project, find_project
 from mnemo.text.titles import one_line
@@ -55,19 +57,37 @@ def list_command(as_json: bool) -> None:
 def match_command(path: str, as_json: bool) -> None:
     """Show the rules that Claude Code has loaded once it reads a file.
 
-    The file need not exist yet. Rules that are always on are included, and so are CLAUDE.md and AGENTS.md.
+    The file need not exist yet. Rules that are always on are included, and so are CLAUDE.md and AGENTS.md. Then it
+    says what each other agent of the project gets, and misses.
     """
     project = find_project()
     target = _file_named(path, project)
     found = loading.for_file(project, target)
     if not target.is_relative_to(project.worktree):
         complain(f"{target} is outside {project.worktree}, so only rules that are always on load")
+    hosts = reaches(project, [each.rule for each in found if each.is_rule_file], target)
     if as_json:
-        print_json({"rules": _described(found, project)})
-    elif found:
-        _print(found, project)
-    else:
+        print_json({"rules": _described(found, project), "hosts": [each.to_json() for each in hosts]})
+        return
+    _print(found, project)
+    if not found:
         say(f"No rule loads for {plain(shown_path(target, project))}.")
+    for each in hosts if any(each.title != claude.TITLE for each in hosts) else ():
+        _print_reach(each, project)
+
+
+def _print_reach(reach: Reach, project: Project) -> None:
+    def names(paths: Iterable[Path]) -> str:
+        return ", ".join(shown_path(path, project) for path in paths)
+
+    say(styled(f"{reach.title}:", bold=True), plain(names([*reach.files, *reach.rules]) or "nothing"))
+    for why in dict.fromkeys(reach.missed.values()):
+        say(
+            " ",
+            styled(f"misses {names(path for path in reach.missed if reach.missed[path] == why)}: {why}", fg="yellow"),
+        )
+    if reach.problem:
+        say(" ", styled(reach.problem, fg="yellow"))
 
 
 def _file_named(path: str, project: Project) -> Path:

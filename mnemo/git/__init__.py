@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -111,3 +111,13 @@ def list_files(worktree: Path) -> list[str]:
     """Tracked and new files, without ignored ones, relative to the work tree."""
     listing = ask(worktree, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
     return [path for path in dict.fromkeys(listing.split("\0")) if path]
+
+
+def ignored(worktree: Path, paths: Iterable[str]) -> set[str]:
+    """Those of these paths, from the top, that git ignores and does not track."""
+    names = os.fsencode("\0".join(paths))
+    if not names or not os.path.lexists(worktree / ".git"):
+        return set()
+    return set(
+        filter(None, os.fsdecode(run(worktree, "check-ignore", "-z", "--stdin", stdin=names).stdout).split("\0"))
+    )

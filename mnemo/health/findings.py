@@ -21,7 +21,7 @@ CHECKS = {
     "dead_reference": "Mentions of files that are not there",
     "diverged": "Copies for different agents that differ",
     "memory_index": "The memory folder",
-    "agents_md": "AGENTS.md",
+    "agents_md": "AGENTS.md, and copies of the rules",
     "sync_conflict": "Sync-conflict copies",
     "encoding": "Files that are not UTF-8",
     "bad_frontmatter": "Frontmatter that does not parse",

@@ -1,12 +1,38 @@
-"""What mnemo must know of a coding agent. A host is a module with these names."""
+"""What mnemo must know of a coding agent. A host is a module with the names of `Host`, and maybe more."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 from mnemo.projects import Project
 
 if TYPE_CHECKING:
     from mnemo.changes.plan import Plan
+    from mnemo.hosts.claude.rules import RuleFile
+    from mnemo.hosts.other_rules import OtherRule
+
+
+class Host(Protocol):
+    TITLE: str
+    FILES: str  # a pattern for its instruction files in a checkout; the group is the folder that one speaks for
+
+    def is_used(self, top: Path) -> bool:
+        """Whether the project has files that are for it."""
+
+    def files_for(self, project: Project, path: Path) -> list[Path]:
+        """The project's files that it has loaded once it works on `path`, rule files aside."""
+
+    def why_missed(self, top: Path, rule: "RuleFile", path: Path | None) -> str | None:
+        """Why a rule that Claude Code loads, for `path` or else for any file, does not reach it; with the remedy."""
+
+    def would_repeat(self, plan: "Plan", top: Path, file: Path, *, here: bool) -> bool:
+        """Whether it loads this file whole, and yet has its own way to get a scoped rule when that is needed.
+
+        By the project's files alone or, with `here`, by what is set up on this machine too.
+        """
+
+
+# What a host may do besides.
 
 
 class InstructionFile(NamedTuple):
@@ -17,17 +43,17 @@ class InstructionFile(NamedTuple):
     taken: int = 0  # by those others
 
 
-class Host(Protocol):
-    TITLE: str
+class Runtime(Host, Protocol):
+    """It has a memory folder and an instruction file that a save can write to. `--runtime` names it."""
 
     def instruction_files(self, project: Project) -> tuple[InstructionFile, InstructionFile]:
         """The project's, and the user's."""
 
+    def file_to_create(self, project: Project) -> Path:
+        """If the project has none yet: one that switches off nothing that it reads."""
+
     def reads_rules(self, top: Path | None) -> bool:
         """Whether the rule files of the checkout at `top`, or else the user's, reach it."""
-
-    def plan_rules(self, plan: "Plan", top: Path, withdrawn: str | None = None) -> list[str]:
-        """Bring its own form of the rules in step with the rule files as `plan` leaves them. Returns warnings."""
 
     def memory_dir(self, project: Project, *, user_level: bool = False) -> Path:
         """Where topic files go. It may not exist yet."""
@@ -37,3 +63,58 @@ class Host(Protocol):
 
     def why_no_memory(self, project: Project) -> str | None:
         """None while its memory folder is in use."""
+
+
+class Synced(NamedTuple):
+    path: Path  # a file, or a folder of them
+    rules: int  # the rule files that it has
+    size: int  # in bytes
+    changed: bool
+    limit: int | None = None  # of `size`
+
+
+class NeedsCopy(Host, Protocol):
+    """It does not read `.claude/rules/`, so `rules sync --to` gives it a copy."""
+
+    def copy_path(self, top: Path) -> Path:
+        """Where its copy is, or would go."""
+
+    def is_synced(self, plan: "Plan", top: Path) -> bool:
+        """Whether it has a copy, be it a damaged one."""
+
+    def plan_sync(self, plan: "Plan", top: Path, found: Sequence["RuleFile"]) -> Synced:
+        """Bring its copy in step with these rules. A refusal adds nothing to the plan."""
+
+
+class Setting(NamedTuple):
+    path: Path  # of a JSON file
+    keys: tuple[str, ...]
+    value: dict[str, Any]
+
+
+class TakesServer(Host, Protocol):
+    """It has no plugin, so `init --agent` registers the server."""
+
+    def server_setting(self, command: Sequence[str]) -> Setting: ...
+
+
+@runtime_checkable
+class HasOwnRules(Protocol):
+    def parse_rule(self, text: str, path: Path, base: Path) -> "OtherRule":
+        """Any file that `FILES` matches."""
+
+
+@runtime_checkable
+class HasLimit(Protocol):
+    """Its copy may be refused for its size."""
+
+    def plan_withdrawal(self, plan: "Plan", top: Path, text: str) -> None:
+        """Take one rule out of a copy that cannot be brought in step."""
+
+
+@runtime_checkable
+class FallsBack(Protocol):
+    """It reads one file only while another is missing."""
+
+    def plan_keep_reading(self, plan: "Plan", top: Path, created: Path) -> list[str]:
+        """Keep it reading what it did, now that this file is created. Returns what it did, or what the user must."""

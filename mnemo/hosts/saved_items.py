@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from mnemo.changes import journal
-from mnemo.hosts import instructions
+from mnemo.hosts import instructions, rules_section
 from mnemo.hosts.claude import rules
-from mnemo.hosts.codex import agents_section
 from mnemo.hosts.instructions import Item, item_key
 
 _LEAST_KEPT = 0.6  # of its words, for an item to be an edit of a saved one
@@ -22,7 +21,7 @@ def saved_item(step: Mapping[str, Any]) -> str | None:
     # An older journal has only the lines. A glob may have been added above the rule, and AGENTS.md may repeat rules.
     path = Path(step["path"])
     is_rule_file = rules.base_of(path) or path.is_relative_to(rules.user_folder())
-    if is_rule_file or (path.name.startswith(("CLAUDE", "AGENTS")) and not agents_section.is_in(path)):
+    if is_rule_file or (path.name.startswith(("CLAUDE", "AGENTS")) and not rules_section.is_in(path)):
         added = [item for hunk in step["hunks"] for item in instructions.items("\n".join(hunk[2]))]
         return added[-1].text if added else None
     return None

@@ -13,6 +13,7 @@ def agents(world, repo):
     """The AGENTS.md of a project with a scoped rule and a general one, whose user has a rule of their own."""
     money = rule_file(["/src/billing/**", "!*.md"], "# Billing\n\n## Money\n- Use cents.\n")
     write_files(repo, {".claude/rules/billing.md": money, ".claude/rules/style.md": "- Be brief.\n"})
+    write_files(repo, {"CLAUDE.md": "Shop.\n"})  # so that Claude Code does not read AGENTS.md
     write_files(world.claude_dir, {"rules/mine.md": "- Call me Captain.\n"})
     return repo / "AGENTS.md"
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mnemo.backends.base import Place
-from mnemo.hosts.registry import all_hosts
+from mnemo.hosts.registry import runtimes
 from mnemo.search.documents import Document, Source
 
 SECTION = "saved"
 
 
 def sources(place: Place) -> Iterable[Source]:
-    for own, users in (host.instruction_files(place.project) for host in all_hosts()):
+    for own, users in (host.instruction_files(place.project) for host in runtimes()):
         yield Source("claude_md", own.path, _documents, place.project.name)
         yield Source("claude_md", users.path, _documents)
 

@@ -1,5 +1,6 @@
 """The marked section's part in a memory's life. Its lines have no ids, so the journal records each one's text."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -24,9 +25,9 @@ from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan, Write
 from mnemo.changes.reversal import Reversal
 from mnemo.errors import MnemoError, UnavailableError, describe
-from mnemo.hosts import instructions, marked
+from mnemo.hosts import instructions, marked, syncing
 from mnemo.hosts.claude import globs, rules
-from mnemo.hosts.registry import all_hosts, host
+from mnemo.hosts.registry import runtime, runtimes
 from mnemo.hosts.saved_items import edited_items, saved_item
 from mnemo.memory import Outcome, RoutineReason
 from mnemo.projects import Project, checkouts
@@ -48,13 +49,20 @@ def deliver(delivery: Delivery) -> Outcome:
     user_level = memory.user_level or (is_rule and holds_everywhere(memory.text))
     if not user_level and not project.worktree.is_dir():
         raise UnavailableError(f"{project.worktree} is gone; bring it back and run `mnemo retry`")
-    agent = host(memory.runtime)
+    agent = reader = runtime(memory.runtime)
     own, users = agent.instruction_files(project)
     path, limit, taken = users if user_level else own
     if not user_level and not project.in_git and not path.is_file():
         if not is_rule:
             return Outcome(NAME, "skipped", reason=f"not in a repository; use --global for your own {path.name}")
         (path, limit, taken), user_level = users, True
+    if not user_level:
+        path = path if os.path.lexists(path) else agent.file_to_create(project)
+        # Whoever writes to it, the file must stay within what each of its readers reads.
+        files = ((each, each.instruction_files(project)[0]) for each in runtimes())
+        reader, (_, limit, taken) = next(
+            (each for each in files if each[1].limit and each[1].path == path), (agent, own)
+        )
     if obstacle := rules.obstacle_to_instructions(path, None if user_level else project.worktree):
         return Outcome(NAME, "skipped", reason=obstacle)
 
@@ -69,15 +77,18 @@ def deliver(delivery: Delivery) -> Outcome:
         size = taken + sum(len(step.data or b"") for step in plan.steps if isinstance(step, Write))
         if limit and plan.steps and size > limit:
             raise MnemoError(
-                f"it would pass the {limit:,} bytes that {agent.TITLE} reads; shorten it by {size - limit:,}"
+                f"it would pass the {limit:,} bytes that {reader.TITLE} reads; shorten it by {size - limit:,}"
             )
 
     try:
         # The section is a step of its own, so that undo can take out one item and leave later ones their markers.
         if not delivery.change.dry_run:
             delivery.apply(partial(_open_section, path=path, add=add))
+        is_new = not user_level and not os.path.lexists(path)
         with delivery.change.about(item=text):
             _, changed = delivery.apply(add)
+        if is_new:
+            delivery.warnings += delivery.apply(partial(syncing.plan_creation, top=project.worktree, path=path))[0]
     except UnavailableError:
         raise
     except MnemoError as error:
@@ -131,7 +142,7 @@ def reverse(step: Step, place: Place, change: Change) -> Reversal:
 
 def diagnose(place: Place) -> Diagnosis:
     project = place.project
-    path = host("claude").instruction_files(project)[not project.in_git].path
+    path = runtime("claude").instruction_files(project)[not project.in_git].path
     try:
         obstacle = rules.obstacle_to_instructions(path, project.worktree if project.in_git else None)
         text = Plan().read(path) or ""
@@ -157,7 +168,7 @@ def _follow_correction(delivery: Delivery) -> Outcome | None:
 
 def _files(projects: Iterable[Project], steps: Iterable[Step]) -> list[Path]:
     """Every host's files for these projects, and those that the steps wrote an item to."""
-    paths = [file.path for project in projects for each in all_hosts() for file in each.instruction_files(project)]
+    paths = [file.path for project in projects for each in runtimes() for file in each.instruction_files(project)]
     paths += [Path(step["path"]) for step in steps if saved_item(step)]
     return [path for path in dict.fromkeys(paths) if path.is_file()]
 

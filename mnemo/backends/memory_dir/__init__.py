@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mnemo.backends.base import Place
-from mnemo.hosts.registry import all_hosts
+from mnemo.hosts.registry import runtimes
 from mnemo.search.documents import Document, Source, masked_digest
 
 
 def sources(place: Place) -> Iterable[Source]:
-    for host in all_hosts():
+    for host in runtimes():
         own, shared = (host.memory_dir(place.project, user_level=level) for level in (False, True))
         yield Source("memory", own, _documents, place.project.name if own != shared else None)
         yield Source("memory", shared, _documents)

@@ -18,7 +18,7 @@ from mnemo.hosts import claude
 from mnemo.hosts.claude import memory_index, topics
 from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES
 from mnemo.hosts.claude.rollover import plan_fit
-from mnemo.hosts.registry import host
+from mnemo.hosts.registry import runtime
 from mnemo.memory import Action, Outcome, RoutineReason
 from mnemo.textfile import WideTextError, read_markdown
 
@@ -29,7 +29,7 @@ NAME = "memory_dir"
 
 
 def deliver(delivery: Delivery) -> Outcome:
-    memory, agent = delivery.memory, host(delivery.memory.runtime)
+    memory, agent = delivery.memory, runtime(delivery.memory.runtime)
     if delivery.action is Action.MOVE and (
         own_files := topic_files([memory.project], [memory.id], (), delivery.copy.files)
     ):
@@ -94,7 +94,7 @@ def plan_after_undo(plan: Plan, step: Step) -> None:
 def compact(place: Place, wanted: "Wanted", change: Change) -> "Compacted":
     from mnemo.backends.memory_dir.compacting import compact_folder
 
-    folder = host(wanted.runtime).memory_dir(place.project, user_level=wanted.user_level)
+    folder = runtime(wanted.runtime).memory_dir(place.project, user_level=wanted.user_level)
     return compact_folder(change, folder, wanted.cutoff)
 
 

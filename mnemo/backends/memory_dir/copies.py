@@ -15,7 +15,7 @@ from mnemo.hosts.claude import memory_index, topics
 from mnemo.hosts.claude.index_rows import RowContent
 from mnemo.hosts.claude.memory_index import INDEX_NAME
 from mnemo.hosts.claude.rollover import plan_fit, plan_row, rows_for
-from mnemo.hosts.registry import all_hosts
+from mnemo.hosts.registry import runtimes
 from mnemo.markdown import frontmatter
 from mnemo.memory import Action, Memory, fingerprint
 from mnemo.projects import Project
@@ -47,7 +47,7 @@ def topic_files(
     An id counts in any project, but the same words may be another project's own memory.
     """
     levels = [(project, level) for project in projects for level in (False, True)]
-    own = [host.memory_dir(project, user_level=level) for project, level in levels for host in all_hosts()]
+    own = [host.memory_dir(project, user_level=level) for project, level in levels for host in runtimes()]
     others = [] if among else sorted((claude.config_dir() / "projects").glob("*/memory"))
     digests = set(map(fingerprint, texts))
 

@@ -13,7 +13,7 @@ from mnemo import git
 from mnemo.backends.base import Place
 from mnemo.errors import MnemoError
 from mnemo.hosts import claude
-from mnemo.hosts.registry import all_hosts
+from mnemo.hosts.registry import runtimes
 from mnemo.projects import Project
 from mnemo.search.documents import INSTRUCTION, Document, Source
 from mnemo.textfile import read_text
@@ -37,7 +37,7 @@ def instruction_files(project: Project, nested: list[str]) -> Iterator[tuple[Pat
     """Each file with whether it is the user's, and the Markdown that they import."""
     top = os.path.join(project.worktree, "")
     names = [*_NAMES, ".claude/CLAUDE.md", ".claude/AGENTS.md", *nested]
-    found = [(host.instruction_files(project)[1].path, True) for host in all_hosts()]
+    found = [(host.instruction_files(project)[1].path, True) for host in runtimes()]
     found += [(project.worktree / name, False) for name in names if f"/{_FOLDER}/" not in name]
     seen = set()
     for _ in range(claude.MAX_HOPS + 1):

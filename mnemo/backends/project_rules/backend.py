@@ -35,8 +35,9 @@ from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
 from mnemo.changes.reversal import Reversal
 from mnemo.errors import UnavailableError
+from mnemo.hosts import syncing
 from mnemo.hosts.claude import rules
-from mnemo.hosts.registry import all_hosts, host
+from mnemo.hosts.registry import runtime
 from mnemo.hosts.saved_items import saved_item
 from mnemo.memory import Action, Memory, Outcome
 from mnemo.projects import Project
@@ -54,7 +55,7 @@ def deliver(delivery: Delivery) -> Outcome:
     if memory.moved_rule:  # it stays the user's or the project's
         is_users = memory.user_level
     base = None if is_users or _corrects_user_rule(memory) else top
-    agent = host(memory.runtime)
+    agent = runtime(memory.runtime)
     if delivery.action is not Action.SUPERSEDE and not agent.reads_rules(base):
         remedy = (
             ""
@@ -105,10 +106,8 @@ def erase(target: Target, change: Change) -> Erased:
         if change.apply(partial(plan_removal, path=path, text=text))
     ]
     for project in target.projects if known else ():  # also if the rule had already left its file
-        for each in all_hosts():
-            change.apply(
-                partial(each.plan_rules, top=project.worktree, withdrawn=max(target.texts, key=len, default=None))
-            )
+        withdrawn = max(target.texts, key=len, default=None)
+        change.apply(partial(syncing.plan_rules, top=project.worktree, withdrawn=withdrawn))
     steps = (step for step in target.steps if owner(step) == NAME)
     left = left_in_files(steps, dict.fromkeys(known))
     history = [f"the git history of {path}, if it was committed" for path in dict.fromkeys([*holders, *known[:1]])]

@@ -9,12 +9,11 @@ from mnemo import git
 from mnemo.backends.project_rules import guarding, placement
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
-from mnemo.hosts import instructions
+from mnemo.hosts import instructions, syncing
 from mnemo.hosts.claude import globs, rules
 from mnemo.hosts.claude.rule_header import render_header
 from mnemo.hosts.claude.rules import RuleFile
 from mnemo.hosts.instructions import Item
-from mnemo.hosts.registry import all_hosts
 from mnemo.markdown import frontmatter
 from mnemo.memory import Guard, Memory
 from mnemo.scope.stated import stated_scope
@@ -48,7 +47,7 @@ def plan_save(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | N
         plan.put_last(left)  # so that the rule is in force at every moment
     old_file, old_text = memory.replaces_rule or (left or placed.rule.path, None)
     tops = dict.fromkeys(filter(None, (top_of(Path(old_file)), top_of(placed.rule.path))))
-    warnings += [warning for top in tops for each in all_hosts() for warning in each.plan_rules(plan, top, old_text)]
+    warnings += [warning for top in tops for warning in syncing.plan_rules(plan, top, old_text)]
     return placed._replace(guards=guards), warnings
 
 
@@ -69,8 +68,7 @@ def plan_departure(plan: Plan, moved_rule: Sequence[str]) -> bool:
 def plan_hosts(plan: Plan, path: Path, withdrawn: str | None = None) -> None:
     """Have the other hosts follow a change to this rule file."""
     if top := top_of(path):
-        for each in all_hosts():
-            each.plan_rules(plan, top, withdrawn)
+        syncing.plan_rules(plan, top, withdrawn)
 
 
 def moved_item(plan: Plan, moved_rule: Sequence[str]) -> tuple[RuleFile, Item] | None:

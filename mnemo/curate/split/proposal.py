@@ -18,10 +18,9 @@ from mnemo.curate.split.rewriting import Target
 from mnemo.curate.split.source import obstacle, open_source, shown
 from mnemo.curate.split.tree import Scope, Tree
 from mnemo.errors import MnemoError
-from mnemo.hosts import instructions
+from mnemo.hosts import instructions, syncing
 from mnemo.hosts.claude import MAX_HOPS, loading, rules
 from mnemo.hosts.claude.rule_header import read_header
-from mnemo.hosts.registry import all_hosts
 from mnemo.projects import Project
 from mnemo.scope.given import given_scope, unmatched
 from mnemo.text.titles import slugify
@@ -29,10 +28,6 @@ from mnemo.textfile import Decoded, fold
 
 _NAME_CHARS = 32
 _LEAST_SAVING, _LEAST_IF_UNSURE = 80, 250  # in bytes, after the pointer; less is not worth a file
-_COMES_BACK = (
-    "AGENTS.md is always loaded and has a synced copy of every rule, so moved text would come straight back; "
-    "remove that section first"
-)
 
 Choice = Mapping[Section, Scope]
 
@@ -98,8 +93,6 @@ class Splitter:
 
     @cached_property
     def suggested(self) -> dict[Section, Scope]:
-        if self.source.comes_back:
-            return {}
         if self.source.is_rule_file and (whole := self._judge.scope_of_file()):
             return {self.outline.root: whole}
         choice = self._judge.movable()
@@ -171,7 +164,7 @@ class Splitter:
         for one, other in pairwise(sections):
             if one.overlaps(other):
                 raise MnemoError(f"lines {one.start + 1} and {other.start + 1} start overlapping sections; choose one")
-        notes = [*source.notes, *([_COMES_BACK] if source.comes_back else [])]
+        notes = list(source.notes)
         texts: dict[Path, str] = {}
         pointers: dict[Section, str] = {}
         homes = dict.fromkeys(sections, source.path)
@@ -189,7 +182,6 @@ class Splitter:
         moves = [self._move(each, choice[each], homes[each], pointers.get(each, "")) for each in sections]
         notes += (note for section in sections for note in self._side_effects(section))
         hindrance = obstacle(source, [path for path in texts if path != source.path], self._top) if choice else None
-        hindrance = _COMES_BACK if choice and source.comes_back else hindrance
         stays = list(self._stays(outline.root, choice))
         file = shown(source.path, self._top)
         return Proposal(file, before, after, moves, stays, len(self._files), notes, hindrance, texts)
@@ -208,7 +200,7 @@ class Splitter:
                 plan.write(path, text)
             elif current is None:
                 plan.restore(path, Decoded(text.replace("\n", line_end)))
-        return [warning for host in all_hosts() for warning in host.plan_rules(plan, self._top)]
+        return syncing.plan_rules(plan, self._top)
 
     def _passage(self, start: int, end: int) -> Section:
         outline = self.outline

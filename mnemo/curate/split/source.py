@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mnemo import git
+from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
-from mnemo.hosts import agent_files, claude, codex
+from mnemo.hosts import agent_files, claude, codex, syncing
 from mnemo.hosts.claude import loading, rules
-from mnemo.hosts.codex import agents_section
 from mnemo.projects import Project
 from mnemo.textfile import Decoded, read_markdown
 
@@ -25,7 +25,6 @@ class Source(NamedTuple):
     folder: Path  # the one that it speaks for
     is_rule_file: bool  # and loads only as such, so that `paths:` would scope it
     is_personal: bool
-    comes_back: bool  # the synced section of AGENTS.md would bring moved text back into every session
     notes: tuple[str, ...]
 
     @property
@@ -62,7 +61,6 @@ def open_source(project: Project, given: Path, files: Sequence[str]) -> Source:
 
     importers = _importers(path, loaded)
     is_personal = any(each.name == _PERSONAL for each in (given, path)) or bool(ignored(top, [path]))
-    synced = Path(os.path.realpath(codex.agents_file(top)))
     return Source(
         path,
         content,
@@ -70,7 +68,6 @@ def open_source(project: Project, given: Path, files: Sequence[str]) -> Source:
         folder=own_base or known.base,
         is_rule_file=bool(own_base and not importers),
         is_personal=is_personal or any(each.name == _PERSONAL for each in importers),
-        comes_back=agents_section.exists(top) and (synced == path or synced in loaded),
         notes=tuple(notes),
     )
 
@@ -90,17 +87,19 @@ def obstacle(source: Source, new_files: Sequence[Path], top: Path) -> str | None
         return f"git ignores {shown(hidden[0], top)}, so others would lose that text; stop ignoring {folder}/"
     if source.is_personal and len(hidden) < len(new_files):
         return f"{source.path.name} is personal, and {folder} is shared; have git ignore `{folder}/*.local.md`"
-    if source.is_personal and agents_section.exists(top) and ignored(top, [source.rules_folder / "shared.md"]):
-        return f"{source.path.name} is personal, and all of {folder} is synced to AGENTS.md; ignore only `*.local.md`"
+    if source.is_personal and syncing.synced_hosts(Plan(), top) and ignored(top, [source.rules_folder / "shared.md"]):
+        return (
+            f"{source.path.name} is personal, and all of {folder} is copied for other agents; ignore only `*.local.md`"
+        )
     return None
 
 
 def ignored(top: Path, paths: Sequence[Path]) -> list[Path]:
     """Those that git ignores and does not track."""
     real = (Path(os.path.realpath(path)) for path in paths)
-    names = "\0".join(shown(path, top) for path in real if path.is_relative_to(top))
-    listing = git.run(top, "check-ignore", "-z", "--stdin", stdin=os.fsencode(names)).stdout if names else b""
-    return [top / name for name in os.fsdecode(listing).split("\0") if name]
+    return [
+        top / name for name in sorted(git.ignored(top, (shown(path, top) for path in real if path.is_relative_to(top))))
+    ]
 
 
 def shown(path: Path, top: Path) -> str:
@@ -112,7 +111,7 @@ def _inside(project: Project, given: Path) -> Path:
     path = Path(os.path.realpath(named))
     if not path.is_file():
         raise MnemoError(f"{given} is {'not a file' if path.exists() else 'not there'}; give a file such as CLAUDE.md")
-    user_files = (claude.config_dir() / "CLAUDE.md", rules.user_folder(), codex.agents_file(codex.codex_home()))
+    user_files = (claude.config_dir() / "CLAUDE.md", rules.user_folder(), codex.users_file())
     if any(path.is_relative_to(os.path.realpath(each)) for each in user_files):
         raise MnemoError(f"{given} is for all your projects, and globs are for one; give a file of this project")
     if not project.in_git:

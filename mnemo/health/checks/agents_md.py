@@ -1,4 +1,4 @@
-"""AGENTS.md against the bytes that Codex reads, and its section of rules against the rules."""
+"""AGENTS.md against the bytes that Codex reads, and each host's copy of the rules against the rules."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -7,8 +7,8 @@ from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, describe
 from mnemo.health.checkout import checkout_at
 from mnemo.health.findings import Finding, Repair
-from mnemo.hosts import codex
-from mnemo.hosts.codex import AGENTS_LIMIT, agents_section
+from mnemo.hosts import codex, rules_section, syncing
+from mnemo.hosts.registry import copy_host
 from mnemo.projects import Project
 
 NAME = "agents_md"
@@ -19,26 +19,28 @@ _NEAR = 0.85
 def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
     for project in projects:
         top = project.worktree
-        nested = codex.nested_folders(top, checkout_at(top).files) if project.in_git else []
-        yield from filter(None, (_size(top, folder) for folder in (top, *nested)))
-        yield from _section(top)
+        reading = codex.reading(top)
+        nested = reading.nested_folders(checkout_at(top).files) if project.in_git else []
+        yield from filter(None, (_size(reading, folder) for folder in (top, *nested)))
+        yield from _hidden_section(reading)
+        yield from _copies(top)
 
 
-def _size(top: Path, folder: Path) -> Finding | None:
+def _size(reading: codex.Reading, folder: Path) -> Finding | None:
     """Report this folder's file if it nears or passes Codex's limit, unless the files above it already do."""
-    files = codex.chain(top, folder)
+    files, limit = reading.chain(folder), reading.limit
     if not files or files[-1].parent != folder:
         return None
     path, above = files[-1], sum(file.stat().st_size for file in files[:-1])
     total = above + path.stat().st_size
     size = f"{'with the files above it, ' if above else ''}it has {total:,} bytes"
     fix = "shorten it, or move what concerns one folder into an AGENTS.md there"
-    if total > AGENTS_LIMIT >= above:
-        line = _line_at(path, AGENTS_LIMIT - above)
-        message = f"{size}, and Codex silently drops all past {AGENTS_LIMIT:,}"
+    if total > limit >= above:
+        line = _line_at(path, limit - above)
+        message = f"{size}, and Codex silently drops all past {limit:,}"
         return Finding(NAME, "error", str(path), message, fix, line, rank=total)
-    if AGENTS_LIMIT >= total > _NEAR * AGENTS_LIMIT >= above:
-        return Finding(NAME, "warning", str(path), f"{size} of the {AGENTS_LIMIT:,} that Codex reads", fix, rank=total)
+    if limit >= total > _NEAR * limit >= above:
+        return Finding(NAME, "warning", str(path), f"{size} of the {limit:,} that Codex reads", fix, rank=total)
     return None
 
 
@@ -50,23 +52,32 @@ def _line_at(path: Path, offset: int) -> int | None:
         return None
 
 
-def _section(top: Path) -> Iterator[Finding]:
-    path, usual = codex.agents_file(top), top / codex.AGENTS_NAME
-    if not agents_section.is_in(path):
-        if agents_section.is_in(usual):
-            message = f"Codex reads {path.name} in its place, and so misses the rules"
-            yield Finding(NAME, "warning", str(usual), message, f"remove {path.name}, or run `mnemo rules sync`")
-        return
-    try:
-        changed = agents_section.plan_sync(Plan(), top).changed
-    except (OSError, MnemoError) as error:
-        cause, _, fix = describe(error).replace(str(path), "the file").partition("; ")
-        yield Finding(NAME, "error", str(path), f"its rules cannot be refreshed: {cause}", fix or "make it readable")
-        return
+def _hidden_section(reading: codex.Reading) -> Iterator[Finding]:
+    path, usual = reading.file_in(reading.top), reading.top / codex.AGENTS_NAME
+    if not rules_section.is_in(path) and rules_section.is_in(usual):
+        message = f"Codex reads {path.name} in its place, and so misses the rules"
+        yield Finding(NAME, "warning", str(usual), message, f"remove {path.name}, or run `mnemo rules sync`")
 
+
+def _copies(top: Path) -> Iterator[Finding]:
     def refresh(plan: Plan) -> None:
-        agents_section.plan_refresh(plan, top)
+        syncing.plan_rules(plan, top)
 
-    if changed:
-        message, repair = "its section of rules differs from the rule files", Repair(refresh, in_vault=False)
-        yield Finding(NAME, "warning", str(path), message, "run `mnemo rules sync`", repair=repair)
+    names = syncing.synced_hosts(Plan(), top)
+    found = syncing.shared_rules(Plan(), top).rules if names else []
+    for name in names:
+        each = copy_host(name)
+        try:
+            synced = each.plan_sync(Plan(), top, found)
+        except (OSError, MnemoError) as error:
+            path = each.copy_path(top)
+            cause, _, fix = describe(error).replace(str(path), "it").partition("; ")
+            yield Finding(
+                NAME, "error", str(path), f"its rules cannot be refreshed: {cause}", fix or "make it readable"
+            )
+            continue
+        if synced.changed:
+            message, repair = f"the rules for {each.TITLE} differ from the rule files", Repair(refresh, in_vault=False)
+            yield Finding(
+                NAME, "warning", str(synced.path), message, f"run `mnemo rules sync --to {name}`", repair=repair
+            )

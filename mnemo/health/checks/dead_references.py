@@ -15,10 +15,9 @@ from mnemo.health.references.mention import Document
 from mnemo.health.references.repairs import Repairs
 from mnemo.health.references.rewriting import edits
 from mnemo.health.subject import Subject
-from mnemo.hosts import claude, marked
+from mnemo.hosts import claude, marked, rules_section
 from mnemo.hosts.agent_files import instruction_paths
 from mnemo.hosts.claude import topics
-from mnemo.hosts.codex import agents_section
 from mnemo.masking.secrets import mask
 from mnemo.projects import Project
 from mnemo.textfile import MAX_FILE_BYTES, without_stray_bytes
@@ -90,7 +89,7 @@ def _is_in_copied_rules(dead: Dead) -> bool:
 @lru_cache(maxsize=1)
 def _copied_rules(text: str) -> tuple[int, int]:
     try:
-        return marked.find_section(text, agents_section.SECTION) or (0, 0)
+        return marked.find_section(text, rules_section.SECTION) or (0, 0)
     except MnemoError:
         return 0, 0
 

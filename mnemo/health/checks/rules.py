@@ -10,10 +10,10 @@ from mnemo.guards import comments
 from mnemo.health.checkout import checkout_at
 from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.moved_globs import DeadGlob, Tree
+from mnemo.hosts import syncing
 from mnemo.hosts.claude import rule_repair, rules
 from mnemo.hosts.claude.rule_header import Fault, read_header
 from mnemo.hosts.claude.rules import RuleFile
-from mnemo.hosts.codex import agents_section
 from mnemo.projects import Project
 
 NAME = "rule"
@@ -86,6 +86,6 @@ def _repair(rule: RuleFile, revise: Callable[[str], str], top: Path | None) -> R
         if plan.read(rule.path) is not None:
             plan.edit(rule.path, revise)
             if top:
-                agents_section.plan_refresh(plan, top)
+                syncing.plan_rules(plan, top)
 
     return Repair(plan_repair, in_vault=False)

@@ -16,9 +16,8 @@ from mnemo.health.findings import Repair
 from mnemo.health.references.judging import Judge
 from mnemo.health.references.mention import Document
 from mnemo.health.references.rewriting import Edit, edits, rewritten
-from mnemo.hosts import instructions
+from mnemo.hosts import instructions, syncing
 from mnemo.hosts.claude import rules, topics
-from mnemo.hosts.codex import agents_section
 from mnemo.hosts.saved_items import saved_item
 from mnemo.markdown.frontmatter import body_start
 from mnemo.projects import Project
@@ -120,6 +119,6 @@ def _in_file(document: Document, after: str, top: Path) -> Repair:
         if text is not None and revise(text) != text:
             plan.edit(document.path, revise)
             if rules.base_of(document.path):
-                agents_section.plan_refresh(plan, top)
+                syncing.plan_rules(plan, top)
 
     return Repair(plan_repair, in_vault=False)

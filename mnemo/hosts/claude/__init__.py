@@ -13,6 +13,7 @@ from mnemo.projects import Project
 from mnemo.textfile import read_any
 
 TITLE = "Claude Code"
+FILES = r"(?:(.+?)/)??(?:(?:\.claude/)?CLAUDE\.md|CLAUDE\.local\.md|\.claude/rules/.+\.md)"
 
 MAX_HOPS = 4  # of imports
 
@@ -44,19 +45,45 @@ def project_slug(root: str | os.PathLike[str]) -> str:
     return f"{slug[:_SLUG_LIMIT]}-{_base36(min(code, 2**32 - code))}"
 
 
+def is_used(top: Path) -> bool:
+    return os.path.isdir(top / ".claude") or os.path.isfile(top / "CLAUDE.md")
+
+
+def files_for(project: Project, path: Path) -> list[Path]:
+    from mnemo.hosts.claude import loading
+
+    return [each.path for each in loading.for_file(project, path) if each.level == "project" and not each.is_rule_file]
+
+
+def why_missed(top: Path, rule: object, path: Path | None) -> str | None:
+    """The rule files are its own."""
+    return None
+
+
+def would_repeat(plan: object, top: Path, file: Path, *, here: bool) -> bool:
+    from mnemo.hosts.claude import loading
+
+    return loading.would_load(top, file, here=here)
+
+
 def instruction_files(project: Project) -> tuple[InstructionFile, InstructionFile]:
-    usual, tucked_away = project.worktree / "CLAUDE.md", project.worktree / ".claude" / "CLAUDE.md"
-    own = tucked_away if project.in_git and tucked_away.is_file() and not usual.exists() else usual
+    """Where it reads AGENTS.md, that is the project's: a new CLAUDE.md would switch it off."""
+    top = project.worktree
+    names = ["CLAUDE.md", ".claude/CLAUDE.md"] if project.in_git else ["CLAUDE.md"]
+    if not os.path.isfile(top / "CLAUDE.local.md"):
+        names += ("AGENTS.md", ".claude/AGENTS.md")
+    own = next((top / name for name in names if os.path.exists(top / name)), top / "CLAUDE.md")
     return InstructionFile(own), InstructionFile(config_dir() / "CLAUDE.md")
+
+
+def file_to_create(project: Project) -> Path:
+    from mnemo.hosts.claude import loading
+
+    return project.worktree / ("AGENTS.md" if loading.reads_an_agents_md(project) else "CLAUDE.md")
 
 
 def reads_rules(top: Path | None) -> bool:
     return True
-
-
-def plan_rules(plan: object, top: Path, withdrawn: str | None = None) -> list[str]:
-    """The rule files are its own."""
-    return []
 
 
 def memory_dir(project: Project, *, user_level: bool = False) -> Path:

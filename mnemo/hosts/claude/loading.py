@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
+from mnemo import git
 from mnemo.hosts import claude
 from mnemo.hosts.claude import globs, rules
 from mnemo.hosts.claude.rules import RuleFile
@@ -78,6 +79,30 @@ def everything(project: Project, files: Iterable[str]) -> list[Loaded]:
     folders = {file.partition("/.claude/")[0] if "/.claude/" in file else file.rpartition("/")[0] for file in named}
     session = _Session(project)
     return [*session.start(), *session.below(map(PurePosixPath, folders - {".claude"}))]
+
+
+def reads_an_agents_md(project: Project) -> bool:
+    """Whether one loads, at any level, only because there is no CLAUDE.md."""
+    found = everything(project, git.list_files(project.worktree) if project.in_git else ())
+    is_read = any(each.loads and each.path.name == "AGENTS.md" and not each.imported_by for each in found)
+    return is_read and not claude.reads_agents_md_too()
+
+
+def would_load(top: Path, file: Path, *, here: bool) -> bool:
+    """Whether a file, which need not exist yet, loads at start-up in any clone or, with `here`, in this one."""
+    present = [name for name in OWN_NAMES if os.path.isfile(top / name)]
+    personal = {"CLAUDE.local.md", *git.ignored(top, present)}
+    own = [top / name for name in present if name not in personal and rules.read_instructions(top / name, top).body]
+    reached = [top / name for name in OWN_NAMES if here or name not in personal]
+    if not own or (here and claude.reads_agents_md_too()):
+        reached += (top / name for name in AGENTS_NAMES)
+    seen: set[Path] = set()
+    for _ in range(claude.MAX_HOPS + 1):
+        new = {path.resolve() for path in reached} - seen
+        seen |= new
+        read = (rules.read_instructions(path, top) for path in new if path.suffix == ".md" and path.is_file())
+        reached = [rule.path.parent / each.target.rstrip(".,;:!?)}") for rule in read for each in rule.imports]
+    return file in seen
 
 
 class _Session:

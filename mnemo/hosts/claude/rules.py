@@ -18,6 +18,7 @@ from mnemo.textfile import WideTextError, has_stray_bytes, is_wide, read_bytes, 
 from mnemo.vault.names import name_problem
 
 RULES_FOLDER = ".claude/rules"
+ORIGIN = "imported_from"  # the key of `RuleFile.origin`
 
 
 class RuleFile(NamedTuple):
@@ -33,6 +34,7 @@ class RuleFile(NamedTuple):
     loads: bool = True
     is_utf8: bool = True
     guard_lines: tuple[GuardLine, ...] = ()  # also those that belong to no item
+    origin: str = ""  # the other agent's file that it was imported from, from the top of the checkout
 
 
 def project_folder(project: Project) -> Path:
@@ -100,6 +102,7 @@ def parse_rule(text: str, path: Path, base: Path | None) -> RuleFile:
         tuple(instructions.imports(body, first_line)),
         header.faults,
         guard_lines=tuple(instructions.guard_lines(body, first_line)),
+        origin=str(header.properties.get(ORIGIN) or ""),
     )
 
 

@@ -5,9 +5,6 @@ from pathlib import Path
 from mnemo.hosts.claude.rule_header import OTHER_KEYS, Fault, read_header
 from mnemo.hosts.other_rules import OtherRule, line_of, listed_globs
 
-TITLE = "Copilot"
-RULE_FILE = r"()\.github/(?:instructions/.+\.(?i:md)|copilot-instructions\.md)"
-
 _SUFFIX = ".instructions.md"
 
 

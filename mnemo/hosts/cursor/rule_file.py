@@ -6,9 +6,6 @@ from pathlib import Path
 from mnemo.hosts.claude.rule_header import Fault
 from mnemo.hosts.other_rules import OtherRule, When, line_of, listed_globs
 
-TITLE = "Cursor"
-RULE_FILE = r"(?:(.+)/)?(?:\.cursor/rules/.+\.(?i:mdc|md)|\.cursorrules)"  # the group is the folder that it speaks for
-
 _OTHER_KEYS = ("paths", "path", "glob", "applyTo", "files")
 _NEVER = "so Cursor does not attach the rule for those files"
 

@@ -1,0 +1,218 @@
+"""Copies of the rules for Cursor, Gemini CLI and Codex, and that serving one host harms no other."""
+
+import json
+
+import pytest
+
+import mnemo
+from mnemo.changes.executor import Change
+from mnemo.changes.plan import Plan
+from mnemo.hosts import syncing
+from mnemo.hosts.cursor import parse_rule
+from tests.support.claude_code import read, run_claude
+from tests.support.codex import codex_prompt
+from tests.support.gemini import run_gemini
+from tests.support.rules import rule_file
+from tests.support.world import snapshot, write_files
+
+RULES = {
+    ".claude/rules/billing.md": rule_file(["src/billing/**"], "# Billing\n\n- Use cents.\n"),
+    ".claude/rules/style.md": "- Be brief.\n",
+}
+POINTER = "- For files that match `src/billing/**`: `.claude/rules/billing.md`\n"
+
+
+def sync(top, *names):
+    return Change("rules sync", "Rules", "").apply(lambda plan: syncing.plan_sync(plan, top, names))
+
+
+def is_in_step(top):
+    plan = Plan()
+    return not syncing.plan_rules(plan, top) and not plan.steps
+
+
+def copies(top):
+    return {name: data.decode() for name, data in snapshot(top / ".cursor/rules").items() if name.endswith(".mdc")}
+
+
+@pytest.mark.parametrize(
+    ("folder", "scope", "expected"),
+    [
+        ("", ["src/billing/**"], ["src/billing/**"]),
+        ("", ["/src/**", "db/**/*", "/README.md"], ["src/**", "db/**", "README.md"]),
+        ("", ["web/**", "src/api", "src/billing/"], ["**/web/**", "src/api/**", "src/billing/**"]),
+        ("", ["*.{ts,tsx}", "**/test_*.py"], ["**/*.ts", "**/*.tsx", "**/test_*.py"]),
+        ("", ["Makefile"], ["**/Makefile", "**/Makefile/**"]),
+        ("", ["src/**/*", "!*/", "!*.md"], ["src/**"]),
+        ("web/", ["*.ts", "/lib/**"], ["web/**/*.ts", "web/lib/**"]),
+        ("web/", [], ["web/**"]),
+        ("", [], []),
+    ],
+)
+def test_cursor_gets_the_same_scope_in_globs_that_it_can_read(repo, folder, scope, expected):
+    sync(write_files(repo, {f"{folder}.claude/rules/a.md": rule_file(scope, "<!-- ours -->\n- Be kind.\n")}), "cursor")
+    ((name, text),) = copies(repo).items()
+    rule = parse_rule(text, repo / ".cursor/rules" / name, repo)
+    assert (list(rule.paths), rule.when, rule.faults) == (expected, "files" if expected else "always", ())
+    assert rule.items[-1].text == "Be kind."
+    assert ("except `*.md`" in text, "ours" in text) == ("!*.md" in scope, False)
+
+
+def test_copies_follow_save_correction_undo_and_forget(world, repo):
+    theirs = {".cursor/rules/billing.mdc": "---\nalwaysApply: true\n---\nMine.\n", "GEMINI.md": "# Ours\r\n"}
+    write_files(repo, {**RULES, **theirs})
+    before = snapshot(repo / ".cursor"), (repo / "GEMINI.md").read_bytes()
+
+    def said(words):
+        assert is_in_step(repo)
+        return [words in text for text in ("".join(copies(repo).values()), (repo / "GEMINI.md").read_text())]
+
+    synced = world.json("rules", "sync", "--to", "cursor", "--to", "Gemini")
+    assert [(each["name"], each["status"]) for each in synced["hosts"]] == [
+        ("cursor", "written"),
+        ("gemini", "written"),
+    ]
+    assert sorted(copies(repo)) == ["billing-mnemo.mdc", "billing.mdc", "style.mdc"]
+    assert not (repo / "AGENTS.md").exists()
+    first, second = (mnemo.save(text, kind="rule", paths=["db/**"]) for text in ("Store UTC.", "Avoid triggers."))
+    assert said("Store UTC.") == said("Avoid triggers.") == [True, True]
+    world.run("undo", first.id)
+    assert (said("Store UTC."), said("Avoid triggers.")) == ([False, False], [True, True])
+    world.run("contradict", second.id, "Prefer views to triggers.")
+    assert (said("Avoid triggers."), said("Prefer views")) == ([False, False], [True, True])
+    world.run("forget", "Prefer views to triggers.", "--yes")
+    assert said("Prefer views") == [False, False]
+    assert not [name for name, data in snapshot(world.mnemo_home).items() if b"Prefer views" in data]
+
+    world.run("undo", next(each["id"] for each in world.json("log")["changes"] if each["action"] == "rules sync"))
+    assert (snapshot(repo / ".cursor"), (repo / "GEMINI.md").read_bytes()) == before
+
+
+def test_check_covers_every_copy_and_health_mends_them(world, repo):
+    sync(write_files(repo, RULES), "cursor", "gemini")
+    world.run("rules", "sync", "--check")
+    (repo / ".cursor/rules/style.mdc").write_text(copies(repo)["style.mdc"] + "- Shout.\n")
+    (repo / ".claude/rules/billing.md").rename(repo / ".claude/rules/money.md")
+    checked = world.run("rules", "sync", "--check", code=1).stdout
+    assert ".cursor/rules is out of step with 2 rule files; run `mnemo rules sync --to cursor`" in checked
+    assert "GEMINI.md is in step" in checked
+    world.run("health", "--fix")
+    assert sorted(copies(repo)) == ["money.mdc", "style.mdc"]
+    assert is_in_step(repo)
+    assert "needs no copy" in world.run("rules", "sync", "--to", "copilot", code=2).stderr
+
+
+def test_a_rule_imported_from_cursor_is_not_written_back_but_a_later_one_is(world, repo):
+    theirs = "---\nglobs: db/**\n---\n# Tables\n\n- Name tables in the plural, as in [the schema](mdc:db/schema.sql).\n"
+    write_files(repo, {".cursor/rules/tables.mdc": theirs})
+    world.run("import", ".cursor/rules")
+    sync(repo, "cursor")
+    assert copies(repo) == {"tables.mdc": theirs}
+    mnemo.save("Index every foreign key.", kind="rule", paths=["db/**"], rule_file="tables.md")
+    later = copies(repo)["tables-mnemo.mdc"]
+    assert ("foreign key" in later, "plural" in later) == (True, False)
+    assert world.json("import", ".cursor/rules")["imported"] == 0
+
+
+@pytest.mark.parametrize(
+    ("files", "hosts", "is_pointed_at"),
+    [
+        ({}, [], True),
+        ({"CLAUDE.md": "\n"}, [], True),
+        ({"CLAUDE.local.md": "Mine."}, [], True),
+        ({"CLAUDE.md": "Mine.", ".gitignore": "CLAUDE.md"}, [], True),
+        ({"CLAUDE.md": "See @docs/a.md.", "docs/a.md": "@../AGENTS.md"}, [], True),
+        ({".claude/CLAUDE.md": "Ours."}, [], False),
+        ({"CLAUDE.md": "Ours.", ".github/copilot-instructions.md": "Ours."}, [], True),
+        ({"CLAUDE.md": "Ours."}, ["cursor"], True),
+        ({"AGENTS.override.md": "Ours.", ".github/copilot-instructions.md": "Ours."}, [], False),
+    ],
+)
+def test_a_scoped_rule_is_only_pointed_at_where_another_host_would_load_it(repo, files, hosts, is_pointed_at):
+    done, _ = sync(write_files(repo, {**RULES, **files}), "codex", *hosts)
+    text = done["codex"].path.read_text()
+    assert (POINTER in text, "Use cents." in text, "Be brief." in text) == (is_pointed_at, not is_pointed_at, True)
+
+
+def test_pointers_that_one_machine_calls_for_are_kept_on_the_others(world, repo):
+    (world.home / ".copilot").mkdir()
+    sync(write_files(repo, {**RULES, "CLAUDE.md": "Ours."}), "codex")
+    (world.home / ".copilot").rmdir()
+    assert POINTER in (repo / "AGENTS.md").read_text()
+    assert is_in_step(repo)
+
+
+def test_scoped_rules_stay_scoped_in_claude_code_and_gemini_sees_its_section(world, repo):
+    write_files(repo, {**RULES, "AGENTS.md": "Ours.\n"})
+    (repo / "CLAUDE.md").symlink_to("AGENTS.md")
+    sync(repo, "codex", "gemini")
+    session = run_claude(world, repo, [read(repo / "src/billing/sign.py")])
+    assert [session.seen(turn).count("Use cents.") for turn in (0, 1)] == [0, 1]
+    seen = run_gemini(world, repo).seen(0)
+    assert [text in seen for text in ("Use cents.", "`src/billing/**`", "Be brief.")] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    "files", [{"GEMINI.md": "@./AGENTS.md\n"}, {".gemini/settings.json": '{"context": {"fileName": "AGENTS.md"}}'}]
+)
+def test_gemini_gets_no_second_copy_of_a_section_that_it_reads(repo, files):
+    sync(write_files(repo, {**RULES, **files}), "codex", "gemini")
+    assert [name for name, data in snapshot(repo).items() if b"mnemo:rules:begin" in data] == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", "web/AGENTS.md"])
+def test_a_saved_line_does_not_switch_off_agents_md(world, repo, name):
+    world.configure({"cascade": {"claude_md": {"enabled": True}}})
+    write_files(repo, {name: "Ours is the old way.\n"})
+    mnemo.save("The sandbox drops idle connections after a minute", kind="gotcha", skip=["memory_dir"])
+    seen = run_claude(world, repo, [read(repo / "web/app.ts")]).seen()
+    assert ("the old way" in seen, "drops idle connections" in seen) == (True, True)
+
+
+def test_codexs_fallback_file_and_limit_are_honoured(world, repo):
+    config = 'project_doc_fallback_filenames = ["GUIDE.md"]\nproject_doc_max_bytes = 40000\n'
+    write_files(world.home, {".codex/config.toml": config})
+    sync(write_files(repo, {**RULES, "GUIDE.md": "The old guide.\n" + "x" * 35_000 + "\n"}), "codex")
+    assert not (repo / "AGENTS.md").exists()
+    prompt = codex_prompt(world, repo)
+    assert ("The old guide." in prompt, "Use cents." in prompt) == (True, True)
+    assert "of the 40,000 that Codex reads" in world.run("rules", "check").stdout
+
+
+def test_a_new_agents_md_does_not_hide_claude_md_from_opencode(repo):
+    write_files(repo, {**RULES, "CLAUDE.md": "Ours.", "opencode.json": '{\n  "instructions": ["docs/*.md"]\n}\n'})
+    _, warnings = sync(repo, "codex")
+    assert json.loads((repo / "opencode.json").read_text()) == {"instructions": ["docs/*.md", "CLAUDE.md"]}
+    assert ["now lists it" in each for each in warnings] == [True]
+
+
+def test_nothing_is_written_through_a_link(world, repo):
+    write_files(repo, RULES)
+    (repo / ".cursor").symlink_to(write_files(world.base / "other", {"rules/a.mdc": "x"}))
+    (repo / "GEMINI.md").symlink_to(world.base / "other/rules/a.mdc")
+    for name in ("cursor", "gemini"):
+        assert "make it a real" in world.run("rules", "sync", "--to", name, code=2).stderr
+    assert snapshot(world.base / "other") == {"rules/a.mdc": b"x"}
+
+
+def test_match_and_doctor_answer_for_each_host_in_use(world, repo):
+    others = {".cursor/rules/py.mdc": "---\nglobs: *.py\n---\nx", ".cursor/rules/ts.mdc": "---\nglobs: *.ts\n---\nx"}
+    sync(write_files(repo, {**RULES, **others, "src/GEMINI.md": "x", ".gemini/settings.json": "{}"}), "cursor")
+
+    def names(paths):
+        return [path.rpartition("shop/")[2] for path in paths]
+
+    hosts = {each["name"]: each for each in world.json("rules", "match", "src/billing/sign.py")["hosts"]}
+    assert {name: (names(each["files"]), len(each["rules"]), len(each["missed"])) for name, each in hosts.items()} == {
+        "claude": ([], 2, 0),
+        "cursor": ([".cursor/rules/py.mdc"], 2, 0),
+        "gemini": (["src/GEMINI.md"], 0, 2),
+    }
+    assert "Gemini CLI: nothing\n  misses .claude/rules/style.md: " in world.run("rules", "match", "README.md").stdout
+    write_files(repo, {".claude/rules/new.md": "- New.\n"})
+    details = [each["detail"] for each in world.json("doctor")["hosts"]]
+    assert details == [
+        "Claude Code gets 3 rule files",
+        "Cursor gets 3 rule files: its copy of the rules is out of step; run `mnemo rules sync --to cursor`",
+        "Gemini CLI gets 0 of 3 rule files: it does not read .claude/rules; run `mnemo rules sync --to gemini`",
+    ]
