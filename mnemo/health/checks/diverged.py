@@ -140,13 +140,10 @@ def _beyond(file: _File, other: _File, files: Sequence[_File]) -> list[int]:
     """The lines of `file` that the agent of `other` is not given, there or in a file that only it has."""
     if not file.wording.lines_beyond([other.wording]):
         return []
-    elsewhere = [
-        each.wording
-        for each in files
-        if each.path in other.imports
-        or (each.agent == other.agent and file.agent not in each.twins and each.may_copy(other))
-    ]
-    return file.wording.lines_beyond([other.wording, *elsewhere])
+    alone = [each for each in files if each.agent == other.agent and file.agent not in each.twins]
+    imported = [each for each in files if each.path in other.imports] if other.imports else []
+    given = [other, *imported, *filter(other.may_copy, alone)]
+    return file.wording.lines_beyond([each.wording for each in given])
 
 
 def _finding(family: list[_File], files: Sequence[_File]) -> Finding | None:
