@@ -10,6 +10,7 @@ import click
 
 from mnemo import state
 from mnemo.backends.registry import BACKENDS, with_own_tree
+from mnemo.changes.plan import Plan
 from mnemo.cli.common import at_terminal, dry_run_option, example, json_option, open_workspace
 from mnemo.cli.importing import import_command
 from mnemo.cli.index import embed_all
@@ -17,6 +18,8 @@ from mnemo.cli.output import complain, count, plain, plain_line, print_json, say
 from mnemo.cli.stranded import Stranded, find_stranded, remember_earlier
 from mnemo.config import Config, config_path, load_config, update_config
 from mnemo.errors import ChoiceNeededError, MnemoError, UnavailableError, describe
+from mnemo.hosts.registering import Registered, plan_server
+from mnemo.hosts.registry import TAKE_SERVER
 from mnemo.projects import Project
 from mnemo.search import model
 from mnemo.search.database import cache_path
@@ -37,6 +40,13 @@ _SLOW_TO_INDEX = 200  # notes
 @click.option("--enable", type=click.Choice(BACKENDS), multiple=True, help="Switch a backend on. Repeatable.")
 @click.option("--disable", type=click.Choice(BACKENDS), multiple=True, help="Switch a backend off. Repeatable.")
 @click.option("--agent-store", metavar="PATH", help="Switch the agent store on, and create its tree here.")
+@click.option(
+    "--agent",
+    "agents",
+    metavar="HOST",
+    multiple=True,
+    help=f"Register the server: {', '.join(TAKE_SERVER)}. Repeatable.",
+)
 @click.option("--bases", is_flag=True, help="Add a Bases file with live tables of memories by kind and by age.")
 @click.option("--semantic", is_flag=True, help="Download the sentence model, and embed the vault.")
 @click.option(
@@ -53,6 +63,7 @@ def command(
     enable: tuple[str, ...],
     disable: tuple[str, ...],
     agent_store: str | None,
+    agents: tuple[str, ...],
     bases: bool,
     semantic: bool,
     yes: bool,
@@ -66,8 +77,9 @@ def command(
     Obsidian or Claude Code is touched.
     """
     config = load_config()
+    _plan_servers(Plan(), agents)  # a refusal comes before anything is written
     may_ask = at_terminal() and not any((yes, as_json, dry_run))
-    prompts = may_ask and folder is None and not any((vault, enable, disable, agent_store, bases, semantic))
+    prompts = may_ask and folder is None and not any((vault, enable, disable, agent_store, agents, bases, semantic))
     changes: dict[str, Any] = {f"cascade.{name}.enabled": name in enable for name in (*enable, *disable)}
     root = before = _configured_root(config)
     if vault or prompts or not config["vault"]:
@@ -104,6 +116,8 @@ def command(
     if dry_run:
         workspace.config, workspace.progress = config, None
     created = _create(workspace, bases=bases, dry_run=dry_run)
+    registering = workspace.change("init", "The MCP server", dry_run=dry_run)
+    registered = registering.apply(partial(_plan_servers, names=agents)) if agents else []
     imported, stranded = _bring_in(workspace, find_stranded(workspace, left), asks=asks, yes=yes, dry_run=dry_run)
     if semantic and not dry_run:
         embed_all(workspace)
@@ -114,6 +128,7 @@ def command(
         in_use,
         None if "folder" in changes else proposal,
         created,
+        registered,
         imported,
         stranded,
         findings,
@@ -131,6 +146,7 @@ class _Result(NamedTuple):
     folder: str | None  # None if the vault is missing
     proposal: Proposal | None  # one that was not taken
     created: list[str]
+    agents: list[Registered]
     imported: int
     stranded: list[Stranded]
     findings: list["FirstFinding"]
@@ -148,6 +164,7 @@ class _Result(NamedTuple):
             "vault": self.config["vault"],
             "enabled": self.enabled,
             "created": self.created,
+            "agents": [each.to_json() for each in self.agents],
             "folder": self.folder,
             "proposal": proposal and {"folder": proposal.folder, "why": proposal.why, "command": _command(proposal)},
             "imported": self.imported,
@@ -167,6 +184,15 @@ class _Result(NamedTuple):
         say(f"  backends  {', '.join(self.enabled)}")
         for path in self.created:
             say(f"  created   {short_path(path)}")
+        for agent in self.agents:
+            has = (
+                "has the server already,"
+                if not agent.changed
+                else "would get the server"
+                if self.dry_run
+                else "has the server"
+            )
+            say(plain_line(f"  agent     {agent.title} {has} in {short_path(agent.path)}"))
         if self.imported:
             undo = "" if self.dry_run else "; `mnemo undo` takes that back"
             say(f"  imported  {count(self.imported, 'note')} that had been saved elsewhere{undo}")
@@ -275,6 +301,10 @@ def _or_empty(vault: str, config: Config) -> str:
     if len(notes) < _SLOW_TO_INDEX or any(saved_notes(root, notes, config)):
         return vault
     return str(state.private_dir(cache_path(root, "sqlite").with_name("empty")))
+
+
+def _plan_servers(plan: Plan, names: tuple[str, ...]) -> list[Registered]:
+    return [plan_server(plan, name) for name in dict.fromkeys(name.strip().lower() for name in names)]
 
 
 def _create(workspace: Workspace, *, bases: bool, dry_run: bool) -> list[str]:

@@ -28,8 +28,8 @@ def test_list_and_match(world, repo, agents):
         return [rule["text"].split()[-1] for rule in world.json("rules", "match", path, cwd=cwd)["rules"]]
 
     for path in ("billing/new.py", repo / "src/billing/sign.py", "src/billing/sign.py"):
-        assert matched(path, repo / "src") == ["Captain.", "cents.", "brief."]
-    assert matched("web/app.ts", repo) == ["Captain.", "brief.", "fetch."]
+        assert matched(path, repo / "src") == ["Captain.", "Shop.", "cents.", "brief."]
+    assert matched("web/app.ts", repo) == ["Captain.", "Shop.", "brief.", "fetch."]
     assert "name a file" in world.run("rules", "match", "src", code=2).stderr
 
 
@@ -134,6 +134,8 @@ def test_a_damaged_marker_stops_sync_but_no_save(world, agents):
     assert "lost its partner" in receipt["warnings"][0]
 
 
-def test_sync_warns_if_claude_code_reads_the_section_too(world, repo, agents):
+def test_sync_only_points_at_a_scoped_rule_if_claude_code_reads_the_section_too(world, repo, agents):
     write_files(repo, {"CLAUDE.md": "@AGENTS.md\n"})
-    assert "in every session" in world.run("rules", "sync").stderr
+    world.run("rules", "sync")
+    assert "except `*.md`: `.claude/rules/billing.md`\n" in agents.read_text()
+    assert "Use cents." not in agents.read_text()

@@ -50,12 +50,12 @@ def copies(top):
     ],
 )
 def test_cursor_gets_the_same_scope_in_globs_that_it_can_read(repo, folder, scope, expected):
-    sync(write_files(repo, {f"{folder}.claude/rules/a.md": rule_file(scope, "<!-- ours -->\n- Be kind.\n")}), "cursor")
+    sync(write_files(repo, {f"{folder}.claude/rules/a.md": rule_file(scope, "<!-- aside -->\n- Be kind.\n")}), "cursor")
     ((name, text),) = copies(repo).items()
     rule = parse_rule(text, repo / ".cursor/rules" / name, repo)
     assert (list(rule.paths), rule.when, rule.faults) == (expected, "files" if expected else "always", ())
     assert rule.items[-1].text == "Be kind."
-    assert ("except `*.md`" in text, "ours" in text) == ("!*.md" in scope, False)
+    assert ("except `*.md`" in text, "aside" in text) == ("!*.md" in scope, False)
 
 
 def test_copies_follow_save_correction_undo_and_forget(world, repo):
