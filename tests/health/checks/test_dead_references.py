@@ -183,7 +183,7 @@ def test_a_short_path_is_dead_only_if_it_was_whole_when_written(shop):
 
 
 def test_a_mended_rule_keeps_its_id_and_its_copy_in_agents_md(world, shop):
-    rule = mnemo.save("Always sign requests with `src/billing/sign.py`", kind="rule", paths=["src/**"])
+    rule = mnemo.save("Always sign requests with `src/billing/sign.py`", kind="rule", paths=["**"])
     world.run("rules", "sync")
     move(shop, "src/billing/sign.py", "src/billing/seal.py")
     (finding,) = fix().made
