@@ -18,14 +18,15 @@ from mnemo.guards import comments
 from mnemo.hosts import instructions
 from mnemo.hosts.claude import globs, rules
 from mnemo.masking.secrets import mask, masked
-from mnemo.memory import KINDS, MAX_TEXT_BYTES, Memory, Outcome, Receipt, RoutineReason, new_id, route_of
+from mnemo.memory import KINDS, MAX_TEXT_BYTES, Memory, Outcome, Receipt, RoutineReason, fingerprint, new_id, route_of
+from mnemo.projects import Project, find_project, known_roots
 from mnemo.scope.given import given_scope
 from mnemo.scope.named import named_files
 from mnemo.search.documents import INSTRUCTION
 from mnemo.search.index import Entry
 from mnemo.search.queries import has_own_file
 from mnemo.search.recall import Searcher
-from mnemo.search.refs import find_note
+from mnemo.search.refs import UnknownRefError, find_note
 from mnemo.search.saved_rules import is_rule, note_and_rule, saves_of
 from mnemo.search.standing import latest_version
 from mnemo.search.tagging import suggest_tags
@@ -57,7 +58,11 @@ def move(
     kind = options["kind"]
     saver = Saver(workspace, for_agent=for_agent)
     warnings = () if dry_run else tuple(saver.bring_up_to_date())
-    searcher, note, rule = _find(workspace, ref, for_agent)
+    try:
+        searcher, note, rule = _find(workspace, ref, for_agent)
+    except UnknownRefError:
+        workspace = workspace.at(_project_saved_in(ref))
+        searcher, note, rule = _find(workspace, ref, for_agent)
     if note:
         workspace = workspace.at(project_of(note, workspace.project), str(searcher.index.root))
     memory = replace(_memory(workspace, searcher, note, rule), run=workspace.run)
@@ -77,6 +82,8 @@ def move(
         warnings = (*warnings, *filter(None, [routing.advice]))
     else:
         warnings = (*warnings, *(f"the guard {guard} ends, as only a rule can have one" for guard in memory.guards))
+        alike = [] if note else [each for each in searcher.marked(f"text:{fingerprint(memory.text)}") if each.curated]
+        warnings += tuple(f"{each.path} says the same; `mnemo consolidate` merges them" for each in alike[:1])
         text, count = mask(memory.text)
         memory, receipt = replace(memory, text=text, forbid=(), forbid_command=()), replace(receipt, masked=count)
     return saver.move(memory, replace(receipt, warnings=warnings))
@@ -112,6 +119,13 @@ def _find(workspace: Workspace, ref: str, for_agent: bool) -> tuple[Searcher, En
     if note:
         _check_note(searcher, note)
     return searcher, note, rule
+
+
+def _project_saved_in(ref: str) -> Project | None:
+    """A rule is found only in its own project, which the journal knows by the rule's id."""
+    projects = {change.project for change in journal.entries() if change.is_called(ref) and not change.undone}
+    root = known_roots().get(projects.pop()) if len(projects) == 1 else None
+    return find_project(root) if root else None
 
 
 def _check_note(searcher: Searcher, note: Entry) -> None:

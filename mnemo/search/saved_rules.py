@@ -30,7 +30,9 @@ class SavedRule(NamedTuple):
 
 def is_rule(entry: Entry) -> bool:
     """Whether it is an item of a rule file, or one that was saved into CLAUDE.md or AGENTS.md."""
-    return entry.kind in ("rule", None) and entry.home not in ("vault", "memory", "agent_store")
+    if entry.home == "vault" or entry.kind not in ("rule", None):
+        return False
+    return "line" in entry.properties or os.path.basename(entry.path).startswith(("CLAUDE", "AGENTS"))
 
 
 def saves_of(searcher: Searcher, rules: Iterable[Entry]) -> dict[int, SavedRule]:

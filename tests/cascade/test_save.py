@@ -4,6 +4,7 @@ import shlex
 import stat
 import string
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +12,9 @@ from hypothesis import strategies as st
 
 import mnemo
 from mnemo.cascade import outbox
+from mnemo.cascade.save import Saver
 from mnemo.classify.classifier import classify
+from mnemo.workspace import Workspace
 from tests.support.world import note_of, outcome, properties_of, snapshot, write_files
 
 RESET = "The staging database is reset every Sunday night."
@@ -47,6 +50,14 @@ def test_an_unsure_rule_is_a_note_with_the_command_that_makes_it_a_rule(world, r
     assert (receipt.route, properties_of(note_of(receipt))["classification-confidence"]) == ("recall", "low")
     command = shlex.split(receipt.warnings[0].partition("to make it one: mnemo ")[2])
     assert world.run(*command).stdout.startswith(f"Moved {receipt.kind} to rule:")
+
+
+def test_an_agent_is_told_to_move_what_may_be_misfiled(world, repo, unsure_rule):
+    with closing(Workspace()) as workspace:
+        saver = Saver(workspace, for_agent=True)
+        doubted, repeated = saver.save(unsure_rule, {}), saver.save(unsure_rule, {"kind": "person"})
+    assert doubted.warnings[0].endswith(f"call `move` with ref {doubted.id} and kind rule")
+    assert repeated.warnings[-1].endswith(f"call `move` with ref {doubted.id} and kind person")
 
 
 def test_a_terminal_asks_about_an_unsure_rule(world, repo, unsure_rule):

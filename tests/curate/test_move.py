@@ -9,7 +9,9 @@ from unittest.mock import patch
 
 import pytest
 
+from mnemo.backends.agent_store.backend import create_tree
 from mnemo.cli.main import _run
+from mnemo.config import load_config
 from tests.support.world import properties_of, snapshot, write_files
 
 TEXT = "Webhook handlers verify the okapi signature before parsing"
@@ -40,7 +42,7 @@ def files(world, repo):
     """A function that gives what a person or an agent can read."""
     store = {"enabled": True, "root": str(world.base / "agent")}
     world.make_vault(cascade={"claude_md": {"enabled": True}, "agent_store": store})
-    run("init", "--yes")
+    create_tree(load_config())
     hidden = (".git/", ".mnemo/", ".trash/")
     return lambda: {
         name: data.decode() for name, data in snapshot(world.base).items() if not any(each in name for each in hidden)
@@ -169,6 +171,22 @@ def test_a_rule_that_is_already_there_takes_the_notes_id(files):
     save("rule", "--paths", "web/**")
     run("move", memory, "--paths", "web/**")
     assert homes(files) == {"rule"} and [each["id"] for each in run("list")["results"]] == [memory]
+
+
+def test_a_rule_is_moved_in_its_own_project_from_anywhere(world, repo, monkeypatch):
+    memory = save("rule", "--paths", "web/**")
+    monkeypatch.chdir(world.home)
+    run("move", memory[-8:], "--paths", "db/**")
+    assert list(snapshot(repo / ".claude/rules")) == ["db.md"]
+
+
+def test_a_hand_written_topic_file_gains_a_note_and_stays(world, repo):
+    save("gotcha", text="Staging is reset on Sundays")
+    [folder] = world.claude_dir.glob("projects/*/memory")
+    before = snapshot(write_files(folder, {"hooks.md": f"---\nname: hooks\ndescription: okapi\n---\n{TEXT}\n"}))
+    memory = run("move", str(folder / "hooks.md"), "--kind", "preference")["id"]
+    assert properties_of(note(world))["id"] == memory and snapshot(folder) == before
+    assert len(run("list")["results"]) == 2
 
 
 def test_without_rule_files_a_rule_moves_within_claude_md(world, files):
