@@ -6,14 +6,16 @@ from itertools import groupby
 from mnemo.curate.split import topics
 from mnemo.curate.split.outline import Outline, Section
 from mnemo.curate.split.placing import Reading
-from mnemo.curate.split.tree import Scope, Tree
+from mnemo.curate.split.tree import Scope, Tree, without_narrower
 from mnemo.guards import comments
 from mnemo.hosts import instructions
+from mnemo.scope.areas import f1
 from mnemo.scope.generality import speaks_of_working
 
 _MOSTLY_COMMANDS = 0.22
 _MOSTLY_WORKING = 0.34
 _MAX_OTHERS = 2
+_NEARLY_THE_SAME = 0.9  # as F1
 _LONG_SECTION, _LONG_PASSAGE = 900, 450  # in characters; less is never taken apart, or out
 
 
@@ -27,21 +29,36 @@ class Judge:
         self._read = cache(lambda section: Reading(tree, self._name(section), outline.body_of(section), project_name))
         self._objection = cache(self._find_objection)
 
-    def movable(self) -> dict[Section, Scope]:
-        return {section: scope for top in self._outline.root.children for section, scope in self._choose(top, None)}
+    def movable(self, outer: Scope | None = None) -> dict[Section, Scope]:
+        """Scopes that hold nearly the same files are joined, so that their sections share a rule file."""
+        found = {section: scope for top in self._outline.root.children for section, scope in self._choose(top, outer)}
+        groups: list[list[Scope]] = []
+        for scope in found.values():
+            alike = (group for group in groups if f1(group[0].members, scope.members) >= _NEARLY_THE_SAME)
+            if group := next(alike, None):
+                group.append(scope)
+            else:
+                groups.append([scope])
+        joined = {
+            scope: without_narrower(glob for each in group for glob in each.globs)
+            for group in groups
+            for scope in group
+        }
+        return {section: scope._replace(globs=joined[scope]) for section, scope in found.items()}
 
-    def scope_of_file(self) -> Scope | None:
-        """The scope of a rule file, if all of it concerns part of the tree."""
+    def subject_of_file(self) -> Scope | None:
+        """The scope that a rule file's title, name or text gives."""
         root = self._outline.root
-        text = self._outline.body_of(root)
         names = (*([self._title.title] if self._title else ()), root.title)
-        readings = [Reading(self._tree, name, text, self._project_name) for name in names]
-        found = (*(each.scope_by_heading() for each in readings), *(each.scope_by_text() for each in readings))
-        if not (scope := next(filter(None, found), None)) or self._objection(root):
-            return None
+        readings = [Reading(self._tree, name, self._outline.body_of(root), self._project_name) for name in names]
+        found = (*(each.scope_by_heading() for each in readings), *(each.scope_for_subsections() for each in readings))
+        return None if self._objection_to_heading(root) else next(filter(None, found), None)
+
+    def is_all_within(self, scope: Scope) -> bool:
+        root = self._outline.root
         parts = [each for each in root.walk() if not each.children]
         strays = not self._read(root).is_about_tests and any(self._read(each).strays_from(scope) for each in parts)
-        return None if strays or any(map(self._objection, parts)) else scope
+        return not (strays or any(map(self._objection, (root, *parts))))
 
     def why_it_stays(self, section: Section) -> str:
         if objection := self._objection(section):
@@ -60,13 +77,15 @@ class Judge:
         """`outer` is the scope that a heading above gives."""
         reading = self._read(section)
         if self._is_title(section):
-            return [each for child in section.children for each in self._choose(child, None)]
+            return [each for child in section.children for each in self._choose(child, outer)]
         is_step = topics.STEP.search(section.title)  # it is of no use apart from the other steps
         own = None if section.is_passage or is_step else reading.scope_by_heading()
-        if outer and own and not reading.is_about_tests and not reading.strays_from(outer):
-            own = None  # one file for the whole topic is easier to keep
-        if outer and not reading.is_about_tests and reading.strays_from(outer):
+        # Tests name the code that they test, so that says nothing against their scope.
+        is_below_tests = any(self._read(each).is_about_tests for each in section.ancestors if each is not self._title)
+        if outer and not is_below_tests and reading.strays_from(outer):
             outer = None
+        if outer and (is_below_tests or not reading.is_about_tests):
+            own = None  # one file for the whole topic is easier to keep
         if not section.children:
             if not self._outline.is_movable(section):
                 return []

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from mnemo.curate.split import topics
 from mnemo.curate.split.tree import IDENTIFIER, Scope, Tree
 from mnemo.scope.areas import Area, name_of, union
-from mnemo.scope.languages import CODE_FAMILIES, DOCS_FAMILY, EXTENSIONS, languages_named
+from mnemo.scope.languages import CODE_FAMILIES, EXTENSIONS, languages_named
 from mnemo.scope.mentions import MAX_MENTIONS, is_product, mentions
 from mnemo.scope.places import DOCS, PLACES, TESTS, mentioned_places
+from mnemo.scope.terms import first_sentence
 from mnemo.text.stemming import stem_prefix
 
 # Globs for more than this would load in nearly every session, and save nothing.
@@ -25,12 +26,13 @@ _COST_OF_SIZE, _COST_OF_GLOB = 0.5, 0.07  # against covering all the clues, whic
 _SMALL_SHARE, _FEW_FILES = 0.12, 25  # in such a folder, a file stands for all of it
 _INTERFACE_TYPES = "tsx jsx vue svelte astro css scss sass less html erb razor cshtml heex twig jinja hbs xaml axaml"
 _INTERFACE_FOLDERS = r"front(?:-?end)?|(?:.*[._-])?(?:web|ui)|web-?(?:app|ui)|client|renderer|dashboard|pwa"
+_OWN_FILES = ("css", "sh", "tf", "proto")  # unlike SQL or YAML, they are seldom written inside other code
 _NATIVE_FAMILIES = ("dart", "swift m mm")
 _INTERFACE_PARTS = ("components", "hooks", "composables", "stores", "contexts")
 _FENCE_NAMES = {"py": "python", "rs": "rust", "rb": "ruby", "csharp": "c#", "cs": "c#", "kt": "kotlin", "tsx": "ts"}
 _PLACES_BY_HEADING = {
     "migrations": r"(?<!to )migrations?(?! guide| from| to)|alembic",
-    "workflows": r"github actions|ci(?:/cd)?|continuous integration",
+    "workflows": r"github actions|ci/cd|^\W*ci\W*$|ci (?:workflows?|pipelines?|config\w*)",
     "containers": r"docker\w*",
     "the database": r"databases?|db|(?:postgre|my)?sql(?:ite)?|postgres|orm|prisma|drizzle|data models?|数据库",
     "the API": r"endpoints?|rest(?:ful)?|api (?:routes?|design|responses?|conventions|patterns?|architecture|layer)",
@@ -62,6 +64,7 @@ class Reading:
             self.scope_of_path,
             self._of_tests,
             self._of_place,
+            self._of_translations,
             self._of_interface,
             self._of_language,
             self._of_folder,
@@ -71,7 +74,7 @@ class Reading:
     def scope_by_text(self) -> Scope | None:
         if self.is_about_tests:
             return None
-        return self._of_style() if topics.STYLE.search(self._title) else self._of_subject()
+        return self._of_opening() or (self._of_style() if topics.STYLE.search(self._title) else self._of_subject())
 
     def scope_of_language(self, *, is_convention: bool) -> Scope | None:
         """For a text about nothing but code in one language. Only a convention may take most of the code."""
@@ -84,7 +87,7 @@ class Reading:
     def scope_for_subsections(self) -> Scope | None:
         """What the text shows holds for every subsection only if the heading says that they share a subject."""
         is_one_subject = self._has_named_subject or topics.STYLE.search(self._title)
-        return self.scope_by_text() if is_one_subject else None
+        return self.scope_by_text() if is_one_subject else self._of_opening()
 
     def guesses(self) -> Iterator[Scope]:
         """Scopes to offer, however weak."""
@@ -153,19 +156,32 @@ class Reading:
             return None if is_client and not self._clues else self._around(members & tree.product or members, why)
         return None
 
+    def _of_translations(self) -> Scope | None:
+        """They are needed wherever text is shown, and not only where it is translated."""
+        tree = self._tree
+        names = (name for name in tree.areas.by_name if topics.TRANSLATIONS.fullmatch(name.strip("_")))
+        folders = [each for name in names for each in tree.areas.by_name[name] if tree.survey.under(each) & ~tree.tests]
+        if not topics.TRANSLATIONS.search(self._title) or not 0 < len(folders) <= 4:
+            return None
+        return self._interface("it is about translations", [*map(tree.area_of, folders)])
+
     def _of_interface(self) -> Scope | None:
+        is_about = topics.is_about_interface(self._title, self._body)
+        return self._interface("it is about the user interface") if is_about else None
+
+    def _interface(self, why: str, also: Sequence[Area] = ()) -> Scope | None:
         tree, survey = self._tree, self._tree.survey
         types = [each for each in _INTERFACE_TYPES.split() if survey.by_extension.get(each, 0) & tree.product]
         members = union(survey.by_extension[each] for each in types) & tree.product
-        if not topics.is_about_interface(self._title, self._body) or not members:
+        if not members:
             return None
         if tree.code_share(union(tree.areas.families.get(each, 0) for each in _NATIVE_FAMILIES)) > 0.5:
             return None  # its screens are code like any other
-        why = "it is about the user interface"
-        if (home := self._interface_home(members)) and (scope := self._widened([tree.area_of(home)], why, "frontend")):
+        home = self._interface_home(members)
+        if home and (scope := self._widened([tree.area_of(home), *also], why, "frontend")):
             return scope
         types = [each for each in types if _is_common(survey.by_extension[each], members) or "css" in each]
-        areas = [self._of_types(types)]
+        areas = [self._of_types(types), *also]
         if not topics.LOOKS.search(self._title):  # behaviour is also in plain scripts
             scripts = self._of_types([each for each in ("js", "ts") if survey.by_extension.get(each, 0) & tree.code])
             if tree.code_share(tree.areas.families.get(CODE_FAMILIES[1], 0)) < 0.5:
@@ -189,7 +205,7 @@ class Reading:
     def _of_language(self) -> Scope | None:
         named = topics.languages_in(self._title)
         families = self._families(languages_named(" ".join(named)))
-        families = [family for family in families if family not in (DOCS_FAMILY, "yml yaml", "toml")]
+        families = [family for family in families if family in CODE_FAMILIES or family.startswith(_OWN_FILES)]
         if len(families) != 1 or (self._namesakes and self._of_subject()):
             return None
         return self._in_language(families[0], f"its heading names {named[0]}")
@@ -197,9 +213,10 @@ class Reading:
     def _of_folder(self) -> Scope | None:
         """For a heading such as "Backend" or "The billing service"."""
         tree, stems = self._tree, [stem_prefix(word) for word in self._subject]
-        if not 0 < len(stems) <= 3 or topics.STYLE.search(self._title):
+        joined = "".join(words) if (words := re.findall(r"[a-z]+", self._title.lower()))[1:] else ""
+        if not (joined or stems) or len(stems) > 3 or topics.STYLE.search(self._title):
             return None
-        wanted = {*(stems if len(stems) < 3 else ()), stem_prefix("".join(self._subject))}
+        wanted = {*(stems if len(stems) < 3 else ()), stem_prefix("".join(self._subject)), stem_prefix(joined)} - {""}
         names = (name for name in tree.areas.by_name if stem_prefix(re.sub(r"[_.-]", "", name)) in wanted)
         folders = [
             each for name in names for each in tree.areas.by_name[name] if tree.survey.under(each) & tree.product
@@ -218,6 +235,16 @@ class Reading:
         scope = self._cover([anchor, *self._clues, *more], why)
         return scope if scope and _covered([anchor], scope.members) >= 0.75 else None
 
+    def _of_opening(self) -> Scope | None:
+        """For a text that opens with "These rules apply to `web/`", or "All templates live in `mail/`"."""
+        paragraphs = (each for each in self.prose.split("\n\n") if each.strip() and not each.startswith("#"))
+        opening = first_sentence(next(paragraphs, "") if self._subject else "")
+        if not topics.LOCATING.search(opening) or self._is_about_using:
+            return None
+        named = [clue for clue in self._path_clues(opening) if {*self._only(clue)} & {*self._tree.survey.folders}]
+        members = union(clue.members for clue in named)
+        return self._around(members, f"it opens with {named[0].name}") if members & self._tree.product else None
+
     def _of_style(self) -> Scope | None:
         if not (topics.languages_in(self.prose) or self._samples or self._body.count("`") >= 4):
             return None  # such as "keep it simple"
@@ -229,7 +256,7 @@ class Reading:
         weight = sum(clue.weight for clue in clues)
         names = ", ".join(list(dict.fromkeys(clue.name for clue in sorted(clues, key=lambda clue: -clue.weight)))[:3])
         scope = self._cover(clues + namesakes, f"it names {names}") if weight >= 1 else None
-        if not scope or (topics.CONVENTIONS.search(self._title) and _covered(clues, scope.members) < 0.85):
+        if not scope or (topics.CONVENTIONS.search(self._title) and _covered(clues, scope.members) < 0.78):
             return None
         if self._has_named_subject:
             return scope

@@ -27,6 +27,7 @@ from mnemo.text.titles import slugify
 from mnemo.textfile import Decoded, fold
 
 _NAME_CHARS = 32
+_MAX_HEADINGS = 500
 _LEAST_SAVING, _LEAST_IF_UNSURE = 80, 250  # in bytes, after the pointer; less is not worth a file
 
 Choice = Mapping[Section, Scope]
@@ -87,15 +88,18 @@ class Splitter:
         self._files = git.list_files(self._top) if project.in_git else []
         self.source = source = open_source(project, path, self._files)
         self.outline = Outline(source.content.text, source.path.stem if source.is_rule_file else source.path.name)
+        if len(self.outline.headings) > _MAX_HEADINGS:
+            raise MnemoError(f"{path} is over the limit of {_MAX_HEADINGS} headings; cut it in two by hand first")
         self._project = project._replace(worktree=source.base, cwd=source.folder)
         self._tree = Tree(self._top, source, self._files)
         self._judge = Judge(self.outline, self._tree, project.name, may_import=source.folder == source.base)
 
     @cached_property
     def suggested(self) -> dict[Section, Scope]:
-        if self.source.is_rule_file and (whole := self._judge.scope_of_file()):
+        whole = self._judge.subject_of_file() if self.source.is_rule_file else None
+        if whole and self._judge.is_all_within(whole):
             return {self.outline.root: whole}
-        choice = self._judge.movable()
+        choice = self._judge.movable(whole)
         saved = {move.line - 1: move.bytes_saved for move in self.proposal(choice).moves}
         by_scope = Counter[tuple[str, ...]]()
         for section, scope in choice.items():
@@ -129,7 +133,7 @@ class Splitter:
     def scope(self, section: Section, given: Sequence[str] = ()) -> Scope:
         """The scope that someone chose for a section: these globs, or else the suggested ones."""
         if section is self.outline.root and not self.source.is_rule_file:
-            raise MnemoError("--paths scopes a whole file in .claude/rules; for a section, use --move LINE=GLOB")
+            raise MnemoError("--paths scopes a whole file in .claude/rules that nothing imports; use --move LINE=GLOB")
         if section is not self.outline.root and not self.outline.is_movable(section):
             raise MnemoError(f"“{section.title}” holds a pointer from an earlier split; move its subsections instead")
         if not given:
@@ -222,7 +226,7 @@ class Splitter:
         taken = {fold(name) for name in (os.listdir(folder) if is_listable else ())}
         taken |= {f"{name}{ending}" for name in ("claude", "agents")}  # instruction files of their own
         for paths, group in groups.items():
-            title = (group[1:] and choice[group[0]].name) or re.sub(r"^[\W\d_]+|\(.*", "", group[0].title)
+            title = (group[1:] and choice[group[0]].name) or re.sub(r"^\w+ \d+\W+|^[\W\d_]+|\(.*", "", group[0].title)
             within = "" if self.source.folder == self.source.base else self.source.folder.name
             stem = slugify(f"{within} {title or 'rules'}", _NAME_CHARS)
             names = (f"{stem}{f'-{number}' * (number > 1)}{ending}" for number in range(1, len(taken) + 2))

@@ -93,7 +93,7 @@ class Relinker:
         if is_here and (found := self._anchors.get(unquote(anchor).lower())):
             anchor = anchor if found[1] == unquote(anchor).lower() else found[1]
             if found[0] != self._source or home != self._source:
-                target = "" if found[0] == home else _quoted(os.path.relpath(found[0], home.parent))
+                target = "" if found[0] == home else _quoted(_way(home.parent, found[0]))
         elif home != self._source and not re.match(_NOT_RELATIVE, target):
             target = self._from(home, target or _quoted(self._source.name), quoted=True)
         start, end = (offset - link.start() for offset in link.span(group))
@@ -101,12 +101,17 @@ class Relinker:
 
     def _from(self, home: Path, target: str, *, quoted: bool = False) -> str:
         """A path that starts at the old file's folder, as it is from the new file's."""
-        way = Path(os.path.relpath(self._source.parent, home.parent)).as_posix()
+        way = _way(home.parent, self._source.parent)
         return target if way == "." else f"{_quoted(way) if quoted else way}/{target.removeprefix('./')}"
 
 
+def _way(folder: Path, to: Path) -> str:
+    """From where the folder really is, since `.claude/rules` may be a link."""
+    return Path(os.path.relpath(os.path.realpath(to), os.path.realpath(folder))).as_posix()
+
+
 def _quoted(path: str) -> str:
-    return re.sub(r"[\s()<>#%]", lambda char: quote(char[0]), Path(path).as_posix())
+    return re.sub(r"[\s()<>#%]", lambda char: quote(char[0]), path)
 
 
 def _label(label: str) -> str:

@@ -60,6 +60,8 @@ def open_source(project: Project, given: Path, files: Sequence[str]) -> Source:
         notes.append(f"Claude Code does not load {path.name} here: it saves nothing, and gains the new rules")
 
     importers = _importers(path, loaded)
+    if own_base and importers:
+        notes.append(f"{importers[0].name} imports it, so `paths:` would not scope it; remove that import first")
     is_personal = any(each.name == _PERSONAL for each in (given, path)) or bool(ignored(top, [path]))
     return Source(
         path,

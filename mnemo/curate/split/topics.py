@@ -31,7 +31,7 @@ WORKING = _any_of(
     r"|skills|tdd|tooling|test[- ]driven|enforcement|gates?|(?:project|current|implementation) (?:status|state)|roadmap"
     r"|todos?|recent|latest|previous|lessons|secrets?|plan(?:s|ning)?|^(?!.*(?:add|new|creat|implement)).*commands$"
     r"|session (?:start|end|completion)|definition of done|local development|breaking changes?|memory (?:bank|files?)"
-    r"|运行|环境|流程|工作流|запуск"
+    r"|triage|severity|reproduc\w+|ad hoc|运行|环境|流程|工作流|запуск"
 )
 # What is listed below such a heading is an inventory.
 INVENTORY = _any_of(r"dependenc\w+|tech\w* stack|(?:recent|latest) (?:changes|updates)|history|roadmap")
@@ -68,15 +68,17 @@ _INTERFACE_PARTS = _any_of(
 _OF_INTERFACES = _any_of(
     r"props|react|jsx|tsx|vue|svelte|use(?:state|effect|memo|form|query|swr)|classname|css|tailwind"
 )
+TRANSLATIONS = _any_of(r"i18n|l10n|internationali[sz]ation|locali[sz]ation|translations?|locales?")
+LOCATING = _any_of(r"appl(?:y|ies) (?:to|when)|when (?:working|editing|modifying)|(?:lives?|located) (?:in|under)")
 WRITING_TESTS = _any_of(r"tests?|testing|mock(?:s|ing)?|fixtures?|pytest|vitest|jest|rspec|e2e|测试|тест\w*")
-USING = _any_of(r"always (?:use|call|import|go through)|(?:never|not|don't) (?:\S+ ){1,6}directly|never hard-?code")
+USING = _any_of(r"always (?:use|call|import|add|wrap)|(?:never|not|don't) (?:\S+ ){1,6}directly|never hard-?code")
 # Whoever needs these words is editing the code under test, and has no test open.
 TESTS_AS_A_DUTY = _any_of(
     r"tdd|test[- ](?:driven|first)|(?:failing|write(?: the)?) tests? (?:first|before)|cfg\(test\)|inline tests?"
     r"|doctests?|(?:same|within(?: the)?|inside(?: the)?) (?:source )?(?:file|module)s?|mod tests"
     r"|(?:every|all|each|any|new) (?:new )?(?:[\w/-]+ ){0,3}(?:must|should|needs?|requires?) (?:\w+ ){0,4}test(?:s|ed)?"
     r"|(?:add|write|include|update)(?: or \w+)?(?: \w+){0,2} tests? (?:for (?:every|all|each|any|new)|when|with)"
-    r"|must (?:add|write|include)|test\w* (?:requirements?|enforcement|policy)|regression tests?"
+    r"|(?:after|when) running|must (?:add|write|include)|test\w* (?:requirements?|enforcement|policy)|regression tests?"
     r"|before (?:committing|pushing|submitting|opening|finishing|you)|tests? (?:are|is) (?:required|mandatory)"
 )
 LOOKS = _any_of(
@@ -96,7 +98,7 @@ mistakes modern modifying module modules must never new note notes optional orga
 packages pattern patterns philosophy pitfall pitfalls policy practice practices principle principles project quality
 reference required requirement requirements rule rules specific src standard standards step steps strategy structure
 style support system systems task tasks tip tips understanding usage use using work working works writing
-everywhere security performance safety privacy always app application invariants repository repo
+everywhere platform security performance safety privacy always app application invariants repository repo
 """)
 _TOOLS = (
     r"(?:p?npm|yarn|bunx?|npx|node|deno|turbo|nx|make|just|task|mise|cargo|go|uvx?|poetry|pip|python3?|pytest|tox|ruff"
@@ -119,7 +121,8 @@ def languages_in(title: str) -> list[str]:
 
 def is_about_interface(title: str, body: str) -> bool:
     """A back end has components, views and hooks too, so with those words the text must agree."""
-    return bool(_INTERFACE.search(title) or (_INTERFACE_PARTS.search(title) and _OF_INTERFACES.search(body)))
+    agrees = len({word.lower() for word in _OF_INTERFACES.findall(body)}) > 1
+    return bool(_INTERFACE.search(title) or (_INTERFACE_PARTS.search(title) and agrees))
 
 
 def is_about_writing_docs(text: str) -> bool:

@@ -86,11 +86,10 @@ class Tree:
 
     def globs_of(self, areas: Iterable[Area]) -> tuple[str, ...]:
         """In the form that saved rules have, starting where the rule file's globs do."""
-        found = list(dict.fromkeys(glob for area in areas for glob in self.areas.globs(area)))
-        found = [glob for glob in found if not any(_is_wider(other, glob) for other in found)]
+        found = without_narrower(glob for area in areas for glob in self.areas.globs(area))
         start = globs.escape(f"/{self.prefix}")
         if not self.prefix:
-            return tuple(found)
+            return found
         return tuple(start + (glob[1:] if glob[0] == "/" else f"**/{glob.removeprefix('**/')}") for glob in found)
 
     def area_of(self, path: str) -> Area:
@@ -166,5 +165,8 @@ def _below(files: Sequence[str], prefix: str) -> list[str]:
     return [path[len(prefix) :] for path in files if path.startswith(prefix)]
 
 
-def _is_wider(outer: str, inner: str) -> bool:
-    return outer != inner and outer.endswith("/**") and inner.startswith(outer[:-2])
+def without_narrower(scope: Iterable[str]) -> tuple[str, ...]:
+    """The globs, without those inside another's folder."""
+    found = list(dict.fromkeys(scope))
+    folders = [glob for glob in found if glob.endswith("/**")]
+    return tuple(glob for glob in found if not any(glob != each and glob.startswith(each[:-2]) for each in folders))

@@ -24,6 +24,7 @@ def proposed(shop, text):
         ("## Shipping\n", ("/src/shipping/**",)),
         ("## Label printing\n- `LabelPrinter` in `src/shipping/labels.py` has `queue_label`.\n", ("/src/shipping/**",)),
         ("## Testing\n- Run one with `pytest -q -k name`.\n", ("/tests/**",)),
+        ("## Sums\n\nThese apply to `src/billing/`.\n\n", ("/src/billing/**",)),
         ("## Migrations\n", ("/db/migrations/**",)),
         ("## Frontend\n", ("/web/**",)),
         ("## Python style\n", ("*.py",)),
