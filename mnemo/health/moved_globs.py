@@ -12,6 +12,7 @@ from mnemo.health.checkout import checkout_at
 from mnemo.hosts.claude import globs
 from mnemo.hosts.claude.path_index import PathIndex
 from mnemo.hosts.claude.rules import checkout_of
+from mnemo.hosts.glob_forms import Forms
 
 _FILES_TRIED = 20
 
@@ -19,7 +20,7 @@ _FILES_TRIED = 20
 class DeadGlob(NamedTuple):
     glob: str
     moved_to: tuple[str, ...]  # where the files that it matched are now
-    successor: str | None  # a glob of the same shape that matches all of those
+    successor: tuple[str, ...]  # a glob of the same shape that matches all of those, in one spelling or more
     is_absolute: bool = False  # it starts with the folder's own path on this machine
 
 
@@ -30,16 +31,18 @@ class Tree:
         top = checkout_of(base)
         self._base, self._checkout = base, checkout_at(top)
         self._folder = "/".join(base.relative_to(top).parts)
+        self.forms = Forms(base, lambda scope: self._files.candidates(scope))
 
     def dead(self, paths: Sequence[str]) -> Iterator[DeadGlob]:
         for glob in paths:
             if glob.startswith("!") or globs.fault(glob) or self._is_alive(glob):
                 continue
             if (relative := glob.removeprefix(self._base.as_posix())) != glob and relative.startswith("/"):
-                yield DeadGlob(glob, (), relative, is_absolute=True)
+                yield DeadGlob(glob, (), self.forms.for_writing([relative]), is_absolute=True)
                 continue
             moves = {old: self._renames[old] for old in self._former.matching([glob])}
-            yield DeadGlob(glob, tuple(sorted(set(moves.values()))), _successor(glob, moves))
+            successor = self.forms.for_writing(filter(None, [_successor(glob, moves)]))
+            yield DeadGlob(glob, tuple(sorted(set(moves.values()))), successor)
 
     def _is_alive(self, glob: str) -> bool:
         folder = posixpath.join(self._folder, _literal_start(glob)[0]).rstrip("/")

@@ -1,6 +1,6 @@
 """What mnemo must know of a coding agent. A host is a module with the names of `Host`, and maybe more."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
@@ -96,6 +96,27 @@ class TakesServer(Host, Protocol):
     """It has no plugin, so `init --agent` registers the server."""
 
     def server_setting(self, command: Sequence[str]) -> Setting: ...
+
+
+@runtime_checkable
+class ReadsRules(Protocol):
+    """It reads `.claude/rules/` by itself, but matches the globs in its own way. See `glob_forms`."""
+
+    TITLE: str
+
+    def is_used(self, top: Path) -> bool: ...
+
+    def globs_in(self, rule: "RuleFile") -> tuple[str, ...] | None:
+        """As it takes them: none if it always loads the rule, and None if it never does."""
+
+    def glob_matcher(self, globs: Sequence[str]) -> Callable[[str], bool]:
+        """Tells whether these bring in a rule for a file, given from the top of the checkout."""
+
+    def explain_miss(self, top: Path, rule: "RuleFile", glob: str, file: str) -> str:
+        """Why one of the rule's globs does not bring it in for a file that it means."""
+
+    def why_too_wide(self, rule: "RuleFile") -> str | None:
+        """Why it loads a scoped rule for files that the rule is not meant for; with the remedy."""
 
 
 @runtime_checkable

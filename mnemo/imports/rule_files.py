@@ -17,6 +17,7 @@ from mnemo.hosts import agent_files, instructions, syncing
 from mnemo.hosts.claude import globs, loading, rules
 from mnemo.hosts.claude.rule_header import render_header
 from mnemo.hosts.claude.rules import ORIGIN, RuleFile
+from mnemo.hosts.glob_forms import Forms
 from mnemo.hosts.other_rules import OtherRule
 from mnemo.imports.base import Bad, Copy, Item, Job, Reading, Record, shown_path
 from mnemo.imports.ledger import key
@@ -127,7 +128,7 @@ class _Copier:
         path = earlier.path if earlier else _free_path(rule.base / rules.RULES_FOLDER, _stem(path), self._agent.name)
         text, hidden = _render(rule, path, where, date)
         copy = rules.parse_rule(text, path, rule.base)
-        is_there = (earlier.paths, earlier.body) == (copy.paths, copy.body) if earlier else self._is_loaded(rule)
+        is_there = _says_the_same(earlier, copy) if earlier else self._is_loaded(rule)
         is_new = entered(rule.when) not in self._job.ledger and not is_there
         return Copy(where, entered(rule.when), is_new, partial(self._write, rule.path, copy, text, hidden))
 
@@ -176,6 +177,10 @@ class _Copier:
         return True
 
 
+def _says_the_same(earlier: RuleFile, copy: RuleFile) -> bool:
+    return earlier.body == copy.body and copy.paths in (earlier.paths, Forms(copy.base).for_writing(earlier.paths))
+
+
 def _render(rule: OtherRule, path: Path, where: str, date: str) -> tuple[str, int]:
     """The text of its copy at `path`, and how many secrets were masked."""
     body = _with_links_from(path.parent, rule).strip("\n")
@@ -188,7 +193,7 @@ def _render(rule: OtherRule, path: Path, where: str, date: str) -> tuple[str, in
         for glob in rule.scope
         for each in (globs.fault(glob) and globs.repair(glob, rule.base, rule.base)) or [glob]
     ]
-    header = render_header(scope).removesuffix("---\n") or "---\n"
+    header = render_header(Forms(rule.base).for_writing(scope)).removesuffix("---\n") or "---\n"
     return header + frontmatter.render(origin).removeprefix("---\n") + f"\n{body}\n", in_body + in_header
 
 

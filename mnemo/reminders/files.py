@@ -7,9 +7,9 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from mnemo.errors import MnemoError
+from mnemo.git.listing import listing
 from mnemo.reminders.pool import Candidate, Pool, Reminder
 from mnemo.scope.mentions import is_product, may_be_file
-from mnemo.scope.repo_files import listing
 from mnemo.text.code_names import code_words, count_parts, defined_names, is_compound
 from mnemo.text.lexicon import PRODUCTS
 from mnemo.textfile import read_text

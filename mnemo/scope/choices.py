@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from mnemo.git.listing import listing
 from mnemo.hosts.claude import globs
+from mnemo.hosts.glob_forms import Forms
 from mnemo.memory import ScopeChoice
 from mnemo.projects import Project
 from mnemo.scope.areas import Area
@@ -10,7 +12,6 @@ from mnemo.scope.findings import Findings, look_up
 from mnemo.scope.generality import is_about_working, points_to_code
 from mnemo.scope.ranking import Option, members_of, ranked
 from mnemo.scope.reasons import general_reason, reason_for
-from mnemo.scope.repo_files import listing
 from mnemo.scope.signs import score_of
 from mnemo.scope.stated import is_file_type
 
@@ -23,10 +24,12 @@ def scope_choices(text: str, project: Project) -> tuple[ScopeChoice, ...]:
     findings = look_up(text, project)
     evidence, hints = findings.evidence, findings.hints
     files = listing(project.worktree).files
+    forms = Forms(project.worktree)
 
-    def choice(paths: Sequence[str], why: str) -> ScopeChoice:
+    def choice(scope: Sequence[str], why: str) -> ScopeChoice:
+        paths = forms.for_writing(scope)
         count = sum(1 for _ in globs.matching(paths, files)) if paths else len(files)
-        return ScopeChoice(tuple(paths), count, why if count or not paths else f"{why}, though git tracks none of it")
+        return ScopeChoice(paths, count, why if count or not paths else f"{why}, though git tracks none of it")
 
     def inferred(option: Option) -> ScopeChoice:
         written = hints.existing_scope(members_of(option))

@@ -4,11 +4,11 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+from mnemo.git.listing import listing
 from mnemo.projects import Project
 from mnemo.scope.evidence import Evidence
 from mnemo.scope.exceptions import exempt_files, split_exceptions
 from mnemo.scope.hints import Hints, RuleHint, changed_files, similar_rule_files
-from mnemo.scope.repo_files import listing
 from mnemo.scope.roles import touched_names
 from mnemo.scope.stated import Stated, stated_scope
 from mnemo.scope.survey import Survey, files_defining, files_using

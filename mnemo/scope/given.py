@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mnemo.git.listing import listing
 from mnemo.hosts.claude import globs
+from mnemo.hosts.glob_forms import Forms
 from mnemo.projects import Project
-from mnemo.scope.repo_files import listing
 
 
 class Scope(NamedTuple):
@@ -16,6 +17,13 @@ class Scope(NamedTuple):
 
 
 def given_scope(given: Sequence[str], project: Project, *, user_level: bool = False) -> Scope:
+    """In the form that a rule file is to have."""
+    scope = meant_scope(given, project, user_level=user_level)
+    return scope._replace(globs=Forms(None if user_level else project.worktree).for_writing(scope.globs))
+
+
+def meant_scope(given: Sequence[str], project: Project, *, user_level: bool = False) -> Scope:
+    """As near to what was typed as Claude Code allows."""
     found, outside = [], []
     for value in given:
         repaired = globs.repair(value, project.worktree, project.cwd)

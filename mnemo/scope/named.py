@@ -4,9 +4,9 @@ import os
 from itertools import islice
 from pathlib import Path
 
+from mnemo.git.listing import listing
 from mnemo.projects import Project
 from mnemo.scope.mentions import MAX_MENTIONS, is_glob, is_product, may_be_file, mentions
-from mnemo.scope.repo_files import listing
 
 MAX_NAMED_FILES = 20
 

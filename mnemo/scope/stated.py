@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from mnemo.git.listing import listing
 from mnemo.hosts.claude import globs
 from mnemo.markdown.code import fenced_blocks
 from mnemo.projects import Project
@@ -23,7 +24,6 @@ from mnemo.scope.mentions import (
     mentions,
 )
 from mnemo.scope.named import on_disk
-from mnemo.scope.repo_files import listing
 from mnemo.scope.roles import continues_list, is_all_it_governs, is_governed
 
 _SENTENCE_END = r"(?<=\S{3})(?<!e\.g)(?<!i\.e)[.!?][*_]*\s+(?=\W*[A-ZА-Я])|\n\n"

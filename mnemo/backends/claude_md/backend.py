@@ -32,7 +32,7 @@ from mnemo.hosts.saved_items import edited_items, saved_item
 from mnemo.memory import Outcome, RoutineReason
 from mnemo.projects import Project, checkouts
 from mnemo.scope.everywhere import holds_everywhere
-from mnemo.scope.given import given_scope
+from mnemo.scope.given import meant_scope
 from mnemo.text.titles import one_line
 from mnemo.textfile import read_any
 
@@ -66,7 +66,7 @@ def deliver(delivery: Delivery) -> Outcome:
     if obstacle := rules.obstacle_to_instructions(path, None if user_level else project.worktree):
         return Outcome(NAME, "skipped", reason=obstacle)
 
-    scope = given_scope(memory.paths if is_rule else (), project, user_level=user_level)
+    scope = meant_scope(memory.paths if is_rule else (), project, user_level=user_level)
     only_for = (*scope.globs, *scope.outside)
     text = memory.text if is_rule else _as_line(memory.text)
 

@@ -37,6 +37,7 @@ from mnemo.changes.reversal import Reversal
 from mnemo.errors import UnavailableError
 from mnemo.hosts import syncing
 from mnemo.hosts.claude import rules
+from mnemo.hosts.glob_forms import Forms
 from mnemo.hosts.registry import runtime
 from mnemo.hosts.saved_items import saved_item
 from mnemo.memory import Action, Memory, Outcome
@@ -152,9 +153,11 @@ def _rule_files(project: Project) -> list[Path]:
 def _scope(memory: Memory, *, user_level: bool) -> Scope:
     if memory.paths:
         return given_scope(memory.paths, memory.project, user_level=user_level)
-    if memory.inferred_paths is not None:
-        return Scope(memory.inferred_paths)
-    return Scope(stated_scope(memory.text, None if user_level else memory.project).governed)
+    # One that was held, or that the rule had before a move, may be in an older form.
+    inferred = memory.inferred_paths
+    if inferred is None:
+        inferred = stated_scope(memory.text, None if user_level else memory.project).governed
+    return Scope(Forms(None if user_level else memory.project.worktree).for_writing(inferred))
 
 
 def _corrects_user_rule(memory: Memory) -> bool:

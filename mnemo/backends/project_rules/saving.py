@@ -1,6 +1,7 @@
 """Planning a rule's arrival in its file, its correction and its removal. Other hosts follow in the same plan."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +11,14 @@ from mnemo.backends.project_rules import guarding, placement
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.hosts import instructions, syncing
-from mnemo.hosts.claude import globs, rules
-from mnemo.hosts.claude.rule_header import render_header
+from mnemo.hosts.claude import globs, rule_repair, rules
+from mnemo.hosts.claude.rule_header import entries_for, read_header, render_header
 from mnemo.hosts.claude.rules import RuleFile
+from mnemo.hosts.glob_forms import Forms
 from mnemo.hosts.instructions import Item
 from mnemo.markdown import frontmatter
 from mnemo.memory import Guard, Memory
+from mnemo.scope.given import meant_scope
 from mnemo.scope.stated import stated_scope
 
 
@@ -39,10 +42,13 @@ def top_of(path: Path) -> Path | None:
 def plan_save(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None) -> tuple[Placed, list[str]]:
     """Where the rule went, and warnings: of what became of its guards, and why AGENTS.md could not follow."""
     inherited, warnings = guarding.inherited(plan, memory)
+    if any("/" not in glob.removesuffix("/**/*") for glob in scope):
+        scope = Forms(base).as_in(scope, rules.read_folder(base))
     corrected = _correct(plan, memory, scope, base) if memory.replaces_rule else None
     left = _leave(plan, memory.moved_rule)
     placed = corrected or _to_guard(plan, memory, base) or _place(plan, memory, scope, base)
     guards = guarding.plan_guards(plan, memory, placed.rule, scope, inherited)
+    placed = placed._replace(rule=_mend_globs(plan, placed.rule))
     if left:
         plan.put_last(left)  # so that the rule is in force at every moment
     old_file, old_text = memory.replaces_rule or (left or placed.rule.path, None)
@@ -84,6 +90,14 @@ def moved_item(plan: Plan, moved_rule: Sequence[str]) -> tuple[RuleFile, Item] |
 
 def is_rule_file(path: Path) -> bool:
     return bool(rules.base_of(path)) or path.is_relative_to(rules.user_folder())
+
+
+def _mend_globs(plan: Plan, rule: RuleFile) -> RuleFile:
+    """A file that is written to must bring the rule to every host. Its globs keep their meaning."""
+    if not rule.paths or rule.faults or not any(step.path == rule.path for step in plan.steps):
+        return rule
+    plan.edit(rule.path, lambda text: rule_repair.with_paths(text, Forms(rule.base).mended))
+    return rules.parse_rule(plan.read(rule.path) or "", rule.path, rule.base)
 
 
 def _leave(plan: Plan, moved_rule: Sequence[str]) -> Path | None:
@@ -130,7 +144,9 @@ def _remove(plan: Plan, path: Path, text: str) -> bool:
 
 def _remove_item(plan: Plan, rule: RuleFile, item: Item) -> None:
     rest = instructions.remove_item(plan.read(rule.path) or "", item)
-    if rest.strip() == skeleton_for(rule.paths).strip():
+    header = read_header(rest)
+    has_only_globs = set(header.properties) <= {"paths"} and not re.search(r"(?m)(?:^|\s)#", rest[: header.end])
+    if has_only_globs and rest[header.end :].strip() == placement.heading(rule.paths):
         plan.remove(rule.path)
     else:
         plan.edit(rule.path, lambda _: rest)
@@ -153,7 +169,8 @@ def _place(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None
     elif best := placement.best_file(own, memory.text, scope, is_guess=_is_guess(memory)):
         path = best.path
     else:
-        path = placement.new_file(folder, scope, memory.text)
+        typed = meant_scope(memory.paths, memory.project, user_level=base is None).globs
+        path = placement.new_file(folder, typed or scope, memory.text)
     if problem := obstacle(path.parent, base):
         raise DeclinedError(problem)
     if memory.rule_file and os.path.lexists(path) and not (named := rules.read_rule(path, base)).loads:
@@ -180,7 +197,7 @@ def _place(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None
 
 def _with_paths(text: str, paths: list[str], path: Path) -> str:
     try:
-        return frontmatter.set_properties(text, {"paths": paths})
+        return frontmatter.set_properties(text, {"paths": entries_for(paths)})
     except MnemoError:
         raise DeclinedError(f"{path} does not load for this rule's files; add them to its `paths:`") from None
 
@@ -195,7 +212,10 @@ def _read_back(plan: Plan, before: RuleFile, text: str, scope: tuple[str, ...]) 
 
 
 def _is_guess(memory: Memory) -> bool:
-    return bool(memory.inferred_paths) and memory.inferred_paths != stated_scope(memory.text, memory.project).governed
+    if not memory.inferred_paths:
+        return False
+    written = Forms(memory.project.worktree).for_writing
+    return written(memory.inferred_paths) != written(stated_scope(memory.text, memory.project).governed)
 
 
 def obstacle(folder: Path, base: Path | None) -> str | None:

@@ -40,7 +40,7 @@ class Judge:
             else:
                 groups.append([scope])
         joined = {
-            scope: without_narrower(glob for each in group for glob in each.globs)
+            scope: self._tree.written(without_narrower(glob for each in group for glob in each.globs))
             for group in groups
             for scope in group
         }
@@ -70,7 +70,7 @@ class Judge:
         return "nothing ties it to a small enough part of the tree"
 
     def other_globs(self, section: Section, taken: tuple[str, ...] = ()) -> tuple[tuple[str, ...], ...]:
-        found = dict.fromkeys(scope.globs for scope in self._read(section).guesses())
+        found = dict.fromkeys(self._tree.written(scope.globs) for scope in self._read(section).guesses())
         return tuple(each for each in found if each != taken)[:_MAX_OTHERS]
 
     def _choose(self, section: Section, outer: Scope | None) -> list[tuple[Section, Scope]]:

@@ -98,7 +98,7 @@ class Splitter:
     def suggested(self) -> dict[Section, Scope]:
         whole = self._judge.subject_of_file() if self.source.is_rule_file else None
         if whole and self._judge.is_all_within(whole):
-            return {self.outline.root: whole}
+            return {self.outline.root: whole._replace(globs=self._tree.written(whole.globs))}
         choice = self._judge.movable(whole)
         saved = {move.line - 1: move.bytes_saved for move in self.proposal(choice).moves}
         by_scope = Counter[tuple[str, ...]]()

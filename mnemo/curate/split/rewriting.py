@@ -9,7 +9,7 @@ from mnemo.curate.split.outline import Heading, Outline, Section
 from mnemo.curate.split.relinking import Relinker
 from mnemo.errors import MnemoError
 from mnemo.hosts import instructions
-from mnemo.hosts.claude.rule_header import read_header, render_header
+from mnemo.hosts.claude.rule_header import entries_for, read_header, render_header
 from mnemo.markdown import frontmatter
 from mnemo.text.titles import one_line
 
@@ -56,7 +56,9 @@ def rewrite(outline: Outline, source: Path, targets: Sequence[Target], base: Pat
 def with_scope(text: str, paths: Sequence[str]) -> str:
     """An always-on rule file's text, with `paths:`."""
     has_header = frontmatter.body_start(text) and frontmatter.split(text).properties
-    scoped = frontmatter.set_properties(text, {"paths": list(paths)}) if has_header else render_header(paths) + text
+    scoped = (
+        frontmatter.set_properties(text, {"paths": entries_for(paths)}) if has_header else render_header(paths) + text
+    )
     if read_header(scoped).paths != tuple(paths):
         raise MnemoError("Claude Code would not read `paths:` in that file's frontmatter; simplify it, or remove it")
     return scoped

@@ -4,17 +4,18 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from mnemo.curate.split.source import Source
+from mnemo.git.listing import Listing
 from mnemo.hosts.claude import globs
+from mnemo.hosts.glob_forms import Forms
 from mnemo.scope.areas import SECONDARY, Area, Areas, union
 from mnemo.scope.findings import is_instructions
 from mnemo.scope.languages import DOCS_FAMILY
 from mnemo.scope.places import DOCS, TESTS, Place
-from mnemo.scope.repo_files import Listing
 from mnemo.scope.survey import DEFINING, Survey, read_start
 from mnemo.text.stemming import stem_prefix
 from mnemo.text.words import split_humps
@@ -48,6 +49,7 @@ class Tree:
         self._folder, self._text = source.folder, source.content.text
         self.prefix = _prefix(source.folder, source.base)
         self._from_base = _below(files, _prefix(source.base, top))
+        self.written = cache(Forms(source.base, partial(globs.candidates, paths=self._from_base)).for_writing)
         own = [path for path in _below(self._from_base, self.prefix) if not is_instructions(path)]
         self.listing = Listing(own)
         if len(own) > _MAX_FILES:
@@ -85,7 +87,7 @@ class Tree:
         return self._counts[scope]
 
     def globs_of(self, areas: Iterable[Area]) -> tuple[str, ...]:
-        """In the form that saved rules have, starting where the rule file's globs do."""
+        """Starting where the rule file's globs do. `written` gives them the form that the file is to have."""
         found = without_narrower(glob for area in areas for glob in self.areas.globs(area))
         start = globs.escape(f"/{self.prefix}")
         if not self.prefix:

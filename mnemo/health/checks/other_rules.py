@@ -48,7 +48,7 @@ def _dead_globs(rule: OtherRule, tree: Tree, whole: Tree) -> Iterator[Finding]:
         message, fix = f"`{glob}` matches no file", "correct the glob, or remove it if its code is gone"
         if where and where.successor:
             message += f" any more: its code moved to {where.moved_to[0]}"
-            fix = f"change it to `{where.successor.lstrip('/')}`"
+            fix = f"change it to `{where.successor[0].lstrip('/')}`"
         yield Finding(NAME, "warning", str(rule.path), message, fix, _line_of(glob, text), glob)
 
 

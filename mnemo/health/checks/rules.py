@@ -1,8 +1,9 @@
-"""Rule files that Claude Code reads otherwise than they seem, and globs that have lost their files."""
+"""Rule files that a host reads otherwise than they seem, and globs that have lost their files."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from mnemo.changes.plan import Plan
@@ -12,12 +13,14 @@ from mnemo.health.findings import Finding, Repair, Severity
 from mnemo.health.moved_globs import DeadGlob, Tree
 from mnemo.hosts import syncing
 from mnemo.hosts.claude import rule_repair, rules
-from mnemo.hosts.claude.rule_header import Fault, read_header
+from mnemo.hosts.claude.rule_header import Fault, entries_for, read_header
 from mnemo.hosts.claude.rules import RuleFile
+from mnemo.hosts.glob_forms import Forms, readers
 from mnemo.projects import Project
 
 NAME = "rule"
 
+_BY_HAND = "give it plain globs, in a rule file at the top of the checkout"
 _LIKELY_SECRET = (
     r"(?i)(?:^|/)(?:\.env(?!\.(?:example|sample))|\.netrc|\.npmrc|credentials|id_[a-z0-9]+$)|\.(?:pem|key)$"
 )
@@ -25,20 +28,23 @@ _LIKELY_SECRET = (
 
 def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
     for rule in rules.user_rules():
-        yield from _faults(rule, None)
+        yield from _faults(rule, None, Forms(None))
     for project in projects:
         top = project.worktree
         found = rules.all_rules(top, checkout_at(top).files if project.in_git else ())
         trees = {rule.base: Tree(rule.base) for rule in found if rule.base and project.in_git}
         for rule in found:
-            yield from _faults(rule, top)
-            if rule.base in trees:
-                yield from (_dead_glob(rule, dead, top) for dead in trees[rule.base].dead(rule.paths))
+            tree = trees.get(rule.base) if rule.base else None
+            yield from _faults(rule, top, tree.forms if tree else Forms(rule.base))
+            if tree:
+                dead = {each.glob: each for each in tree.dead(rule.paths)}
+                yield from (_dead_glob(rule, each, top) for each in dead.values())
+                yield from islice(_read_otherwise(rule, top, tree.forms, dead), 1)
 
 
-def _faults(rule: RuleFile, top: Path | None) -> Iterator[Finding]:
+def _faults(rule: RuleFile, top: Path | None, forms: Forms) -> Iterator[Finding]:
     def mend(text: str) -> str:
-        return rule_repair.with_globs_mended(rule_repair.with_scope_restored(text), rule.base)
+        return rule_repair.with_globs_mended(rule_repair.with_scope_restored(text), rule.base, forms.mended)
 
     text = _text(rule) if rule.faults else ""
     mended = mend(text)
@@ -69,12 +75,50 @@ def _dead_glob(rule: RuleFile, dead: DeadGlob, top: Path) -> Finding:
         fix = "point the glob at the new place"
     text = _text(rule)
     if dead.successor:
-        fix = f"change it to `{dead.successor}`"
-        follow = partial(rule_repair.with_globs_replaced, replacements={dead.glob: dead.successor})
+        fix = f"change it to {_quoted(dead.successor)}"
+        follow = _replacing({dead.glob: dead.successor})
         repair = _repair(rule, follow, top) if follow(text) != text else None
-    line = text.count("\n", 0, max(text.find(dead.glob), 0)) + 1
+    line = _line(dead.glob, text)
     severity: Severity = "error" if dead.is_absolute else "warning"
     return Finding(NAME, severity, str(rule.path), message, fix, line, dead.glob, len(dead.moved_to), repair)
+
+
+def _read_otherwise(rule: RuleFile, top: Path, forms: Forms, dead: Container[str]) -> Iterator[Finding]:
+    """For the hosts that match globs in their own way. Where the project does not use one, a miss is only a hint."""
+    for host in readers() if rule.paths and not rule.faults else ():
+        is_used = host.is_used(top)
+        if missed := dict(forms.missed(host, rule)):
+            glob = next(iter(missed))
+            # A dead glob has its own repair, which looks for it as it is spelled.
+            mended = {each: forms.mended([each]) for each in rule.paths if each not in dead}
+            text, mend = _text(rule), _replacing(mended)
+            left = dict(forms.missed(host, rules.parse_rule(mend(text), rule.path, rule.base)))
+            glob = next((each for each in missed if left.get(each) != missed[each]), glob)
+            is_mended = not {*left.values()} >= {*missed.values()}
+            message = f"`{glob}` misses {missed[glob]} in {host.TITLE}: "
+            message += host.explain_miss(top, rule, glob, missed[glob])
+            entries = entries_for(mended[glob] if is_mended else forms.for_writing([glob]))
+            fix = f"list it as {_quoted(entries)}" if is_mended or entries != [glob] else _BY_HAND
+            repair = _repair(rule, mend, top) if is_mended else None
+            severity: Severity = "warning" if is_used else "info"
+            yield Finding(NAME, severity, str(rule.path), message, fix, _line(glob, text), glob, repair=repair)
+        elif is_used and (why := host.why_too_wide(rule)):
+            yield _finding(rule, Fault("glob", 2, f"it loads for any file in {host.TITLE}: {why}"), "info")
+
+
+def _replacing(replacements: Mapping[str, Sequence[str]]) -> Callable[[str], str]:
+    def revise(paths: list[str]) -> list[str]:
+        return [each for glob in paths for each in replacements.get(glob, [glob])]
+
+    return partial(rule_repair.with_paths, revise=revise)
+
+
+def _quoted(globs: Iterable[str]) -> str:
+    return " and ".join(f"`{glob}`" for glob in globs)
+
+
+def _line(glob: str, text: str) -> int:
+    return text.count("\n", 0, max(text.find(glob), 0)) + 1
 
 
 def _text(rule: RuleFile) -> str:

@@ -67,12 +67,16 @@ def matches_any(globs: Sequence[str], paths: Iterable[str]) -> bool:
 
 
 def matching(globs: Sequence[str], paths: Iterable[str]) -> Iterator[str]:
-    """The paths that match. Most paths of a large repository are ruled out by a word that they lack."""
     patterns = _compiled(tuple(globs))
+    return (path for path in candidates(globs, paths) if _matches(patterns, path))
+
+
+def candidates(globs: Sequence[str], paths: Iterable[str]) -> Iterator[str]:
+    """The paths that may match. Most paths of a large repository are ruled out by a word that they lack."""
     wanted = wanted_spellings(globs)
     words = {max(re.split(r"\[.*\]|[^a-z0-9_./-]|(?<!\w)/|/(?!\w)", spelling.lower()), key=len) for spelling in wanted}
     may_match = re.compile("|".join(map(re.escape, words))).search
-    return (path for path in paths if may_match(path.lower()) and _matches(patterns, path))
+    return (path for path in paths if may_match(path.lower()))
 
 
 def wanted_spellings(globs: Sequence[str]) -> list[str]:
@@ -125,7 +129,7 @@ def fault(glob: str) -> str | None:
     """Why a glob can never do what it seems to, as words that follow the glob; None if it can."""
     body = glob.removeprefix("!")
     if body.startswith(("./", "../", "~/")) or re.match(r"[A-Za-z]:[\\/]|/(?:home|Users)/[^/*]+/", body):
-        return "matches nothing; start it at the project's root, as in /src/**"
+        return "matches nothing; start it at the project's root, as in src/api/**"
     if glob.startswith("#"):
         return "is read as a comment; write \\# for the first character"
     if _escape_route_names(body) != body:
@@ -249,7 +253,7 @@ def _compile(pattern: str) -> _Pattern | None:
             runs[-1] += translated + "/"
     if not runs[-1]:
         return None
-    regex = _join_at_wildcards(runs, _ANY_FOLDERS).removesuffix("/") + ("(?:/.*)?" if with_subfolders else "")
+    regex = join_at_wildcards(runs, _ANY_FOLDERS).removesuffix("/") + ("(?:/.*)?" if with_subfolders else "")
     return _Pattern(pattern.startswith("!"), pattern.endswith("/"), re.compile(regex, re.IGNORECASE))
 
 
@@ -264,7 +268,7 @@ def _name_regex(name: str) -> str | None:
             runs[-1] += _set_regex(part[1:-1])
         else:
             return None
-    return _join_at_wildcards(runs, "[^/]*") if name else None
+    return join_at_wildcards(runs, "[^/]*") if name else None
 
 
 def _set_regex(members: str) -> str:
@@ -274,7 +278,7 @@ def _set_regex(members: str) -> str:
     return f"[{inside}]" if inside and "*" not in members else "(?!)"
 
 
-def _join_at_wildcards(runs: list[str], wildcard: str) -> str:
+def join_at_wildcards(runs: list[str], wildcard: str) -> str:
     """Each inner run is taken at its first place and never tried again, so matching cannot blow up."""
     if len(runs) == 1:
         return runs[0]

@@ -20,8 +20,11 @@ class PathIndex:
         return any(globs.matches(patterns, self._paths[at]) for at in self._candidates(patterns))
 
     def matching(self, patterns: Sequence[str]) -> list[str]:
-        candidates = (self._paths[at] for at in sorted(set(self._candidates(patterns))))
-        return [path for path in candidates if globs.matches(patterns, path)]
+        return [path for path in self.candidates(patterns) if globs.matches(patterns, path)]
+
+    def candidates(self, patterns: Sequence[str]) -> Iterator[str]:
+        """The paths that may match."""
+        return (self._paths[at] for at in sorted(set(self._candidates(patterns))))
 
     def _candidates(self, patterns: Sequence[str]) -> Iterator[int]:
         for spelling in globs.wanted_spellings(patterns):

@@ -29,9 +29,18 @@ class Header(NamedTuple):
     faults: tuple[Fault, ...]
 
 
+def entries_for(paths: Sequence[str]) -> list[str]:
+    """What `paths:` lists. `/name` has no spelling that all hosts read, so its twin `./name` follows for the others.
+
+    Claude Code matches nothing by the twin, and `read_header` leaves it out.
+    """
+    twins = {glob: [f".{glob}"] for glob in paths if glob.rfind("/") == 0 and glob.strip("/*")}
+    return list(dict.fromkeys(entry for glob in paths for entry in (glob, *twins.get(glob, ()))))
+
+
 def render_header(paths: Sequence[str]) -> str:
     """Always a block list in double quotes, since an unquoted `*` or `{` is not YAML."""
-    rows = "".join(f"  - {json.dumps(glob, ensure_ascii=False)}\n" for glob in paths)
+    rows = "".join(f"  - {json.dumps(glob, ensure_ascii=False)}\n" for glob in entries_for(paths))
     return f"---\npaths:\n{rows}---\n" if paths else ""
 
 
@@ -45,7 +54,8 @@ def read_header(text: str) -> Header:
     rest_of_line = re.compile(r"[ \t]*\n?").match(text, closing + 3)
     end = rest_of_line.end() if rest_of_line else closing + 3
     properties, problem = _parse(raw)
-    paths = tuple(glob for value in _strings(properties.get("paths")) for glob in globs.split(value))
+    entries = [glob for value in _strings(properties.get("paths")) for glob in globs.split(value)]
+    paths = tuple(glob for glob in entries if not (glob.startswith("./") and glob[1:] in entries))
     if globs.is_scoped(paths):
         return Header(paths, properties, end, _glob_faults(paths, raw))
 

@@ -35,6 +35,7 @@ class RuleFile(NamedTuple):
     is_utf8: bool = True
     guard_lines: tuple[GuardLine, ...] = ()  # also those that belong to no item
     origin: str = ""  # the other agent's file that it was imported from, from the top of the checkout
+    header: str = ""  # its frontmatter, which other hosts read in their own way
 
 
 def project_folder(project: Project) -> Path:
@@ -103,6 +104,7 @@ def parse_rule(text: str, path: Path, base: Path | None) -> RuleFile:
         header.faults,
         guard_lines=tuple(instructions.guard_lines(body, first_line)),
         origin=str(header.properties.get(ORIGIN) or ""),
+        header=text[: header.end],
     )
 
 

@@ -1,13 +1,21 @@
 """GitHub Copilot, which reads `.claude/rules/` by itself, and every other agent's main instruction file too."""
 
 import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import cast
 
 from mnemo import git
 from mnemo.changes.plan import Plan
 from mnemo.hosts import agent_files
+from mnemo.hosts.base import ReadsRules
+from mnemo.hosts.claude.globs import matches
+from mnemo.hosts.claude.rule_header import read_header
 from mnemo.hosts.claude.rules import RuleFile
+from mnemo.hosts.copilot import globs
 from mnemo.hosts.copilot.rule_file import parse_rule as parse_rule
+from mnemo.hosts.glob_forms import Forms
+from mnemo.hosts.registry import host
 from mnemo.projects import Project
 
 TITLE = "Copilot"
@@ -31,8 +39,55 @@ def files_for(project: Project, path: Path) -> list[Path]:
 
 
 def why_missed(top: Path, rule: RuleFile, path: Path | None) -> str | None:
-    if rule.paths and all(glob.startswith(("/", "!")) for glob in rule.paths):
-        return "a glob that starts with / matches nothing there; run `mnemo health --fix`"
+    as_read = globs_in(rule)
+    if rule.base is None:
+        return "it does not read your user-level rules; save the rule in the project"
+    if as_read is None:
+        return "`excludeAgent:` switches it off there; remove that key"
+    if not as_read or (path and glob_matcher(as_read)(os.path.relpath(path, top).replace(os.sep, "/"))):
+        return None
+    if not rule.paths:
+        return "`applyTo:` limits it there; remove that key, or call it `paths:`"
+    if path and path.is_relative_to(rule.base):
+        own = path.relative_to(rule.base).as_posix()
+        glob = next((each for each in rule.paths if matches([each], own)), rule.paths[0])
+        missed: tuple[str, str] | None = glob, path.relative_to(top).as_posix()
+    else:
+        missed = next(Forms(rule.base).missed(cast("ReadsRules", host("copilot")), rule), None)
+    return missed and f"{explain_miss(top, rule, *missed)}; run `mnemo rules check`"
+
+
+def globs_in(rule: RuleFile) -> tuple[str, ...] | None:
+    properties = read_header(rule.header).properties
+    return None if "coding-agent" in str(properties.get("excludeAgent")) else globs.listed(properties)
+
+
+def glob_matcher(scope: Sequence[str]) -> Callable[[str], bool]:
+    return globs.matcher(scope)
+
+
+def explain_miss(top: Path, rule: RuleFile, glob: str, file: str) -> str:
+    as_read = globs_in(rule)
+    if as_read is None or "applyTo" in read_header(rule.header).properties:
+        return f"`{'applyTo' if as_read else 'excludeAgent'}:` overrides `paths:` there"
+    if glob not in as_read:
+        return "an entry of a list is one glob there, commas and spaces included"
+    if glob.startswith("/"):
+        return "a glob that starts with / matches nothing there"
+    if glob_matcher([glob.lower()])(file.lower()):
+        return "letter case counts there"
+    if rule.base != top and "/" in glob.rstrip("/"):
+        return "the globs of a subfolder's rules start at the top of the checkout there"
+    if glob_matcher([f"**/{glob}"])(file):
+        return "a glob with a / starts at the top there"
+    if glob_matcher([f"**/{glob.rstrip('/')}/**"])(file):
+        return "a glob that matches a folder does not match its files there"
+    return "it reads that glob in another way"
+
+
+def why_too_wide(rule: RuleFile) -> str | None:
+    if any(glob.startswith("!") for glob in globs_in(rule) or ()):
+        return "a glob with ! matches all other files there; list the folders that it is for, without exceptions"
     return None
 
 
