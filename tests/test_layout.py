@@ -2,6 +2,7 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -57,3 +58,19 @@ def test_nothing_branches_on_a_hosts_name():
 def test_every_host_has_the_whole_protocol(protocol, hosts):
     names = {name for name in (*vars(protocol), *protocol.__annotations__) if not name.startswith("_")}
     assert [names - set(vars(host(each))) for each in hosts] == [set()] * len(hosts)
+
+
+def test_no_modules_import_each_other_as_they_load():
+    """Such a circle may break only when entered at one place, and a forked command has its modules loaded already."""
+    paths = {".".join(path.relative_to(CHECKOUT).with_suffix("").parts): path for path in SOURCE.rglob("*.py")}
+    modules = {name.removesuffix(".__init__"): path for name, path in paths.items()}
+    order = TopologicalSorter()
+    for name, path in modules.items():
+        order.add(name)
+        for node in ast.parse(path.read_bytes()).body:
+            if isinstance(node, ast.Import):
+                order.add(name, *(each.name for each in node.names))
+            elif isinstance(node, ast.ImportFrom):
+                wanted = (f"{node.module}.{each.name}" for each in node.names)
+                order.add(name, *(each if each in modules else node.module for each in wanted))
+    assert set(order.static_order()) >= set(modules)  # a circle raises, and is named

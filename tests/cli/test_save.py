@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.world import MNEMO
 
+pytestmark = pytest.mark.no_forks  # these are about the process: its streams, signals and start
+
 
 @pytest.mark.parametrize(
     ("args", "stdin", "cause"),

@@ -8,6 +8,8 @@ from mnemo.config import DEFAULTS
 from mnemo.hooks import events
 from tests.support.world import MNEMO, snapshot, write_files
 
+pytestmark = pytest.mark.no_forks  # a hook's time limit includes its imports
+
 FIELDS = {"prompt": "Where is the audit log in Postgres?", "last_assistant_message": "I chose Zod over Joi."}
 FIELDS |= {"tool_name": "Edit", "tool_input": {"file_path": "api/orders.py"}, "error": "It failed", "session_id": "a"}
 ODD_CALLS = [

@@ -34,6 +34,12 @@ def clean_environment(base):
     }
 
 
+def _may_matter_at_start(environment):
+    """All variables but those that Python itself is known to ignore."""
+    ignored = ("MNEMO_", "CLAUDE_", "AWS_", "PYTEST_")
+    return {name: value for name, value in environment.items() if not name.startswith(ignored)}
+
+
 def network_environment():
     """How this machine reaches package registries and the model hub: proxies, certificates and mirrors."""
     wanted = r"(?i)HF_HUB_(?!CACHE)\w+|HF_ENDPOINT|(PIP|UV|SSL)_\w+|\w+_CA_BUNDLE|\w+_PROXY"
@@ -59,8 +65,9 @@ def git(folder, *args):
 
 
 class World:
-    def __init__(self, base):
+    def __init__(self, base, forks=None):
         self.base = base
+        self._forks, self._usual_start = forks, _may_matter_at_start(clean_environment(base))
         self.home = base / "home"
         self.mnemo_home = self.home / ".mnemo"
         self.claude_dir = self.home / ".claude"
@@ -85,15 +92,17 @@ class World:
         return path
 
     def run(self, *args, stdin="", cwd=None, env=None, code=0, command=MNEMO):
-        """Run the installed command, and check its exit code."""
-        result = subprocess.run(
-            [command, *map(str, args)],
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            cwd=cwd,
-            env={**os.environ, **(env or {})},
-            capture_output=True,
-            timeout=300,
-        )
+        """Run the command in a process of its own, forked where that tests the same, and check its exit code."""
+        arguments, result = [command, *map(str, args)], None
+        options = {
+            "input": stdin.encode() if isinstance(stdin, str) else stdin,
+            "cwd": cwd,
+            "env": {**os.environ, **(env or {})},
+            "timeout": 300,
+        }
+        if self._forks and command == MNEMO and _may_matter_at_start(options["env"]) == self._usual_start:
+            result = self._forks.run(arguments, **options)
+        result = result or subprocess.run(arguments, capture_output=True, **options)
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
         assert "Traceback" not in result.stderr
         assert result.returncode == code, result.stdout + result.stderr
