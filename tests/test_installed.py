@@ -49,6 +49,21 @@ def sources(tmp_path_factory):
 
 
 @pytest.fixture
+def environment(world, tmp_path_factory, monkeypatch):
+    """A place for a new environment. All share their bytecode, or each would spend seconds on the same libraries.
+
+    Python uses bytecode only for a source file that is there and matches it, so this hides nothing that is missing.
+    """
+    environment, bytecode = world.base / "venv", tmp_path_factory.getbasetemp() / "bytecode"
+    mirror = bytecode / environment.relative_to(environment.anchor)
+    mirror.parent.mkdir(parents=True)
+    (bytecode / "shared").mkdir(exist_ok=True)
+    mirror.symlink_to(bytecode / "shared")
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(bytecode))
+    return environment
+
+
+@pytest.fixture
 def closed_port():
     """Ours, and not listening."""
     with socket.socket() as reserved:
@@ -76,9 +91,8 @@ def recall_over_mcp(command):
 @pytest.mark.parametrize("python", ["3.11", "3.13"])
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_works_and_names_the_extras_that_it_lacks(
-    world, repo, sources, closed_port, monkeypatch, source, python, extra
+    world, repo, sources, environment, closed_port, monkeypatch, source, python, extra
 ):
-    environment = world.base / "venv"
     uv("venv", "--python", find_python(python), environment, base=world.base)
     uv("pip", "install", "--python", environment, f"mnemo-cascade[{extra}] @ {sources[source]}", base=world.base)
     command = environment / "bin/mnemo"

@@ -68,6 +68,11 @@ class _Server:
         self.ports = free_ports(8)
         self._process = None
 
+    def is_listening(self):
+        """Asked first, since making a client costs a tenth of a second."""
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.ports[0])) == 0
+
     def start(self):
         if self._process:
             return
@@ -78,7 +83,7 @@ class _Server:
                 command, cwd=self.folder, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
             )
         deadline = time.monotonic() + 120
-        while not self.is_ready():
+        while not (self.is_listening() and self.is_ready()):
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self.stop()
                 pytest.fail(f"the server did not start:\n{log.read_text()[-3000:]}")
