@@ -32,6 +32,11 @@ TOKEN_CONTEXTS = (
     '{{"args":["{}"]}}',
 )
 DRAWS = 6
+# Repeated, each makes a finder start again and again.
+AWKWARD_UNITS = (
+    *("mysql -u ", "echo | ", "a:@tcp(", "\x1b[0m", "[1;", "| password ", "| key |\n|---|\n", "<<< '", " -", "|"),
+    *('"name":"password",', "name: token\nvalue: $", "<td>pw</td><td>", "pw=(", "pw=a,bb=", "pw: |\n ", "pw\t"),
+)
 
 
 def fill(shape, rng):
@@ -71,6 +76,23 @@ def measure_speed(harmless, rng):
     print(f"Scanning {size:.0f} MB: {seconds[0]:.2f} s, {seconds[0] / seconds[1]:.1f} times splitting it into words")
 
 
+def awkward_text(unit, size):
+    return "password | " + unit * (size // len(unit))
+
+
+def measure_growth():
+    def seconds(unit, size):
+        text, start = awkward_text(unit, size), time.process_time()
+        find_secrets(text)
+        return time.process_time() - start
+
+    def keeps_step(unit):
+        return any(seconds(unit, 80_000) < 24 * seconds(unit, 10_000) + 0.05 for _ in range(3))  # a core may stall
+
+    faults = [repr(unit) for unit in AWKWARD_UNITS if not keeps_step(unit)]
+    report("Awkward texts whose time grows faster than their length", faults, len(AWKWARD_UNITS))
+
+
 def scan(path):
     """Show what is masked in text that others wrote: a folder's Python files, or the `text` of JSON lines."""
     if path.is_dir():
@@ -107,6 +129,7 @@ def main():
     harmless = [fill(shape, rng) for shape in read(folder, "harmless.txt")]
     report("Harmless texts changed", [repr(mask(text)[0]) for text in harmless if find_secrets(text)], len(harmless))
     measure_speed(harmless, rng)
+    measure_growth()
 
 
 if __name__ == "__main__":

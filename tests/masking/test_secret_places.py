@@ -1,14 +1,15 @@
 """Generated secrets are masked whole wherever they stand, and what merely looks like one stays."""
 
+import cProfile
 import random
 import string
 import subprocess
 import sys
-import time
 
 import pytest
 
 from mnemo.masking.secrets import REDACTED, find_secrets, mask, masked
+from scripts.measuring.measure_secrets import AWKWARD_UNITS, awkward_text
 
 ALNUM = string.ascii_letters + string.digits
 BASE64 = (ALNUM + "+/", 40)
@@ -238,20 +239,17 @@ def test_look_alikes_stay(text):
     assert mask(text) == (text, 0)
 
 
-@pytest.mark.parametrize(
-    "unit",
-    [
-        *("mysql -u ", "echo | ", "a:@tcp(", "\x1b[0m", "[1;", "| password ", "| key |\n|---|\n", "<<< '", " -", "|"),
-        *('"name":"password",', "name: token\nvalue: $", "<td>pw</td><td>", "pw=(", "pw=a,bb=", "pw: |\n ", "pw\t"),
-    ],
-)
-def test_time_grows_in_step_with_the_text(unit):
-    def seconds(size):
-        text, start = "password | " + unit * (size // len(unit)), time.process_time()
-        find_secrets(text)
-        return time.process_time() - start
+@pytest.mark.parametrize("unit", AWKWARD_UNITS)
+def test_work_grows_in_step_with_the_text(unit):
+    """Work within one call of a pattern cannot be counted; `measure_secrets` times that, on the same texts."""
 
-    assert any(seconds(80_000) < 24 * seconds(10_000) + 0.05 for _ in range(3))  # a shared core may stall once
+    def calls(size):
+        with cProfile.Profile() as profile:
+            find_secrets(awkward_text(unit, size))
+        return sum(entry.callcount for entry in profile.getstats())
+
+    calls(2_000)  # imports the finders and compiles their patterns
+    assert calls(16_000) < 10 * calls(2_000)
 
 
 def test_plain_text_loads_no_finder():

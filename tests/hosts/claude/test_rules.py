@@ -114,4 +114,4 @@ def test_earlier_versions_of_a_file_are_not_kept_in_memory(repo):
         write_files(repo, {".claude/rules/style.md": "- Keep lines short.\n" * (number + 1)})
         assert len(rules.project_rules(find_project(repo))[0].items) == number + 1
     kept = [each for each in gc.get_objects() if isinstance(each, rules.RuleFile) and each.base == repo]
-    assert 0 < len(kept) < 5
+    assert len(kept) == 3  # the last two that were parsed, and the reader's own of the latest
