@@ -7,7 +7,7 @@ TYPE_CHECKING = False  # `typing` is slow to import, and this module is on every
 if TYPE_CHECKING:
     from mnemo.api import MnemoError, Outcome, Receipt, Related, SaveOptions, save
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["MnemoError", "Outcome", "Receipt", "Related", "SaveOptions", "save"]
 
 if not TYPE_CHECKING:

@@ -54,6 +54,7 @@ DEFAULTS: dict[str, Any] = {
     "hooks.subagents": True,
     "hooks.before_write": True,
     "hooks.guards": True,
+    "hooks.rules": True,
     "hooks.budget": 6000,
     "hooks.stop": True,
     "hooks.pre_compact": True,

@@ -149,7 +149,8 @@ def _reply(request: dict, remedy: str | None) -> dict:
         installing = f"mnemo is installing itself: while its only tool is `{FINISH['name']}`, call that first."
         result = {
             "protocolVersion": asked if asked in _PROTOCOLS else _PROTOCOLS[-1],
-            "capabilities": {"tools": {"listChanged": True}},
+            # Codex names the project only to a server that asks in its handshake.
+            "capabilities": {"tools": {"listChanged": True}, "experimental": {"codex/sandbox-state-meta": {}}},
             "serverInfo": {"name": "mnemo", "version": "setting-up"},
             "instructions": remedy or f"{instructions}\n\n{installing}",
         }

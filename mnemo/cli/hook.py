@@ -13,6 +13,7 @@ from mnemo.errors import MnemoError, describe
 from mnemo.hooks import events
 from mnemo.hooks.call import Call
 from mnemo.hooks.events import Event, event_named
+from mnemo.hosts.registry import RUN_PLUGIN
 
 _MAX_INPUT_BYTES = 32 * 1024 * 1024
 
@@ -30,8 +31,9 @@ class _NeverFails(click.Command):
 
 @subcommand("hook", "echo '{}' | mnemo hook SessionStart", cls=_NeverFails)
 @click.argument("name", metavar="EVENT")
-def command(name: str, as_json: bool) -> int:
-    """Answer a Claude Code hook; the plugin runs this.
+@click.option("--agent", type=click.Choice(RUN_PLUGIN), default="claude", help="Whose input and answer.")
+def command(name: str, agent: str, as_json: bool) -> int:
+    """Answer an agent's hook; the plugin runs this.
 
     EVENT is SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, PostToolUseFailure, InstructionsLoaded,
     SubagentStart, Stop or PreCompact, and the host's JSON comes on stdin. The exit code is always 0.
@@ -42,7 +44,7 @@ def command(name: str, as_json: bool) -> int:
         _report(error)
         return 0
     # In a thread, so that no lock, slow disk or open stdin can keep the user waiting.
-    worker = threading.Thread(target=_respond, args=(event, given_vault(), as_json), daemon=True)
+    worker = threading.Thread(target=_respond, args=(event, agent, given_vault(), as_json), daemon=True)
     worker.start()
     worker.join(event.seconds)
     if worker.is_alive():
@@ -52,13 +54,14 @@ def command(name: str, as_json: bool) -> int:
     return 0
 
 
-def _respond(event: Event, vault: str | None, as_json: bool) -> None:
+def _respond(event: Event, agent: str, vault: str | None, as_json: bool) -> None:
     try:
         has_input = sys.stdin and not sys.stdin.isatty()
         fields = events.read_fields(sys.stdin.buffer.read(_MAX_INPUT_BYTES) if has_input else b"")
-        said = events.answer(event, Call(load_config(), fields, vault))
-        if as_json or (said and not event.takes_text):
-            print_json(events.as_json(event, said))
+        call = Call(load_config(), fields, vault, agent)
+        said = events.answer(event, call)
+        if as_json or (said and not (event.takes_text and call.host.TAKES_TEXT)):
+            print_json(events.as_json(event, call, said))
         elif isinstance(said, str) and said:
             say(plain(said))
     except Exception as error:

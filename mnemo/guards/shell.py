@@ -51,6 +51,7 @@ class Run(NamedTuple):
     words: list[str]  # without quotes, redirections and leading assignments
     is_wrapper: bool = False  # such as `sudo` or `bash -c`; what it runs is listed too
     folder: str = ""  # where the `cd`s before it lead, from where the line starts
+    redirected: tuple[str, ...] = ()  # the files that it reads with `<` or writes with `>`
 
 
 class _UnparsableError(Exception):
@@ -106,14 +107,16 @@ class _Parser:
     def _list(self, *, in_brackets: bool) -> None:
         """Read commands up to the end of the text, or else the closing bracket."""
         words: list[str] = []
+        redirected: list[str] = []
         outer_folder = self._folder
         line_start, open_cases, in_pattern, in_test = len(self._found), 0, False, False
 
         def end_command() -> None:
             nonlocal words
             if words and not in_pattern and words[0] not in ("for", "select", "case", "[["):
-                self._add(words, self._depth)
+                self._add(words, self._depth, tuple(redirected))
             words = []
+            redirected.clear()
 
         while self._take(_BLANKS) and (char := self._next()):
             if char == "#":
@@ -146,7 +149,7 @@ class _Parser:
                     self._at += 1
                     self._list(in_brackets=True)
             elif redirection := self._take(_REDIRECTION):
-                self._redirect(redirection[1], words)
+                self._redirect(redirection[1], words, redirected)
             elif operator := self._take(_OPERATOR):
                 end_command()
                 in_pattern = bool(open_cases) and operator[0] in (";;", ";&", ";;&")
@@ -171,13 +174,15 @@ class _Parser:
         self._at = end if end >= 0 else len(self._text)
         return self._text[start : self._at]
 
-    def _redirect(self, operator: str, words: list[str]) -> None:
+    def _redirect(self, operator: str, words: list[str], redirected: list[str]) -> None:
         self._take(_BLANKS)
         start, target = self._at, self._word()
         if operator in ("<<", "<<-"):
             self._heredocs.append(_Heredoc(target, operator == "<<-", self._text[start : self._at] == target, words))
         elif operator == "<<<" and _runs_its_input(words):
             self._add_script(target, self._depth)
+        elif operator in ("<", ">", ">>", ">|", "<>"):
+            redirected.append(target)
 
     def _read_heredocs(self) -> None:
         waiting, self._heredocs = self._heredocs, []
@@ -279,11 +284,11 @@ class _Parser:
                 return self._text[start : self._at]
         raise _UnparsableError
 
-    def _add(self, words: list[str], depth: int) -> None:
+    def _add(self, words: list[str], depth: int, redirected: tuple[str, ...] = ()) -> None:
         if depth > _MAX_DEPTH:
             raise _UnparsableError
         inner, script = _wrapped(words), _script(words)
-        self._found.append(Run(words, bool(inner or script), self._folder))
+        self._found.append(Run(words, bool(inner or script), self._folder, redirected))
         if words[0] in ("cd", "pushd", "popd"):
             self._folder = _folder_after(words, self._folder)
         if script:

@@ -1,14 +1,15 @@
 """One call of a hook: what the host sent, and where it runs. Every hook imports this, so it stays light."""
 
-import json
 import math
 import os
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mnemo.config import Config
+from mnemo.hosts.plugins import Fields, Use, as_text
+from mnemo.hosts.registry import plugin
 
 if TYPE_CHECKING:
     from mnemo.hooks.conversation import Conversation
@@ -30,39 +31,39 @@ class Call:
     has_warm_model = False
     deadline = math.inf  # after which its answer will not be heard
 
-    def __init__(self, config: Config, fields: dict[str, Any], vault: str | None = None) -> None:
-        self.config, self.fields, self.vault = config, fields, vault
+    def __init__(
+        self,
+        config: Config,
+        fields: Fields,
+        vault: str | None = None,
+        agent: str = "claude",
+        meta: Fields | None = None,
+    ) -> None:
+        self.config, self.vault, self.agent, self.host = config, vault, agent, plugin(agent)
+        self.fields = self.host.read_fields(fields, meta or {})
 
     def is_on(self, switch: str) -> bool:
         return bool(self.config[f"hooks.{switch}"])
 
     def text(self, name: str) -> str:
-        return _text(self.fields.get(name))
-
-    def mapping(self, name: str) -> dict[str, Any]:
-        """A field that holds an object, which the host passes to a server as JSON text."""
-        value = self.fields.get(name)
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value) if isinstance(value, str) else value
-        return value if isinstance(value, dict) else {}
+        return as_text(self.fields.get(name))
 
     @cached_property
-    def tool_input(self) -> dict[str, Any]:
-        given = self.mapping("tool_input")
-        return {name: _text(value) if isinstance(value, str) else value for name, value in given.items()}
+    def uses(self) -> list[Use]:
+        """What the tool call amounts to: one use, or one for each file of a patch."""
+        return [
+            Use(tool, {name: as_text(value) if isinstance(value, str) else value for name, value in given.items()})
+            for tool, given in self.host.uses(self.text("tool_name"), self.fields.get("tool_input"))
+        ]
 
     @property
     def command(self) -> str:
-        return _text(self.tool_input.get("command"))
+        return next((as_text(use.input.get("command")) for use in self.uses), "")
 
-    @property
-    def file(self) -> str | None:
-        """The one that the tool reads or writes, if that is in the project."""
-        return self.in_project(self._given_path)
-
-    @property
-    def _given_path(self) -> str:
-        return _text(self.tool_input.get("file_path") or self.tool_input.get("notebook_path"))
+    def files(self, *tools: str) -> list[str]:
+        """Those in the project that these tools read or write."""
+        found = (self.in_project(_path_of(use)) for use in self.uses if use.tool in tools)
+        return list(dict.fromkeys(filter(None, found)))
 
     def in_project(self, path: str) -> str | None:
         """A path as it is from the top of the checkout."""
@@ -79,11 +80,11 @@ class Call:
     @cached_property
     def project(self) -> "Project":
         """The one at `cwd`. But the host keeps the rules of the one that it started in, wherever the agent goes."""
-        here, start = self.project_at(self.cwd), os.environ.get("CLAUDE_PROJECT_DIR")
+        here, start = self.project_at(self.cwd), self.text("project_dir")
         if not start or Path(os.path.realpath(start)).is_relative_to(here.worktree) or not os.path.isdir(start):
             return here
         started = self.project_at(Path(start))
-        target = Path(os.path.realpath(here.cwd / self._given_path))
+        target = Path(os.path.realpath(here.cwd / next(map(_path_of, self.uses), "")))
         is_for_started = target.is_relative_to(started.worktree) and (started.in_git or not here.in_git)
         return started if is_for_started and started.root != here.root else here
 
@@ -105,5 +106,9 @@ class Call:
         return time_limited_index(self.config, self.vault)
 
 
-def _text(value: object) -> str:
-    return value.encode("utf-8", "replace").decode().replace("\0", "") if isinstance(value, str) else ""
+def joined(*parts: str | None) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def _path_of(use: Use) -> str:
+    return as_text(use.input.get("file_path") or use.input.get("notebook_path"))

@@ -56,6 +56,11 @@ class Conversation:
                 record = {**vars(shown), "notes": shown.notes[-MAX_KEYS:], "rules": shown.rules[-MAX_KEYS:]}
                 state.write_private(self.path, state.dump_record(record), is_durable=False)
 
+    def forget(self, *, keep_rules: bool) -> None:
+        """What was shown is gone from the context, and may come again."""
+        with suppress(OSError, UnavailableError), self.updating() as shown:
+            shown.notes, shown.characters, shown.rules = [], 0, shown.rules if keep_rules else []
+
 
 def key_of(text: str) -> str:
     return fingerprint(ascii(text))[:16]

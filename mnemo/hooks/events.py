@@ -1,4 +1,4 @@
-"""Claude Code's hook events, and the module that answers each."""
+"""The hook events, and the module that answers each."""
 
 import json
 from importlib import import_module
@@ -44,13 +44,13 @@ def answer(event: Event, call: Call) -> str | Refusal:
     return said
 
 
-def as_json(event: Event, said: str | Refusal) -> dict[str, Any]:
+def as_json(event: Event, call: Call, said: str | Refusal) -> dict[str, Any]:
     """It never allows a call, which would skip the user's own permission prompt."""
     if isinstance(said, Refusal):
         output = {"permissionDecision": "deny", "permissionDecisionReason": said.reason}
     else:
         output = {"additionalContext": said}
-    return {"hookSpecificOutput": {"hookEventName": event.name, **output}} if said else {}
+    return call.host.as_json(event.name, output) if said else {}
 
 
 def read_fields(stdin: bytes) -> dict[str, Any]:
@@ -59,5 +59,5 @@ def read_fields(stdin: bytes) -> dict[str, Any]:
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict):
-        raise MnemoError("a hook's input must be one JSON object, as Claude Code sends it, or nothing")
+        raise MnemoError("a hook's input must be one JSON object, as the agent sends it, or nothing")
     return fields

@@ -1,47 +1,51 @@
-"""PostToolUse: the notes about a file that was read or written, or about an error that a pipe let pass for success."""
+"""PostToolUse: the rules and notes for a file that was read or written, and the notes about a command's error."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 from mnemo.guards.shell import simple_commands
-from mnemo.hooks import rule_loads
-from mnemo.hooks.call import WRITING_TOOLS, Call
+from mnemo.hooks import rule_giving, rule_loads
+from mnemo.hooks.call import WRITING_TOOLS, Call, joined
+from mnemo.hooks.command_files import READERS, opened_files, shown_files
 from mnemo.hooks.reminding import remind
 from mnemo.reminders.failures import holding_error
 from mnemo.reminders.files import about_file
 
-_READERS = ("cat", "head", "tail", "sed", "nl", "bat", "less")
 # What these print was written by someone, not reported by a program.
-_QUOTERS = (*_READERS, "grep", "rg", "find", "ls", "git", "gh", "echo", "printf", "awk", "diff", "mnemo", "cd", "wc")
+_QUOTERS = (*READERS, "grep", "rg", "find", "ls", "git", "gh", "echo", "printf", "awk", "diff", "mnemo", "cd", "wc")
 _MAX_FILES = 3
 
 
 def respond(call: Call) -> str:
-    tool = call.text("tool_name")
-    if tool == "Bash":
+    if any(use.tool == "Bash" for use in call.uses):
         return _after_command(call)
-    if tool not in ("Read", *WRITING_TOOLS) or not (file := call.file):
-        return ""
-    rule_loads.after_opening(call, file)
-    return remind(call, lambda pool: about_file(pool, file)) if call.is_on("files") else ""
+    files = call.files("Read", "Delete", *WRITING_TOOLS)
+    rule_loads.after_opening(call, files)
+    notes = _about_files(call, files)
+    return joined(rule_giving.for_files(call, files, call.files("Read")), notes)
 
 
 def _after_command(call: Call) -> str:
     commands = [words for words in simple_commands(call.command) if words]
-    if any(os.path.basename(words[0]) not in _QUOTERS for words in commands):
-        # In `pytest | tail`, the exit code is tail's.
-        output = call.mapping("tool_response").get("stdout")
-        may_hide_failure = len(commands) > 1 and any(mark in call.command for mark in "|;\n")
-        if may_hide_failure and isinstance(output, str) and output and call.is_on("failures"):
-            return remind(call, lambda pool: holding_error(pool, output, has_failed=False))
-    elif call.is_on("files") and (files := list(_files_read(call, commands))[:_MAX_FILES]):
-        return remind(call, lambda pool: [each for file in files for each in about_file(pool, file)])
-    return ""
+    only_quotes = all(os.path.basename(words[0]) in _QUOTERS for words in commands)
+    shown = shown_files(call) if only_quotes or call.host.READS_BY_SHELL else []
+    files = opened_files(call) if call.host.READS_BY_SHELL else shown
+    # In `pytest | tail`, the exit code is tail's.
+    may_hide_failure = not only_quotes and len(commands) > 1 and any(mark in call.command for mark in "|;\n")
+    notes = _about_error(call, may_hide_failure) or _about_files(call, files)
+    return joined(rule_giving.for_files(call, files, shown), notes)
 
 
-def _files_read(call: Call, commands: list[list[str]]) -> Iterator[str]:
-    """The host's `cwd` is where the command ended, so a `cd` in it is already counted."""
-    for program, *arguments in commands:
-        for argument in arguments[:20] if os.path.basename(program) in _READERS else ():
-            if (file := call.in_project(argument)) and os.path.isfile(call.project.worktree / file):
-                yield file
+def _about_error(call: Call, may_hide_failure: bool) -> str:
+    if not call.is_on("failures"):
+        return ""
+    output, has_failed = call.host.ran(call.fields)
+    if not output.strip() or not (has_failed or may_hide_failure):
+        return ""
+    return remind(call, lambda pool: holding_error(pool, output, has_failed=has_failed))
+
+
+def _about_files(call: Call, files: Sequence[str]) -> str:
+    if not files or not call.is_on("files"):
+        return ""
+    return remind(call, lambda pool: [each for file in files[:_MAX_FILES] for each in about_file(pool, file)])

@@ -1,4 +1,4 @@
-"""PreCompact: the answer joins the host's instructions for its summary."""
+"""PreCompact: the answer joins the host's instructions for its summary, in a host that takes any."""
 
 from mnemo.hooks.call import Call
 
@@ -11,4 +11,7 @@ _REQUEST = (
 
 
 def respond(call: Call) -> str:
+    if not call.host.RESTARTS:
+        call.conversation.forget(keep_rules=False)
+        return ""
     return _REQUEST if call.is_on("pre_compact") else ""

@@ -1,18 +1,23 @@
 """PreToolUse: refuse what a guard forbids, and a first write that comes before its rules."""
 
 from contextlib import suppress
+from itertools import islice
 
 from mnemo.errors import UnavailableError
 from mnemo.hooks import guarding, rule_loads
-from mnemo.hooks.call import WRITING_TOOLS, Call, Refusal
+from mnemo.hooks.call import WRITING_TOOLS, Call, Refusal, joined
 from mnemo.hooks.quoting import as_rule_text
+
+_MAX_REFUSALS = 3  # for the files of one patch
 
 
 def respond(call: Call) -> str | Refusal:
-    tool, reasons = call.text("tool_name"), []
-    if call.is_on("guards") and tool in ("Bash", *WRITING_TOOLS):
-        reasons.append(guarding.refusal(call.project, tool, call.tool_input, call.cwd or call.project.cwd))
-    if call.is_on("before_write") and tool in WRITING_TOOLS and call.file:
+    reasons: list[str | None] = []
+    if call.is_on("guards"):
+        guarded = (use for use in call.uses if use.tool in ("Bash", *WRITING_TOOLS))
+        refusals = (guarding.refusal(call.project, *use, call.cwd or call.project.cwd) for use in guarded)
+        reasons += islice(filter(None, refusals), _MAX_REFUSALS)
+    if call.is_on("before_write") and (files := call.files(*WRITING_TOOLS)):
         with suppress(OSError, UnavailableError):  # a refusal that cannot be recorded might be repeated for ever
-            reasons.append(rule_loads.unseen_rules(call, call.file, may_repeat=not any(reasons)))
-    return Refusal(as_rule_text("\n\n".join(filter(None, reasons)))) if any(reasons) else ""
+            reasons.append(rule_loads.unseen_rules(call, files, may_repeat=not reasons))
+    return Refusal(as_rule_text(joined(*reasons))) if any(reasons) else ""

@@ -1,8 +1,8 @@
-"""Which rule files a conversation has seen. The host loads a scoped one only after the first write that it governs."""
+"""Which rule files a conversation has seen. Claude Code loads a scoped one only after a first write."""
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,8 +20,7 @@ _MAX_TRANSCRIPT_BYTES = 64 * 1024 * 1024
 
 def record(call: Call, loaded: Sequence[RuleFile]) -> list[RuleFile]:
     """Note these rule files as seen. Returns those that were not, or that have changed since."""
-    seen = call.conversation.read().rules
-    if all(_keys(rule)[1] in seen for rule in loaded):
+    if not not_yet_seen(call, loaded):
         return []
     with call.conversation.updating() as shown:
         first = [rule.path for rule in loaded if _keys(rule)[0] not in shown.rules]
@@ -31,42 +30,64 @@ def record(call: Call, loaded: Sequence[RuleFile]) -> list[RuleFile]:
     return new
 
 
+def not_yet_seen(call: Call, found: Iterable[RuleFile]) -> list[RuleFile]:
+    seen = set(call.conversation.read().rules)
+    return [rule for rule in found if _keys(rule)[1] not in seen]
+
+
+def governing(call: Call, files: Iterable[str]) -> list[RuleFile]:
+    return list({rule.path: rule for file in files for rule in rules.loaded_for(call.project, file)}.values())
+
+
 def at_start(call: Call) -> None:
     """The always-on rules load before the server can be told of it."""
+    if call.conversation.path is None or not call.host.LOADS_ALL_RULES:
+        return
     with suppress(OSError, UnavailableError):
         found = (*rules.user_rules(), *rules.project_rules(call.project))
         record(call, [rule for rule in found if rule.loads and not rule.paths])
 
 
-def after_opening(call: Call, file: str) -> None:
+def after_opening(call: Call, files: Sequence[str]) -> None:
     """The host reports a load in its own time, which may be after the next write."""
-    with suppress(OSError, UnavailableError):
-        record(call, rules.loaded_for(call.project, file))
+    if call.host.LOADS_ALL_RULES:
+        with suppress(OSError, UnavailableError):
+            record(call, governing(call, files))
 
 
-def unseen_rules(call: Call, file: str, *, may_repeat: bool) -> str | None:
-    """The reason for refusing a write once: the rules for the file that have yet to load. They then count as seen."""
+def unseen_rules(call: Call, files: Sequence[str], *, may_repeat: bool) -> str | None:
+    """The reason for refusing a write once: the rules for its files that have yet to load. They then count as seen."""
     if call.conversation.path is None:
         return None
-    # A rule in a subfolder's `.claude/rules/` loads as late as a scoped one.
-    late = [each for each in rules.loaded_for(call.project, file) if each.paths or _is_nested(call, each)]
+    late = [each for each in governing(call, files) if _is_late(call, each)]
     if len(call.conversation.read().rules) + 2 * len(late) > MAX_KEYS:  # the record could not hold them
         return None
-    new = record(call, [each for each in late if each.body and each.path != call.project.worktree / file])
-    transcript = _transcript(call) if new else b""
+    written = {call.project.worktree / file for file in files}
+    new = record(call, [each for each in late if each.body and each.path not in written])
+    # What the hooks gave stands in the transcript even after a compaction has taken it out of the context.
+    transcript = _transcript(call) if new and call.host.LOADS_ALL_RULES else b""
     unseen = list({each.body: each for each in new if not _is_in(each, transcript)}.values())
     if not unseen:
         return None
+    file = next(file for file in files if unseen[0].path in {each.path for each in governing(call, [file])})
+    named = f"{file} or other files of this change," if files[1:] else file
     then = "Check your change against them, then make the call again; it will go through." if may_repeat else ""
-    opening = f"Nothing was written yet. These rules govern {file} and had not loaded in this conversation. {then}"
+    opening = f"Nothing was written yet. These rules govern {named} and had not loaded in this conversation. {then}"
     given, more = unseen[:_MAX_GIVEN], unseen[_MAX_GIVEN:]
     parts = [_quoted(call, each, _MAX_REASON_CHARS // len(given)) for each in given]
     parts += [f"{len(more)} more rule files apply; `mnemo rules match {file}` names them."] if more else []
     return "\n\n".join([opening.strip(), *parts])
 
 
+def _is_late(call: Call, rule: RuleFile) -> bool:
+    """One in a subfolder's `.claude/rules/` loads as late as a scoped one. Another host must not get one twice."""
+    if not (rule.paths or _is_nested(call, rule)):
+        return False
+    return call.host.LOADS_ALL_RULES or (call.is_on("rules") and not call.host.has_rule(call.project, rule))
+
+
 def _is_nested(call: Call, rule: RuleFile) -> bool:
-    started_in = Path(os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or call.project.worktree))
+    started_in = Path(os.path.realpath(call.text("project_dir") or call.project.worktree))
     return rule.base not in (None, call.project.worktree, started_in, *started_in.parents)
 
 

@@ -7,7 +7,7 @@ _MAX_CHARS = 100_000
 
 
 def respond(call: Call) -> str:
-    message = call.text("last_assistant_message")[:_MAX_CHARS]
+    message = call.host.last_message(call.fields)[:_MAX_CHARS]
     if call.is_on("stop") and find_decisions(message):  # most messages hold none, and need no more imports
         _capture(call, message)
     return ""
@@ -27,7 +27,7 @@ def _capture(call: Call, message: str) -> None:
             choice=decision.choice,
             alternatives=decision.alternatives,
             reason=decision.reason,
-            author="claude",
+            author=call.agent,
             conversation_id=call.text("session_id")[:100] or None,
             project=project.name,
             date=today().isoformat(),

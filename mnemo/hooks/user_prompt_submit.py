@@ -5,7 +5,7 @@ from mnemo.hooks.reminding import remind
 from mnemo.reminders.prompts import bearing_on, passages_of
 
 # The host also sends what nobody typed, and mnemo's own skills search for themselves.
-_NOT_REQUESTS = ("/mnemo:", "<task-notification>")
+_NOT_REQUESTS = ("/mnemo:", "$mnemo:", "<task-notification>")
 
 
 def respond(call: Call) -> str:

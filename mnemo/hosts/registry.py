@@ -5,18 +5,20 @@ from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     from mnemo.hosts.base import Host, NeedsCopy, Runtime, TakesServer
+    from mnemo.hosts.plugins import Plugin
 
 # Copies are made in this order: a section of AGENTS.md depends on which other hosts have one.
 REGISTERED = {
-    "claude": ("runtime",),
-    "copilot": (),
+    "claude": ("runtime", "plugin"),
+    "copilot": ("plugin",),
     "cursor": ("copy", "server"),
-    "codex": ("runtime", "copy"),
+    "codex": ("runtime", "copy", "plugin"),
     "gemini": ("copy", "server"),
     "opencode": ("server",),
 }
-RUNTIMES, NEED_COPY, TAKE_SERVER = (
-    tuple(name for name, roles in REGISTERED.items() if role in roles) for role in ("runtime", "copy", "server")
+RUNTIMES, NEED_COPY, TAKE_SERVER, RUN_PLUGIN = (
+    tuple(name for name, roles in REGISTERED.items() if role in roles)
+    for role in ("runtime", "copy", "server", "plugin")
 )
 
 
@@ -42,3 +44,7 @@ def copy_host(name: str) -> "NeedsCopy":
 
 def server_host(name: str) -> "TakesServer":
     return cast("TakesServer", host(name))
+
+
+def plugin(name: str) -> "Plugin":
+    return cast("Plugin", import_module(f"mnemo.hosts.{name}.plugin"))

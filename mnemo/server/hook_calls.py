@@ -5,7 +5,7 @@ import json
 import logging
 import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
@@ -17,9 +17,11 @@ from mnemo.config import Config, load_config
 from mnemo.errors import MnemoError, describe
 from mnemo.hooks import events
 from mnemo.hooks.call import Call
+from mnemo.hosts.plugins import Fields
 from mnemo.projects import Project
 from mnemo.search import model
 from mnemo.search.time_limited import TimeLimitedIndex
+from mnemo.server.client import Client
 from mnemo.server.project_cache import ProjectCache
 from mnemo.vault.location import locate_vault, vault_root
 
@@ -40,8 +42,10 @@ class _Lane:
 
 
 class _WarmCall(Call):
-    def __init__(self, config: Config, fields: dict[str, Any], vault: str | None, lane: _Lane) -> None:
-        super().__init__(config, fields, vault)
+    def __init__(
+        self, config: Config, fields: Fields, vault: str | None, agent: str, meta: Fields, lane: _Lane
+    ) -> None:
+        super().__init__(config, fields, vault, agent, meta)
         self._lane = lane
 
     def project_at(self, folder: Path | None) -> Project:
@@ -63,18 +67,19 @@ class _WarmCall(Call):
 class HookCalls:
     """Guards have a lane of their own, so that a busy index does not let a forbidden call through."""
 
-    def __init__(self, vault: str | None, cwd: Path | None) -> None:
-        self._vault, self._cwd = vault, cwd
+    def __init__(self, vault: str | None, client: Client) -> None:
+        self._vault, self._client = vault, client
         self._notes, self._rules = _Lane(), _Lane()
         self._loaded_model: Path | None = None
 
-    async def answer(self, fields: Mapping[str, Any]) -> str:
+    async def answer(self, fields: Fields, meta: Fields) -> str:
         """The hook's JSON. Whatever goes wrong, the agent's call goes on."""
         try:
             event = events.event_named(str(fields.get("hook_event_name")))
+            self._client.note_hook(fields)
             lane = self._notes if event.reads_notes else self._rules
             deadline = time.monotonic() + event.seconds - _MARGIN_SECONDS
-            work = asyncio.wrap_future(lane.thread.submit(self._answer, event, dict(fields), lane, deadline))
+            work = asyncio.wrap_future(lane.thread.submit(self._answer, event, fields, meta, lane, deadline))
             return json.dumps(await asyncio.wait_for(work, event.seconds))
         except Exception as error:
             if not isinstance(error, MnemoError | OSError):
@@ -88,11 +93,13 @@ class HookCalls:
         for name in ("PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"):
             event = events.event_named(name)
             lane = self._notes if event.reads_notes else self._rules
-            lane.thread.submit(self._answer, event, {**_WARM_UP, "tool_name": "Edit"}, lane, math.inf)
+            lane.thread.submit(self._answer, event, {**_WARM_UP, "tool_name": "Edit"}, {}, lane, math.inf)
 
-    def _answer(self, event: events.Event, fields: dict[str, Any], lane: _Lane, deadline: float) -> dict[str, Any]:
-        fields["cwd"] = fields.get("cwd") or (self._cwd and str(self._cwd))
-        call = _WarmCall(load_config(), fields, self._vault, lane)
+    def _answer(
+        self, event: events.Event, fields: Fields, meta: Fields, lane: _Lane, deadline: float
+    ) -> dict[str, Any]:
+        fields = {**fields, "cwd": fields.get("cwd") or str(self._client.start)}
+        call = _WarmCall(load_config(), fields, self._vault, self._client.agent, meta, lane)
         call.deadline = deadline
         call.has_warm_model = self._loaded_model == model.model_folder(call.config)
-        return events.as_json(event, events.answer(event, call))
+        return events.as_json(event, call, events.answer(event, call))

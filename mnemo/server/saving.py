@@ -1,6 +1,7 @@
 """The tools that keep something, and the one that takes it back."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, get_origin
 
 from pydantic import Field, create_model
@@ -9,6 +10,7 @@ from mnemo.cascade import undo as undoing
 from mnemo.cascade.options import OPTIONS, TYPES
 from mnemo.cascade.save import Saver
 from mnemo.errors import MnemoError
+from mnemo.hosts.registry import plugin, runtime
 from mnemo.memory import BackendStatus, Receipt, Relation, Status
 from mnemo.server.tool import Arguments, Call, Json, Shape, Texts, Tool, one_of
 
@@ -137,7 +139,14 @@ def save(call: Call, arguments: SavedText) -> Json:
     With `split`, that holds for each of `items` alone."""
     options = {"on_duplicate": "ask", "on_conflict": "ask", **{k: v for k, v in arguments.given().items() if v != ""}}
     options.pop("text", None)
+    # The hooks bring an agent what the other homes hold, but an instruction file has to be its own.
+    if (own := plugin(call.agent).RUNTIME) and call.workspace.config.enabled("claude_md"):
+        options.setdefault("runtime", own)
     receipt = Saver(call.workspace, for_agent=True).save(arguments.text, options)
+    has_rule = any(each.route == "rule" and each.status == "saved" for each in (receipt, *receipt.items))
+    if own and has_rule and "runtime" not in options and not runtime(own).reads_rules(call.workspace.project.worktree):
+        unread = f"{runtime(own).TITLE} gets rules once the user approves mnemo's hooks, or runs `mnemo rules sync`"
+        receipt = replace(receipt, warnings=(*receipt.warnings, unread))
     if receipt.items:
         return {**receipt.to_json(), "items": [_with_choice(call, item, item.item_text) for item in receipt.items]}
     return _with_choice(call, receipt, arguments.text)
@@ -182,7 +191,7 @@ def _opening(text: str) -> str:
 
 
 TOOLS = (
-    Tool(save, SaveArguments, Saved, "adds"),
+    Tool(save, SaveArguments, Saved, "changes"),  # it may supersede or update a note
     Tool(session, SessionArguments, Saved, "adds"),
     Tool(undo, UndoArguments, Undone, "changes"),
 )

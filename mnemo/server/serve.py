@@ -8,10 +8,10 @@ import asyncio
 import inspect
 import os
 import signal
-from pathlib import Path
 from typing import Any, NoReturn
 
 from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
@@ -19,6 +19,7 @@ from mnemo import __version__, state
 from mnemo.errors import MnemoError, describe
 from mnemo.server import curating, hook_calls, reading, reviewing, saving
 from mnemo.server.bounds import as_text, safe_text
+from mnemo.server.client import Client
 from mnemo.server.hook_calls import HookCalls
 from mnemo.server.instructions import INSTRUCTIONS
 from mnemo.server.tool import ArgumentSchema, ResultSchema, Tool
@@ -30,10 +31,11 @@ _MAX_ERROR_CHARS = 1000
 _HANDSHAKE_SECONDS = 0.3  # warming up any sooner slows the answers that the host is waiting for
 
 
-def serve(vault: str | None, cwd: Path | None) -> NoReturn:
+def serve(vault: str | None, agent: str) -> NoReturn:
     """Until the client closes stdin or sends a signal."""
-    hooks = HookCalls(vault, cwd)
-    warm = WarmState(vault, cwd, on_warm=hooks.warm_up)
+    client = Client(agent)
+    hooks = HookCalls(vault, client)
+    warm = WarmState(vault, client, on_warm=hooks.warm_up)
 
     def leave(*_: object) -> NoReturn:
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -43,11 +45,12 @@ def serve(vault: str | None, cwd: Path | None) -> NoReturn:
         os._exit(0)
 
     async def run() -> None:
-        server = _server(warm, hooks)
+        server = _server(client, warm, hooks)
         # From here on the SDK keeps the wire to itself: a print or a child process gets stderr and the null device.
         async with stdio_server() as (incoming, outgoing):
             asyncio.get_running_loop().call_later(_HANDSHAKE_SECONDS, warm.warm_up)
-            await server.run(incoming, outgoing, server.create_initialization_options())
+            options = server.create_initialization_options(experimental_capabilities=client.capabilities)
+            await server.run(incoming, outgoing, options)
             leave()
 
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -59,17 +62,23 @@ def serve(vault: str | None, cwd: Path | None) -> NoReturn:
     leave()
 
 
-def _server(warm: WarmState, hooks: HookCalls) -> Server[Any]:
+def _server(client: Client, warm: WarmState, hooks: HookCalls) -> Server[Any]:
     async def list_tools(_context: object, _parameters: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in TOOLS.values()])
 
-    async def call_tool(_context: object, request: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        context: ServerRequestContext[Any], request: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        given, meta = request.arguments or {}, context.meta or {}
         if request.name == hook_calls.TOOL:
-            return types.CallToolResult(content=[types.TextContent(text=await hooks.answer(request.arguments or {}))])
+            return types.CallToolResult(content=[types.TextContent(text=await hooks.answer(given, meta))])
         if request.name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"there is no such tool; use one of: {', '.join(TOOLS)}")
         try:
-            result = await asyncio.wrap_future(warm.submit(TOOLS[request.name], request.arguments or {}))
+            folder = await client.folder(context, request)
+            if isinstance(folder, types.InputRequiredResult):
+                return folder
+            result = await asyncio.wrap_future(warm.submit(TOOLS[request.name], given, folder))
         except MnemoError as error:
             return _failure(str(error))
         except OSError as error:

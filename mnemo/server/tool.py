@@ -35,8 +35,8 @@ class Shape(BaseModel):
 class Call:
     """One use of a tool, which sees only what an agent may."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, workspace: Workspace, agent: str) -> None:
+        self.workspace, self.agent = workspace, agent
         self.afterwards: list[Callable[[], object]] = []  # run once the answer is on its way
 
     @cached_property

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from mnemo.search import model
 from mnemo.search.index import Index
 from mnemo.search.watch import Watcher
 from mnemo.server.bounds import bounded
+from mnemo.server.client import Client
 from mnemo.server.project_cache import ProjectCache
 from mnemo.server.tool import Call, Json, Tool
 from mnemo.vault.location import vault_root
@@ -38,9 +40,10 @@ class _Watch(NamedTuple):
 class WarmState:
     """Calls run one at a time and in order, since an index's connection is not for concurrent use."""
 
-    def __init__(self, vault: str | None, cwd: Path | None, on_warm: Callable[[Path | None], None]) -> None:
+    def __init__(self, vault: str | None, client: Client, on_warm: Callable[[Path | None], None]) -> None:
         self._on_warm = on_warm  # called once the index is open, and again with the model's folder once that is loaded
-        self._vault, self._projects = vault, ProjectCache(cwd)
+        self._vault, self._agent, self._projects = vault, client.agent, lru_cache(maxsize=16)(ProjectCache)
+        self._folder = client.start  # of the latest call
         self._indexes: dict[Path, Index] = {}
         self._worker = ThreadPoolExecutor(1, "mnemo")
         self._watch: _Watch | None = None
@@ -49,10 +52,10 @@ class WarmState:
     def warm_up(self) -> None:
         self._later(self._open_vault)
 
-    def submit(self, tool: Tool, given: Mapping[str, Any]) -> Future[Json]:
+    def submit(self, tool: Tool, given: Mapping[str, Any], folder: Path) -> Future[Json]:
         answer: Future[Json] = Future()
         answer.set_running_or_notify_cancel()  # a save that was accepted goes on, even if its client does not wait
-        self._worker.submit(self._answer, tool, given, answer)
+        self._worker.submit(self._answer, tool, given, folder, answer)
         return answer
 
     def close(self) -> None:
@@ -64,16 +67,17 @@ class WarmState:
 
     def _workspace(self) -> Workspace:
         """Open a new workspace for each use, so that a change of config, branch or commit shows at once."""
-        project = self._projects.current()
+        project = self._projects(self._folder).current()
         workspace = Workspace(self._vault, origin="mcp", cwd=project.cwd, indexes=self._indexes)
         workspace.project = project
         return workspace
 
-    def _answer(self, tool: Tool, given: Mapping[str, Any], answer: Future[Json]) -> None:
+    def _answer(self, tool: Tool, given: Mapping[str, Any], folder: Path, answer: Future[Json]) -> None:
+        self._folder = folder
         if self._when_idle:
             self._when_idle.cancel()
         try:
-            call = Call(self._workspace())
+            call = Call(self._workspace(), self._agent)
             answer.set_result(bounded(tool.run(call, tool.parse(given))))
         except Exception as error:
             answer.set_exception(error)

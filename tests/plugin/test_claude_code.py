@@ -87,3 +87,16 @@ def test_a_save_works_in_a_conversation_that_began_during_the_set_up(world, repo
         session = run_claude(world, repo, steps, env=WAIT)
     assert "finish_setup" in session.seen(0)
     assert result_of(session.tool_results()[-1])["status"] == "saved"
+
+
+def test_a_save_follows_the_conversation_into_a_worktree_and_back(world, repo, install):
+    install()
+    steps = [
+        Call("EnterWorktree", {"name": "signing"}),
+        Call(f"{PREFIX}save", {"text": "Amounts are integer cents", "kind": "rule", "paths": ["src/billing/**"]}),
+        Call("ExitWorktree", {"action": "keep"}),
+        Call(f"{PREFIX}save", {"text": "Handlers return JSON", "kind": "rule", "paths": ["src/api/**"]}),
+    ]
+    run_claude(world, repo, steps, env=WAIT)
+    tops = (repo / ".claude/worktrees/signing", repo)
+    assert [[path.name for path in top.glob(".claude/rules/*")] for top in tops] == [["billing.md"], ["api.md"]]

@@ -5,8 +5,9 @@ session = run_codex(world, repo, [shell("cat src/a.py")])
 
 import json
 import os
+import subprocess
 
-from tests.support.scripted_model import Call, Session, new_id, run_agent, scripted_model
+from tests.support.scripted_model import Call, Session, agent_environment, new_id, run_agent, scripted_model
 from tests.support.tools import tool
 
 _SETTINGS = (
@@ -48,13 +49,38 @@ def codex_prompt(world, cwd):
     return codex_command(world, "debug", "prompt-input", "hi", cwd=cwd, env=moved).stdout
 
 
+def approve_hooks(world):
+    """Approve the installed hooks, with the two requests that the start-up dialog makes. Returns them."""
+    with scripted_model([], _events) as api:
+        command, environment = _command(world, api, ["app-server"]), agent_environment(world, _proxy(api))
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(command, cwd=world.home, env=environment, text=True, **pipes) as server:
+
+            def ask(method, **params):
+                print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True)
+                return next(each for each in map(json.loads, server.stdout) if each.get("id") == method)["result"]
+
+            ask("initialize", clientInfo={"name": "tests", "version": "1"})
+            (listed,) = ask("hooks/list", cwds=[str(world.home)])["data"]
+            assert not listed["warnings"] and not listed["errors"], listed
+            state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in listed["hooks"]}
+            ask("config/batchWrite", edits=[{"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}])
+    return listed["hooks"]
+
+
 def _run(world, api, args, cwd, env, code):
+    return run_agent(world, _command(world, api, args), cwd, {**_proxy(api), **(env or {})}, code)
+
+
+def _command(world, api, args):
     (world.home / ".codex").mkdir(exist_ok=True)
     settings = [*_SETTINGS, f'model_providers.scripted.base_url="{api.url}/v1"']
-    options = [word for setting in settings for word in ("-c", setting)]
-    # No setting stops it from fetching its makers' list of plugins. As its proxy, the scripted model refuses that.
-    environment = {"HTTPS_PROXY": api.url, "NO_PROXY": "127.0.0.1", **(env or {})}
-    return run_agent(world, [tool("codex"), *options, *args], cwd, environment, code)
+    return [tool("codex"), *(word for setting in settings for word in ("-c", setting)), *args]
+
+
+def _proxy(api):
+    """No setting stops it from fetching its makers' list of plugins. As its proxy, the scripted model refuses that."""
+    return {"HTTPS_PROXY": api.url, "NO_PROXY": "127.0.0.1"}
 
 
 def _events(step, request):

@@ -46,9 +46,9 @@ def texts(value):
         yield from texts([value.get(key) for key in _TEXT_KEYS])
 
 
-def run_agent(world, command, cwd, env, code=0):
-    """Run a program in the world's home, with nothing of this process's environment but what any program needs."""
-    environment = {
+def agent_environment(world, env):
+    """The world's home, and nothing of this process's environment but what any program needs."""
+    return {
         **{name: os.environ[name] for name in ("PATH", "LANG", "SYSTEMROOT", "TMPDIR") if name in os.environ},
         "HOME": str(world.home),
         "USERPROFILE": str(world.home),
@@ -56,10 +56,13 @@ def run_agent(world, command, cwd, env, code=0):
         "MNEMO_HOME": str(world.mnemo_home),
         **env,
     }
+
+
+def run_agent(world, command, cwd, env, code=0):
     result = subprocess.run(
         list(map(str, command)),
         cwd=cwd or world.home,
-        env=environment,
+        env=agent_environment(world, env),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +97,7 @@ def memory_dir(project: Project, *, user_level: bool = False) -> Path:
             if folder := _usable_folder(chosen):
                 return folder
             break
-    return config_dir() / "projects" / project_slug(project.root) / "memory"
+    return config_dir() / "projects" / project_slug(_main_checkout(project)) / "memory"
 
 
 def loads_memory_dir(*, user_level: bool) -> bool:
@@ -163,6 +164,17 @@ def read_settings(path: Path) -> dict[str, Any]:
     except (OSError, ValueError, RecursionError, MnemoError):
         return {}
     return settings if isinstance(settings, dict) else {}
+
+
+def _main_checkout(project: Project) -> Path:
+    """It takes a worktree for a project of its own while git's link back to it is broken, as after `mv`."""
+    if project.worktree != project.root:
+        marker = project.worktree / ".git"
+        with suppress(OSError, ValueError):
+            own = project.worktree / os.fsdecode(marker.read_bytes()).removeprefix("gitdir:").strip()
+            if Path(os.path.realpath(own / os.fsdecode((own / "gitdir").read_bytes()).strip())) != marker:
+                return project.worktree
+    return project.root
 
 
 def _settings(project: Project) -> Iterator[tuple[Path, dict[str, Any]]]:

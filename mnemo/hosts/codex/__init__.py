@@ -76,7 +76,7 @@ def why_missed(top: Path, rule: "RuleFile", path: Path | None) -> str | None:
     from mnemo.hosts import rules_section
 
     cause = rules_section.why_missed(reading(top).file_in(top), "codex")
-    return cause and f"{cause}, or install the plugin"
+    return f"{cause}, or install the plugin and approve its hooks" if cause and not _runs_hooks() else None
 
 
 def would_repeat(plan: "Plan", top: Path, file: Path, *, here: bool) -> bool:
@@ -99,10 +99,10 @@ def users_file() -> Path:
 
 
 def reads_rules(top: Path | None) -> bool:
-    """Only once `mnemo rules sync` has given AGENTS.md a section for them."""
+    """Through the plugin's hooks, or once `mnemo rules sync` has given AGENTS.md a section for them."""
     from mnemo.changes.plan import Plan
 
-    return bool(top and is_synced(Plan(), top))
+    return _runs_hooks() or bool(top and is_synced(Plan(), top))
 
 
 def copy_path(top: Path) -> Path:
@@ -140,6 +140,21 @@ def loads_memory_dir(*, user_level: bool) -> bool:
 
 def why_no_memory(project: Project) -> str | None:
     return None
+
+
+def _runs_hooks() -> bool:
+    """Whether the plugin is on, and the user has approved its hooks."""
+    from mnemo.hosts.plugins import as_object
+
+    config = _config(codex_home(), "mnemo@")
+    plugins, approvals = as_object(config.get("plugins")), as_object(as_object(config.get("hooks")).get("state"))
+    return any(
+        key.startswith("mnemo@")
+        and ":post_tool_use:" in key
+        and as_object(plugins.get(key.partition(":")[0])).get("enabled")
+        and as_object(approval).get("enabled", "trusted_hash" in as_object(approval))
+        for key, approval in approvals.items()
+    )
 
 
 def _is_trusted(top: Path) -> bool:
