@@ -132,6 +132,7 @@ class Memory:
     moved_from: str | None = None
     moved_rule: tuple[str, ...] = ()  # the file, the item's text, and the globs that the item itself states
     moved_files: tuple[str, ...] = ()  # topic files that say it and have no id
+    leaves: tuple[str, ...] = ()  # shared backends that it is taken out of
     amendments: tuple[Sequence[str], ...] = ()  # of its note, each a date and a text
 
     @property
@@ -145,6 +146,11 @@ class Memory:
         if self.existing_note:
             return Action.AMEND if self.amends else Action.REPEAT
         return Action.NEW
+
+    @property
+    def keeps_its_place(self) -> bool:
+        """Whether a move only shares it, or stops sharing it."""
+        return self.moved_from == self.kind != "rule"
 
     @property
     def guards(self) -> list[Guard]:

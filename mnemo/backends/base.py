@@ -50,6 +50,7 @@ class Delivery:
         self.place, self.config = place, place.config
         self.change = change
         self.only_replacing: Sequence[str] = ()  # these take it only in the place of a copy of what it replaces
+        self.is_following = False  # nobody asked for it: a copy is made again, since its note stands again
         self.neighbours: Mapping[str, float] = {}  # how alike these notes are
         self.note = memory.existing_note  # its vault note, while the vault holds it
         self.unlisted: list[Listing] | None = None  # if set, the caller adds these lines, for many notes at once
@@ -105,6 +106,7 @@ class Note(NamedTuple):
 class Followed(NamedTuple):
     path: str
     is_edited: bool = False  # by hand, so it was left as it is
+    why: str | None = None  # it was left for this reason instead, given with its remedy
 
 
 class Target(NamedTuple):

@@ -23,6 +23,8 @@ class Registration(NamedTuple):
     is_remote: bool = False  # it may wait on a network, so it runs outside the write lock
     is_hand_written: bool = False  # people write memories there too, which a save may contradict
     is_a_log: bool = False  # it keeps what was superseded or merged
+    # Others read it. A note goes there only by the option of its name, and then stays whatever kind it becomes.
+    is_shared: bool = False
 
 
 _NOTES = "fact insight decision gotcha source preference correction person project activity pattern session"
@@ -40,9 +42,11 @@ REGISTERED = {
     "agent_store": Registration("mnemo.backends.agent_store", _NOTES, is_remote=True, is_a_log=True),
     "project_rules": Registration("mnemo.backends.project_rules", ""),
     "claude_md": Registration("mnemo.backends.claude_md", "gotcha"),
+    "team": Registration("mnemo.backends.team", "", is_hand_written=True, is_shared=True),
     "drafts": Registration("mnemo.backends.drafts", None),
 }
 BACKENDS = tuple(name for name, each in REGISTERED.items() if each.kinds is not None)
+SHARED = tuple(name for name, each in REGISTERED.items() if each.is_shared)
 VAULT = "obsidian"  # it holds the notes that the others copy, and alone is given what is private
 RULE_HOMES = ("project_rules", "claude_md", VAULT)  # a rule goes to the first that takes it
 

@@ -204,6 +204,8 @@ def _places(kind: str) -> list[str]:
 def _takes_it(name: str, parcel: Parcel) -> bool:
     """In a move. A rule has one home, and the vault decides for itself."""
     kind = parcel.memory.kind
+    if REGISTERED[name].is_shared:
+        return kind != "rule" and name not in parcel.memory.leaves
     return name == VAULT or (name in homes(kind) and (kind != "rule" or not parcel.has_a_home))
 
 
@@ -226,7 +228,8 @@ def _deliver(name: str, parcel: Parcel, delivery: Delivery) -> Outcome:
             note = index.with_id(memory.id) or index.entry(memory.existing_note or "")
     if name != VAULT and (memory.private or (note and note.private)):
         withdraw_replaced(name, delivery)
-        return Outcome(name, "skipped", reason="the memory is private")
+        is_expected = name in memory.also or not REGISTERED[name].is_shared
+        return Outcome(name, "skipped", reason=(str if is_expected else RoutineReason)("the memory is private"))
     with change.about(backend=name, **copy_tags(delivery.place, memory, note)):
         outcome = send(delivery)
     if name == VAULT and not change.dry_run:

@@ -131,9 +131,12 @@ def follow_all(
             warnings.append(f"a copy in {copy.backend} could not follow its note{cause}; run `mnemo health --fix`")
             continue
         paths += (each.path for each in done if not each.is_edited)
-        edited = (each.path for each in done if each.is_edited and not (for_agent and is_private))
+        edited = (each for each in done if each.is_edited and not (for_agent and is_private))
         warnings += (
-            f"the copy in {path} was edited by hand, so it stays though its note {note.fate.value}" for path in edited
+            f"the copy in {each.path} stays though its note {note.fate.value}: {each.why}"
+            if each.why
+            else f"the copy in {each.path} was edited by hand, so it stays though its note {note.fate.value}"
+            for each in edited
         )
     return Result(paths, warnings, is_complete)
 
@@ -164,5 +167,8 @@ def _copy_again(
     place = copy.note.place
     parts = [memory, *(replace(memory, text=text, date=date, amends=True) for date, text in amendments)]
     with change.about(subject=memory.id, follows="copied", **copy_tags(place, memory, entry)):
-        outcomes = [backend(copy.backend).deliver(Delivery(part, place, change)) for part in parts]
+        deliveries = [Delivery(part, place, change) for part in parts]
+        for delivery in deliveries:
+            delivery.is_following = True
+        outcomes = list(map(backend(copy.backend).deliver, deliveries))
     return [Followed(each.path or copy.backend) for each in outcomes[:1] if each.status == "written"]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from mnemo.backends.registry import SHARED
 from mnemo.cascade.options import GUARD_OPTIONS, SaveOptions, check_options, check_text
 from mnemo.cascade.routing import Routing
 from mnemo.cascade.session import session_focus, session_text
@@ -106,7 +107,7 @@ def build_memory(request: Request, routing: Routing, workspace: Workspace, index
         memory_type=options.get("memory_type"),
         consent=options.get("consent", False),
         retention=options.get("retention"),
-        also=tuple(options.get("also", ())),
+        also=(*options.get("also", ()), *filter(options.get, SHARED)),
         properties=properties,
         details=details,
         group=request.group,

@@ -7,6 +7,7 @@ from mnemo import aging
 from mnemo.memory import KINDS, MAX_TEXT_BYTES, Memory, new_id, route_of
 from mnemo.projects import Project, find_project, known_project
 from mnemo.search.index import Entry, Index
+from mnemo.search.untrusted import corrected_notes
 from mnemo.vault.lifecycle import check_can_curate
 
 
@@ -29,11 +30,14 @@ def superseding(index: Index, old: Entry, memory: Memory, reason: str | None = N
     old_id = lasting_id(index, old)
     weight = aging.clamp(aging.START_WEIGHT + aging.CORRECTION_GAIN)
     properties = {key: value for key, value in memory.properties.items() if key != "origin"}
+    # The user's own note may still say what a file in the repository said before it was corrected.
+    behind = [note for note in corrected_notes(index, old) if note.id] if old.is_untrusted else []
+    texts = (index.text(each)[:MAX_TEXT_BYTES] for each in (old, *behind))
     return replace(
         memory,
         project=project_of(old, memory.project),
-        replaces={old_id: old.path},
-        replaced_texts=() if old.id and old.id != old_id else (index.text(old)[:MAX_TEXT_BYTES],),
+        replaces={**{str(note.id): note.path for note in behind}, old_id: old.path},
+        replaced_texts=() if old.id and old.id != old_id else tuple(texts),
         reason=reason,
         properties={**properties, "weight": weight, "supersedes": old_id, **_privacy([old])},
     )

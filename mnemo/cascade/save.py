@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from mnemo import projects, state
-from mnemo.backends.registry import BACKENDS, REGISTERED, RULE_HOMES, VAULT, homes, sources
+from mnemo.backends.registry import BACKENDS, REGISTERED, RULE_HOMES, SHARED, VAULT, homes, sources
 from mnemo.cascade import outbox, relating
 from mnemo.cascade.choices import Choice, choose
 from mnemo.cascade.courier import Courier
@@ -148,6 +148,8 @@ class Saver:
             receipt = _warned(receipt, f"compared by word only; {model.how_to_get(self._workspace.config)}")
         listed = tuple(Related(match.entry.path, match.relation, match.score) for match in related)
         receipt = replace(receipt, title=memory.title, related=listed)
+        repeated = (each.entry.path for each in related if each.entry.is_untrusted and each.relation == "duplicate")
+        receipt = _warned(receipt, *(f"the repository has a note that says much the same: {each}" for each in repeated))
         choice = choose(memory, related, options, index, self._workspace.ask)
         return self._carry_out(choice, memory, options, index, related, receipt)
 
@@ -179,7 +181,11 @@ class Saver:
             outcomes = [Outcome(name, "skipped", reason=RoutineReason(f"{other.path} stands")) for name in BACKENDS]
             return replace(receipt, status="duplicate", id=other.id, backends=tuple(outcomes))
         disputed = [match.entry for match in related if match.relation == "conflict" and match.entry != other]
-        if choice.action == "update":
+        if choice.action == "update" and other.is_untrusted:
+            receipt = _warned(
+                receipt, f"it is a note of its own, since {other.path} is not yours; edit that to add to it"
+            )
+        elif choice.action == "update":
             memory = relating.as_part_of(other, memory, amends=True)
         elif choice.action == "supersede":
             memory = relating.superseding(self._workspace.index(), other, memory, choice.reason)
@@ -257,7 +263,7 @@ class Saver:
                 elif held := _held_already(memory):
                     return _receipt(receipt, held, options, "duplicate" if held.has_a_home else "held")
                 neighbours = {match.entry.path: match.score for match in related}
-                parcel = Parcel(change_id, memory, _destinations(memory, options), neighbours=neighbours)
+                parcel = Parcel(change_id, memory, _destinations(memory, options, related), neighbours=neighbours)
                 if not dry_run:
                     _accept(parcel)
                 if blocked:
@@ -292,11 +298,15 @@ def _accept(parcel: Parcel) -> None:
     projects.remember(parcel.memory.project)
 
 
-def _destinations(memory: Memory, options: SaveOptions) -> list[str]:
+def _destinations(memory: Memory, options: SaveOptions, related: Sequence[Match]) -> list[str]:
+    if memory.keeps_its_place:
+        return [VAULT, *memory.also, *memory.leaves]
     if memory.moved_from:  # any of them may have a copy
         return list(BACKENDS)
     # Whichever homes the old memory had must hear that it is replaced.
     following = [name for name in BACKENDS if REGISTERED[name].kinds] if memory.replaces else []
+    if memory.replaces or memory.amends or any(match.entry.is_untrusted for match in related):
+        following += SHARED  # they may have what it replaces, adds to or repeats
     wanted = dict.fromkeys([*homes(memory.kind), *following, *memory.also])
     names = [name for name in wanted if name in BACKENDS and name not in options.get("skip", ())]
     if not names:

@@ -34,7 +34,9 @@ def marks(standing: Standing) -> str:
 
 
 def facts(entry: Entry, standing: Standing) -> str:
-    reference = f"id {entry.id[-8:]}" if entry.id and (entry.curated or entry.kind == "rule") else None
+    reference = (
+        f"id {entry.id[-8:]}" if entry.id and (entry.curated or entry.is_untrusted or entry.kind == "rule") else None
+    )
     return " · ".join(filter(None, [entry.kind, age(standing.age_days), reference]))
 
 

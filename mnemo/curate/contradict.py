@@ -40,7 +40,7 @@ def contradict(
             return _correct_rule(saver, searcher, request, rule, note)
     if not (old.home == "vault" or has_own_file(index, old)) or old.role != "note":
         raise MnemoError(f"{old.path} is not a memory that can be corrected; give a note, a topic file or a rule")
-    old = latest_version(index, old)
+    old = searcher.as_corrected(latest_version(index, searcher.main_home(old) if old.is_untrusted else old))
     if for_agent and old.private:
         raise MnemoError("that memory has been superseded by a private one; correct it at a terminal")
     memory_type = standing_of(index, old).memory_type

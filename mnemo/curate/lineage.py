@@ -19,6 +19,7 @@ class Version(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         entry, stored = self.entry, self.standing.stored
         return {
+            **entry.marking,
             "id": entry.id,
             "path": entry.path,
             "title": entry.title,

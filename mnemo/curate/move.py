@@ -1,6 +1,6 @@
 """Refiling a memory as another kind, or a rule under another scope. The save pipeline carries it out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -50,13 +50,19 @@ def move(
     kind: str | None = None,
     paths: Sequence[str] = (),
     always: bool = False,
+    shared: Mapping[str, bool | None] | None = None,
     dry_run: bool = False,
     for_agent: bool = False,
 ) -> Receipt:
-    """`paths` and `always` imply a rule. For an agent, a private note does not exist."""
-    options, _ = masked(_wanted(kind, paths, always))
-    kind = options["kind"]
-    saver = Saver(workspace, for_agent=for_agent)
+    """`paths` and `always` imply a rule. `shared` says which shared backends are to have it, and which not.
+
+    For an agent, a private note does not exist.
+    """
+    also, leaves = (tuple(name for name, is_in in (shared or {}).items() if is_in is each) for each in (True, False))
+    options, _ = masked(
+        _wanted(kind, paths, always) if kind or paths or always or not (also or leaves) else SaveOptions()
+    )
+    asked, saver = {*options}, Saver(workspace, for_agent=for_agent)
     warnings = () if dry_run else tuple(saver.bring_up_to_date())
     try:
         searcher, note, rule = _find(workspace, ref, for_agent)
@@ -68,14 +74,25 @@ def move(
     memory = replace(_memory(workspace, searcher, note, rule), run=workspace.run)
     _refuse_while_held(memory)
     was = memory.kind
+    kind = options.setdefault("kind", was if was in KINDS else "fact")
+    if kind == "rule":
+        warnings += ("rules are in the repository already, in .claude/rules/; commit that to share them",) * bool(also)
+        also = leaves = ()
+    elif also and memory.private:
+        raise MnemoError("a private note is not put in the repository; make it public first")
+    if note:
+        memory = _with_sharing(memory, searcher, note, also, leaves)
+    elif also:
+        memory = replace(memory, also=also)
     receipt = Receipt(status="duplicate", route=route_of(kind), kind=kind, certainty=1.0, dry_run=dry_run)
     receipt = replace(receipt, warnings=warnings, moved_from=was)
-    if _is_there(memory, rule, options):
+    if _is_there(memory, rule, options) and not (memory.also or memory.leaves):
         known_id = next((each.id for each in (note, rule) if each and each.id), None)
         unmoved = tuple(Outcome(name, "skipped", reason=RoutineReason("nothing changes")) for name in BACKENDS)
         receipt = replace(receipt, id=known_id, title=memory.title, paths=_scope_of(rule), backends=unmoved)
         return replace(receipt, guards=tuple(memory.guards))
-    memory = replace(memory, kind=kind, moved_from=was)
+    is_adopted = note and note.home == "vault" and note.id != memory.id and was == kind != "rule"
+    memory = replace(memory, kind=kind, moved_from="note" if is_adopted else was)
     if kind == "rule":
         memory, routing = _as_rule(workspace, memory, note, rule, options)
         receipt = replace(receipt, scope_choices=routing.scope_choices)
@@ -86,7 +103,36 @@ def move(
         warnings += tuple(f"{each.path} says the same; `mnemo consolidate` merges them" for each in alike[:1])
         text, count = mask(memory.text)
         memory, receipt = replace(memory, text=text, forbid=(), forbid_command=()), replace(receipt, masked=count)
-    return saver.move(memory, replace(receipt, warnings=warnings))
+    receipt = replace(receipt, warnings=warnings)
+    if memory.also and "kind" not in asked and not dry_run:  # a refusal must leave a person's own note as it is
+        _refuse_if_declined(saver.move(memory, replace(receipt, dry_run=True)), memory.also)
+    moved = saver.move(memory, receipt)
+    if "kind" not in asked:
+        _refuse_if_declined(moved, memory.also)
+    return moved
+
+
+def _with_sharing(
+    memory: Memory, searcher: Searcher, note: Entry, also: Sequence[str], leaves: Sequence[str]
+) -> Memory:
+    """Without what is so already."""
+    marks = (f"id:{memory.id.lower()}", f"text:{note.digest}")
+    copies = [each for mark in marks for each in searcher.marked(mark) if each.is_untrusted]
+    has = {each.home for each in copies}
+    # Someone else's rewording stays, unless it is the very thing that is moved, or is asked to go.
+    going = (each.path for each in copies if each.home in leaves or each.row == note.row)
+    return replace(
+        memory,
+        also=tuple(name for name in also if not any(each.home == name and each.id == note.id for each in copies)),
+        leaves=tuple(name for name in leaves if name in has),
+        moved_files=(*memory.moved_files, *going),
+    )
+
+
+def _refuse_if_declined(receipt: Receipt, asked: Sequence[str]) -> None:
+    for each in receipt.backends:
+        if each.name in asked and each.status == "skipped":
+            raise MnemoError(f"not shared: {each.reason}")
 
 
 def _wanted(kind: str | None, paths: Sequence[str], always: bool) -> SaveOptions:

@@ -28,6 +28,7 @@ def describe_conflict(searcher: Searcher, conflict: Conflict) -> dict[str, Any]:
     standing = standings(searcher.index, conflict)
     return {
         side: {
+            **entry.marking,
             "id": entry.id,
             "path": entry.path,
             "date": entry.date or entry.modified,

@@ -3,6 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
+from mnemo.backends.registry import SHARED, sources
 from mnemo.curate.review import current
 from mnemo.errors import UnavailableError
 from mnemo.health.graph import Graph, read_graph
@@ -10,6 +11,7 @@ from mnemo.health.leaks import Leak, find_leaks
 from mnemo.projects import Project, find_project, known_roots
 from mnemo.search import queries
 from mnemo.search.index import Entry, Index
+from mnemo.search.recall import Searcher
 from mnemo.workspace import Workspace
 
 
@@ -57,6 +59,17 @@ class Subject:
     def current(self) -> list[Entry]:
         """`notes`, without superseded ones, hub notes, conflict copies and the handoff note."""
         return [entry for entry in current(self.entries, self.config) if self.reports_on(entry)]
+
+    @cached_property
+    def untrusted(self) -> list[Entry]:
+        """The notes that came with the projects' repositories, but for copies of the user's own."""
+        return [entry for searcher in self.searchers for entry in searcher.untrusted()]
+
+    @cached_property
+    def searchers(self) -> list[Searcher]:
+        """For each project that has such notes."""
+        found = (list(sources(self.workspace.at(project), SHARED)) for project in self.projects)
+        return [Searcher(self.index, each, for_agent=self.for_agent) for each in found if each]
 
     @cached_property
     def leaks(self) -> dict[str, list[Leak]]:

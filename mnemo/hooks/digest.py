@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from mnemo.backends import registry
 from mnemo.cascade import outbox
 from mnemo.config import Config
 from mnemo.errors import UnavailableError
@@ -10,9 +11,12 @@ from mnemo.hooks.call import Call
 from mnemo.hooks.quoting import ROOM, marked_as_notes, memory_line, quoted
 from mnemo.memory import fingerprint
 from mnemo.projects import Project
-from mnemo.reminders.pool import belongs_to, remote_of
+from mnemo.reminders.pool import belongs_to, is_strangers, remote_of
 from mnemo.search.index import Entry, Index
+from mnemo.search.recall import Searcher
 from mnemo.search.standing import Standing, lifecycle, standings
+from mnemo.search.time_limited import TimeLimitedIndex
+from mnemo.workspace import Workspace
 
 _RECENT_SESSIONS = 5
 _MAX_OPEN_ITEMS = 10
@@ -31,7 +35,7 @@ def digest(call: Call) -> str:
         with call.open_index() as index:
             if not index.is_caught_up:
                 index.refresh()
-            notes = _notes_of(project, index)
+            notes = _with_shared(call, index, _notes_of(project, index))
             session_type = call.config.note_type("session").name
             sessions = {entry.row: entry for entry in notes if entry.kind == "session" or entry.type == session_type}
             items = list(_open_items(index, list(sessions.values())))
@@ -52,6 +56,16 @@ def _notes_of(project: Project, index: Index) -> list[Entry]:
     """Find a project's notes: those from its remote, and those under its name that are from no other remote."""
     named = index.public_notes_of(project.name, remote_of(project.identity))
     return [entry for entry in named if belongs_to(entry, project) and not lifecycle(entry).superseded_by]
+
+
+def _with_shared(call: Call, index: TimeLimitedIndex, notes: list[Entry]) -> list[Entry]:
+    """Add the notes that came with the repository, and leave out those that it has corrected."""
+    workspace = Workspace(call.vault, config=call.config).at(call.project)
+    if not (sources := list(registry.sources(workspace, registry.SHARED))):
+        return notes
+    searcher = Searcher(index, sources, for_agent=True)
+    shared = [each for each in searcher.untrusted() if not index.unread or is_strangers(index, each)]
+    return [*(each for each in notes if searcher.as_corrected(each) is each), *shared]
 
 
 def _open_items(index: Index, sessions: list[Entry]) -> Iterator[str]:
@@ -79,10 +93,13 @@ def _text(index: Index, entry: Entry) -> str:
 
 
 def _key_memories(index: Index, notes: list[Entry], project: Project) -> list[str]:
-    curated = [entry for entry in notes if entry.curated]
+    curated = [entry for entry in notes if entry.curated or entry.is_untrusted]
     standing = standings(index, curated)
     sure = [entry for entry in curated if not standing[entry.row].draft]
     sure.sort(key=lambda entry: (_importance(standing[entry.row]), entry.id or ""), reverse=True)
+    # Whatever dates a repository's notes give themselves, they leave half of the lines to the user's own.
+    later = {entry.row for entry in [each for each in sure if each.is_untrusted][_MAX_MEMORIES // 2 :]}
+    sure.sort(key=lambda entry: entry.row in later)
     return [
         memory_line(entry, standing[entry.row], _text(index, entry), _LINE_CHARS, entry.project or project.name)
         for entry in sure[: _MAX_MEMORIES + 1]

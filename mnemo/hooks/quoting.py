@@ -52,8 +52,9 @@ def memory_line(entry: "Entry", standing: "Standing", text: str, limit: int, pro
     said = text if PRIVATE_NAME in text else with_title(entry.title, text, limit)
     facts = [entry.kind or "note", entry.date or entry.modified]
     facts += [f"project {entry.project}"] if entry.project and entry.project.casefold() != project.casefold() else []
-    facts += [f"id {entry.id[-8:]}" if entry.id and entry.curated else entry.path]
+    facts += [f"id {entry.id[-8:]}" if entry.id and (entry.curated or entry.is_untrusted) else entry.path]
     flags = {"stale": standing.stale, "draft": standing.draft, "in conflict": standing.contradicted}
+    flags["from the repository"] = entry.is_untrusted
     marks = "".join(f"[{name}] " for name, is_set in flags.items() if is_set)
     return f"- {marks}{quoted(said, limit)} ({quoted(', '.join(facts), 160)})"
 

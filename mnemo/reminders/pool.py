@@ -10,6 +10,7 @@ from mnemo.search.index import Entry
 from mnemo.search.recall import Searcher
 from mnemo.search.standing import latest_version, lifecycle
 from mnemo.search.time_limited import TimeLimitedIndex
+from mnemo.search.untrusted import is_vouched_for
 from mnemo.text.words import repeats_title
 
 _READ_CHARS = 20_000
@@ -63,7 +64,9 @@ class Pool:
         for matched in found:
             if (matched.id or matched.row) in seen and matched.home != "vault":
                 continue
-            entry = self.searcher.main_home(matched)
+            entry = self.searcher.as_corrected(self.searcher.main_home(matched))
+            if matched.is_untrusted and belongs_to(entry, self.project) is False:  # saved in another clone
+                entry = matched
             is_new = entry.row not in seen
             seen.update([entry.row, entry.id or entry.row])
             if is_new and self._may_show(entry) and (with_superseded or not lifecycle(entry).superseded_by):
@@ -73,15 +76,20 @@ class Pool:
 
     def successor(self, entry: Entry) -> Entry | None:
         """The memory that stands in its place today, which may be itself."""
-        latest = latest_version(self.index, entry)
+        latest = self.searcher.as_corrected(latest_version(self.index, entry))
         return latest if self._may_show(latest) and not lifecycle(latest).superseded_by else None
 
     def _may_show(self, entry: Entry) -> bool:
         is_session = entry.kind == "session" or entry.type == self.index.config.note_type("session").name
         # Until the vault is read, a copy's own note may turn out to be private or corrected.
-        is_known = entry.home == "vault" or not self.index.unread
+        is_known = entry.home == "vault" or is_strangers(self.index, entry) or not self.index.unread
         is_note = entry.role == "note" and not is_session
         return is_note and is_known and not entry.private and belongs_to(entry, self.project) is not False
+
+
+def is_strangers(index: TimeLimitedIndex, entry: Entry) -> bool:
+    """Whether it came with the repository, and is no copy of a note of the user's."""
+    return entry.is_untrusted and not is_vouched_for(index, entry)
 
 
 def belongs_to(entry: Entry, project: Project) -> bool | None:

@@ -1,6 +1,6 @@
 """What the index needs to know of a place outside the vault that holds memories."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +24,11 @@ class Document(NamedTuple):
     curated: bool = False  # its `properties` hold lifecycle keys
     has_own_file: bool = False  # so a correction can retire it
     digest: str | None = None  # if not the fingerprint of its text
+    tags: Sequence[str] = ()
+    # Of an untrusted source, from what only this machine has recorded:
+    is_vouched_for: bool = False  # the user gave it this id, so it may stand for their memory of that id
+    is_reworded: bool = False  # by someone else, since then
+    revises: Sequence[str] = ()  # the fingerprints of wordings that the user shared, and that this has replaced
 
 
 class Source(NamedTuple):
@@ -31,6 +36,8 @@ class Source(NamedTuple):
     place: Path  # a folder of Markdown files, or one file
     read: Callable[[Path, str], Iterable[Document]]  # from a file's path and text
     project: str | None = None
+    checkout: Path | None = None  # that it came with: its text is then untrusted, and is read only from inside that
+    version: str = ""  # of whatever else `read` depends on; when it changes, the files are read again
 
 
 def masked_digest(text: str) -> str:

@@ -51,7 +51,7 @@ def _notes(searcher: Searcher, filters: Filters) -> Iterator[Entry]:
     for size in (_PAGE * 4**number for number in count()):
         rows = f"row IN (SELECT row FROM notes WHERE {where} ORDER BY {_NEWEST_FIRST} LIMIT ? OFFSET ?)"
         page = sorted(searcher.index.entries(rows, *parameters, size, offset), key=_age, reverse=True)
-        yield from (note for note in page if latest_version(searcher.index, note) is note)
+        yield from (note for note in page if searcher.as_corrected(latest_version(searcher.index, note)) is note)
         if len(page) < size:
             return
         offset += size
@@ -62,6 +62,7 @@ def _outside(searcher: Searcher, filters: Filters) -> tuple[list[Entry], dict[st
     index, wanted = searcher.index, narrowing(filters._replace(kinds=(), since=None))
     entries = searcher.find(f"home != 'vault' AND {wanted.sql}", *wanted.parameters)
     originals = [each for each in entries if "row_for" not in each.properties and searcher.main_home(each) is each]
+    originals = [each for each in originals if searcher.as_corrected(each) is each]
     saves = saves_of(searcher, filter(is_rule, originals))
     originals = [saves[each.row].identify(each) if each.row in saves else each for each in originals]
     rule_homes = {str(each.id): each.home for each in originals if each.row in saves}
@@ -70,6 +71,7 @@ def _outside(searcher: Searcher, filters: Filters) -> tuple[list[Entry], dict[st
 
     def is_listed(entry: Entry) -> bool:
         is_a_copy = index.with_id(entry.id) if entry.id else entry.digest in identified
+        is_a_copy = is_a_copy and not (entry.is_untrusted and entry.id)  # with its note's id, it may say otherwise
         is_of_kind = entry.kind in kinds if kinds else entry.kind != INSTRUCTION
         return is_of_kind and not is_a_copy and _age(entry)[0] >= since
 
@@ -81,8 +83,7 @@ def _outside(searcher: Searcher, filters: Filters) -> tuple[list[Entry], dict[st
 
 def _presented(searcher: Searcher, hit: Hit, rule_homes: dict[str, str]) -> Hit:
     entry = hit.entry
-    copies = searcher.marked(f"id:{entry.id.lower()}") if entry.id else []
-    homes = [entry.home, *(copy.home for copy in copies), rule_homes.get(entry.id or "", entry.home)]
+    homes = [*searcher.homes(entry), rule_homes.get(entry.id or "", entry.home)]
     return hit._replace(
         entry=entry._replace(title=searcher.shown(entry.title)),
         standing=searcher.shown_standing(hit.standing),

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mnemo.errors import MnemoError
-from mnemo.search import keyword, model
+from mnemo.search import keyword, model, untrusted
 from mnemo.search.database import AMONG
 from mnemo.search.documents import INSTRUCTION, Source
 from mnemo.search.filters import Condition, Filters, condition
 from mnemo.search.handshake import beacon
 from mnemo.search.index import MARKED, Entry, Index
 from mnemo.search.outside import refresh_outside
+from mnemo.search.schema import UNTRUSTED
 from mnemo.search.snippets import passage, snippet
 from mnemo.search.standing import Standing, latest_version, standings
 from mnemo.search.terms import query_terms, storable
@@ -96,7 +97,9 @@ class Searcher:
         self.index = index
         self.for_agent = for_agent
         self._model_works = True
+        sources = list(sources)
         self._sources = refresh_outside(index, sources)
+        self.has_untrusted = any(source.checkout for source in sources)
         self.visible = condition(Filters(), self._sources, for_agent=for_agent)
 
     def recall(
@@ -248,7 +251,7 @@ class Searcher:
             if matched is None:  # another process has just read it again
                 continue
             main = self.main_home(matched)
-            current = main if everything else latest_version(self.index, main)
+            current = main if everything else self.as_corrected(latest_version(self.index, main))
             if current is matched or self.index.entries(f"row = ? AND {allowed.sql}", current.row, *allowed.parameters):
                 is_hidden = self.for_agent and main.private
                 yield candidate, current, main.path if current is not main and not is_hidden else None
@@ -260,13 +263,34 @@ class Searcher:
         if topic := entry.properties.get("row_for"):
             entry = self.index.entry(topic, entry.source) or entry
         original = self.index.with_id(entry.id) if entry.id else None
+        if entry.is_untrusted:
+            if original and original.digest != entry.digest and untrusted.is_reworded(self.index, entry):
+                original = None
+            alike = self.index.marked(f"text:{entry.digest}")
+            return original or next((each for each in alike if untrusted.is_of_one_project(each, entry)), entry)
         alike = self.index.marked(f"text:{entry.digest}") if not original and entry.kind != "rule" else []
         return original or next(iter(alike), entry)
 
-    def _presented(self, hit: Hit, terms: Sequence[str]) -> Hit:
-        entry = hit.entry
+    def as_corrected(self, entry: Entry) -> Entry:
+        """The entry itself, unless it says what the user shared and someone has corrected in the repository since."""
+        found = self.marked(f"revises:{entry.digest}") if self.has_untrusted and not entry.is_untrusted else []
+        correction = next((each for each in found if untrusted.may_be_corrected(entry, each)), None)
+        return latest_version(self.index, self.main_home(correction)) if correction else entry
+
+    def untrusted(self) -> list[Entry]:
+        """What came with the repository, and is no copy of a note that the user has for it."""
+        found = self.find("home != 'vault' AND instr(properties, ?)", UNTRUSTED) if self.has_untrusted else []
+        return [entry for entry in found if entry.is_untrusted and self.main_home(entry) is entry]
+
+    def homes(self, entry: Entry) -> list[str]:
         copies = self.marked(f"id:{entry.id.lower()}") if entry.id else []
-        homes = tuple(dict.fromkeys([entry.home, *(copy.home for copy in copies)]))
+        if self.has_untrusted:
+            copies = [each for each in copies if not entry.is_untrusted or each.digest == entry.digest]
+            copies += (each for each in self.marked(f"text:{entry.digest}") if each.is_untrusted)
+        return list(dict.fromkeys([entry.home, *(copy.home for copy in copies)]))
+
+    def _presented(self, hit: Hit, terms: Sequence[str]) -> Hit:
+        entry, homes = hit.entry, tuple(self.homes(hit.entry))
         # Masked before it is cut, since half a secret is not recognised.
         excerpt = snippet(self.shown(passage(self.index.text(entry), terms)), terms)
         entry, standing = entry._replace(title=self.shown(entry.title)), self.shown_standing(hit.standing)

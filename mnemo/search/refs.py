@@ -51,6 +51,13 @@ def find_note(searcher: Searcher, ref: str) -> Entry:
     raise UnknownRefError(f"no note has the id, title or path “{wanted[:60]}”; look for it with `mnemo recall`")
 
 
+def find_to_show(searcher: Searcher, ref: str) -> Entry:
+    """An id stands for what recall gave under it, which may be a team-mate's rewording of the user's note."""
+    entry = find_note(searcher, ref)
+    corrected = searcher.as_corrected(entry)
+    return corrected if corrected.id == entry.id and ref.strip().lower() in (entry.id or "") else entry
+
+
 def is_passage(entry: Entry) -> bool:
     return entry.home != "vault" and entry.kind == INSTRUCTION
 

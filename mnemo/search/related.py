@@ -18,6 +18,7 @@ from mnemo.search.queries import has_own_file
 from mnemo.search.reader import topic_words
 from mnemo.search.standing import lifecycle
 from mnemo.search.terms import query_terms
+from mnemo.search.untrusted import is_of_one_project, is_reworded
 from mnemo.text import lexicon, products
 from mnemo.text.keywords import is_general, name_key, number_forms, telling_stems
 from mnemo.text.stemming import overlap
@@ -68,7 +69,8 @@ def find_related(
 
     A note whose name is another spelling of `title` is listed whatever it says.
     Two repositories may rightly differ, so a note from another than `project` is at most related.
-    In the sources named in `outside`, files that are no copies of notes count too, but only for a conflict.
+    In the sources named in `outside`, files that are no copies of notes count too, for a conflict or, if untrusted,
+    a repeat.
     """
     opening = text[:COMPARED_CHARS]
     rows = set(likely_neighbours(index, query_terms(opening), _CANDIDATES))
@@ -80,7 +82,7 @@ def find_related(
     candidates = []
     for entry in index.by_rows(rows | namesakes).values():
         hidden = (for_agent and entry.private) or lifecycle(entry).superseded_by
-        is_note = entry.home == "vault" or (entry.source in outside and not entry.id and has_own_file(index, entry))
+        is_note = entry.home == "vault" or (entry.source in outside and _stands_alone(index, entry))
         if is_note and entry.role == "note" and not hidden:
             old = index.text(entry)[: COMPARED_CHARS + 1].partition(f"\n{HISTORY}\n")[0]
             alike = likeness.of(entry.row) if likeness else None
@@ -92,7 +94,7 @@ def find_related(
         relation, score = judge(_with_title(entry, old), text, alike) if makes_a_claim else ("related", 0.0)
         if project and is_from_another(entry, project):
             relation = "related"
-        if entry.home != "vault" and relation != "conflict":
+        if entry.home != "vault" and relation != "conflict" and not (entry.is_untrusted and relation == "duplicate"):
             continue
         in_one_project = project is not None and entry.project == project.name
         if entry.row in namesakes:
@@ -105,6 +107,13 @@ def find_related(
         matches.append(Match(entry, old, relation, round(score, 2)))
     matches.sort(key=lambda match: (match.entry.row not in namesakes, -match.score, match.entry.path))
     return sorted(matches[:_LISTED], key=lambda match: (-match.score, match.entry.path))
+
+
+def _stands_alone(index: Index, file: Entry) -> bool:
+    if not file.is_untrusted:
+        return not file.id and has_own_file(index, file)
+    notes = [*index.marked(f"text:{file.digest}"), *([] if is_reworded(index, file) else index.marked(f"id:{file.id}"))]
+    return not any(note.private or is_of_one_project(note, file) for note in notes)
 
 
 def _namesakes(index: Index, title: str) -> set[int]:

@@ -17,6 +17,7 @@ class Shown(NamedTuple):
     standing: Standing
     backlinks: list[str]
     properties: dict[str, Any]
+    corrected_in: str | None = None  # the path of what recall gives in its place, from the repository
 
     def to_json(self) -> dict[str, Any]:
         entry, standing = self.entry, self.standing
@@ -39,11 +40,12 @@ class Shown(NamedTuple):
             "expired": standing.expired,
             "stale": standing.stale,
             "backlinks": self.backlinks,
+            **({"corrected_in": self.corrected_in} if self.corrected_in else {}),
         }
 
 
 def show(searcher: Searcher, entry: Entry) -> Shown:
-    is_a_file = entry.path.lower().endswith((".md", ".canvas"))
+    is_a_file = entry.path.lower().endswith((".md", ".canvas")) and not entry.is_untrusted
     # The path of an entry from outside the vault is absolute.
     text = read_text(searcher.index.root / entry.path) if is_a_file else searcher.index.text(entry)
     properties = entry.properties
@@ -57,7 +59,12 @@ def show(searcher: Searcher, entry: Entry) -> Shown:
                 text = text.replace(reference, PRIVATE_NAME)
                 properties = {key: value for key, value in properties.items() if reference not in str(value)}
     standing, linking = searcher.shown_standing(standing_of(searcher.index, entry)), backlinks(searcher, entry)
-    return Shown(entry._replace(title=searcher.shown(entry.title)), searcher.shown(text), standing, linking, properties)
+    corrected = searcher.as_corrected(entry)
+    titled, corrected_in = (
+        entry._replace(title=searcher.shown(entry.title)),
+        corrected.is_untrusted and corrected != entry,
+    )
+    return Shown(titled, searcher.shown(text), standing, linking, properties, corrected.path if corrected_in else None)
 
 
 def _shown(searcher: Searcher, value: Any) -> Any:

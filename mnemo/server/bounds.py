@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from mnemo.masking.secrets import mask
+from mnemo.search.schema import UNTRUSTED
+from mnemo.search.untrusted import without_tags
 
 MAX_CHARS = 24_000
 PAGE_CHARS = 10_000
@@ -41,14 +43,15 @@ def safe_text(text: str) -> str:
 _safe_word = lru_cache(1024)(safe_text)  # kinds, layers and dates recur in every result
 
 
-def _safe(value: Any) -> Any:
+def _safe(value: Any, is_untrusted: bool = False) -> Any:
     if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
         return value
     if isinstance(value, Mapping):
-        return {str(key).encode("utf-8", "replace").decode(): _safe(item) for key, item in value.items()}
+        is_untrusted = is_untrusted or value.get(UNTRUSTED) is True
+        return {str(key).encode("utf-8", "replace").decode(): _safe(item, is_untrusted) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_safe(item) for item in value]
-    text = str(value)
+        return [_safe(item, is_untrusted) for item in value]
+    text = without_tags(str(value)) if is_untrusted else str(value)
     return _safe_word(text) if len(text) <= _WORD_CHARS else safe_text(text)
 
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from mnemo.backends.registry import SHARED
 from mnemo.curate import contradict as contradicting
 from mnemo.curate import lineage as descent
 from mnemo.curate import move as moving
@@ -51,6 +52,9 @@ class MoveArguments(Arguments):
     kind: str | None = one_of(moving.TARGETS, "What it is to be")
     paths: Texts = Field([], description="Make it a rule for these globs, from the project root")
     always: bool = Field(False, description="Make it a rule that loads in every session. Ask the user first")
+    team: bool | None = Field(
+        None, description="True also keeps a note in the repository, false takes it out. Ask first"
+    )
     dry_run: DryRun = False
 
 
@@ -155,7 +159,9 @@ def contradict(call: Call, arguments: ContradictArguments) -> Json:
 def move(call: Call, arguments: MoveArguments) -> Json:
     """Refile a memory in every home, keeping its id: a note as a rule, a rule as a note, another kind, or a rule under
     other `paths`. A rule that becomes a note loses its guards, so ask the user first."""
-    return moving.move(call.workspace, **arguments.model_dump(), for_agent=True).to_json()
+    given = arguments.model_dump()
+    shared = {name: given.pop(name) for name in SHARED if name in given}
+    return moving.move(call.workspace, **given, shared=shared, for_agent=True).to_json()
 
 
 def lineage(call: Call, arguments: LineageArguments) -> Json:

@@ -11,6 +11,7 @@ from mnemo.health.findings import CHECKS, Severity
 from mnemo.search import show as showing
 from mnemo.search.filters import Filters
 from mnemo.search.listing import list_memories
+from mnemo.search.refs import find_to_show
 from mnemo.search.uses import count_uses
 from mnemo.server.bounds import MAX_CHARS, PAGE_CHARS, as_text
 from mnemo.server.tool import Arguments, Call, Json, Ref, Shape, Texts, Tool, one_of
@@ -148,7 +149,7 @@ def list_(call: Call, arguments: ListArguments) -> Json:
 def show(call: Call, arguments: ShowArguments) -> Json:
     """Read one note, with its standing and what links to it. A long note comes a page at a time."""
     searcher = call.searcher
-    shown = showing.show(searcher, call.note(arguments.ref))
+    shown = showing.show(searcher, find_to_show(searcher, arguments.ref))
     if not arguments.offset:
         call.afterwards.append(lambda: count_uses(searcher.index.root, [shown.entry]))
     end = arguments.offset + PAGE_CHARS

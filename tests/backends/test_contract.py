@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from mnemo.backends.registry import BACKENDS
+from mnemo.backends.registry import BACKENDS, SHARED
 from mnemo.changes.locks import write_lock
 from tests.support.claude_mem import RealWorker
 from tests.support.world import CHECKOUT, snapshot
@@ -22,6 +22,7 @@ FOLDERS = {
     "agent_store": ("agent", "memory/decisions/*/README.md", "../renamed/README.md"),
     "project_rules": ("shop/.claude", "rules/*.md", "more/renamed.md"),
     "claude_md": ("shop", "CLAUDE.md", ".claude/CLAUDE.md"),
+    "team": ("shop/.agents", "memory/*.md", "more/renamed.md"),
     "toy": ("home/cards", "*.md", "renamed.md"),
 }
 
@@ -68,7 +69,7 @@ class Home:
         return self.world.json(*args, env=self.env, **options)
 
     def saving(self):
-        scope = ["--paths", "src/**"] * (self.kind == "rule")
+        scope = ["--paths", "src/**"] * (self.kind == "rule") + [f"--{self.name}"] * (self.name in SHARED)
         return ["save", f"The {self.first} queue is drained by hand", "--kind", self.kind, *scope]
 
     def save(self):
@@ -160,7 +161,13 @@ def test_the_copy_follows_a_note_that_is_edited_and_made_private(home):
 
 
 def test_a_private_memory_reaches_only_the_vault(home):
-    receipt = home.run("save", f"---\nprivate: true\n---\nThe {home.first} queue is drained", "--kind", home.kind)
+    receipt = home.run(
+        "save",
+        f"---\nprivate: true\n---\nThe {home.first} queue is drained",
+        "--kind",
+        home.kind,
+        *[f"--{home.name}"] * (home.name in SHARED),
+    )
     assert [each["name"] for each in receipt["backends"] if each["status"] == "written"] == ["obsidian"]
     assert all(name.startswith(("Notes/", "home/.mnemo/")) for name in home.traces(home.first))
 

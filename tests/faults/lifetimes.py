@@ -132,11 +132,12 @@ class Lives(RuleBasedStateMachine):
         repo=st.sampled_from(REPOS),
         vault=st.sampled_from(VAULTS),
         private=st.sampled_from([False, False, False, True]),
+        team=st.booleans(),
     )
-    def save(self, shape, kind, repo, vault, private):
+    def save(self, shape, kind, repo, vault, private, team):
         word = self.word()
         memory = Saved(shape.format(word), kind, repo, vault, [word], is_private=private, is_hidden=private)
-        scope = ["--paths", "src/**"] * (kind == "rule")
+        scope = ["--paths", "src/**"] * (kind == "rule") + ["--team"] * team
         self.store(
             memory,
             *self.mnemo(
@@ -184,6 +185,18 @@ class Lives(RuleBasedStateMachine):
             assert run("show", receipt["id"])[1]["kind"] == receipt["moved_from"], "undo did not move it back"
         else:
             memory.kind = receipt["kind"]
+
+    @precondition(lambda self: self.saved)
+    @rule(which=any_one, flag=st.sampled_from(["--team", "--no-team"]))
+    def share(self, which, flag):
+        memory = self.pick(which)
+        code, receipt = self.mnemo(memory.repo, memory.vault, "move", memory.ids[-1], flag)
+        assert code in (0, 2), receipt
+        if code == 0 and receipt["kind"] != "rule":
+            files = (self.base / memory.repo).glob(".agents/memory/*.md")
+            is_shared = any(f"\nid: {memory.ids[-1]}" in path.read_text() for path in files)
+            is_repeat = any(each["name"] == "team" and each["status"] == "unchanged" for each in receipt["backends"])
+            assert is_repeat or is_shared == (flag == "--team"), receipt
 
     @rule(repo=st.sampled_from(REPOS), vault=st.sampled_from(VAULTS), which=st.none() | any_one)
     def undo(self, repo, vault, which):

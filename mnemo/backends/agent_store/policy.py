@@ -7,6 +7,7 @@ from mnemo.backends.agent_store.layout import PROTECTED
 from mnemo.errors import MnemoError
 from mnemo.markdown.frontmatter import split
 from mnemo.markdown.lines import MARKER
+from mnemo.masking.personal import personal_data_in
 from mnemo.memory import Memory
 from mnemo.text.titles import one_line
 from mnemo.textfile import read_any, size_label
@@ -14,26 +15,13 @@ from mnemo.textfile import read_any, size_label
 MAX_SOURCE_BYTES = 4096
 _MAX_JUDGED_CHARS = 2000
 
-# Not `git@host:path`, `scheme://user@host` or `icon@2x.png`.
-_EMAIL = (
-    r"(?<![\w.+%/:-])(?:mailto:)?(?!git@)[\w.+%-]{1,64}+@(?!\dx\.)(?:[\w-]{1,63}+\.){1,8}[^\W\d_]{2,24}+(?![\w-]|:\S)"
-)
-_PHONE = (
-    r"(?<![\w.+/-])(?:\+[1-9](?:[ .()-]{0,2}\d){7,14}|\(\d{2,4}\) ?\d{3,4}[ .-]?\d{4}|\d{3}([.-])\d{3}\1\d{4}"
-    r"|0[1-9]\d{1,3} \d{3,4} ?\d{3,4}|0[1-9](?:[ .]\d\d){4})(?![\w-]|\.\d)"
-    r"|(?i:\b(?:phone|mobile|cell|tel|call|whatsapp|fax)\b)[^\d\n]{1,20}(?!\d{4}-\d\d-\d\d)\d(?:[ ()-]{0,2}\d){6,14}\b"
-)
-
 
 def personal_data(memory: Memory) -> str | None:
     """What makes it personal, in words."""
     if memory.kind == "person":
         return "it is about a person"
     fields = (value if isinstance(value, str) else "\n".join(value) for value in memory.details.values())
-    text = "\n".join([memory.title, memory.text, memory.source, *fields])
-    if "@" in text and re.search(_EMAIL, text):
-        return "it has an e-mail address"
-    return "it has a phone number" if sum(map(str.isdigit, text)) > 6 and re.search(_PHONE, text) else None
+    return personal_data_in("\n".join([memory.title, memory.text, memory.source, *fields]))
 
 
 def refusal(memory: Memory) -> str | None:

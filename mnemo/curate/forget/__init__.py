@@ -59,7 +59,7 @@ def forget(workspace: Workspace, found: Found) -> Forgotten:
     scrubbed = scrub_journal(traces, {each.id for each in recorded}, unfinished)
     scrub_outbox(traces, target)
     left += (each for index in indexes for each in _notes_that_have_it(index, target))
-    places = (source.place for project in target.projects for source in sources(workspace.at(project)))
+    places = (source for project in target.projects for source in sources(workspace.at(project)))
     files = [
         *scrubbed,
         *(step["path"] for step in target.steps if "path" in step),

@@ -19,6 +19,7 @@ from mnemo.projects import checkouts, find_project, known_roots
 from mnemo.search.index import Entry, Index
 from mnemo.search.refs import UnknownRefError, find_note, refuse_passage
 from mnemo.search.standing import latest_version, lifecycle
+from mnemo.search.untrusted import is_vouched_for
 from mnemo.textfile import fold, read_text
 from mnemo.vault.note import parse_note
 from mnemo.vault.resolve import link_key
@@ -59,6 +60,8 @@ def target_of(workspace: Workspace, found: Found) -> tuple[Target, list[Logged]]
     # A person's copy of a note has the note's id, but the other homes are not the copy's.
     is_copy = entry and entry.home == "vault" and entry.id and workspace.index().path_of(entry.id) != entry.path
     ids = {found.id} if found.id and not is_copy else set()
+    if entry and entry.is_untrusted and not is_vouched_for(workspace.index(), entry):
+        ids = set()  # it may claim the id of a rule, or of a note in another vault
     own = [change for change in changes if change.subject in ids]
     if own and (root := known_roots().get(own[0].project)):
         project = workspace.project if root == workspace.project.root else find_project(root)

@@ -27,7 +27,9 @@ def stale_copies(subject: Subject) -> Iterator[Finding]:
         message = f"its note {what}" + (f": {note}" if note else "")
         for each in follow(copy, subject.workspace.change("fix", "", dry_run=True)):
             fix, repair = (
-                (_EDITED, None) if each.is_edited else ("make it follow", Repair(change=partial(follow, copy)))
+                (each.why or _EDITED, None)
+                if each.is_edited
+                else ("make it follow", Repair(change=partial(follow, copy)))
             )
             yield Finding("stale_copy", severity, each.path, message, fix, target=note, repair=repair)
 

@@ -1,4 +1,4 @@
-"""Files, folders and scripts that instructions, rules or topic files mention, and that are not there."""
+"""Files, folders and scripts that instructions, rules, topic files or shared notes mention, and that are not there."""
 
 import posixpath
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from mnemo.backends.registry import SHARED, sources
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.health.checkout import Checkout, checkout_at
@@ -20,6 +21,7 @@ from mnemo.hosts.agent_files import instruction_paths
 from mnemo.hosts.claude import topics
 from mnemo.masking.secrets import mask
 from mnemo.projects import Project
+from mnemo.search.outside import stamps
 from mnemo.textfile import MAX_FILE_BYTES, without_stray_bytes
 
 NAME = "dead_reference"
@@ -41,6 +43,7 @@ def _check(project: Project, subject: Subject | None) -> Iterator[Finding]:
         return  # nothing would tell a build product from a file that is gone
     checkout = checkout_at(project.worktree)
     documents = [*instruction_documents(checkout), *_topic_documents(project, subject)]
+    documents += _shared_documents(project, subject) if subject else ()
     by_file = defaultdict(list)
     for dead in Judge(checkout).dead(documents):
         if not _is_in_copied_rules(dead):
@@ -62,8 +65,17 @@ def instruction_documents(checkout: Checkout) -> Iterator[Document]:
 
 def _topic_documents(project: Project, subject: Subject | None) -> Iterator[Document]:
     for path in topics.files(claude.memory_dir(project)):
-        if not (subject and subject.for_agent and _may_be_private(path, subject)) and (text := _text(path)):
+        if not (subject and subject.for_agent and _is_private(topics.read_id(path), subject)) and (text := _text(path)):
             yield Document(path, text)
+
+
+def _shared_documents(project: Project, subject: Subject) -> Iterator[Document]:
+    for source in sources(subject.workspace.at(project), SHARED):
+        for path in map(Path, stamps(source)):
+            text = _text(path)
+            ids = [each.id for each in source.read(path, without_stray_bytes(text))]
+            if ids and not (subject.for_agent and _is_private(ids[0], subject)):
+                yield Document(path, text)
 
 
 def _text(path: Path) -> str:
@@ -74,8 +86,8 @@ def _text(path: Path) -> str:
         return ""
 
 
-def _may_be_private(topic: Path, subject: Subject) -> bool:
-    if not (memory_id := topics.read_id(topic)):
+def _is_private(memory_id: str | None, subject: Subject) -> bool:
+    if not memory_id:
         return False
     return bool(subject.vault_problem or ((note := subject.index.with_id(memory_id)) and note.private))
 

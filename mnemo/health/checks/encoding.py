@@ -26,8 +26,8 @@ _PUNCTUATION = "‘’‚“”„«»´¿¡–—…·•°µ€£§©\xa0\xad"
 def check(subject: Subject) -> Iterator[Finding]:
     marked = [] if subject.vault_problem else subject.index.marked(NOT_UTF8)
     notes = [note.path for note in marked if subject.may_name(note.path)]
-    places = (source.place for each in subject.projects for source in sources(subject.workspace.at(each)))
-    outside = (path for place in dict.fromkeys(places) for path in stamps(place) if path.lower().endswith(".md"))
+    places = {source.place: source for each in subject.projects for source in sources(subject.workspace.at(each))}
+    outside = (path for source in places.values() for path in stamps(source) if path.lower().endswith(".md"))
     for name in (*notes, *outside):
         with suppress(OSError, MnemoError):  # other checks say what cannot be read
             data = read_bytes(subject.root / name)

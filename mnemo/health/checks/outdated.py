@@ -7,8 +7,11 @@ from mnemo.curate.review import describe_age, stale_notes
 from mnemo.health.findings import Finding
 from mnemo.health.subject import Subject
 from mnemo.search.standing import open_conflicts
+from mnemo.search.untrusted import corrected_notes
 
 _REVIEW = "go through them with `mnemo review`"
+_REVIEW_IN_FILE = "if it still holds, add `reviewed:` with today's date to its properties; if not, `mnemo contradict`"
+_CORRECTED = "if that is right, delete this note, and its copies follow; if not, `mnemo contradict`"
 
 
 def stale(subject: Subject) -> Iterator[Finding]:
@@ -17,8 +20,9 @@ def stale(subject: Subject) -> Iterator[Finding]:
 
 
 def drift(subject: Subject) -> Iterator[Finding]:
-    for each in find_drift(subject.workspace, subject.current):
-        yield Finding("drift", "warning", each.entry.path, str(each), _REVIEW, None, each.files[0].path, each.gravity)
+    for each in find_drift(subject.workspace, [*subject.current, *subject.untrusted]):
+        fix = _REVIEW_IN_FILE if each.entry.is_untrusted else _REVIEW
+        yield Finding("drift", "warning", each.entry.path, str(each), fix, None, each.files[0].path, each.gravity)
 
 
 def conflicts(subject: Subject) -> Iterator[Finding]:
@@ -29,3 +33,7 @@ def conflicts(subject: Subject) -> Iterator[Finding]:
             seen.add(pair)
             message, fix = f"contradicts {other.path}", "settle it with `mnemo resolve`"
             yield Finding("conflict", "warning", note.path, message, fix, target=other.path, others=(other.path,))
+    for file in subject.untrusted:
+        for note in corrected_notes(subject.index, file):
+            message = f"was corrected in {file.path}, which recall gives in its place"
+            yield Finding("conflict", "warning", note.path, message, _CORRECTED, target=file.path, others=(file.path,))
