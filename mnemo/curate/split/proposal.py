@@ -91,6 +91,7 @@ class Splitter:
         if len(self.outline.headings) > _MAX_HEADINGS:
             raise MnemoError(f"{path} is over the limit of {_MAX_HEADINGS} headings; cut it in two by hand first")
         self._project = project._replace(worktree=source.base, cwd=source.folder)
+        self._notes = list(source.notes)
         self._tree = Tree(self._top, source, self._files)
         self._judge = Judge(self.outline, self._tree, project.name, may_import=source.folder == source.base)
 
@@ -100,7 +101,11 @@ class Splitter:
         if whole and self._judge.is_all_within(whole):
             return {self.outline.root: whole._replace(globs=self._tree.written(whole.globs))}
         choice = self._judge.movable(whole)
-        saved = {move.line - 1: move.bytes_saved for move in self.proposal(choice).moves}
+        trial = self.proposal(choice)
+        saved = {move.line - 1: move.bytes_saved for move in trial.moves}
+        if trial.after_bytes >= trial.before_bytes and sum(saved.values()) > 0:
+            self._notes.append("its section of synced rules would take back all that a split saves")
+            return {}
         by_scope = Counter[tuple[str, ...]]()
         for section, scope in choice.items():
             by_scope[scope.globs] += saved[section.start]
@@ -168,7 +173,7 @@ class Splitter:
         for one, other in pairwise(sections):
             if one.overlaps(other):
                 raise MnemoError(f"lines {one.start + 1} and {other.start + 1} start overlapping sections; choose one")
-        notes = list(source.notes)
+        notes = list(self._notes)
         texts: dict[Path, str] = {}
         pointers: dict[Section, str] = {}
         homes = dict.fromkeys(sections, source.path)
@@ -180,12 +185,13 @@ class Splitter:
             texts, pointers, anchors = rewriting.rewrite(outline, source.path, targets, source.base)
             notes += self._links_from_elsewhere(anchors)
 
-        imported = self._imported_bytes()
-        before = _sent(outline.text) + imported
-        after = imported if outline.root in choice else _sent(texts.get(source.path, outline.text)) + imported
+        hindrance = obstacle(source, [path for path in texts if path != source.path], self._top) if choice else None
+        imported = self._imported
+        before = _sent(outline.text) + sum(imported.values())
+        after = sum(imported.values()) + (0 if outline.root in choice else _sent(texts.get(source.path, outline.text)))
+        after += 0 if hindrance else self._growth_of_copies(texts)
         moves = [self._move(each, choice[each], homes[each], pointers.get(each, "")) for each in sections]
         notes += (note for section in sections for note in self._side_effects(section))
-        hindrance = obstacle(source, [path for path in texts if path != source.path], self._top) if choice else None
         stays = list(self._stays(outline.root, choice))
         file = shown(source.path, self._top)
         return Proposal(file, before, after, moves, stays, len(self._files), notes, hindrance, texts)
@@ -194,9 +200,13 @@ class Splitter:
         """Carry out a proposal, and return any warnings. The source is written last, so no text is ever nowhere."""
         if proposal.obstacle:
             raise MnemoError(proposal.obstacle)
+        self._write(plan, proposal.texts)
+        return syncing.plan_rules(plan, self._top)
+
+    def _write(self, plan: Plan, texts: Mapping[Path, str]) -> None:
         raw = self.source.content.raw
         line_end = "\r\n" if 2 * raw.count("\r\n") > raw.count("\n") else "\n"
-        for path, text in proposal.texts.items():
+        for path, text in texts.items():
             is_source, current = path == self.source.path, plan.read(path)
             if current not in (text, self.outline.text if is_source else None):
                 raise MnemoError(f"{shown(path, self._top)} has changed meanwhile; run the command again")
@@ -204,7 +214,16 @@ class Splitter:
                 plan.write(path, text)
             elif current is None:
                 plan.restore(path, Decoded(text.replace("\n", line_end)))
-        return syncing.plan_rules(plan, self._top)
+
+    def _growth_of_copies(self, texts: Mapping[Path, str]) -> int:
+        """What `rules sync` adds for the new rules, where its section is in this file or in one that it imports."""
+        if not texts or not syncing.synced_hosts(trial := Plan(), self._top):
+            return 0
+        self._write(trial, texts)
+        before = {path: _sent(trial.read(path) or "") for path in (self.source.path, *self._imported)}
+        syncing.plan_rules(trial, self._top)
+        synced = {Path(os.path.realpath(step.path)): trial.read(step.path) or "" for step in trial.steps}
+        return sum(_sent(synced[path]) - size for path, size in before.items() if path in synced)
 
     def _passage(self, start: int, end: int) -> Section:
         outline = self.outline
@@ -249,17 +268,17 @@ class Splitter:
                 size, why = _sent(self.outline.text_of(section)) - gone, self._judge.why_it_stays(section)
                 yield Stay(section.title, section.start + 1, section.end, size, why, self._judge.other_globs(section))
 
-    def _imported_bytes(self) -> int:
-        """They load at start-up wherever the import stands, so they count both before and after."""
-        seen, total = {os.path.realpath(self.source.path)}, 0
+    @cached_property
+    def _imported(self) -> dict[Path, int]:
+        """Their sizes. They load at start-up wherever the import stands, so they count both before and after."""
         level = [rules.read_instructions(self.source.path, self._top)]
+        found: dict[Path, int] = {}
         for _ in range(MAX_HOPS):
-            paths = {os.path.realpath(path): path for rule in level for _, path in rules.imported_files(rule)}
-            new = [path for real, path in paths.items() if real not in seen and Path(real).is_relative_to(self._top)]
+            paths = {Path(os.path.realpath(path)) for rule in level for _, path in rules.imported_files(rule)}
+            new = (path for path in paths - {self.source.path, *found} if path.is_relative_to(self._top))
             level = [rules.read_instructions(path, self._top) for path in new]
-            seen.update(paths)
-            total += sum(len(rule.body.encode("utf-8", "replace")) for rule in level)
-        return total
+            found |= {rule.path: len(rule.body.encode("utf-8", "replace")) for rule in level}
+        return found
 
     def _side_effects(self, section: Section) -> Iterator[str]:
         text = self.outline.text_of(section)

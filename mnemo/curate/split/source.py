@@ -99,9 +99,8 @@ def obstacle(source: Source, new_files: Sequence[Path], top: Path) -> str | None
 def ignored(top: Path, paths: Sequence[Path]) -> list[Path]:
     """Those that git ignores and does not track."""
     real = (Path(os.path.realpath(path)) for path in paths)
-    return [
-        top / name for name in sorted(git.ignored(top, (shown(path, top) for path in real if path.is_relative_to(top))))
-    ]
+    names = [shown(path, top) for path in real if path.is_relative_to(top)]
+    return [top / name for name in sorted(git.ignored(top, names))]
 
 
 def shown(path: Path, top: Path) -> str:

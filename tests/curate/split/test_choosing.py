@@ -20,15 +20,15 @@ def proposed(shop, text):
 @pytest.mark.parametrize(
     ("section", "paths"),
     [
-        ("## Money (`src/billing/`)\n", ("/src/billing/**",)),
-        ("## Shipping\n", ("/src/shipping/**",)),
-        ("## Label printing\n- `LabelPrinter` in `src/shipping/labels.py` has `queue_label`.\n", ("/src/shipping/**",)),
-        ("## Testing\n- Run one with `pytest -q -k name`.\n", ("/tests/**",)),
-        ("## Sums\n\nThese apply to `src/billing/`.\n\n", ("/src/billing/**",)),
-        ("## Migrations\n", ("/db/migrations/**",)),
-        ("## Frontend\n", ("/web/**",)),
+        ("## Money (`src/billing/`)\n", ("src/billing/**",)),
+        ("## Shipping\n", ("src/shipping/**",)),
+        ("## Label printing\n- `LabelPrinter` in `src/shipping/labels.py` has `queue_label`.\n", ("src/shipping/**",)),
+        ("## Testing\n- Run one with `pytest -q -k name`.\n", ("tests/**/*",)),
+        ("## Sums\n\nThese apply to `src/billing/`.\n\n", ("src/billing/**",)),
+        ("## Migrations\n", ("db/migrations/**",)),
+        ("## Frontend\n", ("web/**/*",)),
         ("## Python style\n", ("*.py",)),
-        ("Shipping\n--------\n", ("/src/shipping/**",)),
+        ("Shipping\n--------\n", ("src/shipping/**",)),
     ],
 )
 def test_a_section_about_part_of_the_tree_moves(shop, section, paths):
@@ -63,7 +63,7 @@ def test_subsections_go_with_their_parent_but_its_commands_stay(shop):
     frontend, shipping, source = proposal.texts.values()
     assert frontend.endswith(f"## Frontend\n\n{FILLER}\n### Naming\n\n{FILLER}") and "### Returns" in shipping
     assert (
-        "## Frontend\n\nFrontend; Naming: read `.claude/rules/frontend.md` when working on `web/**`.\n\n###" in source
+        "## Frontend\n\nFrontend; Naming: read `.claude/rules/frontend.md` when working on `web/**/*`.\n\n###" in source
     )
 
 

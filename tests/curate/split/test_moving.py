@@ -47,7 +47,7 @@ def test_the_figures_are_what_loads_and_a_second_run_moves_nothing(shop, run):
     result = run("rules", "split", "CLAUDE.md", "--yes")
     assert (result["before_bytes"], result["after_bytes"]) == (before, loading.always_on_bytes(find_project()))
     assert [move["file"] for move in result["moves"]] == [f"{RULES}/billing-2.md", f"{RULES}/shipping.md"]
-    assert (repo / RULES / "billing-2.md").read_text() == f'---\npaths:\n  - "/src/billing/**"\n---\n\n{BILLING}'
+    assert (repo / RULES / "billing-2.md").read_text() == f'---\npaths:\n  - "src/billing/**"\n---\n\n{BILLING}'
     after = files(repo)
     assert not run("rules", "split", "CLAUDE.md", "--yes")["moves"] and files(repo) == after
 
@@ -105,7 +105,7 @@ def test_links_anchors_and_definitions_still_resolve(shop, run):
 def test_the_file_that_has_the_text_is_split(shop, run, own, links, given, real):
     repo = shop(own, links)
     result = run("rules", "split", given, "--yes")
-    assert [move["paths"] for move in result["moves"]] == [["/src/billing/**"], ["/src/shipping/**"]]
+    assert [move["paths"] for move in result["moves"]] == [["src/billing/**"], ["src/shipping/**"]]
     assert git(repo, "diff", "--name-only") == result["file"] == real and "Lemon" not in (repo / real).read_text()
 
 
@@ -118,7 +118,7 @@ def test_a_rule_file_is_scoped_in_place_with_its_guard(shop, run):
     assert loaded.description == "Sums" and loaded.path.read_text().endswith(body)
     assert not run("rules", "split", f"{RULES}/tone.md")["moves"]
     run("rules", "split", f"{RULES}/tone.md", "--paths", "./web", "--yes")
-    assert (repo / RULES / "tone.md").read_text() == '---\npaths:\n  - "/web/**"\n---\nBe brief.\n'
+    assert (repo / RULES / "tone.md").read_text() == '---\npaths:\n  - "web/**/*"\n---\nBe brief.\n'
 
 
 def test_lines_of_a_section_can_be_chosen(shop, run):
@@ -131,9 +131,17 @@ def test_a_synced_agents_md_follows_unless_it_would_undo_the_saving(shop, run):
     repo = shop({"CLAUDE.md": TEXT, "AGENTS.md": TEXT, f"{RULES}/tone.md": "Be kind.\n"})
     run("rules", "sync")
     own = run("rules", "split", "AGENTS.md", "--yes")
-    assert not own["moves"] and "come straight back" in own["notes"][-1]
+    assert not own["moves"] and "would take back" in own["notes"][-1]
     run("rules", "split", "CLAUDE.md", "--yes")
-    assert "Applies only to files that match `/src/billing/**`" in (repo / "AGENTS.md").read_text()
+    assert "Applies only to files that match `src/billing/**`" in (repo / "AGENTS.md").read_text()
+
+
+def test_what_a_synced_section_gains_is_counted(shop, run):
+    repo = shop({"AGENTS.md": TEXT, f"{RULES}/web.md": '---\npaths: ["/web/**"]\n---\nBe kind.\n'})
+    run("rules", "sync")
+    result = run("rules", "split", "AGENTS.md", "--yes")
+    assert result["after_bytes"] == loading.always_on_bytes(find_project()) < result["before_bytes"]
+    assert "Lemon" not in (repo / "AGENTS.md").read_text()
 
 
 def test_personal_text_goes_only_where_git_ignores_it(shop, run):
