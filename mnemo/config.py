@@ -29,6 +29,8 @@ DEFAULTS: dict[str, Any] = {
     "cascade.memory_dir.enabled": True,
     "cascade.project_rules.enabled": True,
     "cascade.claude_md.enabled": False,
+    "cascade.team.enabled": True,
+    "cascade.team.folder": ".agents/memory",
     "cascade.agent_store.enabled": False,
     "cascade.agent_store.root": None,
     "cascade.agent_store.git.enabled": False,

@@ -1,5 +1,6 @@
 """The notes that may be shown unasked in one project."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from mnemo.search.standing import latest_version, lifecycle
 from mnemo.search.time_limited import TimeLimitedIndex
 from mnemo.search.untrusted import is_vouched_for
 from mnemo.text.words import repeats_title
+from mnemo.vault.note import listed_files
 
 _READ_CHARS = 20_000
 _SHORT_CHARS = 1500
@@ -67,6 +69,10 @@ class Pool:
             entry = self.searcher.as_corrected(self.searcher.main_home(matched))
             if matched.is_untrusted and belongs_to(entry, self.project) is False:  # saved in another clone
                 entry = matched
+            elif matched.is_untrusted and matched.digest == entry.digest and "files" not in entry.properties:
+                # A shared correction lists the files of what it corrected.
+                files = {"files": listed_files(matched.properties)}
+                entry = entry._replace(properties_json=json.dumps(entry.properties | files))
             is_new = entry.row not in seen
             seen.update([entry.row, entry.id or entry.row])
             if is_new and self._may_show(entry) and (with_superseded or not lifecycle(entry).superseded_by):

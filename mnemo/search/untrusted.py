@@ -60,7 +60,8 @@ def drop_borrowed_ids(index: Index, source: str) -> None:
         # A file that someone began by copying another has that one's id, but not in its name.
         if not (memory_id[-8:] in os.path.basename(path) if is_sibling else is_vouched_for):
             index.rows("UPDATE notes SET id = NULL WHERE row = ?", row)
-            index.rows("DELETE FROM marks WHERE row = ? AND mark = ?", row, f"id:{memory_id}")
+            claims = "mark IN (?, ?) OR mark GLOB 'revises:*'"
+            index.rows(f"DELETE FROM marks WHERE row = ? AND ({claims})", row, f"id:{memory_id}", VOUCHED)
 
 
 def corrected_notes(index: Index, entry: Entry) -> list[Entry]:

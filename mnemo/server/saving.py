@@ -175,6 +175,7 @@ def _with_choice(call: Call, receipt: Receipt, text: str) -> Json:
     close = [each for each in receipt.related if each.relation != "related"] or receipt.related
     existing = [
         {
+            **entry.marking,
             "path": entry.path,
             "relation": each.relation,
             "date": entry.date or entry.modified,

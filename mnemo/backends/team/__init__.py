@@ -13,7 +13,6 @@ from mnemo.projects import Project
 from mnemo.search.documents import Document, Source
 
 NAME = "team"
-__import__("mnemo.config").config.DEFAULTS.setdefault("cascade.team.folder", ".agents/memory")  # TEMP
 
 
 def folder_of(config: Config, project: Project) -> Path:

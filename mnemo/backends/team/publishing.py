@@ -63,7 +63,7 @@ def publish(memory: Memory, place: Place, amendments: Sequence[Sequence[str]] = 
         memory.date,
         tags,
         files,
-        project.commit if files else None,
+        project.commit,
         memory.source if is_an_address else None,
         memory.ttl,
     )

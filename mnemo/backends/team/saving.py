@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mnemo import git
 from mnemo.backends.base import Delivery
-from mnemo.backends.team import NAME, records
+from mnemo.backends.team import NAME, records, sources
 from mnemo.backends.team.folder import Copy, Folder, plan_removal, plan_writing
 from mnemo.backends.team.note_file import TeamNote, parse, render
 from mnemo.backends.team.publishing import publish, refusal
@@ -17,6 +17,7 @@ from mnemo.errors import UnavailableError
 from mnemo.markdown import frontmatter
 from mnemo.memory import Action, Memory, Outcome, RoutineReason, fingerprint
 from mnemo.search.index import Entry
+from mnemo.search.recall import Searcher
 from mnemo.search.untrusted import MAX_FILES, markdown_files
 from mnemo.vault.linking import without_phantom_links
 
@@ -61,9 +62,6 @@ def _skipped(reason: str) -> Outcome:
 
 def _alike(delivery: Delivery, wordings: set[str]) -> list[str]:
     """The paths of the files that say one of these, as the index knows them."""
-    from mnemo.backends.team import sources
-    from mnemo.search.recall import Searcher
-
     with suppress(UnavailableError):
         searcher = Searcher(delivery.place.index(), sources(delivery.place))
         return [each.path for digest in wordings for each in searcher.marked(f"text:{digest}") if each.is_untrusted]
@@ -128,6 +126,7 @@ def _create(delivery: Delivery, folder: Folder, others: Sequence[Copy], outdated
     if len(markdown_files(folder.path, folder.project.worktree)) - len(outdated) >= MAX_FILES:
         return _skipped(f"{folder.path} is at its limit of {MAX_FILES:,} notes; remove some that no longer hold")
     note, path = _with_past(note, kept, outdated), folder.free_path(note)
+    note = note if note.files else note._replace(commit=None)
     wordings = [wording_of(memory), *filter(None, [kept and kept.digest])]
     delivery.apply(partial(plan_writing, path=path, source=render(note), wordings=wordings))
     if not memory.amendments and fingerprint(memory.text) not in (note.digest, fingerprint(note.body)):
@@ -157,7 +156,7 @@ def _with_past(note: TeamNote, kept: Entry | None, outdated: Sequence[Copy]) -> 
     """An older note is true as of its own day and commit. A correction is about the files of what it corrects."""
     if kept and kept.curated:
         then = parse(frontmatter.render({name: kept.properties.get(name) for name in ("commit", "ttl")}))
-        note = note._replace(date=kept.date or note.date, commit=then.commit if note.files else None, ttl=then.ttl)
+        note = note._replace(date=kept.date or note.date, commit=then.commit, ttl=then.ttl)
     earlier = [each for copy in outdated for each in (copy.note.id, *copy.note.supersedes) if each]
     files = note.files or [*dict.fromkeys(file for copy in outdated for file in copy.note.files)]
     return note._replace(files=files, supersedes=[*dict.fromkeys(earlier)])
