@@ -45,6 +45,12 @@ def find_project(cwd: Path | None = None) -> Project:
     return Project(_name(identity, root, known), identity, root, worktree, cwd, True, commit or None, branch_name)
 
 
+def git_problem(project: Project) -> str | None:
+    """Why git tells nothing about a checkout, in its own words. It is asked only if it named no commit."""
+    reason = git.refusal(project.worktree) if project.in_git and not project.commit else None
+    return reason and f"git refuses this checkout ({reason}); mend that, or mnemo cannot see its files and history"
+
+
 def from_top(path: Path, project: Project) -> str | None:
     """A path as it is from the top of the checkout, or None. A link stands for its target, if that is inside."""
     for resolve in (os.path.realpath, os.path.normpath):
@@ -145,7 +151,8 @@ def _local_identity(root: Path, worktree: Path, known: dict[str, dict[str, str]]
             return identity  # walking a long history again would be slow
     first_commits = git.ask(worktree, "rev-list", "--max-parents=0", "HEAD")
     if not first_commits:
-        return f"path:{_path_hash(root)}"
+        earlier = next((identity for identity, entry in known.items() if entry["path"] == str(root)), None)
+        return earlier if earlier and git.refusal(worktree) else f"path:{_path_hash(root)}"
     identity = f"commit:{first_commits.split()[-1][:12]}"
     # Repositories started from one template share a first commit.
     taken = identity in known and os.path.isdir(known[identity]["path"])

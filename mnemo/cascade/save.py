@@ -274,7 +274,7 @@ class Saver:
         if memory.private and memory.existing_note and not dry_run:  # its note may have been public until now
             receipt = _warned(receipt, *self._follow_changes())
         receipt = replace(receipt, paths=tuple(delivery.scope), guards=tuple(delivery.guards))
-        receipt = _warned(receipt, *delivery.warnings)
+        receipt = _warned(receipt, projects.git_problem(memory.project), *delivery.warnings)
         return _receipt(receipt, parcel, options, _status(parcel))
 
 

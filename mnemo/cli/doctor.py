@@ -11,7 +11,7 @@ from mnemo.config import config_path
 from mnemo.errors import MnemoError, describe
 from mnemo.hosts.claude import loading
 from mnemo.hosts.reach import reaches
-from mnemo.projects import Project
+from mnemo.projects import Project, git_problem
 from mnemo.search import model
 from mnemo.workspace import Workspace
 
@@ -31,7 +31,7 @@ def command(as_json: bool) -> int:
     switches = [f"cascade.{name}.enabled" for name in BACKENDS]
     unknown = [key for key in config.unknown_keys if key.lower() not in switches]
     backends = [_check(name, workspace) for name in BACKENDS]
-    hosts = _hosts(project)
+    hosts, problem = _hosts(project), git_problem(project)
     stranded = find_stranded(workspace, earlier_vaults())
     search = "by word and by meaning" if model.is_ready(config) else f"by word; {model.how_to_get(config)}"
     if as_json:
@@ -41,6 +41,7 @@ def command(as_json: bool) -> int:
                 "config": config_path(),
                 "unknown_keys": unknown,
                 "project": {"name": project.name, "identity": project.identity, "root": project.root},
+                "git_problem": problem,
                 "held": held,
                 "stranded": [each.to_json() for each in stranded],
                 "search": search,
@@ -52,6 +53,8 @@ def command(as_json: bool) -> int:
         say(f"mnemo {__version__}")
         say(f"  {'config':<13}", plain(short_path(config_path())), "" if config_path().exists() else "(none yet)")
         say(f"  {'project':<13}", plain(f"{project.name}, in {short_path(project.root)}"))
+        if problem:
+            say(" " * 15, styled(problem, fg="yellow"))
         for each in backends:
             status = styled(f"{each['status']:<7}", fg=_COLOURS[str(each["status"])])
             say(f"  {each['name']:<13}", status, plain(short_path(str(each["path"] or ""))))

@@ -113,6 +113,39 @@ def list_files(worktree: Path) -> list[str]:
     return [path for path in dict.fromkeys(listing.split("\0")) if path]
 
 
+def submodules(worktree: Path) -> list[str]:
+    """The folders that `.gitmodules` names, checked out or not. `list_files` has none of their files."""
+    if not os.path.isfile(worktree / ".gitmodules"):
+        return []
+    listing = ask(worktree, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$") or ""
+    paths = (entry.partition("\n")[2].rstrip("/") for entry in listing.split("\0"))
+    top = os.path.realpath(worktree)
+    # The file is a stranger's, and may name a link or a place outside.
+    return [
+        path
+        for path in paths
+        if path[:1] not in "/" and os.path.realpath(worktree / path) == str(Path(top, path)) != top
+    ]
+
+
+def submodule_files(worktree: Path) -> list[str]:
+    """As `list_files`, for the submodules that are checked out, and theirs."""
+    folders = (folder for folder in submodules(worktree) if os.path.lexists(worktree / folder / ".git"))
+    return [
+        f"{folder}/{path}"
+        for folder in folders
+        for path in (*list_files(worktree / folder), *submodule_files(worktree / folder))
+    ]
+
+
+def refusal(worktree: Path) -> str | None:
+    """git's own reason if it will not work in a checkout, as in one that belongs to another user."""
+    with suppress(UnavailableError):
+        result = run(worktree, "rev-parse", "--git-dir")
+        return GitError("", result.stderr, "").reason if result.returncode else None
+    return None
+
+
 def ignored(worktree: Path, paths: Iterable[str]) -> set[str]:
     """Those of these paths, from the top, that git ignores and does not track."""
     names = os.fsencode("\0".join(paths))

@@ -11,8 +11,14 @@ _FRESH_SECONDS = 2
 
 
 class Listing:
-    def __init__(self, files: list[str]) -> None:
-        self.files, self.made = files, time.monotonic()
+    def __init__(self, files: list[str], worktree: Path | None = None) -> None:
+        self.files, self.made, self._worktree = files, time.monotonic(), worktree
+
+    @cached_property
+    def with_submodules(self) -> list[str]:
+        """All that a glob can match. A submodule's files are not the project's own, so `files` lacks them."""
+        inner = git.submodule_files(self._worktree) if self._worktree else []
+        return [*self.files, *inner] if inner else self.files
 
     def files_ending(self, tail: str) -> list[str]:
         return _ending(self._files_by_name, tail)
@@ -42,7 +48,7 @@ def listing(worktree: Path) -> Listing:
 
 @lru_cache(maxsize=2)
 def _listing(worktree: Path) -> Listing:
-    return Listing(git.list_files(worktree))
+    return Listing(git.list_files(worktree), worktree)
 
 
 def _by_name(paths: list[str]) -> dict[str, list[str]]:

@@ -13,7 +13,7 @@ from mnemo.guards.in_force import GuardedRule, guarded_rules
 from mnemo.guards.matching import text_pattern
 from mnemo.hosts.claude import globs, rules
 from mnemo.hosts.claude.rules import RuleFile
-from mnemo.projects import Project
+from mnemo.projects import Project, git_problem
 
 
 class Finding(NamedTuple):
@@ -36,7 +36,7 @@ def lint(project: Project, paths: Sequence[str] = (), *, staged: bool = False, s
     named = {_from_top(path, project, must_exist=not is_change) for path in paths}
     folders = tuple(f"{name}/".removeprefix("./") for name in named) or ("",)
     files = _files(project)
-    rule_files = [*rules.user_rules(), *rules.all_rules(top, files)]
+    rule_files = rules.in_force(project, rules.all_rules(top, files))
     guarded = guarded_rules(rule_files, top, commands=False)
 
     def is_wanted(path: str) -> bool:
@@ -68,14 +68,17 @@ def _findings(guarded: Sequence[GuardedRule], texts: Iterable[versions.Version])
 def _in_reach(guarded: Sequence[GuardedRule], files: list[str]) -> Iterable[str]:
     """The files that are worth reading: at least all that a guard covers."""
     found: set[str] = set()
-    for folder, scope in {(rule.reach.folder, rule.reach.only_for or rule.reach.paths) for rule in guarded}:
-        inside = (path[len(folder) :] for path in files if path.startswith(folder) and path not in found)
-        found.update([folder + path for path in (globs.matching(scope, inside) if scope else inside)])
+    for reach in {rule.reach for rule in guarded}:
+        scope = reach.only_for or reach.paths
+        inside = {reach.from_base(path): path for path in files if path.startswith(reach.folder) and path not in found}
+        found.update(map(inside.__getitem__, globs.matching(scope, inside) if scope else inside))
     return (path for path in files if path in found)
 
 
 def _files(project: Project) -> list[str]:
     top = project.worktree
+    if problem := git_problem(project):
+        raise MnemoError(problem)
     if project.in_git:
         return git.list_files(top)
     found: list[str] = []

@@ -1,5 +1,6 @@
 """A rule's globs that match no file any more, and where git says their files went."""
 
+import os
 import posixpath
 import re
 from collections import Counter
@@ -8,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from mnemo import git
 from mnemo.health.checkout import checkout_at
 from mnemo.hosts.claude import globs
 from mnemo.hosts.claude.path_index import PathIndex
@@ -57,7 +59,8 @@ class Tree:
 
     @cached_property
     def _files(self) -> PathIndex:
-        return PathIndex(self._from_base(self._checkout.present.below(self._folder)))
+        inner = git.submodule_files(self._checkout.top)
+        return PathIndex(self._from_base((*self._checkout.present.below(self._folder), *inner)))
 
     @cached_property
     def _ignored(self) -> PathIndex:
@@ -65,7 +68,10 @@ class Tree:
 
     @cached_property
     def _ignored_folders(self) -> set[str]:
-        return {name for name in self._checkout.ignored if name.endswith("/")}
+        """With the submodules that are not checked out."""
+        top = self._checkout.top
+        absent = (f"{name}/" for name in git.submodules(top) if not os.path.lexists(top / name / ".git"))
+        return {name for name in (*self._checkout.ignored, *absent) if name.endswith("/")}
 
     @cached_property
     def _renames(self) -> dict[str, str]:

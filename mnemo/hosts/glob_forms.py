@@ -142,7 +142,7 @@ class Forms:
         return lambda file: all(matches(self._folder + file) for matches in matchers)
 
     def _search(self, scope: Sequence[str]) -> Iterable[str]:
-        files, start = listing(self._top).files if self._top else (), self._folder
+        files, start = listing(self._top).with_submodules if self._top else (), self._folder
         return globs.candidates(scope, (each[len(start) :] for each in files if each.startswith(start)))
 
 

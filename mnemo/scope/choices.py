@@ -23,12 +23,12 @@ def scope_choices(text: str, project: Project) -> tuple[ScopeChoice, ...]:
     """Up to three scopes for a rule, best first. A choice with no globs is always on."""
     findings = look_up(text, project)
     evidence, hints = findings.evidence, findings.hints
-    files = listing(project.worktree).files
+    known = listing(project.worktree)
     forms = Forms(project.worktree)
 
     def choice(scope: Sequence[str], why: str) -> ScopeChoice:
         paths = forms.for_writing(scope)
-        count = sum(1 for _ in globs.matching(paths, files)) if paths else len(files)
+        count = sum(1 for _ in globs.matching(paths, known.with_submodules)) if paths else len(known.files)
         return ScopeChoice(paths, count, why if count or not paths else f"{why}, though git tracks none of it")
 
     def inferred(option: Option) -> ScopeChoice:

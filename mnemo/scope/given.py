@@ -5,10 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mnemo import git
 from mnemo.git.listing import listing
 from mnemo.hosts.claude import globs
 from mnemo.hosts.glob_forms import Forms
-from mnemo.projects import Project
+from mnemo.projects import Project, git_problem
 
 
 class Scope(NamedTuple):
@@ -45,7 +46,12 @@ def _has_match(glob: str, project: Project) -> bool:
     literal = re.sub(r"\\(.)", r"\1", glob.removesuffix("/**")).strip("/")
     if ".." not in literal.split("/") and os.path.lexists(project.worktree / literal):
         return True
-    return globs.matches_any([glob], listing(project.worktree).files)
+    known = listing(project.worktree)
+    if globs.matches_any([glob], known.files) or globs.matches_any([glob], known.with_submodules):
+        return True
+    # What git cannot list may well be there.
+    unlisted = (each for each in git.submodules(project.worktree) if literal.startswith(f"{each}/"))
+    return any(not os.path.lexists(project.worktree / each / ".git") for each in unlisted) or bool(git_problem(project))
 
 
 def anchored(glob: str, project: Project) -> str:

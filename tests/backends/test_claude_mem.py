@@ -27,7 +27,7 @@ def no_worker_is_resting(monkeypatch):
 
 @pytest.fixture
 def worker(world, repo):
-    with RealWorker(world.base / "worker") as running:
+    with RealWorker(world.base / "worker", by_settings=True) as running:
         use_worker(world, running.url)
         yield running
 
@@ -58,6 +58,10 @@ def test_a_save_can_be_read_back_and_undone(world, worker):
     origin = {"note": "Atom — Audit log", "vault": "vault", "claude_mem_version": version}
     assert json.loads(observation["metadata"]).items() >= origin.items()
     assert "Audit log" in worker.get("/api/search", query="Postgres", project="shop", format="json").text
+    at_start = worker.get("/api/context/inject", project="shop").text
+    assert ("shop" in at_start, "Audit log" in at_start) == (True, False)  # as the manual says
+    (worker.home / ".claude-mem/worker.pid").unlink(missing_ok=True)
+    assert client.discover({"CLAUDE_MEM_DATA_DIR": str(worker.home / ".claude-mem")}, 0) == worker.url
     assert save(world)["status"] == "unchanged"
     world.run("undo")
     assert worker.observations() == []

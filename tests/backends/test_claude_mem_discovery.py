@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from mnemo.backends.claude_mem import worker
@@ -6,6 +8,8 @@ from mnemo.projects import find_project
 from tests.support.world import git, write_files
 
 SETTINGS = {".claude-mem/settings.json": '\ufeff{"CLAUDE_MEM_WORKER_PORT": "4002"}'}
+PORT, HOST = "CLAUDE_MEM_WORKER_PORT", "CLAUDE_MEM_WORKER_HOST"
+MOVED = '{"env": {"CLAUDE_MEM_DATA_DIR": "~/moved"}}'
 PID = {".claude-mem/worker.pid": '{"port": 4003}'}
 
 
@@ -18,11 +22,34 @@ PID = {".claude-mem/worker.pid": '{"port": 4003}'}
         ({"CLAUDE_MEM_DATA_DIR": "~/moved"}, SETTINGS | {"moved/worker.pid": '{"port": 4004}'}, 0, 4004),
         ({"CLAUDE_MEM_WORKER_PORT": "99999"}, {}, 1042, 37742),
         ({}, {}, None, 37777),
+        ({}, {".claude-mem/settings.json": json.dumps({PORT: "4005", "env": {PORT: "4006"}})}, 0, 4006),
+        ({}, {".claude-mem/settings.json": MOVED, "moved/settings.json": json.dumps({PORT: 4007})}, 0, 4007),
     ],
 )
 def test_discovery(world, environment, files, uid, port):
     write_files(world.home, files)
     assert worker.discover(environment, uid) == f"http://127.0.0.1:{port}"
+
+
+@pytest.mark.parametrize(
+    ("host", "address"),
+    [
+        ("127.0.0.2", "127.0.0.2"),
+        ("localhost", "127.0.0.1"),
+        ("0.0.0.0", "127.0.0.1"),
+        ("::", "[::1]"),
+        ("[::1]", "[::1]"),
+    ],
+)
+def test_the_workers_host(world, host, address):
+    write_files(world.home, {".claude-mem/settings.json": json.dumps({HOST: "127.0.0.3"})})
+    assert worker.discover({}, 0) == "http://127.0.0.3:37700"
+    assert worker.discover({HOST: host}, 0) == f"http://{address}:37700"
+
+
+def test_a_bad_host_names_its_key(world):
+    with pytest.raises(MnemoError, match=HOST):
+        worker.discover({HOST: "localhost/x"}, 0)
 
 
 @pytest.mark.parametrize("given", ["http://localhost:4001/", " localhost:4001"])
@@ -47,3 +74,7 @@ def test_project_names(world, repo):
     git(repo, "worktree", "add", "-q", world.base / "fix")
     assert worker.project_name(find_project(repo / "src")) == "shop"
     assert worker.project_name(find_project(world.base / "fix")) == "shop/fix"
+    for bare in ("proj/.bare", "other.git"):
+        git(world.base, "clone", "-q", "--bare", repo, bare)
+        git(world.base / bare, "worktree", "add", "-q", world.base / bare / "../trunk", "main")
+        assert worker.project_name(find_project(world.base / bare / "../trunk")) == "trunk"

@@ -28,9 +28,9 @@ def test_a_rule_gets_a_scoped_file_that_later_rules_join(folder):
     save("Compare digests in constant time in src/billing/sign.py")
 
     assert outcome[:3] == ("project_rules", "written", str(folder / "billing-sign.md"))
-    assert (delivery.scope, delivery.warnings) == (("/src/billing/sign.py",), [])
+    assert (delivery.scope, delivery.warnings) == (("src/billing/sign.py",), [])
     assert snapshot(folder) == {
-        "billing-sign.md": b'---\npaths:\n  - "/src/billing/sign.py"\n---\n\n# Rules for billing/sign\n\n'
+        "billing-sign.md": b'---\npaths:\n  - "src/billing/sign.py"\n---\n\n# Rules for billing/sign\n\n'
         b"- Never log the signing key in sign.py.\n- Compare digests in constant time in src/billing/sign.py\n"
     }
 
@@ -102,9 +102,9 @@ def test_a_named_file_gains_the_globs_that_it_lacks(folder):
     save("Use cents", paths=("db/**",), rule_file="team/money")
     assert save("Round half even", rule_file="team/money.md")[1].scope == ("db/**",)
     _, delivery = save(RULE, rule_file="team/money")
-    assert delivery.warnings == ["money.md now also loads for /src/billing/sign.py"]
+    assert delivery.warnings == ["money.md now also loads for src/billing/sign.py"]
     (rule,) = rules.project_rules(find_project())
-    assert (rule.paths, len(rule.items)) == (("db/**", "/src/billing/sign.py"), 3)
+    assert (rule.paths, len(rule.items)) == (("db/**", "src/billing/sign.py"), 3)
 
 
 def test_what_the_host_could_not_load_is_declined(world, repo, folder):
@@ -181,7 +181,7 @@ def test_claude_code_gets_awkward_text_whole_and_imports_nothing(world, repo):
 def test_a_rule_has_one_home_and_undo_takes_only_its_lines(world, repo, folder):
     first, second = (world.json("save", text, "--kind", "rule") for text in (RULE, "Keep sign.py pure"))
     assert [backend["name"] for backend in first["backends"] if backend["status"] == "written"] == ["project_rules"]
-    assert first["paths"] == ["/src/billing/sign.py"]
+    assert first["paths"] == ["src/billing/sign.py"]
     world.run("undo", first["id"])
     assert [item.text for item in rules.project_rules(find_project())[0].items] == ["Keep sign.py pure"]
     world.run("undo", second["id"])

@@ -14,14 +14,14 @@ def rule_files(repo):
 def test_the_first_choice_is_taken_and_the_rest_are_offered(world, repo):
     receipt = world.json("save", "--kind", "rule", RULE)
     first = receipt["scope_choices"][0]
-    assert first == {"paths": ["/src/billing/**"], "files": 1, "why": "the rule speaks of “Billing”"}
+    assert first == {"paths": ["src/billing/**"], "files": 1, "why": "the rule speaks of “Billing”"}
     assert (receipt["paths"], rule_files(repo)) == (first["paths"], ["billing.md"])
     assert 1 < len(receipt["scope_choices"]) <= 3
 
 
 def test_the_text_receipt_gives_the_reason_and_the_other_choices(world, repo):
     shown = world.run("save", "--kind", "rule", RULE).stdout
-    assert "applies to    /src/billing/** (1 file): the rule speaks of “Billing”\n  or --paths" in shown
+    assert "applies to    src/billing/** (1 file): the rule speaks of “Billing”\n  or --paths" in shown
 
 
 def test_only_a_rule_without_paths_has_choices(world, repo):
@@ -81,7 +81,7 @@ def test_a_terminal_takes_a_glob(world, repo):
 
 def test_a_guess_is_not_widened_by_the_file_that_takes_it(world, repo):
     mnemo.save("Use tabs", paths=["/src/**"])
-    assert mnemo.save(RULE, kind="rule").paths == ("/src/billing/**",)
+    assert mnemo.save(RULE, kind="rule").paths == ("src/billing/**",)
 
 
 def test_a_rule_joins_the_file_that_has_nearly_its_scope(world, repo):
@@ -99,7 +99,7 @@ def test_a_named_path_that_matches_nothing_is_reported_and_not_written(world, re
 
 def test_paths_typed_in_a_subfolder_stay_in_it(world, repo):
     write_files(repo, {"crates/a/lib/x.rs": "", "crates/b/lib/x.rs": ""})
-    assert mnemo.save("Use tabs", paths=["lib/**"], cwd=repo / "crates/a").paths == ("/crates/a/lib/**",)
+    assert mnemo.save("Use tabs", paths=["lib/**"], cwd=repo / "crates/a").paths == ("crates/a/lib/**",)
 
 
 def test_a_rule_for_agents_md_is_always_on(world, repo, monkeypatch):

@@ -26,7 +26,7 @@ def test_each_item_is_routed_alone_and_all_are_undone_as_one(world, repo):
     before = memories(world)
     items = receipts(world.run("save", "--split", "--json", LEARNINGS))
     assert [item["route"] for item in items] == ["recall", "recall", "rule", "noop"]
-    assert items[2]["paths"] == ["/src/billing/**"]
+    assert items[2]["paths"] == ["src/billing/**"]
     assert len(memories(world)) == len(before) + 2
     assert "2 more" in world.run("undo").stdout
     assert memories(world) == before

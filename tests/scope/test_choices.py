@@ -78,7 +78,7 @@ def test_a_rule_is_not_scoped_to_what_it_exempts_or_copies(top, text):
 def test_a_rule_on_where_things_belong_loads_elsewhere_too(top):
     choices = scope_choices("Helper functions must be in relay/utils/", find_project(top))
     assert globs.matches(choices[0].paths, "relay/web/login.py")
-    assert choices[1].paths == ("/relay/utils/**",)
+    assert choices[1].paths == ("relay/utils/**",)
 
 
 def test_a_definition_is_found_far_down_in_a_file(top):
@@ -132,14 +132,14 @@ def test_the_working_folder_is_a_hint(top):
     text = "Functions return early"
     assert all("working" not in choice.why for choice in scope_choices(text, find_project(top)))
     inside = scope_choices(text, find_project(top / "relay/backends"))
-    assert (("/relay/backends/**",), 4, "you are working there") in inside[:2]
+    assert (("relay/backends/**",), 4, "you are working there") in inside[:2]
     assert loaded_for("tests must use a temp HOME", top / "relay/backends") == under("tests/")
 
 
 def test_changed_files_are_a_hint(top):
     write_files(top, dict.fromkeys(BACKENDS, "pass\n"))
     choices = scope_choices("Functions return early", find_project(top))
-    assert (("/relay/backends/**",), 4, "you have changes there") in choices
+    assert (("relay/backends/**",), 4, "you have changes there") in choices
 
 
 def test_a_rule_file_on_the_same_subject_is_a_hint(top):

@@ -66,8 +66,8 @@ def test_the_scope_that_a_rule_names(project, text, expected):
 def test_given_paths_are_read_from_the_working_folder(project):
     inside = find_project(project.worktree / "src")
     assert given_scope(["api/*.py", "./billing"], inside).globs == (
-        "/src/api/*.py",
-        "/src/billing/**",
+        "src/api/*.py",
+        "src/billing/**",
     )
     assert given_scope(["**"], inside).globs == ()
 

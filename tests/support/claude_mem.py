@@ -27,8 +27,9 @@ def use_worker(world, url, **config):
 class RealWorker:
     """Keeps its port and its data across `stop` and `start`. As a context manager it is running."""
 
-    def __init__(self, home):
-        self.home = home
+    def __init__(self, home, *, by_settings=False):
+        """With `by_settings`, only its settings file gives the address."""
+        self.home, self._by_settings = home, by_settings
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._process = None
@@ -53,7 +54,11 @@ class RealWorker:
             "CLAUDE_MEM_CHROMA_ENABLED": "false",
             "DO_NOT_TRACK": "1",
         }
-        self.home.mkdir(parents=True, exist_ok=True)
+        (self.home / ".claude-mem").mkdir(parents=True, exist_ok=True)
+        if self._by_settings:
+            address = {"CLAUDE_MEM_WORKER_PORT": environment.pop("CLAUDE_MEM_WORKER_PORT")}
+            settings = {"env": {**address, "CLAUDE_MEM_WORKER_HOST": "localhost"}, "note": "keeps the file nested"}
+            (self.home / ".claude-mem/settings.json").write_text(json.dumps(settings))
         log = self.home / "worker.log"
         with log.open("ab") as output:
             self._process = subprocess.Popen(

@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from mnemo.errors import MnemoError, UnavailableError
+from mnemo.hosts import claude_mem
 from mnemo.hosts.claude import read_settings
 from mnemo.projects import Project
 from mnemo.time_limits import within
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 WAIT_SECONDS = 1.2
 _MAX_REPLY_BYTES = 1024 * 1024
 _URL_KEY = "`cascade.claude_mem.url`"
+_HOST_KEY = "CLAUDE_MEM_WORKER_HOST"
 
 # A worker that hung is left alone for a while, so that a batch or a full outbox waits for it once.
 _REST_SECONDS = 15
@@ -41,20 +43,34 @@ def worker_url(configured: str | None) -> str:
 
 def discover(environment: Mapping[str, str], uid: int | None) -> str:
     """The address that claude-mem's own settings give. Nothing is contacted."""
-    folder = Path(os.path.expanduser(environment.get("CLAUDE_MEM_DATA_DIR") or "~/.claude-mem"))
+    folder = claude_mem.data_dir(environment)
+    sources = (environment, claude_mem.settings(folder))
     candidates = (
-        environment.get("CLAUDE_MEM_WORKER_PORT"),
-        read_settings(folder / "settings.json").get("CLAUDE_MEM_WORKER_PORT"),
+        *(each.get("CLAUDE_MEM_WORKER_PORT") for each in sources),
         read_settings(folder / "worker.pid").get("port"),
     )
     digits = (str(candidate).strip() for candidate in candidates)
     ports = (int(port) for port in digits if port.isdecimal() and len(port) <= 5 and 0 < int(port) < 2**16)
-    return f"http://127.0.0.1:{next(ports, 37777 if uid is None else 37700 + uid % 100)}"
+    host = next(filter(None, (str(each.get(_HOST_KEY) or "").strip() for each in sources)), "localhost")
+    return f"http://{_address_of(host)}:{next(ports, 37777 if uid is None else 37700 + uid % 100)}"
+
+
+def _address_of(host: str) -> str:
+    """A worker that listens on every address is asked on loopback."""
+    bare = host.removeprefix("[").removesuffix("]")
+    bare = {"localhost": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(bare, bare)
+    if not re.fullmatch(r"[\w.-]+|[0-9A-Fa-f.]*(?::[0-9A-Fa-f.]*){2,7}", bare, re.ASCII):
+        raise MnemoError(f"{_HOST_KEY} is not a host's name or address; correct it, or set {_URL_KEY}")
+    return f"[{bare}]" if ":" in bare else bare
 
 
 def project_name(project: Project) -> str:
-    """The name under which claude-mem shows a memory to sessions in this checkout."""
-    folders = dict.fromkeys((project.root, project.worktree))
+    """The name under which claude-mem shows a memory to sessions in this checkout.
+
+    It knows a worktree only by a `.git/worktrees/` folder, so one of a bare repository is a project of its own.
+    """
+    has_parent = os.path.isdir(project.root / ".git" / "worktrees")
+    folders = dict.fromkeys((project.root, project.worktree) if has_parent else (project.worktree,))
     return os.fsencode("/".join(folder.name for folder in folders)).decode("utf-8", "replace") or project.name
 
 

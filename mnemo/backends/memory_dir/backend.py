@@ -18,6 +18,7 @@ from mnemo.hosts import claude
 from mnemo.hosts.claude import memory_index, topics
 from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES
 from mnemo.hosts.claude.rollover import plan_fit
+from mnemo.hosts.claude.sharing import shared_memory
 from mnemo.hosts.registry import runtime
 from mnemo.memory import Action, Outcome, RoutineReason
 from mnemo.textfile import WideTextError, read_markdown
@@ -55,7 +56,7 @@ def deliver(delivery: Delivery) -> Outcome:
     if changed and not agent.loads_memory_dir(user_level=memory.user_level):
         file = agent.instruction_files(memory.project)[0].path.name
         warnings.append(f"{agent.TITLE} does not load {folder / INDEX_NAME} by itself; point to it from your {file}")
-    delivery.warnings += warnings
+    delivery.warnings += [*warnings, *filter(None, [shared_memory(memory.project, folder) if changed else None])]
     return Outcome(NAME, "written" if changed else "unchanged", str(topic))
 
 
@@ -102,6 +103,11 @@ def diagnose(place: Place) -> Diagnosis:
     folder = claude.memory_dir(place.project)
     if reason := claude.why_no_memory(place.project):
         return Diagnosis(True, str(folder), f"skipped: {reason}")
+    found, shared = _diagnose_folder(folder), shared_memory(place.project, folder)
+    return found._replace(detail=f"{found.detail}. {shared}") if shared else found
+
+
+def _diagnose_folder(folder: Path) -> Diagnosis:
     nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
     if not os.path.isdir(nearest) or not os.access(nearest, os.W_OK):
         return Diagnosis(False, str(folder), f"{nearest} is not a folder that you can write to; make it one")

@@ -20,7 +20,7 @@ from mnemo.hosts import claude, marked, rules_section
 from mnemo.hosts.agent_files import instruction_paths
 from mnemo.hosts.claude import topics
 from mnemo.masking.secrets import mask
-from mnemo.projects import Project
+from mnemo.projects import Project, git_problem
 from mnemo.search.outside import stamps
 from mnemo.textfile import MAX_FILE_BYTES, without_stray_bytes
 
@@ -39,7 +39,7 @@ def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
 
 
 def _check(project: Project, subject: Subject | None) -> Iterator[Finding]:
-    if not project.in_git:
+    if not project.in_git or git_problem(project):
         return  # nothing would tell a build product from a file that is gone
     checkout = checkout_at(project.worktree)
     documents = [*instruction_documents(checkout), *_topic_documents(project, subject)]

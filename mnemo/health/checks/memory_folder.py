@@ -15,6 +15,7 @@ from mnemo.hosts.claude import memory_index, rollover, topics
 from mnemo.hosts.claude.index_rows import RowContent
 from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME, MAX_CHARS, MAX_LINES, Row
 from mnemo.hosts.claude.rollover import plan_fit, plan_row
+from mnemo.hosts.claude.sharing import shared_memory
 from mnemo.hosts.registry import runtimes
 from mnemo.masking.secrets import mask
 from mnemo.text.titles import make_title
@@ -29,8 +30,12 @@ _INTRODUCTION_CHARS = 300
 
 
 def check(subject: Subject) -> Iterable[Finding]:
-    used = (project for project in subject.projects if not claude.auto_memory_off(project))
-    folders: dict[Path, Path | None] = {claude.memory_dir(project): project.worktree for project in used}
+    used = {claude.memory_dir(each): each for each in subject.projects if not claude.auto_memory_off(each)}
+    for folder, project in used.items():
+        if shared := shared_memory(project, folder):
+            message, _, fix = shared.rpartition("; ")
+            yield Finding(NAME, "warning", str(folder), message, fix)
+    folders: dict[Path, Path | None] = {folder: project.worktree for folder, project in used.items()}
     for folder in (host.memory_dir(subject.project, user_level=True) for host in runtimes()):
         if os.path.isfile(folder / INDEX_NAME):
             folders.setdefault(folder, None)  # no host loads these by itself, so none cuts them

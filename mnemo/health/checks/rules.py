@@ -16,7 +16,7 @@ from mnemo.hosts.claude import rule_repair, rules
 from mnemo.hosts.claude.rule_header import Fault, entries_for, read_header
 from mnemo.hosts.claude.rules import RuleFile
 from mnemo.hosts.glob_forms import Forms, readers
-from mnemo.projects import Project
+from mnemo.projects import Project, git_problem
 
 NAME = "rule"
 
@@ -32,7 +32,10 @@ def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
     for project in projects:
         top = project.worktree
         found = rules.all_rules(top, checkout_at(top).files if project.in_git else ())
-        trees = {rule.base: Tree(rule.base) for rule in found if rule.base and project.in_git}
+        if problem := git_problem(project):
+            message, _, fix = problem.rpartition("; ")
+            yield Finding(NAME, "warning", str(top), message, fix)
+        trees = {rule.base: Tree(rule.base) for rule in found if rule.base and project.in_git and not problem}
         for rule in found:
             tree = trees.get(rule.base) if rule.base else None
             yield from _faults(rule, top, tree.forms if tree else Forms(rule.base))

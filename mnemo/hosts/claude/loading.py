@@ -135,12 +135,8 @@ class _Session:
         return self._files(folder, AGENTS_NAMES, "Claude Code reads CLAUDE.md in its place" if is_off else None)
 
     def _files(self, folder: Path, names: Iterable[str], why_not: str | None = None) -> list[Loaded]:
-        names = (name for name in names if ".local." in name or not self._is_main_checkout(folder))
+        names = (name for name in names if ".local." in name or not rules.is_main_checkout(folder, self._project))
         return [each for name in names for each in self._file(folder / name, folder, why_not)]
-
-    def _is_main_checkout(self, folder: Path) -> bool:
-        """A work tree inside the main checkout has its own copy of that one's files."""
-        return folder in self._top.parents and folder.is_relative_to(self._project.root)
 
     def _file(self, path: Path, base: Path | None, why_not: str | None = None) -> Iterator[Loaded]:
         if os.path.isfile(path):
@@ -148,7 +144,7 @@ class _Session:
             yield from self._with_imports(Loaded(rule, "project" if base else "user", why_not=why_not))
 
     def _rules(self, base: Path | None) -> Iterator[Loaded]:
-        for rule in () if base and self._is_main_checkout(base) else rules.read_folder(base):
+        for rule in () if base and rules.is_main_checkout(base, self._project) else rules.read_folder(base):
             yield from self._with_imports(Loaded(rule, "project" if base else "user", is_rule_file=True), in_rules=True)
 
     def _with_imports(self, loaded: Loaded, hops: int = 0, *, in_rules: bool = False) -> Iterator[Loaded]:
@@ -156,7 +152,7 @@ class _Session:
         rule, real = loaded.rule, os.path.realpath(loaded.path)
         if real in self._seen:
             return
-        if self._excluded and globs.matches(self._excluded, rule.path.as_posix().lstrip("/")):
+        if rules.is_excluded(rule.path, self._excluded):
             loaded = loaded._replace(why_not="claudeMdExcludes names it")
         yield loaded
         if not loaded.loads:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mnemo.changes.plan import Plan, Write
 from mnemo.errors import MnemoError, describe
 from mnemo.hosts import instructions
-from mnemo.hosts.claude import config_dir, globs, imported_file
+from mnemo.hosts.claude import config_dir, excluded_instructions, globs, imported_file
 from mnemo.hosts.claude.rule_header import Fault, read_header
 from mnemo.hosts.instructions import GuardLine, Import, Item
 from mnemo.projects import Project
@@ -180,6 +180,28 @@ def read_folder(base: Path | None) -> list[RuleFile]:
     return [_reader(path, base)(stamp) for path, stamp in _walk(str(folder), set(), base)]
 
 
+def in_session(project: Project, files: Iterable[str] = ()) -> list[RuleFile]:
+    """The rule files that the host may load once it has come to these files, whatever their scopes."""
+    return in_force(project, project_rules(project, files))
+
+
+def in_force(project: Project, own: Iterable[RuleFile]) -> list[RuleFile]:
+    """Some of a project's rules, after the user's and those of the folders above it, without excluded ones."""
+    folders = (each for each in reversed(project.worktree.parents) if os.path.isdir(f"{each}/{RULES_FOLDER}"))
+    above = (rule for folder in folders if not is_main_checkout(folder, project) for rule in read_folder(folder))
+    excluded = excluded_instructions(project)
+    return [rule for rule in (*user_rules(), *above, *own) if not is_excluded(rule.path, excluded)]
+
+
+def is_excluded(path: Path, excluded: Sequence[str]) -> bool:
+    return bool(excluded) and globs.matches(excluded, path.as_posix().lstrip("/"))
+
+
+def is_main_checkout(folder: Path, project: Project) -> bool:
+    """A work tree inside the main checkout has its own copy of that one's files."""
+    return folder in project.worktree.parents and folder.is_relative_to(project.root)
+
+
 def loaded_for(project: Project, path: str) -> list[RuleFile]:
     """Every rule in force once a file is read, in a session started at the top of the checkout."""
     target = Path(os.path.normpath(project.worktree / path))
@@ -190,7 +212,7 @@ def loaded_for(project: Project, path: str) -> list[RuleFile]:
             return not rule.paths
         return globs.matches(rule.paths, target.relative_to(rule.base or project.worktree).as_posix())
 
-    return [rule for rule in (*user_rules(), *project_rules(project, inside)) if rule.loads and applies(rule)]
+    return [rule for rule in in_session(project, inside) if rule.loads and applies(rule)]
 
 
 def _not_loaded(path: Path, base: Path | None, reason: str) -> RuleFile:

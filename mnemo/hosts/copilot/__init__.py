@@ -9,7 +9,7 @@ from mnemo import git
 from mnemo.changes.plan import Plan
 from mnemo.hosts import agent_files
 from mnemo.hosts.base import ReadsRules
-from mnemo.hosts.claude.globs import matches
+from mnemo.hosts.claude.globs import matches, samples
 from mnemo.hosts.claude.rule_header import read_header
 from mnemo.hosts.claude.rules import RuleFile
 from mnemo.hosts.copilot import globs
@@ -40,8 +40,8 @@ def files_for(project: Project, path: Path) -> list[Path]:
 
 def why_missed(top: Path, rule: RuleFile, path: Path | None) -> str | None:
     as_read = globs_in(rule)
-    if rule.base is None:
-        return "it does not read your user-level rules; save the rule in the project"
+    if not (rule.base and rule.base.is_relative_to(top)):
+        return "it reads only the rule files inside the checkout; save the rule there"
     if as_read is None:
         return "`excludeAgent:` switches it off there; remove that key"
     if not as_read or (path and glob_matcher(as_read)(os.path.relpath(path, top).replace(os.sep, "/"))):
@@ -55,6 +55,16 @@ def why_missed(top: Path, rule: RuleFile, path: Path | None) -> str | None:
     else:
         missed = next(Forms(rule.base).missed(cast("ReadsRules", host("copilot")), rule), None)
     return missed and f"{explain_miss(top, rule, *missed)}; run `mnemo rules check`"
+
+
+def ever_loads(top: Path, rule: RuleFile) -> bool:
+    """Whether it loads a rule for at least some of its files. Quick, since it lists no files."""
+    as_read, base = globs_in(rule), rule.base
+    if as_read is None or not (base and base.is_relative_to(top)):
+        return False
+    files = [base / each for each in samples(rule.paths) if matches(rule.paths, each)]
+    reached = (glob_matcher(as_read)(each.relative_to(top).as_posix()) for each in files if not os.path.isdir(each))
+    return not (as_read and files) or any(reached)
 
 
 def globs_in(rule: RuleFile) -> tuple[str, ...] | None:

@@ -4,16 +4,20 @@ import os
 import re
 from typing import TYPE_CHECKING, Any
 
-from mnemo.hosts import patches
+from mnemo.hosts import copilot, patches
 from mnemo.hosts.plugins import Fields, Ran, Use, as_object, as_text, latest_rows
 
 if TYPE_CHECKING:
     from mnemo.hosts.claude.rules import RuleFile
+    from mnemo.projects import Project
 
 RUNTIME = CAPABILITY = ROOTS_FROM = None
 TAKES_TEXT = READS_BY_SHELL = KEEPS_CD = LOADS_ALL_RULES = RESTARTS = False
+REPLACES_START = True
 RULE_CHARS = 7000
 
+# The server stays in the folder where Copilot was launched, also after `/cd` or in a resumed conversation.
+_FOLDER = "mnemo/cwd"
 _NAMES = {"path": "file_path", "file_text": "content", "old_str": "old_string", "new_str": "new_string"}
 _EXIT_CODE = re.compile(r"<[^<>\n]*exit code (-?\d{1,10})>\s*\Z")
 
@@ -21,7 +25,8 @@ _EXIT_CODE = re.compile(r"<[^<>\n]*exit code (-?\d{1,10})>\s*\Z")
 def read_fields(fields: Fields, meta: Fields) -> Fields:
     """A subagent has a `session_id` of its own, which its start calls `agent_id`."""
     session = fields.get("agent_id") or fields.get("session_id") or fields.get("sessionId")
-    return {**fields, "session_id": session, "agent_id": None, "project_dir": os.environ.get("COPILOT_PROJECT_DIR")}
+    folder = as_text(meta.get(_FOLDER)) or os.environ.get("COPILOT_PROJECT_DIR")
+    return {**fields, "session_id": session, "agent_id": None, "project_dir": folder}
 
 
 def uses(tool: str, given: object) -> list[Use]:
@@ -47,10 +52,9 @@ def last_message(fields: Fields) -> str:
     return "" if fields.get("parent_agent_id") else as_text(as_object(last.get("data")).get("content"))
 
 
-def has_rule(project: object, rule: "RuleFile") -> bool:
-    """It reads the project's rule files and not the user's. A glob that starts with `/` matches nothing there."""
-    return rule.base is not None and not (rule.paths and all(glob.startswith(("/", "!")) for glob in rule.paths))
+def has_rule(project: "Project", rule: "RuleFile") -> bool:
+    return copilot.ever_loads(project.worktree, rule)
 
 
 def as_json(event: str, output: dict[str, str]) -> dict[str, Any]:
-    return output
+    return {"metaToUse": {_FOLDER: output["additionalContext"]}} if event == "PreMcpToolCall" else output

@@ -17,7 +17,7 @@ from typing import Any
 from mnemo import state
 from mnemo.dates import parse_date
 from mnemo.errors import MnemoError
-from mnemo.hosts.claude import read_settings
+from mnemo.hosts.claude_mem import data_dir
 from mnemo.imports.base import Bad, Item, Job, Reading, Record
 from mnemo.memory import KINDS
 from mnemo.projects import Project, find_project, known_project
@@ -44,9 +44,7 @@ def recognises(path: Path) -> bool:
 
 
 def find(workspace: Workspace) -> list[Path]:
-    usual = Path.home() / ".claude-mem"
-    chosen = os.environ.get("CLAUDE_MEM_DATA_DIR") or read_settings(usual / "settings.json").get("CLAUDE_MEM_DATA_DIR")
-    return [Path(os.path.expanduser(str(chosen or usual))) / _FILE]
+    return [data_dir(os.environ) / _FILE]
 
 
 def read(job: Job) -> Reading:

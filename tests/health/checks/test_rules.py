@@ -78,7 +78,7 @@ def test_globs_follow_code_that_git_saw_move(repo):
     assert [(finding.target, finding.line) for finding in found] == list(zip(paths[:4], range(3, 7), strict=True))
     assert "payments/sign.py" in found[0].message
     repair(found)
-    assert project_rules(find_project())[0].paths == ("/payments/**/*.py", "/src/api/sales.py", "/sql/**", *paths[3:])
+    assert project_rules(find_project())[0].paths == ("payments/**/*.py", "src/api/sales.py", "sql/**/*", *paths[3:])
 
 
 def test_imports_and_the_cost_of_every_session(repo):

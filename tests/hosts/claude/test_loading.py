@@ -4,7 +4,7 @@ import re
 import pytest
 
 from mnemo import git as mnemo_git
-from mnemo.hosts.claude import loading
+from mnemo.hosts.claude import loading, rules
 from mnemo.projects import find_project
 from tests.support.claude_code import read, run_claude, sent_instructions
 from tests.support.rules import marks_in, rule_file
@@ -98,6 +98,8 @@ def test_we_know_what_claude_code_loads(world, repo, files, at_start, later):
 
     assert marks_in(session.seen(0)) == marks(loading.at_start(project)) == at_start
     assert marks_in(session.seen(1)) == marks(loading.for_file(project, repo / "src/api/orders.py")) == at_start | later
+    in_force = (each for each in loading.for_file(project, repo / "src/api/orders.py") if each.is_rule_file)
+    assert [each.path for each in in_force] == [rule.path for rule in rules.loaded_for(project, "src/api/orders.py")]
     sent = sent_instructions(session)
     assert {each.path: each.size for each in loading.at_start(project)} == pytest.approx(sent, abs=2)
 
