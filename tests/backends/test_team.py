@@ -302,7 +302,7 @@ def test_nothing_of_the_machine_or_the_vault_is_shared(author, monkeypatch):
     write_files(author.vault, {"Salary talks.md": "---\nprivate: true\n---\nSoon\n"})
     said = {
         f"[[Salary talks]] broke {author.repo}/{SIGN}:12,": f"[private] broke {SIGN}:12,",
-        f"see {author.home}/Desktop/plans/trace.log and {author.home}/.aws/config.": "see …/trace.log and ~/.aws/config.",
+        f"see {author.home}/Desktop/plans/a.log and {author.home}/.aws/config.": "see …/a.log and ~/.aws/config.",
         rf"C:\Users\zqlogin\work\a.txt file:///srv/mine/b.txt {author.vault}/A.md": "…/a.txt …/b.txt …",
         "[[Atom — Key rotation]], [[Other|the rest]], [this](obsidian://open?vault=N)": "Key rotation, the rest, this",
         "[plan](Plans/Q3.md) obsidian://open?vault=N&file=x [read](README.md)": "plan [read](README.md)",

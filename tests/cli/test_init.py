@@ -24,7 +24,7 @@ def vaults(world):
 def test_init_by_flags_leaves_host_settings_alone(world, vaults):
     before = snapshot(write_files(world.claude_dir, {"settings.json": '{"hooks": {}}'}))
     result = world.json("init", "--vault", "home", "--enable", "claude_md", "--disable", "memory_dir")
-    assert (result["vault"], result["enabled"]) == (str(vaults[1]), ["obsidian", "project_rules", "claude_md"])
+    assert result["vault"] == str(vaults[1]) and result["enabled"] == ["obsidian", "project_rules", "claude_md", "team"]
     assert snapshot(world.claude_dir) == before
 
 
