@@ -7,12 +7,13 @@ know that, so whatever writes or proposes globs passes them through `Forms`.
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from mnemo.git.listing import listing
 from mnemo.hosts.base import ReadsRules
 from mnemo.hosts.claude import globs
+from mnemo.hosts.claude.path_index import PathIndex
 from mnemo.hosts.claude.rule_header import entries_for
 from mnemo.hosts.claude.rules import RuleFile, checkout_of
 from mnemo.hosts.registry import all_hosts
@@ -32,8 +33,7 @@ class Forms:
     """
 
     def __init__(self, base: Path | None, candidates: Callable[[Sequence[str]], Iterable[str]] | None = None) -> None:
-        self._base, self._top = base, base and checkout_of(base)
-        self._folder = "".join(f"{name}/" for name in base.relative_to(self._top).parts) if base and self._top else ""
+        self._base, self._folder = base, _folder_of(base) if base else ""
         self._candidates = candidates or self._search
         self._misses: dict[str, list[str]] = {}
 
@@ -142,8 +142,26 @@ class Forms:
         return lambda file: all(matches(self._folder + file) for matches in matchers)
 
     def _search(self, scope: Sequence[str]) -> Iterable[str]:
-        files, start = listing(self._top).with_submodules if self._top else (), self._folder
-        return globs.candidates(scope, (each[len(start) :] for each in files if each.startswith(start)))
+        files = listing(checkout_of(self._base)).with_submodules if self._base else ()
+        return globs.candidates(scope, _below(self._folder, files))
+
+
+def indexed(base: Path) -> Forms:
+    """For many rules in a row. It is shared for as long as the checkout has the same files."""
+    return _indexed(base, tuple(listing(checkout_of(base)).with_submodules))
+
+
+@lru_cache(maxsize=4)
+def _indexed(base: Path, files: tuple[str, ...]) -> Forms:
+    return Forms(base, PathIndex(_below(_folder_of(base), files)).candidates)
+
+
+def _folder_of(base: Path) -> str:
+    return "".join(f"{name}/" for name in base.relative_to(checkout_of(base)).parts)
+
+
+def _below(folder: str, files: Iterable[str]) -> Iterable[str]:
+    return (each[len(folder) :] for each in files if each.startswith(folder)) if folder else files
 
 
 def _has_folder(glob: str) -> bool:

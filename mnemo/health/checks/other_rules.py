@@ -12,7 +12,7 @@ from mnemo.health.findings import Finding
 from mnemo.health.moved_globs import Tree
 from mnemo.hosts import agent_files
 from mnemo.hosts.other_rules import OtherRule, as_rule_glob
-from mnemo.projects import Project
+from mnemo.projects import Project, git_problem
 from mnemo.textfile import read_text
 
 NAME = "rule"
@@ -23,11 +23,12 @@ def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
         top = project.worktree
         found = agent_files.other_rules(top, checkout_at(top).files if project.in_git else ())
         trees: dict[Path, Tree] = {rule.base: Tree(rule.base) for rule in found}
+        is_listed = found and project.in_git and not git_problem(project)
         for rule in found:
             for fault in rule.faults:
                 message, _, fix = fault.message.rpartition("; ")
                 yield Finding(NAME, "warning", str(rule.path), message, fix, fault.line, fault.glob)
-            if project.in_git and rule.scope:
+            if is_listed and rule.scope:
                 yield from _dead_globs(rule, trees[rule.base], trees.setdefault(top, Tree(top)))
 
 

@@ -15,6 +15,7 @@ class PathIndex:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = list(paths)
+        self._asked: dict[tuple[str, ...], list[str]] = {}
 
     def matches_any(self, patterns: Sequence[str]) -> bool:
         return any(globs.matches(patterns, self._paths[at]) for at in self._candidates(patterns))
@@ -22,9 +23,12 @@ class PathIndex:
     def matching(self, patterns: Sequence[str]) -> list[str]:
         return [path for path in self.candidates(patterns) if globs.matches(patterns, path)]
 
-    def candidates(self, patterns: Sequence[str]) -> Iterator[str]:
+    def candidates(self, patterns: Sequence[str]) -> Sequence[str]:
         """The paths that may match."""
-        return (self._paths[at] for at in sorted(set(self._candidates(patterns))))
+        key = tuple(patterns)
+        if key not in self._asked:
+            self._asked[key] = [self._paths[at] for at in sorted(set(self._candidates(patterns)))]
+        return self._asked[key]
 
     def _candidates(self, patterns: Sequence[str]) -> Iterator[int]:
         for spelling in globs.wanted_spellings(patterns):

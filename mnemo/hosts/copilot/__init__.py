@@ -14,7 +14,7 @@ from mnemo.hosts.claude.rule_header import read_header
 from mnemo.hosts.claude.rules import RuleFile
 from mnemo.hosts.copilot import globs
 from mnemo.hosts.copilot.rule_file import parse_rule as parse_rule
-from mnemo.hosts.glob_forms import Forms
+from mnemo.hosts.glob_forms import indexed
 from mnemo.hosts.registry import host
 from mnemo.projects import Project
 
@@ -53,7 +53,7 @@ def why_missed(top: Path, rule: RuleFile, path: Path | None) -> str | None:
         glob = next((each for each in rule.paths if matches([each], own)), rule.paths[0])
         missed: tuple[str, str] | None = glob, path.relative_to(top).as_posix()
     else:
-        missed = next(Forms(rule.base).missed(cast("ReadsRules", host("copilot")), rule), None)
+        missed = next(indexed(rule.base).missed(cast("ReadsRules", host("copilot")), rule), None)
     return missed and f"{explain_miss(top, rule, *missed)}; run `mnemo rules check`"
 
 

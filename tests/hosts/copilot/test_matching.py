@@ -11,9 +11,9 @@ from tests.support.world import write_files
 GLOBS = r"""
     src/** src/**/* /src/** ./src/** ././top.py ./top.py top.py /top.py src src/ src/* src/api src/api/ src/api/*
     src/api/** api/** **/api/** **/api *.py **/*.py *.PY SRC/** src/**.py src/*/a.py src/a**/a.py ** **/* * *.* */**
-    {src,lib}/** *.{py,ts} {./top.py,z/y} src/{api,{b,c}}/** top.py/** t?p.py caf?.py café.py [t]op.py [!x]op.py [^t]op.py
+    {src,lib}/** *.{py,ts} {./top.py,z/y} src/{api,{b,c}}/** top.py/** t?p.py caf?.py café.py [t]op.py [!x]op.py
     app/[id]/p.ts app/\[id\]/p.ts app/[[]id]/p.ts src?api/a.py src//api/** src/api/**/ top.py,z src/[ {a !top.py !src/**
-    !*/ !!top.py
+    [^t]op.py !*/ !!top.py
 """.split()  # noqa: SIM905
 HEADERS = [
     *(rule_file([glob], "") for glob in (*GLOBS, " top.py", "{z, top.py}")),
