@@ -146,6 +146,7 @@ def test_a_rule_is_forgotten_whatever_happened_since(world, repo, since):
     if since == "corrected":
         world.run("contradict", rule.id, "Never name a client")
     elif since == "synced":
+        write_files(repo, {"CLAUDE.md": "Shop.\n"})  # so that the section has the rule's text
         world.run("rules", "sync")
     assert since == "corrected" or "shop/AGENTS.md" in traces(world)
     world.run("forget", rule.id, "--yes")
