@@ -232,6 +232,8 @@ class Searcher:
                     factor *= _ROLE_FACTORS[entry.role] / max(candidate.relevance, 1)
                 hit = Hit(entry, candidate.relevance * factor, standing, "", (), candidate.coverage, replaces)
                 identity = entry.path if entry.home == "vault" else entry.id or entry.digest or entry.path
+                if entry.kind == "rule" and entry.digest:  # a note may have stayed beside the rule that it became
+                    identity = entry.digest
                 if standing.weight >= min_weight and (identity not in best or hit.score > best[identity].score):
                     best[identity] = hit
             scores = sorted((hit.score for hit in best.values()), reverse=True)

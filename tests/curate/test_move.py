@@ -232,6 +232,8 @@ def test_a_note_with_a_persons_words_stays_beside_its_rule(world, files, why):
     assert why in " ".join(receipt["warnings"]) and lines <= set(path.read_text().split("\n"))
     assert homes(files) == {"vault", "rule"} and problems() == []
     assert [each["homes"] for each in run("list", "--kind", "rule")["results"]] == [["vault", "rule"]]
+    found = [each for each in run("recall", "okapi signature", "--keyword")["results"] if each["kind"] == "rule"]
+    assert len(found) == 1
 
     run("move", receipt["id"], "--kind", "fact")
     assert homes(files) == HOMES["fact"] and note(world) == path
