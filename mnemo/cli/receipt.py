@@ -68,6 +68,8 @@ def _move_headline(receipt: Receipt) -> str | None:
         return None
     if receipt.status == "duplicate":
         return f"Already there, as {receipt.kind}:"
+    if receipt.kind == receipt.moved_from != "rule":  # it was only shared, or no longer is
+        return None
     verb = "Would move" if receipt.dry_run else "Moved" if receipt.status == "updated" else "Held the move of"
     return f"{verb} {receipt.moved_from}{f' to {receipt.kind}' * (receipt.kind != receipt.moved_from)}:"
 

@@ -73,8 +73,9 @@ class Index:
         """Keep up with files outside the vault, each of which may hold several memories."""
 
         def write() -> None:
-            if outdated := self._outdated(source, stamps):
-                self._store(source, outdated, [record for path in outdated if path in stamps for record in read(path)])
+            outdated = self._outdated(source, stamps)
+            for batch in (outdated[at : at + _BATCH] for at in range(0, len(outdated), _BATCH)):
+                self._store(source, batch, [record for path in batch if path in stamps for record in read(path)])
 
         self._recovering(write)
 

@@ -187,6 +187,14 @@ def test_a_save_that_repeats_or_contradicts_says_so_and_a_repeat_is_corrected_wi
     says_only(mate, "takes a lock", "thread safe")
 
 
+def test_correcting_a_note_that_one_also_had_before_corrects_the_teams(author, mate):
+    mate.save()
+    memory = author.share()["id"]
+    mate.pull(author)
+    mate.run("contradict", memory, FIXED)
+    assert mate.recalled() == [FIXED] and [FIXED in each.read_text() for each in mate.files] == [True]
+
+
 def test_a_reviewers_words_stand_and_are_never_overwritten(author):
     memory = author.share()["id"]
     edit(author.files[0], "not thread safe", "safe since version 2")
@@ -227,18 +235,23 @@ def test_what_git_removed_or_has_on_another_branch_stays_away(author):
     assert not author.files
     git(author.repo, "switch", "-q", "notes")
     author.run("health", "--fix")
-    assert [FIXED in each.read_text() for each in author.files] == [True]
+    assert [(FIXED in each.read_text(), properties_of(each)["supersedes"]) for each in author.files] == [
+        (True, [memory])
+    ]
 
 
-def test_a_correction_on_one_branch_leaves_the_other_to_git(author):
+def test_a_correction_leaves_other_branches_to_git_and_forgetting_it_brings_the_note_back(author):
     memory = author.share()["id"]
     author.commit()
     git(author.repo, "switch", "-qc", "fix")
-    author.run("contradict", memory, FIXED)
+    correction = author.run("contradict", memory, FIXED)["id"]
     author.commit()
     git(author.repo, "switch", "-q", "main")
     author.run("health", "--fix")
     assert not git(author.repo, "status", "--short") and author.recalled() == [FIXED]
+    git(author.repo, "switch", "-q", "fix")
+    author.run("forget", correction, "--yes")
+    assert [GOTCHA in each.read_text() for each in author.files] == [True]
 
 
 @pytest.mark.parametrize("ending", ["private", "forget"])
@@ -265,6 +278,9 @@ def test_move_shares_refiles_and_takes_out(author):
     assert [author.tool("move", ref=memory, team=True)["status"] for _ in "ab"] == ["updated", "duplicate"]
     assert [author.run("move", memory, "--no-team")["status"] for _ in "ab"] == ["updated", "duplicate"]
     assert not author.files and snapshot(author.vault) == before
+    write_files(author.repo / FOLDER, {"a.md": f"---\nsupersedes: {memory}\n---\nA zebra."})
+    assert author.recalled() == [GOTCHA]
+    author.files[0].unlink()
     author.run("undo")
     author.run("move", memory, "--kind", "decision")
     assert properties_of(author.files[0])["kind"] == "decision"

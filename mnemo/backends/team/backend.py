@@ -59,7 +59,7 @@ def _plan_following(plan: Plan, copy: Copy, note: Note, owed: str) -> Followed |
             return Followed(path, is_edited=True) if record.written else None
     elif not is_mnemos or record.is_withdrawn:
         return None  # it is the team's now, or git has brought it back
-    plan_removal(plan, copy, "" if note.fate is Fate.MOVED else owed)
+    plan_removal(plan, copy, None if note.fate is Fate.MOVED else owed)
     return Followed(path)
 
 

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mnemo.backends.team import folder_of, is_in_vault, records
-from mnemo.backends.team.note_file import TeamNote, parse
+from mnemo.backends.team.note_file import TeamNote, heading_and_text, parse
 from mnemo.changes.plan import Plan
 from mnemo.config import Config
 from mnemo.errors import MnemoError, UnavailableError
+from mnemo.markdown.frontmatter import body_start
+from mnemo.memory import fingerprint
 from mnemo.projects import Project
 from mnemo.search.untrusted import MAX_BYTES, is_inside, markdown_files
 from mnemo.text.titles import make_title, slugify
@@ -52,9 +54,15 @@ class Folder:
                     found.append(Copy(Path(path), parse(text)))
         return found
 
-    def naming(self, ids: Collection[str], paths: Collection[str] = ()) -> list[Copy]:
-        """The files that may have or supersede one of these ids, and those at these paths."""
-        return self.copies(lambda path, text: path in paths or any(each in text for each in ids))
+    def naming(self, ids: Collection[str], paths: Collection[str] = (), wordings: Collection[str] = ()) -> list[Copy]:
+        """The files that may have or supersede one of these ids, are at these paths, or have these fingerprints."""
+
+        def is_wanted(path: str, text: str) -> bool:
+            if path in paths or any(each in text for each in ids):
+                return True
+            return bool(wordings) and fingerprint(heading_and_text(text[body_start(text) :])[1]) in wordings
+
+        return self.copies(is_wanted)
 
     def free_path(self, note: TeamNote) -> Path:
         """The end of an id is random, so two branches never take the same name."""
@@ -69,11 +77,15 @@ def plan_writing(plan: Plan, path: Path, source: str, wordings: Iterable[str]) -
     """`wordings` are the fingerprints of the user's own note, which may say more than the file."""
     note = parse(source)
     record = records.read(note.id, plan).adding([note.digest, *wordings], note)
-    records.write(plan, str(note.id), record._replace(owed="", is_withdrawn=False))
+    records.write(plan, str(note.id), record._replace(owed="", is_withdrawn=False, is_unshared=False))
     plan.write(path, source)
 
 
-def plan_removal(plan: Plan, copy: Copy, owed: str = "") -> None:
+def plan_removal(plan: Plan, copy: Copy, owed: str | None = None) -> None:
+    """Without `owed`, the memory is no longer shared."""
     plan.remove(copy.path)
     if (record := records.read(copy.note.id, plan)).written:
-        records.write(plan, str(copy.note.id), record._replace(owed=owed or record.owed, is_withdrawn=True))
+        record = (
+            record._replace(owed="", is_unshared=True) if owed is None else record._replace(owed=owed or record.owed)
+        )
+        records.write(plan, str(copy.note.id), record._replace(is_withdrawn=True))

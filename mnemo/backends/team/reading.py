@@ -34,5 +34,5 @@ def documents(repo: str, path: Path, source: str) -> Iterator[Document]:
         tags=tags,
         is_vouched_for=bool(own.written),
         is_reworded=note.digest not in own.wordings,
-        revises=[wording for record in replaced for wording in record.wordings],
+        revises=[wording for record in replaced if not record.is_unshared for wording in record.wordings],
     )

@@ -22,6 +22,7 @@ class Record(NamedTuple):
     written: Sequence[str] = ()  # the digests of the bodies that mnemo put in the file
     owed: str = ""  # where mnemo may write the file unasked: a checkout and branch, or `ANYWHERE`
     is_withdrawn: bool = False  # once, which git brings to the other branches
+    is_unshared: bool = False  # on request, so the team no longer corrects the user's note
 
     def has_written(self, note: TeamNote) -> bool:
         return digest(note.body) in self.written

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mnemo import git
 from mnemo.backends.base import Delivery
-from mnemo.backends.team import NAME, records, sources
+from mnemo.backends.team import NAME, records
 from mnemo.backends.team.folder import Copy, Folder, plan_removal, plan_writing
 from mnemo.backends.team.note_file import TeamNote, parse, render
 from mnemo.backends.team.publishing import publish, refusal
@@ -17,7 +17,6 @@ from mnemo.errors import UnavailableError
 from mnemo.markdown import frontmatter
 from mnemo.memory import Action, Memory, Outcome, RoutineReason, fingerprint
 from mnemo.search.index import Entry
-from mnemo.search.recall import Searcher
 from mnemo.search.untrusted import MAX_FILES, markdown_files
 from mnemo.vault.linking import without_phantom_links
 
@@ -34,10 +33,12 @@ def deliver(delivery: Delivery) -> Outcome:
     if problem := folder.problem(delivery.place.vault):
         return _skipped(problem if is_asked else _NOT_SHARED)
     wordings = {fingerprint(without_phantom_links(text)) for text in (memory.text, *memory.replaced_texts)}
-    alike = _alike(delivery, wordings)
-    found = folder.naming([memory.id, *memory.replaces], [*memory.replaces.values(), *alike])
+    earlier = _shared_predecessors(delivery)
+    found = folder.naming([memory.id, *memory.replaces, *earlier], memory.replaces.values(), wordings)
     own = next((each for each in found if _is_own(each, memory)), None)
     outdated = [each for each in found if each is not own and _is_replaced(each, delivery)]
+    if is_asked:  # a correction that was made on another branch
+        outdated += (each for each in found if each.note.id in earlier and each not in outdated and _is_mnemos(each))
     if own:
         outcome = _update(delivery, own)
     elif outdated or is_asked or _is_owed(delivery, folder):
@@ -60,12 +61,16 @@ def _skipped(reason: str) -> Outcome:
     return Outcome(NAME, "skipped", reason=reason)
 
 
-def _alike(delivery: Delivery, wordings: set[str]) -> list[str]:
-    """The paths of the files that say one of these, as the index knows them."""
+def _shared_predecessors(delivery: Delivery) -> list[str]:
+    """The ids of the notes that it has superseded in the vault, and that the team was given."""
     with suppress(UnavailableError):
-        searcher = Searcher(delivery.place.index(), sources(delivery.place))
-        return [each.path for digest in wordings for each in searcher.marked(f"text:{digest}") if each.is_untrusted]
+        notes = delivery.place.index().marked(f"before:{delivery.memory.id}") if delivery.memory.existing_note else []
+        return [note.id for note in notes if note.id and records.read(note.id).written]
     return []
+
+
+def _is_mnemos(copy: Copy) -> bool:
+    return records.read(copy.note.id).has_written(copy.note)
 
 
 def _is_own(copy: Copy, memory: Memory) -> bool:
@@ -81,8 +86,7 @@ def _is_replaced(copy: Copy, delivery: Delivery) -> bool:
     if copy.note.id in memory.replaces and record.written:  # a merger has not seen what someone else added
         return delivery.action is not Action.MERGE or record.has_written(copy.note)
     # The team's note that the user's own repeats.
-    is_repeated = copy.note.digest in record.wordings or copy.note.id in memory.replaces
-    return is_repeated and copy.note.digest in map(fingerprint, memory.replaced_texts)
+    return delivery.action is not Action.MERGE and copy.note.digest in map(fingerprint, memory.replaced_texts)
 
 
 def _is_owed(delivery: Delivery, folder: Folder) -> bool:
@@ -116,7 +120,7 @@ def _create(delivery: Delivery, folder: Folder, others: Sequence[Copy], outdated
     if kept and delivery.action is Action.AMEND:  # the text is only what is being added
         memory = replace(memory, text=delivery.place.index().text(kept))
     note = publish(memory, delivery.place, memory.amendments)
-    if same := next((each for each in others if each.note.digest == note.digest), None):
+    if same := next((each for each in folder.naming((), (), [note.digest]) if each not in outdated), None):
         return _repeat(delivery, same)
     successor = next((each for each in others if memory.id in each.note.supersedes), None)
     if successor and records.read(memory.id).written and not delivery.is_following:
@@ -126,7 +130,8 @@ def _create(delivery: Delivery, folder: Folder, others: Sequence[Copy], outdated
     if len(markdown_files(folder.path, folder.project.worktree)) - len(outdated) >= MAX_FILES:
         return _skipped(f"{folder.path} is at its limit of {MAX_FILES:,} notes; remove some that no longer hold")
     note, path = _with_past(note, kept, outdated), folder.free_path(note)
-    note = note if note.files else note._replace(commit=None)
+    earlier = [*dict.fromkeys([*note.supersedes, *_shared_predecessors(delivery)])]
+    note = note._replace(commit=note.commit if note.files else None, supersedes=earlier)
     wordings = [wording_of(memory), *filter(None, [kept and kept.digest])]
     delivery.apply(partial(plan_writing, path=path, source=render(note), wordings=wordings))
     if not memory.amendments and fingerprint(memory.text) not in (note.digest, fingerprint(note.body)):
@@ -165,7 +170,7 @@ def _with_past(note: TeamNote, kept: Entry | None, outdated: Sequence[Copy]) -> 
 def _update(delivery: Delivery, own: Copy) -> Outcome:
     """Its words stay, whoever wrote them."""
     memory, added = delivery.memory, ""
-    is_mnemos = records.read(memory.id).has_written(own.note) or own.note.digest == wording_of(memory)
+    is_mnemos = _is_mnemos(own) or own.note.digest == wording_of(memory)
     if delivery.action is Action.AMEND and (addition := publish(memory, delivery.place)).text not in own.note.text:
         if reason := refusal(memory.kind, addition._replace(text=f"{own.note.text}\n\n{addition.text}")):
             return _skipped(reason)
