@@ -12,7 +12,7 @@ from mnemo.cascade import following, outbox
 from mnemo.changes import journal
 from mnemo.changes.executor import Change
 from mnemo.changes.journal import Logged
-from mnemo.changes.reversal import Reversal
+from mnemo.changes.reversal import Reversal, kept_for_its_lines
 from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.hosts.instructions import item_key, items
 from mnemo.memory import Action
@@ -204,11 +204,13 @@ def _undo_one(
                 continue
             try:
                 name = owner(step)
-                result = backend(name).reverse(step, place, change) if name else reverse_file(step, change)
+                result = ("takes_from" in step and kept_for_its_lines(step, found.steps[number + 1 :])) or (
+                    backend(name).reverse(step, place, change) if name else reverse_file(step, change)
+                )
             except (MnemoError, OSError) as error:
                 results.append(Reversal(step.get("path") or step["backend"], "failed", describe(error)))
-                if found.action == _MOVE and name and not REGISTERED[name].is_remote:
-                    break  # the new place keeps the memory until the old one has it back
+                if "takes_from" in step or (found.action == _MOVE and name and not REGISTERED[name].is_remote):
+                    break  # the new place keeps the text until the old one has it back
                 continue
             results += [result] * (change_id == found.id or result.result == "kept")
             if not dry_run:

@@ -5,6 +5,7 @@ A step that makes or changes a copy of a memory is tagged, so that the copy can 
 `runtime`, `user_level`, `item` (in a file that keeps no ids), and `follows` if it only brought the copy in step with
 its note: "updated", "withdrawn" or "copied". Journals of the first release have no tags.
 A rule's steps also have what its file cannot keep: `title`, `date`, `tags` and `source`.
+The steps of a change that moves lines into new files have `takes_from`, the file that loses them.
 """
 
 import os

@@ -1,7 +1,7 @@
 """Taking back one journalled step, while sparing whatever was written since."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,6 +46,18 @@ def plan_reversal(plan: Plan, step: Mapping[str, Any]) -> Reversal:
     if digest(current) != step["after"]:
         return Reversal(str(path), "kept", "it was edited since")
     return _discard(plan, path)
+
+
+def kept_for_its_lines(step: Mapping[str, Any], later: Sequence[Mapping[str, Any]]) -> Reversal | None:
+    """A file that was made of another's lines stays, unless an undo gives that one all of them back."""
+    source = step.get("takes_from")
+    if source and step["event"] == "create" and os.path.lexists(step["path"]):
+        for taking in (each for each in later if each["event"] == "edit" and each["path"] == source):
+            plan_reversal(trial := Plan(), taking)
+            lines = set((trial.read(Path(source)) or "").split("\n"))
+            if any(line.strip() and line not in lines for hunk in taking["hunks"] for line in hunk[1]):
+                return Reversal(step["path"], "kept", f"its text could not go back into {Path(source).name}")
+    return None
 
 
 def text_for(plan: Plan, step: Mapping[str, Any], path: Path) -> str | None:

@@ -64,7 +64,8 @@ def split_command(
     change = Change("rules split", proposal.file, project.identity, dry_run=not applies)
     warnings: list[str] = []
     if applies or (dry_run and proposal.moves and not proposal.obstacle):
-        warnings = change.apply(partial(splitter.plan, proposal=proposal))
+        with change.about(takes_from=str(splitter.source.path)):
+            warnings = change.apply(partial(splitter.plan, proposal=proposal))
     if as_json:
         outcome = {"applied": applies, "change": change.id if applies else None, "dry_run": dry_run}
         print_json(masked({**_described(proposal), "notes": proposal.notes + warnings, **outcome})[0])

@@ -222,3 +222,16 @@ def test_no_line_is_lost_whatever_is_chosen():
             moved += len(target.sections)
         assert texts[base / "CLAUDE.md"].count("mnemo:saved") == text.count("mnemo:saved") or "~~~" in text, text
     assert moved > 250
+
+
+@pytest.mark.parametrize("since", ["reworded", "renamed"])
+def test_an_undo_keeps_the_rules_whose_text_cannot_go_back(shop, run, since):
+    source = shop({"CLAUDE.md": TEXT}) / "CLAUDE.md"
+    run("rules", "split", "CLAUDE.md", "--yes")
+    assert {step["result"] for step in run("undo", "--dry-run")["steps"]} == {"removed", "restored"}
+    if since == "reworded":
+        source.write_text(source.read_text().replace("Billing: read", "For billing, read"))
+    else:
+        source.rename(source.with_name("AGENTS.md"))
+    assert "could not go back" in run("undo")["steps"][0]["reason"]
+    assert BILLING in (source.parent / RULES / "billing.md").read_text()
