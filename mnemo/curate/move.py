@@ -290,6 +290,8 @@ def _as_rule(
 ) -> tuple[Memory, Routing]:
     if note and note.private:
         raise MnemoError("a private note cannot become a rule, which agents read; make it public first")
+    if rule and (personal := rules.personal_files(memory.project.worktree, [Path(rule.path)])):
+        raise MnemoError(f"git ignores {personal[0]}, and a move would share its rule; change its `paths:` by hand")
     if rule and note:  # the rule's own words move, whatever its note has come to say
         text = memory.moved_rule[1]
     else:

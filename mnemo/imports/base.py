@@ -1,5 +1,6 @@
 """What every source implements, and what it gives."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,11 +11,14 @@ from mnemo.backends.base import Listing
 from mnemo.changes.executor import Change
 from mnemo.config import Config
 from mnemo.imports.ledger import Ledger
+from mnemo.markdown.frontmatter import Parts
 from mnemo.masking.secrets import mask
 from mnemo.memory import KINDS
 from mnemo.projects import Project
+from mnemo.search.reader import exclusion
 from mnemo.text.titles import one_line
 from mnemo.vault.names import note_name, safe_name
+from mnemo.vault.note import is_private
 from mnemo.workspace import Workspace
 
 
@@ -77,6 +81,7 @@ class Job:
     masked: int = 0
     rules: int = 0
     warnings: list[str] = field(default_factory=list)
+    rule_sources: set[Path] = field(default_factory=set)  # the files that gave rules
     unlisted: list[Listing] = field(default_factory=list)
 
 
@@ -99,6 +104,20 @@ def shown_path(path: Path, project: Project) -> str:
     if project.in_git and path.is_relative_to(project.worktree):
         return path.relative_to(project.worktree).as_posix()
     return f"~/{path.relative_to(Path.home()).as_posix()}" if path.is_relative_to(Path.home()) else path.as_posix()
+
+
+def source_name(path: Path, project: Project) -> str:
+    """What tells this source from another that calls its records the same, as that of another project may."""
+    is_own = project.in_git and path.is_relative_to(project.worktree)
+    return f"{project.name}/" * is_own + shown_path(path, project)
+
+
+def is_private_file(path: Path, parts: Parts, job: Job) -> bool:
+    """By its properties or, if it is a note of the vault, by `recall.exclude`."""
+    config, root = job.workspace.config, job.workspace.index().root
+    places = {(Path(resolve(path)), resolve(root)) for resolve in (os.path.abspath, os.path.realpath)}
+    names = (place.relative_to(top).as_posix() for place, top in places if place.is_relative_to(top))
+    return is_private(parts, config) or any(map(exclusion(config["recall.exclude"]), names))
 
 
 def link_to_record(title: str, kind: str, label: str, config: Config) -> str:

@@ -170,6 +170,7 @@ class Recorder:
         if self._saver.save_request(request._replace(options=options, group=self._group)).status == "duplicate":
             return False
         job.rules, self._always_on_chars = job.rules + 1, always_on_chars
+        job.rule_sources.add(job.path)
         return True
 
     @cached_property

@@ -169,6 +169,7 @@ class _Copier:
         with job.change.about(backend=RULE_HOMES[0]):
             job.change.apply(planner)
         job.ledger.add(key(path, text))
+        job.rule_sources.add(source)
         job.rules, job.masked = job.rules + 1, job.masked + hidden
         job.warnings += (f"{path.name}, line {fault.line}: {fault.message}" for fault in copy.faults)
         job.warnings += filter(None, [self._agent.remark])

@@ -14,6 +14,7 @@ from mnemo.changes.executor import Change
 from mnemo.changes.locks import lock
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, UnavailableError
+from mnemo.hosts.claude.rules import RULES_FOLDER, personal_files
 from mnemo.imports.base import Bad, Copy, Item, Job, Reading, shown_path
 from mnemo.imports.ledger import Attempt, Ledger
 from mnemo.imports.records import Recorder
@@ -93,6 +94,10 @@ def run_import(
         if not dry_run:
             ledger.finish(path)
     workspace.rescan()
+    if personal := personal_files(place.project.worktree, job.rule_sources):
+        job.warnings.append(
+            f"git ignores {personal[0]}, but not the rules made of it; look through {RULES_FOLDER}/ before you commit"
+        )
     warnings = [mask(each)[0] for each in dict.fromkeys([*job.warnings, *recorder.warnings()])]
     made = change.id if change.is_journalled else None
     return Imported(imported, skipped, made, name, job.rules, job.masked, errors, warnings, dry_run)

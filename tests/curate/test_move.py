@@ -344,3 +344,9 @@ def test_the_installed_command_says_what_moved(world, repo):
     assert shown.startswith(f"Moved fact to rule: {TEXT} (id {memory[-8:]})") and "taken out" in shown
     assert f"rule · today · id {memory[-8:]}" in world.run("list").stdout
     assert printed("move", memory, "--kind", "rule").startswith("Already there")
+
+
+def test_a_rule_that_git_ignores_is_not_moved_to_a_shared_file(repo):
+    write_files(repo, {".gitignore": "*.local.md\n", ".claude/rules/me.local.md": "- Answer in Welsh\n"})
+    assert "git ignores .claude/rules/me.local.md" in refusal("move", "Answer in Welsh", "--paths", "db/**")
+    assert [path.name for path in (repo / ".claude/rules").iterdir()] == ["me.local.md"]

@@ -72,3 +72,10 @@ def test_notes_have_dates_and_provenance_however_the_file_is_saved(repo, run, no
     found = {each["source"]: str(each["date"]) for each in map(properties_of, notes().values())}
     days = {7: "2026-03-04", 9: "2026-03-05", 13: "2026-02-01", 14: "2025-06-07"}
     assert found == {f"docs/til.md:{line}": day for line, day in days.items()}
+
+
+def test_a_list_that_recall_excludes_gives_only_private_notes(world, repo, run, notes):
+    text = "- The cron host has no swap.\n- Always use parameterized queries in db/schema.sql.\n"
+    world.make_vault({"Diary/list.md": text}, recall={"exclude": ["Diary/"]})
+    assert run("import", world.vault / "Diary/list.md")["rules"] == 0
+    assert [properties_of(path).get("private") for name, path in notes().items() if name != "list"] == [True, True]

@@ -52,3 +52,11 @@ def test_a_whole_graph_in_one_object_with_an_entity_too_large_for_one_save(repo,
     assert run("import", source)["errors"] == []
     (text,) = (path.read_text() for path in notes().values())
     assert all(each in text for each in many)
+
+
+def test_an_entity_of_another_project_with_the_same_name_is_another_note(world, repo, run, notes, monkeypatch):
+    run("import", graph(repo, RELAY))
+    monkeypatch.chdir(depot := world.make_repo("depot", {"README.md": "Depot\n"}))
+    run("import", graph(depot, {**RELAY, "observations": ["Restarts on Sundays"]}))
+    said = {properties_of(path)["project"]: "Sundays" in path.read_text() for path in notes().values()}
+    assert said == {"shop": False, "depot": True}

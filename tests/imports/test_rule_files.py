@@ -89,3 +89,8 @@ def test_nothing_is_read_or_written_through_a_link_that_leaves_the_repository(wo
     for name in ("far", "billing"):
         assert "link" in run("import", f".cursor/rules/{name}.mdc", code=1)["errors"][0]["reason"]
     assert list(snapshot(outside)) == ["far.mdc"]
+
+
+def test_rules_from_a_file_that_git_ignores_are_pointed_out(repo, run):
+    write_files(repo, {".gitignore": ".cursor/\n", ".cursor/rules/mine.mdc": "---\nglobs: *.sql\n---\nBe terse.\n"})
+    assert "git ignores .cursor/rules/mine.mdc" in run("import", ".cursor")["warnings"][-1]

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from mnemo import git
 from mnemo.changes.plan import Plan, Write
 from mnemo.errors import MnemoError, describe
 from mnemo.hosts import instructions
@@ -62,6 +63,14 @@ def rule_file_name(name: str) -> str:
 def leaves_project(path: Path, root: Path) -> bool:
     """Whether a symlink takes this path out of the project, where the host will not follow."""
     return not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
+
+
+def personal_files(top: Path, paths: Iterable[Path]) -> list[str]:
+    """Those that git keeps out of the repository, if it would not keep a new rule file out."""
+    new = f"{RULES_FOLDER}/new.md"
+    names = [path.relative_to(top).as_posix() for path in paths if path.is_relative_to(top)]
+    ignored = git.ignored(top, [*names, new]) if names else set()
+    return [] if new in ignored else sorted(ignored)
 
 
 def obstacle_to_instructions(path: Path, top: Path | None) -> str | None:

@@ -10,7 +10,7 @@ from mnemo.errors import MnemoError, describe
 from mnemo.hosts import claude
 from mnemo.hosts.claude import memory_index, rules, topics
 from mnemo.hosts.claude.memory_index import INDEX_NAME
-from mnemo.imports.base import Bad, Item, Job, Reading, Record, link_to_record, shown_path
+from mnemo.imports.base import Bad, Item, Job, Reading, Record, is_private_file, link_to_record, shown_path, source_name
 from mnemo.imports.learnings import learnings
 from mnemo.markdown import frontmatter
 from mnemo.masking.secrets import mask
@@ -20,7 +20,6 @@ from mnemo.text.titles import make_title
 from mnemo.textfile import fold, read_any
 from mnemo.vault.files import modified_on
 from mnemo.vault.links import Link, replace_links
-from mnemo.vault.note import is_private
 from mnemo.vault.resolve import link_key
 from mnemo.workspace import Workspace
 
@@ -47,6 +46,7 @@ def read(job: Job) -> Reading:
     if not folder.is_dir():
         raise MnemoError(f"{job.path} is not a folder; give the one that holds {INDEX_NAME}")
     project, items = _project(folder, job.workspace.project), list[Item]()
+    origin = source_name(folder, project)
     for path in [*topics.files(folder), *filter(Path.exists, [folder / INDEX_NAME])]:
         where = path.relative_to(folder).as_posix()
         record = Record(where, "", f"Claude Code memory, {shown_path(path, project)}", project=project)
@@ -56,9 +56,9 @@ def read(job: Job) -> Reading:
             text = read_any(path)
             record = record._replace(date=modified_on(path.stat()))
             record = record._replace(
-                properties={"private": is_private(frontmatter.split(text), job.workspace.config) or None}
+                properties={"private": is_private_file(path, frontmatter.split(text), job) or None}
             )
-            items += _index_prose(text, record, folder) if path.name == INDEX_NAME else [_topic(text, record, folder)]
+            items += _index_prose(text, record, origin) if path.name == INDEX_NAME else [_topic(text, record, origin)]
         except (OSError, MnemoError) as error:
             items.append(Bad(where, describe(error)))
     named = {link_key(each.where): each for each in items if isinstance(each, Record) and each.name}
@@ -87,7 +87,7 @@ def _project(folder: Path, here: Project) -> Project:
     return here if root == here.root else find_project(root)
 
 
-def _topic(text: str, record: Record, folder: Path) -> Item:
+def _topic(text: str, record: Record, origin: str) -> Item:
     topic, header = topics.parse(text), frontmatter.split(text).properties
     body = topic.body if topic.body.strip() else topic.description
     if not body:
@@ -111,12 +111,12 @@ def _topic(text: str, record: Record, folder: Path) -> Item:
         },
         recalled_as=[body],
         saved_as=topic.id,
-        name=f"{folder.parent.name}/{record.where}",
+        name=f"{origin}/{record.where}",
         parts=[part for part in re.split(r"\n{2,}", body) if part.strip()],
     )
 
 
-def _index_prose(text: str, record: Record, folder: Path) -> Iterator[Item]:
+def _index_prose(text: str, record: Record, origin: str) -> Iterator[Item]:
     """Older versions of the host kept whole memories in the index."""
     rows = {number for row in memory_index.rows(text) for number in range(row.line, row.last_line + 1)}
     prose = dict(memory_index.prose(text))
@@ -131,7 +131,7 @@ def _index_prose(text: str, record: Record, folder: Path) -> Iterator[Item]:
                 title=each.title,
                 date=each.date or record.date,
                 properties={**record.properties, "topic": each.topic},
-                name=each.title and f"{folder.parent.name}/{INDEX_NAME}/{each.topic}/{each.title}",
+                name=each.title and f"{origin}/{INDEX_NAME}/{each.topic}/{each.title}",
                 parts=[line for line in each.text.split("\n") if each.title and line.strip()],
                 recalled_as=said,
             )

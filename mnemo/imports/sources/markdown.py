@@ -9,12 +9,11 @@ from mnemo import git
 from mnemo.dates import parse_date
 from mnemo.errors import MnemoError
 from mnemo.hosts.claude import rules
-from mnemo.imports.base import Job, Reading, Record, shown_path
+from mnemo.imports.base import Job, Reading, Record, is_private_file, shown_path
 from mnemo.imports.learnings import learnings
 from mnemo.markdown import frontmatter
 from mnemo.textfile import read_any
 from mnemo.vault.files import modified_on
-from mnemo.vault.note import is_private
 from mnemo.workspace import Workspace
 
 TITLE = "the list"
@@ -46,7 +45,7 @@ def read(job: Job) -> Reading:
     parts = frontmatter.split(text)
     stated = parse_date(frontmatter.get(parts.properties, "date") or frontmatter.get(parts.properties, "created"))
     committed, modified = {} if stated else _days_committed(path), str(stated or modified_on(path.stat()))
-    source, private = shown_path(path, place.project), is_private(parts, place.config) or None
+    source, private = shown_path(path, place.project), is_private_file(path, parts, job) or None
     # An agent loads these already, and saving a rule may write to them.
     is_loaded = path.name.upper().startswith(("CLAUDE", "AGENTS")) or bool(rules.base_of(path))
     records = []

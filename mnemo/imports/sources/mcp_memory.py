@@ -10,7 +10,7 @@ from typing import Any
 from mnemo.dates import parse_date
 from mnemo.errors import MnemoError
 from mnemo.hosts.claude import config_dir, read_settings
-from mnemo.imports.base import Bad, Item, Job, Reading, Record, link_to_record, shown_path
+from mnemo.imports.base import Bad, Item, Job, Reading, Record, link_to_record, shown_path, source_name
 from mnemo.memory import KINDS, MAX_TEXT_BYTES
 from mnemo.textfile import read_any
 from mnemo.vault.files import modified_on
@@ -128,6 +128,7 @@ def _items(job: Job, entities: dict[str, _Entity], bad: list[Bad]) -> Iterator[I
     yield from bad
     config, modified = job.workspace.config, modified_on(job.path.stat())
     source = f"MCP memory server, {shown_path(job.path, job.workspace.project)}"
+    origin = source_name(job.path, job.workspace.project)
     for name, entity in entities.items():
         related = (
             f"{how} {link_to_record(other, entities[other].kind, other, config) if other in entities else other}"
@@ -137,7 +138,8 @@ def _items(job: Job, entities: dict[str, _Entity], bad: list[Bad]) -> Iterator[I
         opening = f"{name} ({entity.type})" if entity.type else name
         for parts in _within_limit(lines):
             text, date = "\n".join([opening, "", *parts]), entity.date or modified
-            yield Record(f"line {entity.line}", text, source, date, name, entity.kind, name=name, parts=parts)
+            record = Record(f"line {entity.line}", text, source, date, name, entity.kind)
+            yield record._replace(name=f"{origin}/{name}", parts=parts)
 
 
 def _within_limit(lines: list[str]) -> list[list[str]]:
