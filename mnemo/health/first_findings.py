@@ -1,7 +1,5 @@
 """The few things that someone new to mnemo most needs to know of their repository."""
 
-import os
-import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -110,8 +108,7 @@ def _always_on(project: Project) -> Iterator[FirstFinding]:
     saved, path = max(proposals, default=(0, project.worktree))
     if saved >= _LEAST_SAVING:
         message = f"{loads}; {saved:,} of them, in {_shown(path, project)}, could load only for the files they concern"
-        typed = os.path.relpath(path, project.cwd)
-        command = shlex.join(["mnemo", "rules", "split", f"./{typed}" if typed.startswith("-") else typed])
+        command = start_up.split_command(path, project)
         yield FirstFinding("always_on", message, command, "large saving" if saved >= _LARGE_SAVING else "saving")
 
 

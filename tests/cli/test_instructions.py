@@ -140,3 +140,9 @@ def test_a_new_rule_says_what_it_repeats_or_contradicts(guided, rule, paths, sai
     receipt = mnemo.save(rule, kind="rule", paths=[paths])
     assert receipt.status == "saved"
     assert [each.partition("; ")[0] for each in receipt.warnings if "CLAUDE.md" in each] == [f"it {said}"] * bool(said)
+
+
+def test_the_split_command_that_a_check_names_can_be_typed_where_it_was_run(world, repo):
+    write_files(repo, {".claude/rules/a $(b).md": "- Be brief.\n"})
+    said = world.run("rules", "check", cwd=repo / "db").stdout
+    assert "`mnemo rules split '../.claude/rules/a $(b).md'`" in said

@@ -11,7 +11,6 @@ from pathlib import Path
 from mnemo.errors import MnemoError
 from mnemo.health.checkout import checkout_at
 from mnemo.health.findings import Finding
-from mnemo.health.subject import Subject
 from mnemo.health.wording import Wording
 from mnemo.hosts.agent_files import AgentFile, instruction_paths
 from mnemo.hosts.claude import rules
@@ -53,10 +52,6 @@ class _File:
         return self.base == other.base or any(
             upper.is_rule and lower.base.is_relative_to(upper.base) for upper, lower in ((self, other), (other, self))
         )
-
-
-def check(subject: Subject) -> Iterable[Finding]:
-    return check_projects(subject.projects)
 
 
 def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:

@@ -1,5 +1,7 @@
 """What Claude Code loads into every session before any file is read, and what that costs."""
 
+import os
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -40,19 +42,26 @@ def costs(project: Project) -> list[Cost]:
     return sorted(found, key=lambda cost: -cost.size)
 
 
+def split_command(path: Path, project: Project) -> str:
+    """As it is typed in the working folder."""
+    typed = os.path.relpath(path, project.cwd)
+    return shlex.join(["mnemo", "rules", "split", f"./{typed}" if typed.startswith("-") else typed])
+
+
 def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
     for number, project in enumerate(projects):
         found = costs(project)
         if not number:
-            yield from _finding([each for each in found if each.level == "user"], claude.config_dir(), "every project")
-        yield from _finding([each for each in found if each.level != "user"], project.worktree, project.name)
+            yield from _finding([each for each in found if each.level == "user"], None)
+        yield from _finding([each for each in found if each.level != "user"], project)
 
 
-def _finding(found: Sequence[Cost], top: Path, whose: str) -> Iterator[Finding]:
+def _finding(found: Sequence[Cost], project: Project | None) -> Iterator[Finding]:
     """The memory folder's index counts, but has limits and checks of its own, so it is no cause for a finding."""
     written = [cost for cost in found if cost.level != "memory"]
     if not written:
         return
+    top, whose = (project.worktree, project.name) if project else (claude.config_dir(), "every project")
 
     def name(cost: Cost) -> str:
         return cost.path.relative_to(top).as_posix() if cost.path.is_relative_to(top) else cost.path.name
@@ -63,8 +72,8 @@ def _finding(found: Sequence[Cost], top: Path, whose: str) -> Iterator[Finding]:
     files = f"{len(found):,} files add" if found[1:] else "it adds"
     message = f"{files} about {total:,} tokens, always on, to every session of {whose}"
     fix = f"give `paths:` to what concerns only some files; the largest is {name(largest)}"
-    if largest.level == "project" and largest.path.is_relative_to(top) and largest.path.suffix == ".md":
-        fix = f"`mnemo rules split {name(largest)}` shows what could load only for its own files"
+    if project and largest.path.is_relative_to(top) and largest.path.suffix == ".md":
+        fix = f"`{split_command(largest.path, project)}` shows what could load only for its own files"
     yield Finding(
         NAME,
         "warning" if loading.tokens(sum(cost.size for cost in written)) > _COSTLY_TOKENS else "info",

@@ -33,7 +33,7 @@ def edits(dead: Dead) -> list[Edit]:
     if label := re.search(r"\[`?([^\[\]`\n]+?)/?`?\]\((?:mdc:|<)?$", near):
         names = {posixpath.basename(old): posixpath.basename(new), old: new}
         names[mention.written.rstrip("/")] = spelling.rstrip("/")
-        if label[1] in names:
+        if label[1] in names and not re.search(r"[`\r\n]", names[label[1]]):
             start = mention.start - len(near) + label.start(1)
             found.append(Edit(start, start + len(label[1]), names[label[1]]))
     return found

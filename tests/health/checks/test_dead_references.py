@@ -25,6 +25,7 @@ FILES = {
     "web/package.json": json.dumps({"name": "@shop/web", "scripts": {"dev": "x", "lint:css": "x"}}),
     "Makefile": "include scripts/db.mk\nVERSION := 1\ncheck fmt: deps\n\techo deploy: done\n",
     "scripts/db.mk": "migrate:\n",
+    "db/schema.sql": "",
     "justfile": "alias t := test\n\n@test *args:\n    pytest\n",
     ".gitignore": "reports/\n*.pem\n/data/*\n",
     "web/.gitignore": "src/schema.ts\n",
@@ -51,6 +52,8 @@ DEAD = {
     "```bash\npnpm --filter @shop/web build\nnpm run build -w web\nyarn workspace @shop/web build\n```": ["build"] * 3,
     "Run `cd web && npm run build`.": ["build"],
     "Run `make deploy` or `just ship`.": ["deploy", "ship"],
+    "❌ `src/api/v1.py`, ✅ `src/api/v2.py`": ["src/api/v2.py"],
+    "- `orders.py`\n- `tax_eu.py`\n- `tax_uk.py`\n- `tax_us.py`": ["tax_eu.py", "tax_uk.py", "tax_us.py"],
 }
 ALIVE = [
     "See `src/api/orders.py::total`, `api/orders.py`, `orders.py`, `web/src/hooks` and `shop/docs/tax.md`.",
@@ -74,6 +77,11 @@ ALIVE = [
     "```sh\nmkdir -p src/jobs\npytest src/api/test_one.py\npython scripts/seed.sh -o docs/out.md\n```",
     "```\nmy-plugin/\n├── plugin.toml\n├── hooks.py\n└── assets/\n```",
     "Run `npm run build`, `npm run dev`, `pnpm -F web lint:css`, `yarn vitest`, `bun run vitest` and `bun test`.",
+    "Queries go through `Prisma.sql`, and totals through `src/api/totals.sum_lines`.",
+    "It was refactored from one long `shop_core.py`. It mirrors ledger's `scripts/close.sh`.",
+    "Verify that `src/api/state.json` exists. Tools may read `docs/hints.md`.",
+    "## Never do this\n\nEdit `src/api/schema.py`.\n\n## Places\n\n- `src/api/models.py` ❌",
+    "## Load tests\n\n- `soak_carts.py`\n- `soak_orders.py`\n- `soak_login.py`",
     "Run `pnpm install`, `npm run <script>`, `npm run lint --if-present` or `pnpm --filter './apps/*' lint`.",
     "Run `make fmt`, `make -j 4 migrate V=1`, `just t`; and make sure that you `make it so`.",
 ]
@@ -240,3 +248,22 @@ def test_git_is_asked_no_more_than_is_needed(shop, monkeypatch):
         assert targets(shop, {"CLAUDE.md": "Use `async/await` in `src/api/orders.py`, and `npm run build`.\n"}) == []
         assert [*Tree(shop).dead(["src/**"]), *Tree(shop / "web").dead(["/src/hooks/*.ts"])] == []
     assert listings == [shop]
+
+
+def test_a_label_stays_if_the_new_name_would_break_its_line(shop):
+    write_files(shop, {"CLAUDE.md": "See [tax.md](docs/tax.md).\n"})
+    move(shop, "docs/tax.md", "docs/t\nax.md")
+    fix()
+    assert (shop / "CLAUDE.md").read_text() == "See [tax.md](docs/t%0Aax.md).\n"
+
+
+def test_a_file_that_the_program_makes_or_looks_for_is_no_finding(shop):
+    program = 'STATE = HERE / "var/state.json"\nHOOKS = "shop_hooks.py"\nrun("scripts/wipe.sh")\n# "rates.json"\n'
+    write_files(shop, {"src/api/orders.py": program, "tests/test_a.py": '"rates.json"'})
+    git(shop, "add", ".")
+    text = "See `src/api/state.json`, `shop_hooks.py`, `scripts/wipe.sh` and `src/api/rates.json`. Run `make ship`."
+    assert [each.message for each in findings(shop, {"CLAUDE.md": text})] == [
+        "`scripts/wipe.sh` does not exist",
+        "`src/api/rates.json` does not exist",
+        "Makefile has no target `ship`",
+    ]
