@@ -80,5 +80,6 @@ def test_a_printed_command_gives_the_shell_one_argument(monkeypatch):
     text = "-Keep it's $(touch x) `y`; z"
     unsure = classifier.classify("Always quote names")._replace(route="rule", unsure=True)
     monkeypatch.setattr(classifier, "decide", lambda scores, **_: unsure)
-    (warning,) = (each for each in mnemo.save(text).warnings if "mnemo save" in each)
-    assert shlex.split(warning[warning.index("mnemo save") :]) == ["mnemo", "save", "--kind", "rule", "--", text]
+    saved = mnemo.save(text)
+    (warning,) = (each for each in saved.warnings if "mnemo move" in each)
+    assert shlex.split(warning[warning.index("mnemo move") :]) == ["mnemo", "move", saved.id[-8:], "--kind", "rule"]
