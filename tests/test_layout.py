@@ -8,7 +8,8 @@ import pytest
 
 from mnemo.backends.registry import REGISTERED
 from mnemo.hosts.base import Host, NeedsCopy, Runtime, TakesServer
-from mnemo.hosts.registry import NEED_COPY, RUNTIMES, TAKE_SERVER, host
+from mnemo.hosts.plugins import Plugin
+from mnemo.hosts.registry import NEED_COPY, RUN_PLUGIN, RUNTIMES, TAKE_SERVER, host, plugin
 from mnemo.hosts.registry import REGISTERED as HOSTS
 from tests.support.world import CHECKOUT
 
@@ -74,3 +75,8 @@ def test_no_modules_import_each_other_as_they_load():
                 wanted = (f"{node.module}.{each.name}" for each in node.names)
                 order.add(name, *(each if each in modules else node.module for each in wanted))
     assert set(order.static_order()) >= set(modules)  # a circle raises, and is named
+
+
+@pytest.mark.parametrize("name", RUN_PLUGIN)
+def test_every_host_that_runs_the_plugin_has_the_whole_protocol(name):
+    assert {each for each in (*vars(Plugin), *Plugin.__annotations__) if each[0] != "_"} <= set(vars(plugin(name)))

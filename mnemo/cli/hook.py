@@ -35,8 +35,8 @@ class _NeverFails(click.Command):
 def command(name: str, agent: str, as_json: bool) -> int:
     """Answer an agent's hook; the plugin runs this.
 
-    EVENT is SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, PostToolUseFailure, InstructionsLoaded,
-    SubagentStart, Stop or PreCompact, and the host's JSON comes on stdin. The exit code is always 0.
+    EVENT is SessionStart, UserPromptSubmit, PreToolUse, PreMcpToolCall, PostToolUse, PostToolUseFailure,
+    InstructionsLoaded, SubagentStart, Stop or PreCompact, and the host's JSON comes on stdin. It always exits 0.
     """
     try:
         event = event_named(name)

@@ -21,6 +21,7 @@ EVENTS = (
     Event("SessionStart", "session_start", takes_text=True),
     Event("UserPromptSubmit", "user_prompt_submit", takes_text=True),
     Event("PreToolUse", "pre_tool_use", reads_notes=False),
+    Event("PreMcpToolCall", "pre_mcp_tool_call", reads_notes=False),
     Event("PostToolUse", "post_tool_use"),
     Event("PostToolUseFailure", "post_tool_use_failure"),
     Event("InstructionsLoaded", "instructions_loaded", reads_notes=False),

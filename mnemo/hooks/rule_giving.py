@@ -4,7 +4,7 @@ Ask last, after any notes: a rule counts as given from then on, even if the hook
 """
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from mnemo.errors import UnavailableError
@@ -21,7 +21,8 @@ def at_start(call: Call) -> str:
         return ""
     below = (call.project.cwd / "any").relative_to(call.project.worktree).as_posix()
     found = (*rules.user_rules(), *rules.project_rules(call.project, [below]))
-    return _give(call, [rule for rule in found if rule.loads and not rule.paths], "all work here")
+    always_on = [rule for rule in found if rule.loads and not rule.paths]
+    return _give(call, always_on, "all work here", again=call.host.REPLACES_START)
 
 
 def for_files(call: Call, files: Sequence[str], shown: Sequence[str] = ()) -> str:
@@ -34,14 +35,17 @@ def for_files(call: Call, files: Sequence[str], shown: Sequence[str] = ()) -> st
     return _give(call, rule_loads.governing(call, files), "the files that you just opened")
 
 
-def _give(call: Call, found: Iterable[RuleFile], subject: str) -> str:
-    wanted = [rule for rule in rule_loads.not_yet_seen(call, found) if rule.body]
-    new: list[RuleFile] = []
-    with suppress(OSError, UnavailableError):  # one that cannot be recorded would come with every command
-        if wanted and call.is_on("rules"):
-            new = rule_loads.record(call, [rule for rule in wanted if not call.host.has_rule(call.project, rule)])
+def _give(call: Call, found: list[RuleFile], subject: str, *, again: bool = False) -> str:
+    if not found or not call.is_on("rules"):
+        return ""
+    unseen = found if again else rule_loads.not_yet_seen(call, found)
+    wanted = [rule for rule in unseen if rule.body and not call.host.has_rule(call.project, rule)]
+    try:
+        new = rule_loads.record(call, wanted)
+    except (OSError, UnavailableError):  # one that cannot be recorded would come with every command
+        new = []
     parts, left_out, room = [], [], call.host.RULE_CHARS
-    for rule in {(rule.paths, rule.body): rule for rule in new}.values():
+    for rule in {(rule.paths, rule.body): rule for rule in (wanted if again else new)}.values():
         name = call.in_project(str(rule.path)) or os.fspath(rule.path)
         scope = f", for {', '.join(f'`{glob}`' for glob in rule.paths)}" if rule.paths else ""
         part = f"From {name}{scope}:\n{rule.body}"

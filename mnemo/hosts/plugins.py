@@ -38,6 +38,7 @@ class Plugin(Protocol):
     KEEPS_CD: bool  # after a command, `cwd` is where that ended
     LOADS_ALL_RULES: bool  # by itself, though only after the first write
     RESTARTS: bool  # SessionStart fires again after a compaction
+    REPLACES_START: bool  # on resuming, it drops what SessionStart said before
     RULE_CHARS: int  # that one answer may hold beside its notes
     CAPABILITY: str | None  # if it starts the server in the plugin's folder: what to declare, to be told the project
     ROOTS_FROM: str | None  # its name as an MCP client, if its first root follows the conversation
@@ -45,7 +46,7 @@ class Plugin(Protocol):
     def read_fields(self, fields: Fields, meta: Fields) -> Fields:
         """A hook's input under Claude Code's names, with `project_dir` for where the conversation began.
 
-        `meta` is that of the request, if it came through the server. It alone may name `project_dir`.
+        `meta` is that of the request, if it came through the server.
         """
 
     def uses(self, tool: str, given: object) -> list[Use]:

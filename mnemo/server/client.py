@@ -40,7 +40,7 @@ class Client:
         session, answer = context.session, (request.input_responses or {}).get(_ROOTS)
         known, offered = session.client_params, session.client_capabilities
         if not (known and known.client_info.name == self._host.ROOTS_FROM and offered and offered.roots is not None):
-            return self.start
+            return self._named_folder(context.meta or {}) or self.start
         if session.can_send_request:
             with suppress(MCPError, ValidationError, TimeoutError):
                 asking = session.send_request(types.ListRootsRequest(), types.ListRootsResult)

@@ -18,6 +18,7 @@ from mnemo.errors import MnemoError, describe
 from mnemo.hooks import events
 from mnemo.hooks.call import Call
 from mnemo.hosts.plugins import Fields
+from mnemo.hosts.registry import RUN_PLUGIN
 from mnemo.projects import Project
 from mnemo.search import model
 from mnemo.search.time_limited import TimeLimitedIndex
@@ -99,7 +100,9 @@ class HookCalls:
         self, event: events.Event, fields: Fields, meta: Fields, lane: _Lane, deadline: float
     ) -> dict[str, Any]:
         fields = {**fields, "cwd": fields.get("cwd") or str(self._client.start)}
-        call = _WarmCall(load_config(), fields, self._vault, self._client.agent, meta, lane)
+        # A server that the user has registered under the plugin's name takes its place, and was not told the agent.
+        agent = str(fields["agent"]) if fields.get("agent") in RUN_PLUGIN else self._client.agent
+        call = _WarmCall(load_config(), fields, self._vault, agent, meta, lane)
         call.deadline = deadline
         call.has_warm_model = self._loaded_model == model.model_folder(call.config)
         return events.as_json(event, call, events.answer(event, call))

@@ -49,8 +49,7 @@ def serve(vault: str | None, agent: str) -> NoReturn:
         # From here on the SDK keeps the wire to itself: a print or a child process gets stderr and the null device.
         async with stdio_server() as (incoming, outgoing):
             asyncio.get_running_loop().call_later(_HANDSHAKE_SECONDS, warm.warm_up)
-            options = server.create_initialization_options(experimental_capabilities=client.capabilities)
-            await server.run(incoming, outgoing, options)
+            await server.run(incoming, outgoing, server.create_initialization_options())
             leave()
 
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -88,7 +87,14 @@ def _server(client: Client, warm: WarmState, hooks: HookCalls) -> Server[Any]:
             return _failure(f"unexpected {type(error).__name__}; ask the user to report {state.log_exception()}")
         return types.CallToolResult(content=[types.TextContent(text=as_text(result))], structured_content=result)
 
-    return Server(
+    class Declaring(Server[Any]):
+        """The SDK takes experimental capabilities only for the older handshake."""
+
+        def get_capabilities(self, *args: Any, **options: Any) -> types.ServerCapabilities:
+            own = {"experimental": client.capabilities} if client.capabilities else {}
+            return super().get_capabilities(*args, **options).model_copy(update=own)
+
+    return Declaring(
         "mnemo", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
     )
 

@@ -165,6 +165,7 @@ def test_copilot_is_given_only_the_rules_that_it_misses(world, repo, send):
 
     start = send("copilot", "SessionStart")
     assert "Be brief" in start and "Use tabs" not in start
+    assert send("copilot", "SessionStart", source="resume") == start
     assert [view(), view()] == [["- Annotate types", "- Log each call"], []]
     assert not send("copilot", "PreCompact")
     assert view() == ["- Be brief", "- Annotate types", "- Log each call"]

@@ -1,13 +1,14 @@
 """The plugin inside the real Codex and Copilot CLI. Each run is slow, so each shows much."""
 
 import json
+import uuid
 
 import pytest
 
 import mnemo
 from tests.support import codex, copilot
 from tests.support.scripted_model import Call
-from tests.support.world import git, snapshot, write_files
+from tests.support.world import CHECKOUT, git, snapshot, write_files
 
 RULE = "Amounts are integer cents"
 SAVED = "Handlers return JSON"
@@ -33,6 +34,11 @@ def assert_saved_in(repo, world, plugin, author):
     assert not (plugin / ".claude").exists()
     (captured,) = map(json.loads, (world.mnemo_home / "decisions.jsonl").read_text().splitlines())
     assert (captured["author"], captured["project"]) == (author, "shop")
+
+
+@pytest.mark.parametrize("folder", [".claude-plugin", ".codex-plugin", ".github/plugin"])
+def test_each_manifest_has_the_packages_version(folder):
+    assert json.loads((CHECKOUT / folder / "plugin.json").read_text())["version"] == mnemo.__version__
 
 
 def test_codex_gets_rules_notes_and_guards_and_saves_to_its_project(world, repo, plugin, memories):
@@ -76,14 +82,17 @@ def test_copilot_gets_notes_and_guards_and_no_rule_twice_and_saves_to_its_projec
         copilot.bash("touch ran && npm install"),
         copilot.bash(FAILING),
         Call("skill", {"skill": "save"}),
-        Call("mnemo-save", {"text": SAVED, "kind": "rule", "paths": ["src/api/**"]}),
         DECISION,
     ]
-    session = copilot.run_copilot(world, repo, steps)
+    conversation = str(uuid.uuid4())
+    session = copilot.run_copilot(world, repo, steps, args=["--session-id", conversation])
+    # The server now starts in another folder than the conversation's.
+    save = Call("mnemo-save", {"text": SAVED, "kind": "rule", "paths": ["src/api/**"]})
+    resumed = copilot.run_copilot(world, plugin, [save], args=[f"--resume={conversation}"])
 
     assert "Key memories of shop" in session.seen(0) and "<to-save>" in session.seen(6)
     assert times_seen(session, "Use pnpm, not npm")[:5] == [1, 1, 1, 1, 2]
-    assert times_seen(session, "in few words") == [1] * 8
+    assert times_seen(session, "in few words") + times_seen(resumed, "in few words") == [1] * 9
     assert times_seen(session, RULE)[:4] == [0, 0, 1, 2]
     assert times_seen(session, "thread safe")[:4] == [1, 1, 2, 2]
     assert times_seen(session, "okapi")[4:6] == [1, 2]

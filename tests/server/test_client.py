@@ -26,6 +26,7 @@ def test_codex_names_the_project_with_each_call_and_nothing_goes_to_the_plugins_
 
     with connected(MNEMO, "mcp", "--agent", "codex", cwd=plugin) as agent:
         assert agent.tools()["save"].annotations.destructive_hint
+        assert "codex/sandbox-state-meta" in agent.client.server_capabilities.experimental
         assert "did not name the project" in agent.error("save", **RULE)
         assert "approves mnemo's hooks" in " ".join(save(repo, **RULE)["warnings"])
         write_files(world.home, {".codex/config.toml": APPROVED})
@@ -35,6 +36,13 @@ def test_codex_names_the_project_with_each_call_and_nothing_goes_to_the_plugins_
     assert b"integer cents" in b"".join(snapshot(repo / ".claude/rules").values())
     assert "full disk" in (other / "AGENTS.md").read_text()
     assert not git(plugin, "status", "--porcelain")
+
+
+def test_a_server_that_the_user_registered_answers_codexs_hooks(world, repo):
+    mnemo.save(**RULE)
+    fields = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "cat src/billing/*"}}
+    with connected() as agent:
+        assert RULE["text"] in agent.raw("hook", agent="codex", **fields).content[0].text
 
 
 @pytest.mark.parametrize(("name", "follows"), [("claude-code", True), ("another", False)])

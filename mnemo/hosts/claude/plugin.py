@@ -8,7 +8,7 @@ from mnemo.hosts.plugins import Fields, Ran, Use, as_object, as_text
 RUNTIME = CAPABILITY = None
 ROOTS_FROM = "claude-code"
 TAKES_TEXT = KEEPS_CD = LOADS_ALL_RULES = RESTARTS = True
-READS_BY_SHELL = False
+READS_BY_SHELL = REPLACES_START = False
 RULE_CHARS = 8000  # it moves an answer of over 10,000 to a file
 
 

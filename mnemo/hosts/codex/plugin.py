@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 RUNTIME = "codex"
 READS_BY_SHELL = RESTARTS = True
-TAKES_TEXT = KEEPS_CD = LOADS_ALL_RULES = False
+TAKES_TEXT = KEEPS_CD = LOADS_ALL_RULES = REPLACES_START = False
 RULE_CHARS = 24_000  # within the `additionalContextLimit` that the hooks ask for
 ROOTS_FROM = None
 CAPABILITY = "codex/sandbox-state-meta"
