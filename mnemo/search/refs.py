@@ -26,7 +26,7 @@ def find_note(searcher: Searcher, ref: str) -> Entry:
     """`ref` is an id, a unique start or end of one, a title, a path or FILE:LINE. A note goes before its copies."""
     wanted = storable(ref).replace("\0", "").strip().removeprefix("[[").removesuffix("]]")
     passages: list[Entry] = []  # of CLAUDE.md and the like, which are meant only if no memory is
-    for found in _readings(searcher, wanted) if wanted else ():
+    for found in _own_first(_readings(searcher, wanted)) if wanted else ():
         passages += (entry for entry in found if is_passage(entry))
         found = [entry for entry in found if not is_passage(entry)]
         found = [entry for entry in found if not (searcher.for_agent and searcher.main_home(entry).private)]
@@ -65,6 +65,15 @@ def is_passage(entry: Entry) -> bool:
 def refuse_passage(entry: Entry) -> None:
     if is_passage(entry):
         raise UnknownRefError(f"that is line {entry.properties['line']} of {entry.path}, and no memory; edit it there")
+
+
+def _own_first(readings: Iterator[list[Entry]]) -> Iterator[list[Entry]]:
+    """A file from a repository could give itself the end of a note's id as its own id or title."""
+    later = []
+    for found in readings:
+        later.append([entry for entry in found if entry.is_untrusted])
+        yield [entry for entry in found if not entry.is_untrusted]
+    yield from later
 
 
 def _readings(searcher: Searcher, ref: str) -> Iterator[list[Entry]]:

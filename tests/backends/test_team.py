@@ -385,6 +385,8 @@ def test_a_files_properties_have_no_hold_on_the_readers_notes(author, is_private
     assert snapshot(author.repo / FOLDER) == {name: text.encode() for name, text in files.items()}
     assert ["thread safe" in each for each in author.told()] == [True, True, not is_private, not is_private]
     assert sorted(author.recalled("zebra")) == ["A zebra called id.", "A zebra called next."]
+    write_files(author.repo / FOLDER, {"short.md": f"---\nid: '{own[-8:]}'\n---\nA horse.\n"})
+    assert author.run("show", own[-8:])["home"] == "vault"
     note, before = author.note, author.note.read_text()
     author.run("contradict", author.repo / FOLDER / "id.md", "It was a horse.")
     write_files(author.repo / FOLDER, files)
