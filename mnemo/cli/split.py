@@ -133,8 +133,8 @@ def _summary(proposal: "Proposal", *, applied: bool, was_asked: bool) -> str:
         hint = "To move a section all the same, use --move 'HEADING=GLOB'."
         return "Nothing was moved." if was_asked else f"Nothing in {proposal.file} is proposed to move. {hint}"
     before, after = proposal.before_bytes, proposal.after_bytes
-    sizes = f"from {before:,} to {after:,} bytes, saving about {count(proposal.tokens_saved, 'token')}"
-    sizes += f" ({1 - after / max(before, 1):.0%})"
+    saving = f"about {count(proposal.tokens_saved, 'token')} ({1 - after / max(before, 1):.0%})"
+    sizes = f"from {before:,} to {after:,} bytes, saving {saving if after < before else 'nothing'}"
     if applied:
         return f"{proposal.file} went {sizes}. `mnemo undo` takes it back."
     return f"{proposal.file} would go {sizes}.{'' if proposal.obstacle else ' To do it, add --yes.'}"

@@ -13,7 +13,7 @@ from mnemo import git
 from mnemo.backends.registry import RULE_HOMES
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, describe
-from mnemo.hosts import agent_files, instructions, syncing
+from mnemo.hosts import agent_files, instructions, rules_section, syncing
 from mnemo.hosts.claude import globs, loading, rules
 from mnemo.hosts.claude.rule_header import render_header
 from mnemo.hosts.claude.rules import ORIGIN, RuleFile
@@ -90,6 +90,9 @@ class _Copier:
 
     def items(self, paths: list[Path]) -> Iterator[Item]:
         yield from map(self._item, paths)
+        if self._job.rule_sources:  # once for all of them, since each refresh reads every rule
+            with self._job.change.about(backend=RULE_HOMES[0]):
+                self._job.warnings += self._job.change.apply(partial(syncing.plan_rules, top=self._top))
         if self._adds_always_on:
             self._job.warnings.append(
                 f"{size_label(self._always_on_bytes)} of imported rules load in every session, as they did before; "
@@ -155,6 +158,8 @@ class _Copier:
         job, path = self._job, copy.path
         if rules.leaves_project(path, self._top) or path.parent.resolve() == source.parent.resolve():
             raise MnemoError(f"{path.parent} is a link to the source, or out of the project; make it a real folder")
+        if rules_section.is_in(source):
+            raise MnemoError("it is a link to a file that mnemo writes the rules to; there is no need to import it")
 
         def planner(plan: Plan) -> None:
             if (current := plan.read(path)) not in (None, text) and key(path, current) not in job.ledger:
@@ -162,9 +167,6 @@ class _Copier:
                     f"it differs from {shown_path(path, self._project)}, which may be edited; merge by hand"
                 )
             plan.write(path, text)
-            job.warnings += syncing.plan_rules(plan, self._top)
-            if any(step.path.resolve() == source.resolve() for step in plan.steps):
-                raise MnemoError("it is a link to a file that mnemo writes the rules to; there is no need to import it")
 
         with job.change.about(backend=RULE_HOMES[0]):
             job.change.apply(planner)

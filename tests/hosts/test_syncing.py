@@ -216,3 +216,14 @@ def test_match_and_doctor_answer_for_each_host_in_use(world, repo):
         "Cursor gets 3 rule files: its copy of the rules is out of step; run `mnemo rules sync --to cursor`",
         "Gemini CLI gets 0 of 3 rule files: it does not read .claude/rules; run `mnemo rules sync --to gemini`",
     ]
+
+
+def test_an_import_of_rule_files_refreshes_each_copy_once(world, repo):
+    theirs = {f".github/instructions/{name}.instructions.md": f"Mind the {name}.\n" for name in ("gap", "step")}
+    sync(write_files(repo, theirs), "gemini")
+    before = (repo / "GEMINI.md").read_text()
+    world.run("import", ".github/instructions")
+    assert "Mind the step." in (repo / "GEMINI.md").read_text()
+    assert is_in_step(repo)
+    world.run("undo")
+    assert (repo / "GEMINI.md").read_text() == before

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from mnemo.errors import MnemoError
 from mnemo.health.findings import Finding
 from mnemo.hosts import claude
-from mnemo.hosts.claude import loading, memory_index
+from mnemo.hosts.claude import loading, memory_index, rules
 from mnemo.projects import Project
 from mnemo.textfile import read_text
 
@@ -72,7 +72,7 @@ def _finding(found: Sequence[Cost], project: Project | None) -> Iterator[Finding
     files = f"{len(found):,} files add" if found[1:] else "it adds"
     message = f"{files} about {total:,} tokens, always on, to every session of {whose}"
     fix = f"give `paths:` to what concerns only some files; the largest is {name(largest)}"
-    if project and largest.path.is_relative_to(top) and largest.path.suffix == ".md":
+    if project and not rules.leaves_project(largest.path, top) and largest.path.suffix == ".md":
         fix = f"`{split_command(largest.path, project)}` shows what could load only for its own files"
     yield Finding(
         NAME,
