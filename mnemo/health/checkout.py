@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import sys
 from bisect import bisect_left
 from collections import Counter
@@ -18,6 +19,11 @@ from mnemo.hosts.claude.rules import leaves_project
 from mnemo.textfile import read_text
 
 _SHARE_MOVED_TOGETHER = 0.7
+_MOST_SOUGHT = 200
+_PROGRAMS = (
+    *(f"*.{ending}" for ending in ("py", "js", "mjs", "ts", "go", "rs", "rb", "php", "java", "kt", "cs", "swift")),
+    *(f":(exclude,glob){tests}" for tests in ("**/test*/**", "**/__tests__/**", "**/*[._]test.*", "**/*.spec.*")),
+)
 _shared: ContextVar[dict[Path, "Checkout"] | None] = ContextVar("checkouts", default=None)
 
 
@@ -116,6 +122,17 @@ class Checkout:
             return set()
         answer = git.run(self.top, "check-ignore", "--no-index", "-z", "--stdin", stdin=os.fsencode(asked)).stdout
         return {path.removeprefix("./") for path in os.fsdecode(answer).split("\0") if path}
+
+    def quoted_in_code(self, names: Collection[str]) -> set[str]:
+        """Those that are a whole string in a program. One that starts with `/` may also be the end of a path."""
+        sought = sorted(names)[:_MOST_SOUGHT]
+        words = [each for name in sought for each in ("-e", f'{name.lstrip("/")}"', "-e", f"{name.lstrip('/')}'")]
+        if not words:
+            return set()
+        lines = git.ask(self.top, "grep", "-h", "-I", "-F", *words, "--", *_PROGRAMS) or ""
+        code = re.sub(r"(?m)^\s*(?:#|//|\*|import |from ).*", "", lines)
+        found = re.findall(r"""(["'/])([^"'/\s]{1,300}+)(?=["'])""", code)
+        return {*(f"/{name}" for _, name in found), *(name for lead, name in found if lead != "/")} & set(sought)
 
     @cached_property
     def past(self) -> Paths:

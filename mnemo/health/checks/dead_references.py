@@ -110,10 +110,9 @@ def _finding(dead: Dead, repair: Repair | None) -> Finding:
     target, new = dead.mention.written, dead.former and dead.former.new
     name = f"`{posixpath.join(dead.mention.folder, target) if dead.mention.form == 'tree' else target}`"
     if dead.manifest:
-        message, fix = (
-            f"{dead.manifest} has no script {name}",
-            "name the script that does this now, or remove the mention",
-        )
+        noun = {"make": "target", "just": "recipe"}.get(dead.mention.runner, "script")
+        message = f"{dead.manifest} has no {noun} {name}"
+        fix = f"name the {noun} that does this now, or remove the mention"
     elif new:
         message, fix = f"{name} is now {new}", f"change it to `{new}`"
     else:

@@ -1,7 +1,9 @@
 """Telling which mentions are dead: not there, though the text and the checkout both suggest that they should be."""
 
+import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from mnemo.health.references.scripts import Scripts
 from mnemo.health.references.wording import Wording
 
 _MOST_MENTIONS = 3000  # of one file
+_LEAST_STRANGERS = 3
 
 
 class Dead(NamedTuple):
@@ -21,7 +24,7 @@ class Dead(NamedTuple):
     line: int
     former: Former | None = None
     manifest: str | None = None  # the file that lacks a script
-    places: Sequence[str] = ()  # where it would be
+    places: tuple[str, ...] = ()  # where it would be
 
 
 class Judge:
@@ -32,20 +35,39 @@ class Judge:
     def dead(self, documents: Iterable[Document]) -> list[Dead]:
         suspects = [suspect for document in documents for suspect in self._suspects(document)]
         ignored = self._checkout.would_ignore({path for dead in suspects for path in _ignore_probes(dead)})
-        return [dead for dead in suspects if ignored.isdisjoint(_ignore_probes(dead))]
+        suspects = [dead for dead in suspects if ignored.isdisjoint(_ignore_probes(dead))]
+        literals = {dead: literal for dead in suspects if (literal := self._literal(dead))}
+        used = self._checkout.quoted_in_code(set(literals.values()))
+        return [dead for dead in suspects if literals.get(dead) not in used]
 
-    def _suspects(self, document: Document) -> Iterator[Dead]:
+    def _literal(self, dead: Dead) -> str | None:
+        """How the code would name it, if it is a file that the program makes, or looks for in its users' projects."""
+        name = posixpath.basename(dead.mention.written.replace("\\", "/"))
+        ending = extension(name)
+        if dead.former or dead.manifest or dead.mention.form == "link" or self._checkout.present.named(name):
+            return None
+        if not ending or ending in names.PROSE:
+            return None
+        return name if ending in names.WRITTEN else f"/{name}"
+
+    def _suspects(self, document: Document) -> list[Dead]:
         wording, found = Wording(document.text), reading.mentions(document.text)[:_MOST_MENTIONS]
         paths = (each for each in found if each.form != "script" and names.could_be_path(each, self._extensions))
         located = {mention: locating.locate(mention, document, self._checkout) for mention in paths}
         alive = [mention.start for mention, missing in located.items() if not missing or missing.is_short]
+        suspects = list(self._missing(document, wording, {each: located.get(each) for each in found}, alive))
+        return _without_strangers(suspects, wording, alive)
+
+    def _missing(
+        self, document: Document, wording: Wording, located: Mapping[Mention, Missing | None], alive: Sequence[int]
+    ) -> Iterator[Dead]:
         gone_branches: set[str] = set()  # of a tree, only the topmost missing entry is reported
-        for mention in found:
+        for mention, missing in located.items():
             if mention.form == "script":
                 manifest = self._scripts.lacking(mention, document.base)
                 if manifest and not wording.verdict(mention) and not names.is_placeholder_script(mention.written):
                     yield Dead(document, mention, wording.line_of(mention), manifest=manifest)
-            elif missing := located.get(mention):
+            elif missing:
                 is_below_gone = mention.form == "tree" and mention.folder in gone_branches
                 dead = None if is_below_gone else self._judge(missing, document, wording, alive)
                 if mention.form == "tree" and (dead or is_below_gone or (mention.folder and not missing.is_short)):
@@ -64,18 +86,18 @@ class Judge:
             return None
         is_link = mention.form == "link"
         is_doubtful = verdict or (names.is_sample(document.base) and not is_link)
-        if is_doubtful and "/" not in missing.path and not is_link:
+        if is_doubtful and ("/" not in missing.path or names.is_agent_folder(missing.path)) and not is_link:
             return None
         if former := locating.former(missing, document, checkout):
             if former.old not in missing.places and self._is_import(missing):
                 return None
-            return Dead(document, mention, wording.line_of(mention), former, places=[former.old])
+            return Dead(document, mention, wording.line_of(mention), former, places=(former.old,))
         if is_doubtful or missing.is_short or names.is_placeholder(missing.path):
             return None
         has_home = any(home.startswith(document.base) for home in homes)
         if not self._is_surely_a_path(missing, has_home, wording, alive):
             return None
-        return Dead(document, mention, wording.line_of(mention), places=[next(iter(missing.places)), *homes])
+        return Dead(document, mention, wording.line_of(mention), places=(next(iter(missing.places)), *homes))
 
     def _is_surely_a_path(self, missing: Missing, has_home: bool, wording: Wording, alive: Sequence[int]) -> bool:
         """For one that git never knew, its form or its company must show that it is a path of this project."""
@@ -97,7 +119,7 @@ class Judge:
                 else mention.form == "code" and is_source and names.is_distinctive(path)
             )
         if missing.is_anchored:
-            return is_file or not self._is_import(missing)
+            return is_file or not (self._is_import(missing) or names.ends_in_symbol(path))
         if path.startswith(".") or mention.written.startswith("/") or self._scripts.is_package(path):
             return False
         is_plain = is_file or (is_folder and mention.form != "prose")
@@ -119,6 +141,23 @@ class Judge:
                 parts = line.strip().rstrip("*").strip("/").split("/")
                 found.update("/".join(parts[at:]) for at in range(len(parts)))
         return found
+
+
+def _without_strangers(suspects: list[Dead], wording: Wording, alive: Sequence[int]) -> list[Dead]:
+    """A section that lists bare names, and no file that is or ever was here, speaks of some other place."""
+    sections = defaultdict(list)
+    for dead in suspects:
+        sections[wording.headings_over(dead.mention.start)].append(dead)
+    ours = {wording.headings_over(offset) for offset in alive} if suspects else set()
+    foreign = {
+        dead.mention
+        for heading, found in sections.items()
+        if heading not in ours
+        and len({dead.mention.written for dead in found}) >= _LEAST_STRANGERS
+        and all(dead.mention.form == "code" and "/" not in dead.mention.written and not dead.former for dead in found)
+        for dead in found
+    }
+    return [dead for dead in suspects if dead.mention not in foreign]
 
 
 def _is_bare(mention: Mention) -> bool:

@@ -16,6 +16,7 @@ WRITTEN = _words(
     sass less rb erb rake php go rs java kt kts scala groovy gradle swift mm c h cc cpp hpp cs csproj sln slnx fs xaml
     razor dart ex exs erl hs ml clj lua zig nix tf hcl sol gd sh bash zsh fish ps1 bat cmake mk pkl"""
 )
+PROSE = _words("md mdx mdc rst adoc")
 EXTENSIONS = WRITTEN | _words(
     "txt json jsonc json5 yaml yml toml ini cfg conf xml properties csv html png svg jpg example sample template"
 )
@@ -37,12 +38,14 @@ _PLACEHOLDER = re.compile(
     r"(?i:(?<![a-z])(?:foo|bar|baz|qux|x{3,}|y{3,}|xyz|abc|n{3,}|my|your|some|path/to|filename|whatever|something)"
     r"(?![a-z]))|(?:^|/)(?:[Mm]y|[Yy]our|Some|Foo|New|Example)[A-Z]|Xxx|XX|Name(?:\.|/|$)|[-_]name\b|[-_][NXx]\b"
     r"|(?:^|/)(?:[a-zA-Z]|file\d?|name|example)(?:[./]|$)|(?:^|/)new[-_]|\[(?!id\]|slug\]|locale\])[\w-]+\]"
-    r"|(?:^|/)\.(?:test|spec|d|stories|module)\."
+    r"|(?:^|/)\.(?:test|spec|d|stories|module)\.|(?:^|/)(?:task|item|file|example)[-_]\d\."
 )
 _HOST = r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in|sh|rs|gov|edu|land)/|localhost|www\."
 _SYSTEM = r"/(?:home|Users|usr|etc|var|opt|tmp|dev|proc|sys|mnt|root|srv|Library|Volumes|workspaces?|path)(?:/|$)"
 _PRODUCT = r"(?:^|/)(?i:node|next|nuxt|vue|react|express|three|d3|alpine)\.js$|^[A-Z]\w*\.js$|^coverage\.py$"
 _KIND_OF_FILE = r"[a-z\d]+\.\w+|[a-z\d-]+\.md|not-found\.\w+|(?:README|CLAUDE|AGENTS|GEMINI|SKILL|MEMORY)\.md"
+_MEMBER = r"[A-Za-z]+\.(?:sql|graphql|css)"  # such as `Bun.sql`: these endings are also the names of template tags
+_AGENT_FOLDER = r"(?:^|/)\.(?:agents|claude|cursor|codex|gemini|vscode|windsurf|roo|kiro|trae)/"
 _BRANCH = r"(?:origin|upstream|refs|feat|feature|fix|bugfix|hotfix|chore|release|refactor)/[^.]*$"
 
 
@@ -95,7 +98,12 @@ def is_generated(path: str, is_tracked: Callable[[str], object]) -> bool:
 
 def is_distinctive(name: str) -> bool:
     """Whether a bare name means one file, and not a library, an ending or a kind of file such as `service.ts`."""
-    return name[0].isalpha() and not re.fullmatch(_KIND_OF_FILE, name)
+    return name[0].isalpha() and not re.fullmatch(f"{_KIND_OF_FILE}|{_MEMBER}", name)
+
+
+def ends_in_symbol(path: str) -> bool:
+    """Whether it is a function or class in a module, such as `api/client.build_request`."""
+    return bool(re.search(r"\w\.(?:[a-z]*_\w+|[a-z]*[A-Z]\w+)$", path))
 
 
 def has_usual_start(path: str) -> bool:
@@ -105,7 +113,12 @@ def has_usual_start(path: str) -> bool:
 
 def is_agent_setting(path: str) -> bool:
     """Texts say what these are for whether or not the project has one."""
-    return bool(re.search(r"(?:^|/)\.(?:claude|cursor|codex|gemini|vscode|windsurf)/\w+\.(?:json|toml)$", path))
+    return bool(re.search(rf"{_AGENT_FOLDER}\w+\.(?:json|toml)$", path))
+
+
+def is_agent_folder(path: str) -> bool:
+    """Such as `.roo/rules`, which as an example means that of any project."""
+    return bool(re.search(rf"{_AGENT_FOLDER}\w+$", path))
 
 
 def is_sample(folder: str) -> bool:

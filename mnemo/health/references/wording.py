@@ -33,6 +33,7 @@ _DENIED = (
     r"(?:\b(?:no|not|never|without|instead of|rather than|old|was|nor|avoid|delete|remove|replaces"
     r"|(?:not|n't)\W+(?:include|have|has|contain|ship|need)\b[^,;—(]{0,20}"
     r"|(?:moved|migrated|ported|extracted|split) (?:out |here )?(?:from|of)"
+    r"|(?:refactored|rewritten|evolved|grew|split) (?:out )?(?:from|of) (?:an?|the|one)(?: [\w,-]+){0,3}"
     r"|(?:don't|do not|never)\W+(?:\w+ )?(?:use|create|add|run|write|make|commit|(?:re)?introduce|recreate"
     r"|put)\b[^,;—(]{0,40})[\s*:]|不要[^，；]{0,20}|禁止[^，；]{0,20})"
     r"[\s*:]*+(?:(?:an?|the|any|separate|root|top-level|more) )*(?:§[\s,/、]*(?:or |and )?)*[\s`*\[]*$"
@@ -42,12 +43,13 @@ _IS_GENERATED = (
     r"^\W*(?:(?:file|folder|directory|which|is|are|gets?|will|be)\s+)*(?:(?:re|auto-?)?generated|created)\b"
     r"(?! (?!from|when|during)[a-z]{4})"
 )
-_GONE_HEADING = r"\b(?:removed|deleted|retired|change ?log|recent changes)\b"
+_GONE_HEADING = r"\b(?:removed|deleted|retired|change ?log|recent changes|never do)\b|❌"
+_CROSSED_OUT = r"❌[^✅|]*$"
 
 # The text may be inventing it, or speaking of another place.
 _EXAMPLE = (
     r"\b(?:e\.?g\b|ex(?=[.:])|examples?(?! (?:of|in)\b)|for instance|such as|like|say|hypothetical|imagine|suppose"
-    r"|would|might|could|naming|named|(?:kebab|snake|camel|pascal)[-_ ]?case|ejemplos?|exemplos?|exemples?|z\. ?B"
+    r"|would|may|might|could|naming|named|(?:kebab|snake|camel|pascal)[-_ ]?case|ejemplos?|exemplos?|exemples?|z\. ?B"
     r"|Beispiel|например|good|bad|wrong)\b|例|比如|如[\s：:`§]|예[:시)]|[❌✗]"
 )
 _MADE = (
@@ -66,8 +68,9 @@ _ELSEWHERE = (
     r"\b(?:upstream|sibling|(?:other|another|separate|their|target|consumer|consuming|downstream|user's|parent"
     r"|external) (?:\S+ )?(?:repo|repository|repositorie|project)s?|(?:in|from|of) (?:the )?(?!this|the"
     r"|our)\S+ (?:repo|repository)\b(?! root)|branch(?:es)?|bucket|in(?:side)? the (?:container|image|archive)"
-    r"|node_modules)\b"
+    r"|node_modules|mirrors \S+['’]s|inspired by|(?:adapted|borrowed) from|modell?ed (?:on|after))\b"
 )
+_TO_CHECK = r"\b(?:check|verify|ensure|make sure|confirm|v[ée]rifi\w+|comprueb\w+)\b[^§]{0,30}§\W*(?:exist|is present)"
 _DOUBTFUL_HEADING = (
     r"\b(?:examples?|naming|planned|future|roadmap|todo|proposed|recommended|suggested|outputs?|generated"
     r"|anti-?patterns?|target)\b|示例|命名|反模式"
@@ -90,6 +93,8 @@ class Wording:
         near = f"{before[-120:]} § {after[:100]}"
         if _says(_GONE, near) or _says(_DENIED, before[-100:]) or _says(_GONE, lead) or _says(_GONE_HEADING, heading):
             return "absent"
+        if _says(_CROSSED_OUT, before[-60:]) or re.match(r"[\s#/*(—–-]*❌", after):
+            return "absent"
         if re.search(r"~~[`\[]*$", before) or (
             re.match(r"[`*]*\s*(?:→|->|=>)\s*§", after) and "copy" not in before.lower()
         ):
@@ -109,6 +114,7 @@ class Wording:
             or _says(_ELSEWHERE, f"{introduction} {after[:60]}")
             or _says(_DOUBTFUL_HEADING, heading)
             or _says(_ADDED, before[-40:])
+            or _says(_TO_CHECK, near)
         )
         return "doubtful" if is_doubtful else ""
 
@@ -118,6 +124,9 @@ class Wording:
         count = bisect_right(others, end) - bisect_right(others, start)
         is_root = self._place(mention.start) == self._place(start) + 1 and not mention.folder
         return not is_root and count >= max(2, (self._place(end) - self._place(start)) * _SHARE_OF_TREE)
+
+    def headings_over(self, offset: int) -> str:
+        return self._headings[self._place(offset)]
 
     def line_of(self, mention: Mention) -> int:
         return self._lines[self._place(mention.start)].number

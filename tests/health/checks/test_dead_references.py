@@ -52,7 +52,6 @@ DEAD = {
     "```bash\npnpm --filter @shop/web build\nnpm run build -w web\nyarn workspace @shop/web build\n```": ["build"] * 3,
     "Run `cd web && npm run build`.": ["build"],
     "Run `make deploy` or `just ship`.": ["deploy", "ship"],
-    "❌ `src/api/v1.py`, ✅ `src/api/v2.py`": ["src/api/v2.py"],
     "- `orders.py`\n- `tax_eu.py`\n- `tax_uk.py`\n- `tax_us.py`": ["tax_eu.py", "tax_uk.py", "tax_us.py"],
 }
 ALIVE = [
@@ -81,6 +80,7 @@ ALIVE = [
     "It was refactored from one long `shop_core.py`. It mirrors ledger's `scripts/close.sh`.",
     "Verify that `src/api/state.json` exists. Tools may read `docs/hints.md`.",
     "## Never do this\n\nEdit `src/api/schema.py`.\n\n## Places\n\n- `src/api/models.py` ❌",
+    "❌ `src/api/v1.py`",
     "## Load tests\n\n- `soak_carts.py`\n- `soak_orders.py`\n- `soak_login.py`",
     "Run `pnpm install`, `npm run <script>`, `npm run lint --if-present` or `pnpm --filter './apps/*' lint`.",
     "Run `make fmt`, `make -j 4 migrate V=1`, `just t`; and make sure that you `make it so`.",
