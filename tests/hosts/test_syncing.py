@@ -39,7 +39,7 @@ def copies(top):
     ("folder", "scope", "expected"),
     [
         ("", ["src/billing/**"], ["src/billing/**"]),
-        ("", ["/src/**", "db/**/*", "/README.md"], ["src/**", "db/**", "README.md"]),
+        ("", ["/src/**", "db/**/*", "/README.md", "./README.md"], ["src/**", "db/**", "README.md"]),
         ("", ["web/**", "src/api", "src/billing/"], ["**/web/**", "src/api/**", "src/billing/**"]),
         ("", ["*.{ts,tsx}", "**/test_*.py"], ["**/*.ts", "**/*.tsx", "**/test_*.py"]),
         ("", ["Makefile"], ["**/Makefile", "**/Makefile/**"]),

@@ -103,7 +103,7 @@ def _globs(rule: RuleFile, top: Path) -> list[str]:
     """From the top, with no braces, as Cursor cuts the list at every comma. It is not known to take exceptions."""
     base = rule.base or top
     folder = "" if base == top else globs.escape(base.relative_to(top).as_posix()) + "/"
-    spellings = (each for value in rule.paths for each in globs.expand(value) if not each.startswith("!"))
+    spellings = (each for value in rule.paths for each in globs.expand(value) if not each.startswith(("!", "./")))
     scope = [folder + plain for glob in spellings for plain in _as_plain(glob, base)]
     return [re.sub(r",|(?<=--)-", "?", glob) for glob in dict.fromkeys(scope)] or ([f"{folder}**"] if folder else [])
 
