@@ -27,6 +27,7 @@ _FORMATS = "vault, claude-memory, claude-mem, mcp-memory, markdown, cursor or co
 @click.option("--project", metavar="NAME", help="File the notes under this project; of claude-mem, take only its own.")
 @click.option("--all-projects", is_flag=True, help="Take the records of every project that claude-mem knows.")
 @click.option("--again", is_flag=True, help="Also bring back what was imported before and has been removed since.")
+@click.option("--only-saved", is_flag=True, help="Of a vault, take only the notes that mnemo saved there.")
 @dry_run_option
 def command(
     source: Path | None,
@@ -34,6 +35,7 @@ def command(
     project: str | None,
     all_projects: bool,
     again: bool,
+    only_saved: bool,
     dry_run: bool,
     as_json: bool,
 ) -> int:
@@ -47,6 +49,8 @@ def command(
 
     if project and all_projects:
         raise click.UsageError("give --project or --all-projects, not both")
+    if only_saved and source is None:
+        raise click.UsageError("--only-saved needs a vault as SOURCE")
     workspace = open_workspace(prompts=False)
     if source is None:
         wanted = format and format_name(None, format)
@@ -55,7 +59,14 @@ def command(
         _print_found([each for each in found if wanted in (None, each.format)], options + ["--again"] * again, as_json)
         return 0
     result = run_import(
-        workspace, source, format, dry_run=dry_run, project=project, all_projects=all_projects, again=again
+        workspace,
+        source,
+        format,
+        dry_run=dry_run,
+        project=project,
+        all_projects=all_projects,
+        again=again,
+        only_saved=only_saved,
     )
     for bad in result.errors:
         complain(plain_line(f"skipped {bad.where}: {bad.reason}"))

@@ -249,17 +249,17 @@ def _ask_folder(root: Path, config: Config, proposal: Proposal, is_due: bool) ->
 def _bring_in(
     workspace: Workspace, stranded: list[Stranded], *, asks: bool, yes: bool, dry_run: bool
 ) -> tuple[int, list[Stranded]]:
-    """How many notes were imported, and what is still left. Someone's own notes are never copied unasked."""
+    """How many notes were imported, and what is still left. Someone's own notes stay where they are."""
     imported, left = 0, []
     for each in stranded:
-        question = f"{each.summary}. Copy them here{', with all else in that vault' * each.has_others}?"
-        if not (click.confirm(question, not each.has_others, err=True) if asks else yes and not each.has_others):
+        question = f"{each.summary}. Copy them here{', without your own notes' * each.has_others}?"
+        if not (click.confirm(question, True, err=True) if asks else yes):
             left.append(each)
             continue
         from mnemo.imports import run_import
 
         try:
-            result = run_import(workspace, each.path, "vault", dry_run=dry_run)
+            result = run_import(workspace, each.path, "vault", dry_run=dry_run, only_saved=each.has_others)
         except (MnemoError, OSError) as error:
             complain(f"the import stopped: {describe(error)}")
             left.append(each)

@@ -22,12 +22,14 @@ from mnemo.workspace import Workspace
 class Stranded(NamedTuple):
     path: Path
     notes: int
-    has_others: bool  # notes of its owner's, which an import would copy too
+    has_others: bool  # notes of its owner's, which stay where they are
 
     @property
     def command(self) -> str:
         vault = ["--vault", given] if (given := given_vault()) else []
-        return shlex.join(["mnemo", "import", str(self.path), "--from", "vault", *vault])
+        return shlex.join(
+            ["mnemo", "import", str(self.path), "--from", "vault", *["--only-saved"] * self.has_others, *vault]
+        )
 
     @property
     def summary(self) -> str:
@@ -35,7 +37,7 @@ class Stranded(NamedTuple):
 
     @property
     def remedy(self) -> str:
-        does = "copies them here, with all else in that vault" if self.has_others else "copies them here"
+        does = "copies them here, without your own notes" if self.has_others else "copies them here"
         return f"`{self.command}` {does}"
 
     def to_json(self) -> dict[str, Any]:

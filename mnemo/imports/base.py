@@ -77,6 +77,7 @@ class Job:
     ledger: Ledger
     project: str | None = None  # whose records to take from a source that has several; by default, the one at hand
     all_projects: bool = False
+    only_saved: bool = False  # of a vault, leave out the notes that its owner wrote
     is_resumed: bool = False  # an earlier run on this source was cut short
     masked: int = 0
     rules: int = 0

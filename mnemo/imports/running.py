@@ -63,6 +63,7 @@ def run_import(
     project: str | None = None,
     all_projects: bool = False,
     again: bool = False,
+    only_saved: bool = False,
 ) -> Imported:
     """Import a file or folder. `again` also brings back what was imported before and has gone since."""
     path = Path(os.path.abspath(os.path.expanduser(source)))
@@ -70,6 +71,8 @@ def run_import(
         raise MnemoError(f"{path} does not exist; `mnemo import` alone lists what there is to import")
     path = Path(os.path.realpath(path.parent), path.name)
     name, place = format_name(path, format), workspace.at(workspace.project_for(project))
+    if only_saved and name != "vault":
+        raise MnemoError(f"--only-saved is for a vault, and this is {FORMATS[name].TITLE}; leave the option out")
     if not workspace.config.enabled(VAULT):
         raise MnemoError(f"an import goes to the vault, which is off; set `cascade.{VAULT}.enabled` to true")
     with ExitStack() as held:
@@ -83,7 +86,7 @@ def run_import(
         summary = f"{FORMATS[name].TITLE} at {shown_path(path, place.project)}"
         identity = workspace.project.identity
         change = Change(ACTION, summary, identity, change_id=change_id, dry_run=dry_run, **attempt._asdict())
-        job = Job(place, path, change, ledger, project, all_projects, is_resumed=bool(earlier))
+        job = Job(place, path, change, ledger, project, all_projects, only_saved, is_resumed=bool(earlier))
         reading = FORMATS[name].read(job)
         if not dry_run:
             vault_root(workspace.vault, create=True)

@@ -121,12 +121,19 @@ def test_yes_brings_in_the_default_vaults_notes_and_one_undo_takes_them_back(wor
     assert {name for name in snapshot(vault) if not name.startswith(".")} == set(ORDERLY)
 
 
-@pytest.mark.parametrize(("own", "imported"), [({}, 1), ({"Diary.md": "Mine."}, 0)])
-def test_an_earlier_vault_is_copied_unasked_only_if_mnemo_wrote_it_all(world, run, own, imported):
+@pytest.mark.parametrize("own", [{}, {"Diary.md": "Mine. ![[me.png]]", "me.png": "x", "Life MOC.md": "- [[Diary]]"}])
+def test_of_an_earlier_vault_only_what_mnemo_wrote_is_brought_in(world, run, own):
     world.make_vault(own)
-    mnemo.save(SUNDAY, kind="fact")
-    assert run("init", "--vault", write_files(world.base / "New", ORDERLY), "--yes")["imported"] == imported
-    assert [(each["notes"], each["has_others"]) for each in run("doctor")["stranded"]] == [(1, True)] * (not imported)
+    mnemo.save(SUNDAY, kind="fact", project="shop")
+    earlier, new = snapshot(world.vault), write_files(world.base / "New", ORDERLY)
+    assert run("init", "--vault", new, "--yes")["imported"] == 1
+    saved = {name for name in earlier if not name.startswith(".")} - set(own)
+    assert {path.name for path in (new / "Mnemo").iterdir()} == saved and len(saved) > 1
+    assert (run("doctor")["stranded"], snapshot(world.vault)) == ([], earlier)
+    run("undo")
+    (left,) = run("doctor")["stranded"]
+    assert (left["has_others"], "--only-saved" in left["command"]) == (bool(own), bool(own))
+    assert run(*shlex.split(left["command"])[1:])["imported"] == 1
 
 
 def test_a_chosen_folder_or_a_place_in_use_is_not_changed_unasked(world, run):

@@ -29,6 +29,7 @@ from mnemo.search.reader import exclusion
 from mnemo.search.standing import lifecycle
 from mnemo.textfile import MAX_FILE_BYTES, decode, fold, has_stray_bytes, read_any, read_bytes
 from mnemo.vault import files
+from mnemo.vault.layout import saved_notes
 from mnemo.vault.lifecycle import lifecycle_of, read_lifecycle
 from mnemo.vault.links import scan
 from mnemo.vault.location import default_vault
@@ -96,7 +97,8 @@ class _Copier:
         for path in paths:
             self._named[link_key(path)].append(path)
         linked: dict[str | None, None] = {}
-        for path in (path for path in paths if path.lower().endswith(".md")):
+        notes = [path for path in paths if path.lower().endswith(".md")]
+        for path in self._saved(notes) if job.only_saved else notes:
             try:
                 note = parse_note(path, self._read(path), self._config)
             except (OSError, MnemoError) as error:
@@ -117,6 +119,21 @@ class _Copier:
             write = self._attach if file.role == "attachment" else self._copy if file.is_new else self._merge
             is_due = file.is_new or file.is_merged
             yield Copy(path, file.key, is_due, partial(write, path, file), counts=file.role == "note")
+
+    def _saved(self, paths: list[str]) -> list[str]:
+        """The notes that mnemo wrote, with the MOCs and hubs that lead to nothing else."""
+        kept = {path for path, _ in saved_notes(self._source, paths, self._config)}
+        targets: dict[str, set[str | None]] = {}
+        for path in (path for path in paths if path not in kept):
+            with suppress(OSError, MnemoError):
+                note = parse_note(path, self._read(path), self._config)
+                if fold(stem(path)) == fold(stem(self._config["handoff_note"])):
+                    kept.add(path)
+                elif note.role != "note":
+                    targets[path] = {self._resolve(link.target, path) for link in note.links} - {None}
+        for _ in ("moc", "hub"):  # a hub leads to a MOC
+            kept |= {path for path, linked in targets.items() if linked and linked <= kept}
+        return sorted(kept)
 
     def _read(self, path: str) -> str:
         if leaves_project(self._source / path, self._source):
