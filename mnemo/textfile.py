@@ -117,5 +117,7 @@ def fold(name: str) -> str:
 
 
 def size_label(size: int) -> str:
+    if size < 1024:
+        return f"{size:,} byte{'s' * (size != 1)}"
     amount, unit = (size / 2**20, "MB") if size >= 2**20 else (size / 1024, "KB")
     return f"{amount:.3g} {unit}" if amount < 100 else f"{amount:,.0f} {unit}"

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from mnemo.classify.lists import list_parts
 from mnemo.dates import parse_date
 from mnemo.hosts import instructions
-from mnemo.markdown.lines import read_lines
+from mnemo.hosts.claude.index_rows import cells
+from mnemo.markdown.lines import is_table_rule, read_lines
 
 _MAX_ENTRY_ITEMS = 8  # under a heading of the third level; more are a list of their own
 _MAX_ENTRY_CHARS = 12_000
@@ -19,6 +21,7 @@ _FIELD = (
     r"|mistake|correction|rule|prevention|summary|details|what (?:happened|went wrong)|how to apply|date|impact"
     r"|takeaway|examples?|suggested action|pattern|before|after)\W*"
 )
+_ANY_TABLES = r"(?i)date|example|before|after|details|pattern|why|context|summary|impact"  # columns that say little
 _ABOUT_THE_FILE = (
     r"(?i)\b(?:this (?:file|doc\w*|list|page|log)|learn\w+|lessons|found out|notes|gotchas|things|entries|read this"
     r"|newest|append)\b"
@@ -60,6 +63,7 @@ def learnings(body: str, first_line: int, *, by_section: bool = False) -> Iterat
         chain = [*(each for each in chain if each.level < heading.level), heading]
         start, is_top = heading.at + 1, heading.level <= has_one_title
         items = instructions.items("\n".join(lines[start : ends[number]]), start + first_line)
+        items = [row for item in items for row in _rows(item) or [item]]
         while not is_top and last + 1 < len(headings) and headings[last + 1].level > heading.level:
             last += 1
         below = headings[number + 1 : last + 1]
@@ -90,6 +94,26 @@ def _heading(level: int, title: str, at: int) -> _Heading:
     if date:  # within a sentence, it stays
         title = re.sub(rf"^(?:{_DAY})|[\[(](?:{_DAY})[\])]|(?<=[-–—:|,] )(?:{_DAY})$", "", title).strip(" -–—:|,")
     return _Heading(level, "" if re.fullmatch(_GENERAL, title) else title, date, at, bool(re.fullmatch(_FIELD, title)))
+
+
+def _rows(item: instructions.Item) -> list[instructions.Item]:
+    """The rows of a table of learnings, as list items. Any other table has none, and stays whole."""
+    lines = item.text.split("\n")
+    if item.marker or len(lines) < 3 or not is_table_rule(lines[1]):
+        return []
+    columns, rows = cells(lines[0]), []
+    if not any(re.fullmatch(_FIELD, each) and not re.search(_ANY_TABLES, each) for each in columns):
+        return []
+    for number, line in enumerate(lines[2:], item.line + 2):
+        said = list(zip_longest(columns, cells(line), fillvalue=""))
+        day = next((each for each in said if re.fullmatch(_DAY, each[1])), None)
+        said = [each for each in said if each[1] and each is not day]
+        text = "\n".join(f"{column}: {cell}" if column and said[1:] else cell for column, cell in said)
+        if text:
+            rows.append(
+                item._replace(text=f"{day[1]}: {text}" if day else text, line=number, last_line=number, marker="- ")
+            )
+    return rows
 
 
 def _is_entry(heading: _Heading, items: list[instructions.Item], text: str) -> bool:

@@ -32,6 +32,14 @@ from mnemo.vault.links import scan
 
 MAX_ALWAYS_ON_BYTES = 32 * 1024  # of imported rules; a file that is named alone may go beyond it
 
+_GUIDE = r"\b(?:AGENTS|CLAUDE)\.md"
+_MAX_POINTER_CHARS = 600
+_POINTS = (
+    r"(?i)\b(?:see|read|refer|follow|consult|check|use|source of truth|(?:are|is|lives?|found|kept) in|moved)\b"
+    r"|^\W*(?:[\w.]+\.md\W*)+$|参|読|读|见|正本|참"
+)
+_OF_THE_FILE = r"(?i)^\W*(?:this|that|it) (?:file|is the|has|holds|contains)\b|\b(?:here|this file)\W*$"
+
 
 class Agent(NamedTuple):
     name: str
@@ -118,6 +126,9 @@ class _Copier:
         if "\0" in text or not rule.items:
             return Bad(where, "it is binary data" if "\0" in text else "it has no text")
         entered = partial(key, self._project.root, where, masked_digest(text))
+        if guide := _stands_for(rule, self._top):
+            self._job.warnings.append(f"{where} only points to {guide}, so it is left out")
+            return Copy(where, entered(rule.when), False, bool)
         if rule.when != "request" and entered(rule.when) not in self._job.ledger and not self._has_room(rule, where):
             rule = rule._replace(when="files" if rule._replace(when="files").scope else "request")
         if rule.when == "request":  # no rule file can wait to be asked for, but recall does
@@ -178,6 +189,19 @@ class _Copier:
         self._own.append(copy)
         self._adds_always_on |= not copy.paths and copy.base == self._top
         return True
+
+
+def _stands_for(rule: OtherRule, top: Path) -> str | None:
+    """The project's instruction file that it is a link to, or that it sends its reader to and says no more."""
+    real = rule.path.resolve()
+    if re.fullmatch(_GUIDE, real.name) and rule.path.is_symlink() and real.is_relative_to(top):
+        return real.name
+    named = re.search(_GUIDE, rule.body)
+    if not named or len(rule.body) > _MAX_POINTER_CHARS or rule.scope or not (rule.base / named[0]).is_file():
+        return None
+    sentences = (each for item in rule.items for each in re.split(r"(?<=[.!;])\s+|。", item.text) if each.strip())
+    others = (each for each in sentences if not (re.search(_GUIDE, each) and re.search(_POINTS, each)))
+    return named[0] if all(re.search(_OF_THE_FILE, each) for each in others) else None
 
 
 def _says_the_same(earlier: RuleFile, copy: RuleFile) -> bool:

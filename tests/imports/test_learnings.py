@@ -79,3 +79,16 @@ def test_a_list_that_recall_excludes_gives_only_private_notes(world, repo, run, 
     world.make_vault({"Diary/list.md": text}, recall={"exclude": ["Diary/"]})
     assert run("import", world.vault / "Diary/list.md")["rules"] == 0
     assert [properties_of(path).get("private") for name, path in notes().items() if name != "list"] == [True, True]
+
+
+def test_each_row_of_a_table_of_lessons_is_one():
+    table = "| Date | Lesson |\n|--|--|\n| 2026-01-02 | Retries are silent by default |\n"
+    fixes = "| Problem | Fix |\n|--|--|\n| It stalls | Rotate the log |\n"
+    ports = "| Port | Details |\n|--|--|\n| 80 | web |"
+    text = f"# Lessons\n\n## Queue\n\n- The pool runs dry past 20 workers.\n\n{table}\n{fixes}\n## Ports\n\n{ports}\n"
+    assert taken(text) == [
+        ("The pool runs dry past 20 workers.", None, "Queue", None),
+        ("Retries are silent by default", None, "Queue", "2026-01-02"),
+        ("Problem: It stalls\nFix: Rotate the log", None, "Queue", None),
+        (ports, "Ports", None, None),
+    ]

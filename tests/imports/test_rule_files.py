@@ -1,3 +1,5 @@
+import pytest
+
 from mnemo.hosts.claude import loading, rules
 from mnemo.imports import rule_files
 from mnemo.projects import find_project
@@ -94,3 +96,24 @@ def test_nothing_is_read_or_written_through_a_link_that_leaves_the_repository(wo
 def test_rules_from_a_file_that_git_ignores_are_pointed_out(repo, run):
     write_files(repo, {".gitignore": ".cursor/\n", ".cursor/rules/mine.mdc": "---\nglobs: *.sql\n---\nBe terse.\n"})
     assert "git ignores .cursor/rules/mine.mdc" in run("import", ".cursor")["warnings"][-1]
+
+
+@pytest.mark.parametrize(
+    "text", ["\ufeff# Rules\r\n\r\nSee [AGENTS.md](AGENTS.md). Add nothing here.\r\n", "@AGENTS.md\n", None]
+)
+def test_a_file_that_only_points_to_the_instructions_is_left_out(repo, run, text):
+    write_files(repo, {"AGENTS.md": "Keep amounts in cents.\n", "CLAUDE.md": "Be brief.\n"})
+    write_files(repo, {".cursorrules": text}) if text else (repo / ".cursorrules").symlink_to("AGENTS.md")
+    assert run("import")["sources"] == []
+    result = run("import", ".cursorrules")
+    assert (result["change"], result["warnings"]) == (
+        None,
+        [".cursorrules only points to AGENTS.md, so it is left out"],
+    )
+
+
+@pytest.mark.parametrize("text", ["See AGENTS.md. Never use floats.", "Update AGENTS.md with each new command."])
+def test_a_file_that_says_more_than_that_is_imported(repo, run, text):
+    write_files(repo, {"AGENTS.md": "Keep amounts in cents.\n", ".cursorrules": text})
+    result = run("import", ".cursorrules")
+    assert result["rules"] == 1 and " bytes of imported rules" in result["warnings"][0]
