@@ -78,7 +78,7 @@ class Judge:
         reading = self._read(section)
         if self._is_title(section):
             return [each for child in section.children for each in self._choose(child, outer)]
-        is_step = topics.STEP.search(section.title)  # it is of no use apart from the other steps
+        is_step = self._is_step(section)  # it is of no use apart from the other steps
         own = None if section.is_passage or is_step else reading.scope_by_heading()
         # Tests name the code that they test, so that says nothing against their scope.
         is_below_tests = any(self._read(each).is_about_tests for each in section.ancestors if each is not self._title)
@@ -168,6 +168,11 @@ class Judge:
             each for each, title in headings.items() if topics.PROCESS.search(title) or topics.WORKING.search(title)
         )
         return topics.commands_in("\n".join(self._outline.text_of(each) for each in stay if not each.children))
+
+    def _is_step(self, section: Section) -> bool:
+        is_numbered = section.title[:1].isdecimal() and section.parent and section.parent is not self._title
+        is_in_procedure = is_numbered and section.parent and topics.PROCEDURE.search(section.parent.title)
+        return bool(is_in_procedure or topics.STEP.search(section.title))
 
     def _is_title(self, section: Section) -> bool:
         return (section.parent if section.is_passage else section) is self._title

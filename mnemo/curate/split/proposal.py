@@ -27,6 +27,7 @@ from mnemo.text.titles import slugify
 from mnemo.textfile import Decoded, fold
 
 _NAME_CHARS = 32
+_SAY_NOTHING = ("src", "source", "lib", "app")  # as the name of a rule file
 _MAX_HEADINGS = 500
 _LEAST_SAVING, _LEAST_IF_UNSURE = 80, 250  # in bytes, after the pointer; less is not worth a file
 
@@ -245,7 +246,8 @@ class Splitter:
         taken = {fold(name) for name in (os.listdir(folder) if is_listable else ())}
         taken |= {f"{name}{ending}" for name in ("claude", "agents")}  # instruction files of their own
         for paths, group in groups.items():
-            title = (group[1:] and choice[group[0]].name) or re.sub(r"^\w+ \d+\W+|^[\W\d_]+|\(.*", "", group[0].title)
+            shared = group[1:] and choice[group[0]].name not in _SAY_NOTHING and choice[group[0]].name
+            title = shared or re.sub(r"^\w+ \d+\W+|^[\W\d_]+|\(.*", "", group[0].title)
             within = "" if self.source.folder == self.source.base else self.source.folder.name
             stem = slugify(f"{within} {title or 'rules'}", _NAME_CHARS)
             names = (f"{stem}{f'-{number}' * (number > 1)}{ending}" for number in range(1, len(taken) + 2))

@@ -57,6 +57,7 @@ CONVENTIONS = _any_of(
     r"conventions?|standards?|guidelines?|practices|patterns?|styles?|rules|gotchas|pitfalls|mistakes|规范|约定"
 )
 STEP = _any_of(r"^\W*(?:step|phase) \d")
+PROCEDURE = _any_of(r"^[\W\d]*(?:adding|creating|how to)|checklist|steps")  # its numbered subsections are steps
 _INTERFACE = _any_of(
     r"front-?end|ui|ux|gui|css|tailwind\w*|styling|design (?:system|tokens?)|them(?:es?|ing)|accessibility|a11y|react"
     r"|vue|svelte|jsx|shadcn|hotwire|stimulus|livewire|blade|view ?components?|dark mode|icons?|typography|前端|样式"

@@ -98,3 +98,14 @@ def test_only_real_headings_start_sections():
     text = "---\na: 1\n---\nOne\n===\n```\n# code\n```\n<!--\n# note\n-->\n- item\n  # inside\n---\n\n"
     text += "text\n\n---\n## Two ##\n"
     assert [(each.title, each.level) for each in Outline(text).headings] == [("One", 1), ("Two", 2)]
+
+
+def test_the_numbered_steps_of_a_procedure_are_not_taken_apart(shop):
+    steps = f"### 1. Shipping\n{FILLER}\n### 2. Announce it\n{FILLER}\n### 3. Migrations\n{FILLER}"
+    assert proposed(shop, f"## Adding a carrier\n\n{steps}").moves == []
+
+
+def test_a_shared_rule_file_is_not_named_after_a_source_root(shop):
+    shop({f"desktop/src/{name}.rs": "fn main() {}\n" for name in ("main", "tray")})
+    text = f"## Tray (`desktop/src/`)\n{FILLER}\n## Windows (`desktop/src/`)\n{FILLER}"
+    assert [move.file for move in proposed(shop, text).moves] == [".claude/rules/tray.md"] * 2
