@@ -35,6 +35,7 @@ def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
         if problem := git_problem(project):
             message, _, fix = problem.rpartition("; ")
             yield Finding(NAME, "warning", str(top), message, fix)
+        yield from _miscased(top) if project.in_git else ()
         trees = {rule.base: Tree(rule.base) for rule in found if rule.base and project.in_git and not problem}
         for rule in found:
             tree = trees.get(rule.base) if rule.base else None
@@ -43,6 +44,15 @@ def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
                 dead = {each.glob: each for each in tree.dead(rule.paths)}
                 yield from (_dead_glob(rule, each, top) for each in dead.values())
                 yield from islice(_read_otherwise(rule, top, tree.forms, dead), 1)
+
+
+def _miscased(top: Path) -> Iterator[Finding]:
+    """Such a file works for whoever wrote it on a Mac, and silently not on Linux."""
+    names = {path for path in checkout_at(top).files if "/" not in path}
+    for wanted in (each for each in ("CLAUDE.md", "AGENTS.md", "GEMINI.md") if each not in names):
+        for name in sorted(name for name in names if name.lower() == wanted.lower()):
+            message = f"agents look for {wanted}, so on Linux they do not load it"
+            yield Finding(NAME, "warning", str(top / name), message, f"rename it: `git mv {name} {wanted}`")
 
 
 def _faults(rule: RuleFile, top: Path | None, forms: Forms) -> Iterator[Finding]:

@@ -133,3 +133,10 @@ def test_health_fix_mends_a_rule_with_its_section_and_undo_takes_that_back(world
     world.run("rules", "check", "--strict")
     world.run("undo")
     assert snapshot(repo) == before
+
+
+def test_an_instruction_file_in_the_wrong_letter_case_is_named(repo):
+    write_files(repo, {"agents.md": "Be brief.\n", "docs/claude.md": "About the model.\n"})
+    assert [(each.path, each.fix) for each in faults()] == [
+        (str(repo / "agents.md"), "rename it: `git mv agents.md AGENTS.md`")
+    ]
