@@ -34,7 +34,7 @@ def print_fixes(report: Report, fixes: Fixes, dry_run: bool, everything: bool) -
         say(plain(fixes.diff))
         say(styled(f"Would make {count(len(fixes.made), 'repair')}.", bold=True))
     else:
-        say(styled(f"Made {count(len(fixes.made), 'repair')}; `mnemo undo` takes them back.", bold=True))
+        say(styled(f"Made {count(len(fixes.made), 'repair')}; `mnemo undo` takes that back.", bold=True))
         shown = fixes.made if everything else fixes.made[:_FIXES_SHOWN]
         for finding in shown:
             say(" ", _finding_line(report.root, finding))

@@ -44,7 +44,7 @@ def print_hits(root: Path, hits: list[Hit]) -> None:
     for number, hit in enumerate(hits, 1):
         entry = hit.entry
         say(f"{number:>2}.", note_link(root, entry.path, entry.title, bold=True), marks(hit.standing))
-        if hit.snippet and hit.snippet.rstrip(".") != entry.title.rstrip("."):
+        if hit.snippet and not f": {entry.title.rstrip('.')}".endswith(f": {hit.snippet.rstrip('.')}"):
             say("   ", plain(hit.snippet))
         place = f"{' + '.join(hit.homes)}: {short_path(entry.path)}" + (f":{hit.line}" if hit.line else "")
         say("   ", styled(f"{facts(entry, hit.standing)} · {place}", dim=True))

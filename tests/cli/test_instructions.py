@@ -58,7 +58,7 @@ def test_recall_gives_the_passage_with_its_line(world, guided):
     assert found("Danish") == [(str(world.claude_dir / "CLAUDE.md"), 1)]
     assert found("zeppelin") == []
     printed = world.run("recall", "indentation").stdout
-    assert "Always use tabs for indentation." in printed
+    assert printed.count("Always use tabs for indentation") == 1
     assert "CLAUDE.md:7" in printed
 
     write_files(guided, {"docs/release.md": "Releases are cut on Fridays.\n"})
