@@ -97,6 +97,9 @@ class Judge:
         is_general = topics.OVERVIEW.search(section.title) or topics.WORKING.search(section.title)
         scope = own or outer or (None if is_general else reading.scope_for_subsections())
         parts = [each for child in section.children for each in self._choose(child, scope)]
+        steps = [child for child in section.children if self._is_step(child)]
+        if not set(steps) <= {each for each, _ in parts}:  # all of them move, or none
+            parts = [part for part in parts if not any(step.holds(part[0]) for step in steps)]
         is_whole = [each for each, _ in parts] == section.children and len({each.globs for _, each in parts}) == 1
         return [(section, parts[0][1])] if is_whole and self._outline.is_movable(section) else parts
 

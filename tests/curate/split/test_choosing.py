@@ -103,6 +103,8 @@ def test_only_real_headings_start_sections():
 def test_the_numbered_steps_of_a_procedure_are_not_taken_apart(shop):
     steps = f"### 1. Shipping\n{FILLER}\n### 2. Announce it\n{FILLER}\n### 3. Migrations\n{FILLER}"
     assert proposed(shop, f"## Adding a carrier\n\n{steps}").moves == []
+    steps = f"### 1. Labels\n{FILLER}\n### 2. Commit\n{FILLER}"
+    assert proposed(shop, f"## Adding to `src/shipping/`\n\n{steps}").moves == []
 
 
 def test_a_shared_rule_file_is_not_named_after_a_source_root(shop):
