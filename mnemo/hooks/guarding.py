@@ -52,7 +52,7 @@ def _broken_by_command(project: Project, command: str, cwd: Path) -> Iterator[tu
     def guarded_in(folder: str) -> list[GuardedRule]:
         if folder not in by_folder:
             inside = from_top(cwd / os.path.expanduser(folder), project)
-            found = [*rules.user_rules(), *(rules.project_rules(project, [f"{inside}/any"]) if inside else ())]
+            found = _rules_for(project, inside and f"{inside}/any")
             by_folder[folder] = guarded_rules(found, project.worktree, commands=True)
         return by_folder[folder]
 
@@ -81,14 +81,20 @@ def _broken_by_edit(
 
 def _guards_for(path: Path, project: Project) -> list[GuardedRule]:
     inside = from_top(path, project)
-    found = [*rules.user_rules(), *(rules.project_rules(project, [inside]) if inside else ())]
-    guarded = guarded_rules(found, project.worktree, commands=False)
+    guarded = guarded_rules(_rules_for(project, inside), project.worktree, commands=False)
     if not guarded or path.is_relative_to(config_dir()) or path.is_relative_to(state.home()):
         return []
     if inside:
         return [rule for rule in guarded if rule.reach.covers(inside)]
     # As in Claude Code, no glob matches outside the project.
     return [rule for rule in guarded if not any(rule.reach) and not states_rules(path.as_posix())]
+
+
+def _rules_for(project: Project, file: str | None) -> list[rules.RuleFile]:
+    """For a file from the top of the checkout. Outside it, only the user's hold."""
+    return (
+        rules.in_session(project, [file]) if file else [each for each in rules.in_force(project, ()) if not each.base]
+    )
 
 
 def _versions(path: Path, tool: str, given: Mapping[str, Any]) -> tuple[str, str]:

@@ -20,8 +20,7 @@ def at_start(call: Call) -> str:
     if call.host.LOADS_ALL_RULES:
         return ""
     below = (call.project.cwd / "any").relative_to(call.project.worktree).as_posix()
-    found = (*rules.user_rules(), *rules.project_rules(call.project, [below]))
-    always_on = [rule for rule in found if rule.loads and not rule.paths]
+    always_on = [rule for rule in rules.in_session(call.project, [below]) if rule.loads and not rule.paths]
     return _give(call, always_on, "all work here", again=call.host.REPLACES_START)
 
 

@@ -44,8 +44,7 @@ def at_start(call: Call) -> None:
     if call.conversation.path is None or not call.host.LOADS_ALL_RULES:
         return
     with suppress(OSError, UnavailableError):
-        found = (*rules.user_rules(), *rules.project_rules(call.project))
-        record(call, [rule for rule in found if rule.loads and not rule.paths])
+        record(call, [rule for rule in rules.in_session(call.project) if rule.loads and not rule.paths])
 
 
 def after_opening(call: Call, files: Sequence[str]) -> None:

@@ -184,3 +184,11 @@ def test_odd_input_is_survived(send, agent):
         fields = dict.fromkeys(("tool_input", "tool_result", "tool_response", "transcript_path", "tool_use_id"), odd)
         for event in ("PreToolUse", "PostToolUse", "Stop"):
             assert not any(send(agent, event, tool_name=tool, **fields) for tool in ("Bash", "apply_patch", "Edit"))
+
+
+def test_the_start_has_a_parent_folders_rules_and_no_excluded_one(world, repo, send):
+    write_files(world.base, {".claude/rules/above.md": "- Sign every commit.\n"})
+    settings = json.dumps({"claudeMdExcludes": ["**/off.md"]})
+    write_files(repo, {".claude/rules/off.md": "- Write in Latin.\n", ".claude/settings.json": settings})
+    said = send("codex", "SessionStart")
+    assert ("Sign every commit" in said, "Latin" in said) == (True, False)

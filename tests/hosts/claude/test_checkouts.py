@@ -10,6 +10,7 @@ from mnemo.backends.memory_dir import backend as memory_dir
 from mnemo.errors import MnemoError
 from mnemo.guards.lint import lint
 from mnemo.health.checks import rules as rule_check
+from mnemo.hooks.guarding import refusal
 from mnemo.hosts.claude import rules
 from mnemo.projects import find_project
 from mnemo.workspace import Workspace
@@ -55,6 +56,8 @@ def test_guards_hold_where_their_rules_load(world, repo):
     write_files(world.base, {".claude/rules/above.md": guarded.replace("*.ts", "shop/src/**")})
     write_files(repo, {".claude/settings.json": json.dumps({"claudeMdExcludes": ["**/off.md"]})})
     assert [finding.path for finding in lint(find_project()).findings] == ["src/api/orders.py"]
+    writes = ({"file_path": name, "content": "print(2)"} for name in ("src/new.py", "web/new.ts"))
+    assert [bool(refusal(find_project(), "Write", each, repo)) for each in writes] == [True, False]
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [("新聞", "暫存"), ("工作/app", "個人/app"), ("my.app", "my_app")])
