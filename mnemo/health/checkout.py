@@ -19,6 +19,7 @@ from mnemo.hosts.claude.rules import leaves_project
 from mnemo.textfile import read_text
 
 _SHARE_MOVED_TOGETHER = 0.7
+_MOST_SEARCHED = 20_000  # files; reading more would take longer than all the other checks
 _MOST_SOUGHT = 200
 _PROGRAMS = (
     *(f"*.{ending}" for ending in ("py", "js", "mjs", "ts", "go", "rs", "rb", "php", "java", "kt", "cs", "swift")),
@@ -127,7 +128,7 @@ class Checkout:
         """Those that are a whole string in a program. One that starts with `/` may also be the end of a path."""
         sought = sorted(names)[:_MOST_SOUGHT]
         words = [each for name in sought for each in ("-e", f'{name.lstrip("/")}"', "-e", f"{name.lstrip('/')}'")]
-        if not words:
+        if not words or len(self.files) > _MOST_SEARCHED:
             return set()
         lines = git.ask(self.top, "grep", "-h", "-I", "-F", *words, "--", *_PROGRAMS) or ""
         code = re.sub(r"(?m)^\s*(?:#|//|\*|import |from ).*", "", lines)

@@ -21,6 +21,7 @@ _OTHER_AGENTS = {
     "cline": r"()(?:\.clinerules(?:/.+\.md)?|\.cline/rules/.+\.md)",
 }
 _IMPORTING = ("claude", "codex", "gemini")  # Claude Code follows the imports of an AGENTS.md too
+_ENDINGS = (".md", ".mdc", ".MD", ".MDC", "rules")  # which rule out most files quickly
 _MAY_BE_ONE = re.compile(r"CLAUDE|AGENTS|GEMINI|rules|instructions")
 _OFTEN_IGNORED = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".cursorrules")
 _OFTEN_IGNORED_FOLDERS = (rules.RULES_FOLDER, ".cursor/rules")
@@ -54,7 +55,8 @@ def _named(top: Path, files: Sequence[str]) -> Iterator[AgentFile]:
     """Those at the top count also if git ignores them, or there is no git. mnemo's own copies are left out."""
     patterns = {name: host(name).FILES for name in REGISTERED} | _OTHER_AGENTS
     in_folders = (path for folder in _OFTEN_IGNORED_FOLDERS for path in _markdown_in(top, folder))
-    for name in sorted({*filter(_MAY_BE_ONE.search, files), *_OFTEN_IGNORED, *in_folders}):
+    likely = filter(_MAY_BE_ONE.search, [name for name in files if name.endswith(_ENDINGS)])
+    for name in sorted({*likely, *_OFTEN_IGNORED, *in_folders}):
         for agent, pattern in patterns.items():
             if match := re.fullmatch(pattern, name):
                 if (

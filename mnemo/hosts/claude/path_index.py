@@ -16,6 +16,7 @@ class PathIndex:
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = list(paths)
         self._asked: dict[tuple[str, ...], list[str]] = {}
+        self._holding: dict[tuple[str, bool], set[int]] = {}  # as sets, so a common word costs a glob nothing
 
     def matches_any(self, patterns: Sequence[str]) -> bool:
         return any(globs.matches(patterns, self._paths[at]) for at in self._candidates(patterns))
@@ -34,17 +35,23 @@ class PathIndex:
         for spelling in globs.wanted_spellings(patterns):
             # A letter outside ASCII may be equal to one inside it, in another case.
             places = sorted(self._places(spelling.lower()), key=len) if spelling.isascii() else []
-            yield from set(places[0]).intersection(*places[1:3]) if places else range(len(self._paths))
+            yield from places[0].intersection(*places[1:]) if places else range(len(self._paths))
 
-    def _places(self, spelling: str) -> Iterator[Sequence[int]]:
+    def _places(self, spelling: str) -> Iterator[set[int]]:
         """For each literal word of a glob, the paths that have it. Beside a wildcard it may be part of a longer one."""
         literal = re.sub(r"\\(.)|\[[^\]]*+\]?|[*?]", lambda part: part[1] or "*", spelling)
         for word in _WORD.finditer(literal):
-            if "*" not in (literal[word.start() - 1 : word.start()], literal[word.end() : word.end() + 1]):
-                yield self._by_word.get(word[0], ())
-            else:
-                holders = re.findall(rf"(?m)^.*{word[0]}.*$", self._vocabulary) if word[0] in self._vocabulary else ()
-                yield [at for holder in holders for at in self._by_word[holder]]
+            is_part = "*" in (literal[word.start() - 1 : word.start()], literal[word.end() : word.end() + 1])
+            if (word[0], is_part) not in self._holding:
+                holders = self._words_with(word[0]) if is_part else [word[0]]
+                self._holding[word[0], is_part] = {at for each in holders for at in self._by_word.get(each, ())}
+            yield self._holding[word[0], is_part]
+
+    def _words_with(self, part: str) -> Iterator[str]:
+        words, end = self._vocabulary, 0
+        while (at := words.find(part, end)) >= 0:
+            end = words.index("\n", at)
+            yield words[words.rfind("\n", 0, at) + 1 : end]
 
     @cached_property
     def _by_word(self) -> dict[str, list[int]]:
@@ -56,4 +63,4 @@ class PathIndex:
 
     @cached_property
     def _vocabulary(self) -> str:
-        return "\n".join(self._by_word)
+        return "\n".join([*self._by_word, ""])
