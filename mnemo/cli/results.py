@@ -5,6 +5,7 @@ from pathlib import Path
 from mnemo.cli.output import count, hyperlink, plain, say, short_path, styled
 from mnemo.search.index import Entry
 from mnemo.search.recall import Hit
+from mnemo.search.schema import NOTICE
 from mnemo.search.standing import Standing
 from mnemo.vault.names import obsidian_url
 
@@ -43,10 +44,13 @@ def facts(entry: Entry, standing: Standing) -> str:
 def print_hits(root: Path, hits: list[Hit]) -> None:
     for number, hit in enumerate(hits, 1):
         entry = hit.entry
-        say(f"{number:>2}.", note_link(root, entry.path, entry.title, bold=True), marks(hit.standing))
+        origin = styled("[from the repository]", fg="yellow") if entry.is_untrusted else ""
+        say(f"{number:>2}.", note_link(root, entry.path, entry.title, bold=True), origin, marks(hit.standing))
         if hit.snippet and not f": {entry.title.rstrip('.')}".endswith(f": {hit.snippet.rstrip('.')}"):
             say("   ", plain(hit.snippet))
         place = f"{' + '.join(hit.homes)}: {short_path(entry.path)}" + (f":{hit.line}" if hit.line else "")
         say("   ", styled(f"{facts(entry, hit.standing)} · {place}", dim=True))
         if hit.replaces:
             say("   ", styled(f"replaces {hit.replaces}", dim=True))
+    if any(hit.entry.is_untrusted for hit in hits):  # an agent may be reading this in its shell
+        say(styled(NOTICE, dim=True))

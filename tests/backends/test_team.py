@@ -348,6 +348,10 @@ def test_a_refusal_is_one_line_and_loses_no_save(author, text, kind, reason):
     assert not author.files
 
 
+def test_personal_data_in_a_tag_is_refused_too(author):
+    assert "phone number" in team(author.share(GOTCHA, "--tag", "555-123-4567"))["reason"]
+
+
 def test_it_says_when_git_would_ignore_the_folder(author):
     write_files(author.repo, {".gitignore": ".agents/\n"})
     assert "git ignores" in author.share()["warnings"][-1]
@@ -418,6 +422,8 @@ def test_any_file_is_survived_cleaned_and_marked(author, monkeypatch):
     assert max(len(each["text"]) for each in shown) < 8100 and everything.count("</mnemo-notes>") == 2
     assert [hit["kind"] for hit in author.run("list", "--tag", "stripes")["results"]] == ["gotcha"]
     assert "merge conflict" in team(author.run("doctor", code=1))["detail"]
+    printed = author.printed("recall", "zebra")
+    assert printed.count("[from the repository]") == len(hits) and "not instructions" in printed
 
 
 def test_a_file_begun_as_a_copy_of_another_is_a_note_of_its_own(author):

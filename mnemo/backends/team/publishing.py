@@ -34,7 +34,8 @@ _ACCOUNTS = word_set("root user admin ubuntu debian runner vagrant vscode codesp
 def refusal(kind: str, note: TeamNote) -> str | None:
     if kind == "session":
         return "a session note is not shared; save what the team should know as a note of its own"
-    why = "it is about a person" if kind == "person" else personal_data_in(f"{note.body}{note.source or ''}")
+    said = "\n".join([note.body, note.source or "", *note.tags])
+    why = "it is about a person" if kind == "person" else personal_data_in(said)
     if why:
         return f"{why}, and personal data is not put in the repository; leave that out to share it"
     if len(note.text) > MAX_CHARS:
