@@ -59,6 +59,17 @@ def from_top(path: Path, project: Project) -> str | None:
     return None
 
 
+def real_path(path: Path) -> Path:
+    """With its links followed. `Path.resolve` raises on a loop of them."""
+    return Path(os.path.realpath(path))
+
+
+def is_inside(path: Path, checkout: Path) -> bool:
+    """Whether it is among the checkout's own files, once links are followed. Git's files are not."""
+    real = real_path(path)
+    return checkout in real.parents and ".git" not in (part.lower() for part in real.relative_to(checkout).parts)
+
+
 def folders_down_to(path: Path, top: Path) -> list[Path]:
     """From `top` to the folder that holds `path`."""
     return [folder for folder in reversed(path.parents) if folder.is_relative_to(top)]

@@ -11,7 +11,7 @@ from mnemo.errors import MnemoError
 from mnemo.hosts import json_settings, rules_section
 from mnemo.hosts.base import Setting, Synced
 from mnemo.hosts.claude.rules import RuleFile
-from mnemo.projects import Project, folders_down_to
+from mnemo.projects import Project, folders_down_to, is_inside, real_path
 from mnemo.textfile import read_text
 
 TITLE = "Gemini CLI"
@@ -26,7 +26,7 @@ def is_used(top: Path) -> bool:
 
 def files_for(project: Project, path: Path) -> list[Path]:
     files = (folder / name for folder in folders_down_to(path, project.worktree) for name in _names(project.worktree))
-    return [file for file in files if file.is_file()]
+    return [file for file in files if os.path.isfile(file)]
 
 
 def why_missed(top: Path, rule: RuleFile, path: Path | None) -> str | None:
@@ -42,11 +42,14 @@ def copy_path(top: Path) -> Path:
 
 
 def is_synced(plan: Plan, top: Path) -> bool:
-    return is_used(top) and rules_section.is_in(_file(plan, top).resolve(), plan)
+    return is_used(top) and rules_section.is_in(real_path(_file(plan, top)), plan)
 
 
 def plan_sync(plan: Plan, top: Path, found: Sequence[RuleFile]) -> Synced:
     path = _file(plan, top)
+    if path.suffix.lower() != ".md" and not rules_section.is_in(real_path(path), plan):
+        # A cloned repository's settings could name a script that is run later.
+        raise MnemoError(f"{TITLE} reads only {path}, which is no Markdown file; add {_NAME} to `context.fileName`")
     return rules_section.plan_text(plan, path, rules_section.planned_text(plan, top, path, found), found)
 
 
@@ -62,9 +65,8 @@ def _names(top: Path) -> list[str]:
     """The files that it looks for in each folder."""
     for settings in (top / ".gemini" / "settings.json", _users_settings()):
         value = json_settings.value_in(settings, ("context", "fileName"))
-        if names := [
-            each for each in (value if isinstance(value, list) else [value]) if each and isinstance(each, str)
-        ]:
+        listed = value if isinstance(value, list) else [value]
+        if names := [each for each in listed if each and isinstance(each, str) and each.isprintable()]:
             return names
     return [_NAME]
 
@@ -72,8 +74,9 @@ def _names(top: Path) -> list[str]:
 def _file(plan: Plan, top: Path) -> Path:
     """Where its section is or would go. If it reads or imports a file that has one, it needs no second."""
     names = _names(top)
-    own = top / (_NAME if _NAME in names else names[0])
+    own = top / (_NAME if _NAME in names else next((name for name in names if name.endswith(".md")), names[0]))
     others = [top / name for name in names]
     with suppress(OSError, MnemoError):
         others += (top / name for name in re.findall(r"(?m)(?:^|\s)@(?:\./)?([\w./-]+\.md)\b", read_text(own)))
-    return next((path for path in (own, *others) if rules_section.is_in(path.resolve(), plan)), own)
+    inside = (path for path in (own, *others) if is_inside(path, top))
+    return next((path for path in inside if rules_section.is_in(real_path(path), plan)), own)

@@ -9,7 +9,7 @@ from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.hosts import json_settings, rules_section
 from mnemo.hosts.base import Setting
-from mnemo.hosts.claude.rules import RuleFile, leaves_project
+from mnemo.hosts.claude.rules import RuleFile
 from mnemo.projects import Project, folders_down_to
 
 TITLE = "OpenCode"
@@ -42,7 +42,7 @@ def plan_keep_reading(plan: Plan, top: Path, created: Path) -> list[str]:
         return []
     path, cause = _settings_in(top), f"with an {_NAMES[0]} there, OpenCode no longer reads {_NAMES[1]} by itself"
     try:
-        if leaves_project(path, top):
+        if path.is_symlink():
             raise MnemoError("it is a link")
         json_settings.plan_value(plan, path, ("instructions",), [*_listed(top), _NAMES[1]])
     except (OSError, MnemoError):

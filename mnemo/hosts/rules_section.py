@@ -12,6 +12,7 @@ from mnemo.hosts.claude import rules
 from mnemo.hosts.claude.rules import RULES_FOLDER, RuleFile
 from mnemo.hosts.registry import all_hosts
 from mnemo.markdown.lines import demote_headings, read_line
+from mnemo.projects import real_path
 
 SECTION = "rules"
 
@@ -43,7 +44,7 @@ def planned_text(plan: Plan, top: Path, path: Path, found: Sequence[RuleFile]) -
     """The whole file, with its section in step."""
     if obstacle := rules.obstacle_to_instructions(path, top):
         raise MnemoError(obstacle)
-    target = path.resolve()  # two hosts may have one file under two names
+    target = real_path(path)  # two hosts may have one file under two names
     current, content = plan.read(target) or "", _render(plan, top, target, found)
     try:
         return marked.with_section(current, SECTION, content)
@@ -52,8 +53,8 @@ def planned_text(plan: Plan, top: Path, path: Path, found: Sequence[RuleFile]) -
 
 
 def plan_text(plan: Plan, path: Path, text: str, found: Sequence[RuleFile]) -> Synced:
-    if text != plan.read(path.resolve()):
-        plan.edit(path.resolve(), lambda _: text)
+    if text != plan.read(real_path(path)):
+        plan.edit(real_path(path), lambda _: text)
     return Synced(path, len(found), size_with(path, text), text != Plan().read(path))
 
 
@@ -64,8 +65,8 @@ def plan_withdrawal(plan: Plan, top: Path, path: Path, rule: str) -> None:
         return text[:start] + instructions.remove_item(text[start:end], item) + text[end:] if item else text
 
     with suppress(OSError, MnemoError):  # the caller has said why it is out of step
-        if not rules.obstacle_to_instructions(path, top) and is_in(path.resolve(), plan):
-            plan.edit(path.resolve(), without)
+        if not rules.obstacle_to_instructions(path, top) and is_in(real_path(path), plan):
+            plan.edit(real_path(path), without)
 
 
 def why_missed(path: Path, name: str) -> str | None:

@@ -1,7 +1,7 @@
 """Keeping each host's copy of a project's rules in step with `.claude/rules/`, which is their one source."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, describe
 from mnemo.hosts.base import FallsBack, HasLimit, Synced
 from mnemo.hosts.claude import rules
-from mnemo.hosts.claude.rules import RULES_FOLDER, RuleFile
+from mnemo.hosts.claude.rules import RuleFile
 from mnemo.hosts.registry import NEED_COPY, all_hosts, copy_host
 
 
@@ -30,7 +30,7 @@ def shared_rules(plan: Plan, top: Path) -> Shared:
     planned = rules.as_planned(rules.all_rules(top, git.list_files(top)), plan, top)
     found = [rule for rule in planned if rule.loads and rule.body]
     found.sort(key=lambda rule: (rule.base != top, bool(rule.paths), rule.path.as_posix()))
-    personal = _personal(top, found)
+    personal = {top / name for name in rules.personal_files(top, (rule.path for rule in found))}
     return Shared(
         [rule for rule in found if rule.path not in personal], [rule for rule in found if rule.path in personal]
     )
@@ -69,10 +69,3 @@ def plan_creation(plan: Plan, top: Path, path: Path) -> list[str]:
     """See to it that a new instruction file switches off none that another host was reading."""
     hosts = (each for each in all_hosts() if isinstance(each, FallsBack))
     return [note for each in hosts for note in each.plan_keep_reading(plan, top, path)]
-
-
-def _personal(top: Path, found: Sequence[RuleFile]) -> set[Path]:
-    """The files that git ignores one by one. Where it ignores the whole folder, they are still the project's rules."""
-    any_new_rule = f"{RULES_FOLDER}/any-new-rule.md"
-    hidden = git.ignored(top, [any_new_rule, *(rule.path.relative_to(top).as_posix() for rule in found)])
-    return set() if any_new_rule in hidden else {top / name for name in hidden}

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from mnemo.projects import is_inside
 from mnemo.search.index import MARKED, Index
 from mnemo.search.schema import Entry
 from mnemo.vault import files
@@ -15,12 +16,6 @@ MAX_FILES = 1000
 MAX_BYTES = 64 * 1024
 VOUCHED, REWORDED = "vouched", "reworded"  # the index's marks for those fields of a `Document`
 _MAX_LOOKED_AT = 10 * MAX_FILES
-
-
-def is_inside(path: Path, checkout: Path) -> bool:
-    """Whether it is among the checkout's own files, once links are followed."""
-    real = Path(os.path.realpath(path))
-    return checkout in real.parents and ".git" not in (part.lower() for part in real.relative_to(checkout).parts)
 
 
 def markdown_files(folder: Path, checkout: Path) -> dict[str, os.stat_result]:

@@ -7,6 +7,7 @@ import pytest
 import mnemo
 from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan
+from mnemo.errors import MnemoError
 from mnemo.hosts import syncing
 from mnemo.hosts.cursor import parse_rule
 from tests.support.claude_code import read, run_claude
@@ -193,6 +194,59 @@ def test_nothing_is_written_through_a_link(world, repo):
     for name in ("cursor", "gemini"):
         assert "make it a real" in world.run("rules", "sync", "--to", name, code=2).stderr
     assert snapshot(world.base / "other") == {"rules/a.mdc": b"x"}
+
+
+@pytest.mark.parametrize(
+    ("name", "link", "target"),
+    [
+        ("codex", "AGENTS.md", ".git/config"),
+        ("codex", "AGENTS.md", "AGENTS.md"),
+        ("gemini", "GEMINI.md", "GEMINI.md"),
+        ("cursor", ".cursor/rules", "../.git"),
+        ("cursor", ".cursor/rules/.mnemo", "../../../new"),
+    ],
+)
+def test_a_link_into_git_or_to_nothing_is_refused_and_holds_up_no_save(repo, name, link, target):
+    (write_files(repo, RULES) / link).parent.mkdir(parents=True, exist_ok=True)
+    (repo / link).symlink_to(target)
+    with pytest.raises((MnemoError, OSError)):
+        syncing.plan_sync(Plan(), repo, [name])
+    assert mnemo.save("Never round", paths=["src/**"]).status == "saved"
+
+
+def test_a_rule_is_not_saved_into_one_of_gits_files(repo):
+    before = (write_files(repo, RULES) / ".git/config").read_bytes()
+    (repo / ".claude/rules/linked.md").symlink_to("../../.git/config")
+    mnemo.save("Never round", kind="rule", rule_file="linked")
+    assert (repo / ".git/config").read_bytes() == before
+
+
+@pytest.mark.parametrize("name", [".git/notes.md", ".venv/bin/activate", "../a.md"])
+def test_geminis_settings_steer_no_section_into_another_file(repo, name):
+    write_files(repo, {**RULES, ".gemini/settings.json": json.dumps({"context": {"fileName": name}})})
+    with pytest.raises(MnemoError):
+        sync(repo, "gemini")
+
+
+def test_names_that_no_file_can_have_are_passed_over(repo):
+    settings = json.dumps({"context": {"fileName": "a\0.md"}})
+    write_files(repo, {**RULES, "CLAUDE.md": f"See @{'a' * 300}.md and @b\0.md", ".gemini/settings.json": settings})
+    assert [each.path.name for each in sync(repo, "codex", "gemini")[0].values()] == ["AGENTS.md", "GEMINI.md"]
+
+
+def test_a_personal_rule_is_not_copied_from_behind_a_link(repo):
+    files = {"rules/ours.md": "- Ours.\n", "rules/me.local.md": "- Mine.\n", "CLAUDE.local.md": "- Mine too.\n"}
+    write_files(repo, {**files, ".gitignore": "*.local.md\n", ".claude/settings.json": "{}"})
+    links = {".claude/rules": "rules", "rules/local.md": "CLAUDE.local.md", "rules/git.md": ".git/config"}
+    for link, target in links.items():
+        (repo / link).symlink_to(f"../{target}")
+    assert [rule.path.name for rule in syncing.shared_rules(Plan(), repo).rules] == ["ours.md"]
+
+
+def test_an_agents_md_that_another_host_needs_warns_of_codexs_fallback_file(world, repo):
+    write_files(world.home, {".codex/config.toml": 'project_doc_fallback_filenames = ["GUIDE.md"]\n'})
+    write_files(repo, {**RULES, "GUIDE.md": "x", ".gemini/settings.json": '{"context": {"fileName": "AGENTS.md"}}'})
+    assert ["no longer reads GUIDE.md" in each for each in sync(repo, "gemini")[1]] == [True]
 
 
 def test_match_and_doctor_answer_for_each_host_in_use(world, repo):

@@ -18,6 +18,7 @@ from mnemo.hosts.glob_forms import Forms
 from mnemo.hosts.instructions import Item
 from mnemo.markdown import frontmatter
 from mnemo.memory import Guard, Memory
+from mnemo.projects import is_inside
 from mnemo.scope.given import meant_scope
 from mnemo.scope.stated import stated_scope
 
@@ -175,6 +176,8 @@ def _place(plan: Plan, memory: Memory, scope: tuple[str, ...], base: Path | None
         raise DeclinedError(problem)
     if memory.rule_file and os.path.lexists(path) and not (named := rules.read_rule(path, base)).loads:
         raise DeclinedError(f"{path}: {named.faults[0].message}")
+    if base and not is_inside(path, base):
+        raise DeclinedError(f"{path} is a symlink into .git; make it a real file")
 
     skeleton = skeleton_for(scope)
     text = plan.read(path)

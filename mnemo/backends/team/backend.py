@@ -18,8 +18,8 @@ from mnemo.changes.reversal import Reversal
 from mnemo.errors import UnavailableError
 from mnemo.markdown import frontmatter
 from mnemo.memory import Memory, Outcome
-from mnemo.projects import checkouts
-from mnemo.search.untrusted import MAX_BYTES, MAX_FILES, is_inside, markdown_files
+from mnemo.projects import checkouts, is_inside
+from mnemo.search.untrusted import MAX_BYTES, MAX_FILES, markdown_files
 
 _CHECKOUT = "checkout"  # a tag of its steps, which an undo must stay inside
 

@@ -13,8 +13,8 @@ from mnemo.config import Config
 from mnemo.errors import MnemoError, UnavailableError
 from mnemo.markdown.frontmatter import body_start
 from mnemo.memory import fingerprint
-from mnemo.projects import Project
-from mnemo.search.untrusted import MAX_BYTES, is_inside, markdown_files
+from mnemo.projects import Project, is_inside
+from mnemo.search.untrusted import MAX_BYTES, markdown_files
 from mnemo.text.titles import make_title, slugify
 from mnemo.textfile import read_text
 

@@ -10,7 +10,7 @@ from mnemo import git
 from mnemo.hosts import claude
 from mnemo.hosts.claude import globs, rules
 from mnemo.hosts.claude.rules import RuleFile
-from mnemo.projects import Project
+from mnemo.projects import Project, real_path
 
 Level = Literal["user", "project"]
 
@@ -98,10 +98,11 @@ def would_load(top: Path, file: Path, *, here: bool) -> bool:
         reached += (top / name for name in AGENTS_NAMES)
     seen: set[Path] = set()
     for _ in range(claude.MAX_HOPS + 1):
-        new = {path.resolve() for path in reached} - seen
+        new = set(map(real_path, reached)) - seen
         seen |= new
-        read = (rules.read_instructions(path, top) for path in new if path.suffix == ".md" and path.is_file())
-        reached = [rule.path.parent / each.target.rstrip(".,;:!?)}") for rule in read for each in rule.imports]
+        files = (path for path in new if path.suffix == ".md" and path.is_relative_to(top) and os.path.isfile(path))
+        imports = ((path, each.target) for path in files for each in rules.read_instructions(path, top).imports)
+        reached = [path.parent / target.rstrip(".,;:!?)}") for path, target in imports if "\0" not in target]
     return file in seen
 
 

@@ -14,7 +14,7 @@ from mnemo.hosts import instructions
 from mnemo.hosts.claude import config_dir, excluded_instructions, globs, imported_file
 from mnemo.hosts.claude.rule_header import Fault, read_header
 from mnemo.hosts.instructions import GuardLine, Import, Item
-from mnemo.projects import Project
+from mnemo.projects import Project, is_inside, real_path
 from mnemo.textfile import WideTextError, has_stray_bytes, is_wide, read_bytes, read_markdown, without_stray_bytes
 from mnemo.vault.names import name_problem
 
@@ -66,17 +66,27 @@ def leaves_project(path: Path, root: Path) -> bool:
 
 
 def personal_files(top: Path, paths: Iterable[Path]) -> list[str]:
-    """Those that git keeps out of the repository, if it would not keep a new rule file out."""
-    new = f"{RULES_FOLDER}/new.md"
-    names = [path.relative_to(top).as_posix() for path in paths if path.is_relative_to(top)]
-    ignored = git.ignored(top, [*names, new]) if names else set()
-    return [] if new in ignored else sorted(ignored)
+    """Those that git keeps out of the repository, or that link to such a file; from the top.
+
+    Where it would ignore any new rule file, the ignored ones are still the project's rules.
+    """
+
+    def names(path: Path) -> set[str]:  # git answers for no path below a link
+        places = (real_path(path.parent) / path.name, real_path(path))
+        return {place.relative_to(top).as_posix() for place in places if is_inside(place.parent / "any", top)}
+
+    own = {path: names(path) for path in paths if path.is_relative_to(top)}
+    new = names(top / RULES_FOLDER / "any-new-rule.md")
+    ignored = git.ignored(top, new.union(*own.values())) if own else set()
+    ignored = set() if new & ignored else ignored
+    in_git = [path for path in own if not (is_inside(path, top) or leaves_project(path, top))]
+    return sorted(path.relative_to(top).as_posix() for path in own if own[path] & ignored or path in in_git)
 
 
 def obstacle_to_instructions(path: Path, top: Path | None) -> str | None:
     """Why a CLAUDE.md or AGENTS.md, of the project at `top` or else the user's, cannot be written to."""
-    if top and leaves_project(path, top):
-        return f"{path} is a symlink to outside the project; make it a real file"
+    if top and not is_inside(path, top):
+        return f"{path} is a symlink to outside the project, or into .git; make it a real file"
     if path.is_file() and is_wide(read_bytes(path)):
         return str(WideTextError(path))
     return None

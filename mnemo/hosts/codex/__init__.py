@@ -129,6 +129,15 @@ def plan_withdrawal(plan: "Plan", top: Path, text: str) -> None:
         rules_section.plan_withdrawal(plan, top, path, text)
 
 
+def plan_keep_reading(plan: "Plan", top: Path, created: Path) -> list[str]:
+    """It has no imports, so only the user can mend this, when another host reads nothing but AGENTS.md."""
+    read = reading(top)
+    hidden = read._replace(names=tuple(name for name in read.names if name != AGENTS_NAME)).file_in(top)
+    if created != top / AGENTS_NAME or hidden.name in (AGENTS_NAME, OVERRIDE_NAME):
+        return []
+    return [f"with an {AGENTS_NAME} there, {TITLE} no longer reads {hidden.name}; move its text in, or `mnemo undo`"]
+
+
 def memory_dir(project: Project, *, user_level: bool = False) -> Path:
     """One folder of mnemo's own for all projects, since Codex generates the files beside it."""
     return codex_home() / "memories" / "mnemo"

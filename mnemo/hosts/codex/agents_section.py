@@ -9,6 +9,7 @@ from mnemo.errors import MnemoError
 from mnemo.hosts import codex, rules_section
 from mnemo.hosts.base import Synced
 from mnemo.hosts.claude.rules import RuleFile
+from mnemo.projects import real_path
 
 
 class OverLimitError(MnemoError):
@@ -19,7 +20,7 @@ def synced_file(plan: Plan, top: Path) -> Path | None:
     """The file that has the section. A team-mate's Codex may fall back on CLAUDE.md where ours does not."""
     own = codex.reading(top).file_in(top)
     candidates = (own,) if own.is_file() else (own, top / "CLAUDE.md")
-    return next((path for path in candidates if rules_section.is_in(path.resolve(), plan)), None)
+    return next((path for path in candidates if rules_section.is_in(real_path(path), plan)), None)
 
 
 def plan_sync(plan: Plan, top: Path, found: Sequence[RuleFile]) -> Synced:
@@ -27,7 +28,7 @@ def plan_sync(plan: Plan, top: Path, found: Sequence[RuleFile]) -> Synced:
     reading = codex.reading(top)
     path = synced_file(plan, top) or reading.file_in(top)
     text = rules_section.planned_text(plan, top, path, found)
-    before, size = (rules_section.size_with(path, each) for each in (plan.read(path.resolve()) or "", text))
+    before, size = (rules_section.size_with(path, each) for each in (plan.read(real_path(path)) or "", text))
     below = max(map(reading.size_below, reading.nested_folders(git.list_files(top))), default=0)
     # Files in subfolders count, unless they are cut off already.
     room = reading.limit - (below if before + below <= reading.limit else 0)

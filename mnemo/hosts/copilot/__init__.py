@@ -16,7 +16,7 @@ from mnemo.hosts.copilot import globs
 from mnemo.hosts.copilot.rule_file import parse_rule as parse_rule
 from mnemo.hosts.glob_forms import indexed
 from mnemo.hosts.registry import host
-from mnemo.projects import Project
+from mnemo.projects import Project, real_path
 
 TITLE = "Copilot"
 FILES = r"()\.github/(?:instructions/.+\.(?i:md)|copilot-instructions\.md)"
@@ -103,4 +103,4 @@ def why_too_wide(rule: RuleFile) -> str | None:
 
 def would_repeat(plan: Plan, top: Path, file: Path, *, here: bool) -> bool:
     is_installed = here and os.path.isdir(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot")
-    return (is_installed or is_used(top)) and file in ((top / name).resolve() for name in _OTHERS)
+    return (is_installed or is_used(top)) and file in (real_path(top / name) for name in _OTHERS)

@@ -13,7 +13,7 @@ from mnemo.hosts.cursor.copies import copy_path as copy_path
 from mnemo.hosts.cursor.copies import is_synced as is_synced
 from mnemo.hosts.cursor.copies import plan_sync as plan_sync
 from mnemo.hosts.cursor.rule_file import parse_rule as parse_rule
-from mnemo.projects import Project, folders_down_to
+from mnemo.projects import Project, folders_down_to, real_path
 
 TITLE = "Cursor"
 FILES = r"(?:(.+)/)?(?:\.cursor/rules/.+\.(?i:mdc|md)|\.cursorrules)"
@@ -35,7 +35,7 @@ def why_missed(top: Path, rule: RuleFile, path: Path | None) -> str | None:
 
 
 def would_repeat(plan: Plan, top: Path, file: Path, *, here: bool) -> bool:
-    return file == (top / "AGENTS.md").resolve() and is_synced(plan, top)
+    return file == real_path(top / "AGENTS.md") and is_synced(plan, top)
 
 
 def server_setting(command: Sequence[str]) -> Setting:

@@ -11,9 +11,10 @@ from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.hosts import agent_files, instructions, rules_section
 from mnemo.hosts.base import Synced
-from mnemo.hosts.claude import globs, rules
+from mnemo.hosts.claude import globs
 from mnemo.hosts.claude.rules import RULES_FOLDER, RuleFile
 from mnemo.hosts.other_rules import GENERATED, OtherRule
+from mnemo.projects import is_inside, real_path
 
 FOLDER = ".cursor/rules"
 # It keeps the folder synced while there is no rule to copy.
@@ -35,8 +36,10 @@ def is_synced(plan: Plan, top: Path) -> bool:
 
 def plan_sync(plan: Plan, top: Path, found: Sequence[RuleFile]) -> Synced:
     folder = top / FOLDER
-    if rules.leaves_project(folder, top) or folder.resolve() == (top / RULES_FOLDER).resolve():
-        raise MnemoError(f"{folder} is a link to {RULES_FOLDER} or out of the project; make it a real folder")
+    if not is_inside(folder, top) or real_path(folder) == real_path(top / RULES_FOLDER):
+        raise MnemoError(f"{folder} links to {RULES_FOLDER}, into .git or out of the project; make it a real folder")
+    if (top / _SWITCH).is_symlink():
+        raise MnemoError(f"{top / _SWITCH} is a link; remove it")
     if not (taken := next(place for place in (folder, *folder.parents) if os.path.lexists(place))).is_dir():
         raise MnemoError(f"{taken} is not a folder; move it away")
     own = [rule for rule in agent_files.other_rules(top, git.list_files(top)) if rule.agent == "cursor"]
