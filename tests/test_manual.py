@@ -13,6 +13,7 @@ from mnemo.config import DEFAULTS
 from tests.support.world import CHECKOUT, git
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "references").glob("*.md"))]
+GUIDE = "## Testing\n\nUse fakes.\n\n## Database\n\nIndex each foreign key.\n"
 
 
 def commands(command=group, name="mnemo"):
@@ -37,6 +38,8 @@ def run(script):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_a_pages_examples_run_in_a_new_home(repo, page):
+    if "rules split CLAUDE.md" in examples(page):
+        (repo / "CLAUDE.md").write_text(GUIDE)
     run(examples(page))
 
 
@@ -53,7 +56,7 @@ def test_each_commands_help_has_an_example_that_runs(world, repo, name, command)
         git(world.vault, "init", "-q")
         git(world.vault, "remote", "add", "origin", str(world.base / "remote.git"))
     elif name == "mnemo rules split":
-        (repo / "CLAUDE.md").write_text("## Testing\n\nUse fakes.\n\n## Database\n\nIndex each foreign key.\n")
+        (repo / "CLAUDE.md").write_text(GUIDE)
     elif name.startswith("mnemo patterns "):
         run('for place in a b c d; do mnemo patterns observe "Asks for early returns" --evidence $place; done')
     run(script)

@@ -342,6 +342,7 @@ def _receipt(receipt: Receipt, parcel: Parcel, options: SaveOptions, status: Sta
         if name in parcel.pending:
             return Outcome(name, "held", reason="an earlier save of this text has yet to be delivered")
         reason = "left out of this save" if name in options.get("skip", ()) else f"not a home for kind {memory.kind}"
+        reason = f"only with --{name}" if name in SHARED and name not in options.get("skip", ()) else reason
         return Outcome(name, "skipped", reason=RoutineReason(reason))
 
     outcomes = tuple(parcel.outcomes.get(name) or left_out(name) for name in BACKENDS)
