@@ -16,7 +16,9 @@ _MOSTLY_COMMANDS = 0.22
 _MOSTLY_WORKING = 0.34
 _MAX_OTHERS = 2
 _NEARLY_THE_SAME = 0.9  # as F1
-_LONG_SECTION, _LONG_PASSAGE = 900, 450  # in characters; less is never taken apart, or out
+_LONG_SECTION, _LONG_PASSAGE, _SHORT_PASSAGE = 600, 300, 160  # in characters
+_LABEL_WORDS = 7
+_WAY_TO_WORK = "it is about commands, or the way to work"
 
 
 class Judge:
@@ -51,7 +53,7 @@ class Judge:
         root = self._outline.root
         names = (*([self._title.title] if self._title else ()), root.title)
         readings = [Reading(self._tree, name, self._outline.body_of(root), self._project_name) for name in names]
-        found = (*(each.scope_by_heading() for each in readings), *(each.scope_for_subsections() for each in readings))
+        found = (*(each.scope_by_heading for each in readings), *(each.scope_for_subsections() for each in readings))
         return None if self._objection_to_heading(root) else next(filter(None, found), None)
 
     def is_all_within(self, scope: Scope) -> bool:
@@ -65,7 +67,7 @@ class Judge:
             return objection
         if self._is_title(section):
             return "it introduces the file"
-        if self._read(section).scope_by_heading() or self._scope_by_text(section):
+        if self._read(section).scope_by_heading or self._scope_by_text(section):
             return "it was left out, or is too short to be worth a pointer"
         return "nothing ties it to a small enough part of the tree"
 
@@ -79,12 +81,13 @@ class Judge:
         if self._is_title(section):
             return [each for child in section.children for each in self._choose(child, outer)]
         is_step = self._is_step(section)  # it is of no use apart from the other steps
-        own = None if section.is_passage or is_step else reading.scope_by_heading()
+        own = None if section.is_passage or is_step else reading.scope_by_heading
         # Tests name the code that they test, so that says nothing against their scope.
         is_below_tests = any(self._read(each).is_about_tests for each in section.ancestors if each is not self._title)
         if outer and not is_below_tests and reading.strays_from(outer):
             outer = None
-        if outer and (is_below_tests or not reading.is_about_tests):
+        is_crate = is_below_tests and outer and outer.name == "rust"  # its tests are kept with its code
+        if outer and (is_below_tests or not reading.is_about_tests) and not is_crate:
             own = None  # one file for the whole topic is easier to keep
         if not section.children:
             if not self._outline.is_movable(section):
@@ -94,46 +97,76 @@ class Judge:
                 return [(section, scope)]
             return [] if is_step else self._choose_passages(section, scope)
 
+        if own and self._is_whole_recipe(section):
+            return [(section, own)]
         is_general = topics.OVERVIEW.search(section.title) or topics.WORKING.search(section.title)
-        scope = own or outer or (None if is_general else reading.scope_for_subsections())
+        below = [self._read(each) for each in section.children]
+        scope = own or outer or (None if is_general else reading.scope_for_subsections(below))
         parts = [each for child in section.children for each in self._choose(child, scope)]
         steps = [child for child in section.children if self._is_step(child)]
         if not set(steps) <= {each for each, _ in parts}:  # all of them move, or none
             parts = [part for part in parts if not any(step.holds(part[0]) for step in steps)]
         is_whole = [each for each, _ in parts] == section.children and len({each.globs for _, each in parts}) == 1
-        return [(section, parts[0][1])] if is_whole and self._outline.is_movable(section) else parts
+        if is_whole and self._outline.is_movable(section):
+            return [(section, parts[0][1])]
+        # A line or two of introduction stay with their heading.
+        return [
+            part for part in parts if not part[0].is_passage or len(self._outline.text_of(part[0])) > _SHORT_PASSAGE
+        ]
+
+    def _is_whole_recipe(self, section: Section) -> bool:
+        """Its steps name other files and tasks, so they are not judged one by one."""
+        has_process = any(topics.PROCESS.search(each.title) for each in section.walk())
+        is_free = self._outline.is_movable(section) and not (has_process or self._objection(section))
+        return is_free and bool(topics.RECIPE.search(section.title))
 
     def _choose_passages(self, section: Section, scope: Scope | None) -> list[tuple[Section, Scope]]:
         """Of a long section that cannot move whole: all but its commands and duties, or what has a label of its own."""
         outline = self._outline
-        if len(outline.text_of(section)) < _LONG_SECTION or self._objection_to_heading(section):
+        objection = self._objection_to_heading(section)
+        if len(outline.text_of(section)) < _LONG_SECTION or objection == _WAY_TO_WORK:
             return []
         passages = outline.passages(section)
-        if scope:
-            runs = [
-                list(run) for stays, run in groupby(passages, lambda each: bool(self._objection(each))) if not stays
-            ]
-            found = [(outline.passage(section, run[0].start, run[-1].end), scope) for run in runs]
-            for passage, _ in found:
-                passage.label = ""
-        else:
-            labelled = (each for each in passages if each.label and len(outline.text_of(each)) >= _LONG_PASSAGE)
-            readings = ((each, self._read(each)) for each in labelled if not self._objection(each))
-            found = [(each, own) for each, read in readings if (own := read.scope_by_heading() or read.scope_by_text())]
-        return [(each, own) for each, own in found if len(outline.text_of(each)) >= _LONG_PASSAGE]
+        if objection or not scope:
+            found = ((each, self._scope_of_labelled(each, is_listed=bool(objection))) for each in passages)
+            return [(each, own) for each, own in found if own]
+        runs = [list(run) for stays, run in groupby(passages, lambda each: bool(self._objection(each))) if not stays]
+        joined = [outline.passage(section, run[0].start, run[-1].end) for run in runs]
+        for passage in joined:
+            passage.label = ""
+        return [(each, scope) for each in joined if len(outline.text_of(each)) >= _LONG_PASSAGE]
+
+    def _scope_of_labelled(self, passage: Section, *, is_listed: bool) -> Scope | None:
+        """An entry in a map of the project stays, unless it has grown into notes on that folder."""
+        text = self._outline.text_of(passage)
+        if not passage.label or len(text) < _SHORT_PASSAGE or self._objection(passage):
+            return None
+        reading, is_long = self._read(passage), len(text) >= (_LONG_PASSAGE if text[:2] == "**" else _LONG_SECTION)
+        if is_listed or text.lstrip("-*+ ")[0] == "`":
+            return reading.scope_of_path() if len(text) >= _LONG_PASSAGE else None
+        is_heading = len(passage.label.split()) <= _LABEL_WORDS  # and not a sentence
+        if is_long:
+            return (reading.scope_by_heading if is_heading else None) or reading.scope_by_text()
+        return reading.scope_of_kind() if is_heading else None
 
     def _scope_by_text(self, section: Section) -> Scope | None:
         reading = self._read(section)
-        is_convention = any(map(topics.CONVENTIONS.search, (*self._titles_above(section), section.title)))
-        return reading.scope_by_text() or reading.scope_of_language(is_convention=is_convention)
+        titles = (*self._titles_above(section), section.title)
+        is_convention, is_style, is_description = (
+            any(map(kind.search, titles)) for kind in (topics.CONVENTIONS, topics.STYLE, topics.DESIGN)
+        )
+        scope = reading.scope_by_text(is_description=is_description)
+        return scope or reading.scope_of_language(is_convention=is_convention, is_style=is_style)
 
     def _objection_to_heading(self, section: Section) -> str | None:
         name, above = self._name(section), self._titles_above(section)
-        is_working = topics.WORKING.search(name) and not self._read(section).scope_of_path()
+        reading = self._read(section)
+        is_working = topics.WORKING.search(name) and not (reading.scope_of_path() or reading.scope_of_recipe())
         if any(topics.PROCESS.search(title) for title in (name, *above)) or is_working:
-            return "it is about commands, or the way to work"
+            return _WAY_TO_WORK
         is_listed = any(map(topics.INVENTORY.search, above)) and "/" not in name
-        if is_listed or (topics.OVERVIEW.search(name) and not self._read(section).scope_by_heading()):
+        scopes = (self._read(each).scope_by_heading for each in (section, *section.ancestors) if each != self._title)
+        if is_listed or (topics.OVERVIEW.search(name) and not any(scopes)):
             return "it describes the whole project"
         return "it describes the whole project" if topics.LIST_OF_PARTS.search(name) else None
 
@@ -148,7 +181,8 @@ class Judge:
         if sum(map(len, reading.commands)) > _MOSTLY_COMMANDS * len(body):
             return "much of it is commands"
         items = [item.text for item in instructions.items(reading.prose)]
-        if sum(len(item) for item in items if speaks_of_working(item)) > _MOSTLY_WORKING * len(body):
+        is_ci = reading.scope_by_heading and reading.scope_by_heading.name == "workflows"  # it speaks of pushes and PRs
+        if not is_ci and sum(len(item) for item in items if speaks_of_working(item)) > _MOSTLY_WORKING * len(body):
             return "it is mostly about the way to work"
         if any(topics.WRITING_TESTS.search(title) for title in (name, *above)):
             if topics.TESTS_AS_A_DUTY.search(f"{name}\n{body}".replace("*", "")):

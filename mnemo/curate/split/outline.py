@@ -13,7 +13,10 @@ from mnemo.textfile import without_stray_bytes
 POINTER = re.compile(r".*: read `[^`]*\.claude/rules/[^`]+\.md` when working on `.*")
 
 _OPENS = r"(?i)<!--.*\b(?:begin|start)\b.*-->\s*|<!--\s*[\w:-]+\s*-->\s*|<([a-z][\w-]*)(?: [^<>]*)?>(?:<summary>.*)?\s*"
-_LABEL = r"(?:[-*+] +)?\*\*([^*\n]{3,120})\*\*"
+_LABEL = (
+    r"(?:[-*+] +)?(?:\*\*([^*\n]{3,120})\*\*(?: \(`[^`\n]+`\))?|(`[^`\n]{3,120}`)(?=:| [-—–] )"
+    r"|(?:When|For|In) ([^,.\n]{3,60}),)"
+)
 
 
 class Heading(NamedTuple):
@@ -33,7 +36,7 @@ class Section:
     parent: "Section | None" = None
     children: list["Section"] = field(default_factory=list)
     is_passage: bool = False
-    label: str = ""  # the bold words that open a passage
+    label: str = ""  # what opens a passage: bold words, a path, or "When writing tests"
 
     @property
     def title(self) -> str:
@@ -99,7 +102,7 @@ class Outline:
         label = re.match(_LABEL, self.lines[start])
         parent = section.parent if section.is_passage else section
         found = Section(section.heading, start, end, parent, is_passage=True)
-        found.label = plain_title(label[1]).rstrip(":：.") if label else ""
+        found.label = plain_title(label[0].lstrip("-*+ ").replace("**", "")).rstrip(":：.,") if label else ""
         self._trim(found)
         return found
 

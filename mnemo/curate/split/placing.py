@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from posixpath import dirname
 from typing import NamedTuple
 
 from mnemo.curate.split import topics
@@ -17,7 +18,7 @@ from mnemo.scope.terms import first_sentence
 from mnemo.text.stemming import stem_prefix
 
 # Globs for more than this would load in nearly every session, and save nothing.
-_MAX_SHARE = 0.6  # of all files
+_MAX_SHARE = 0.75  # of all files
 _MAX_CODE_SHARE = 0.7  # unless the section is about a language, or its heading names the folder
 _MAX_GLOBS = 8
 _MOST = 0.8
@@ -34,7 +35,9 @@ _PLACES_BY_HEADING = {
     "migrations": r"(?<!to )migrations?(?! guide| from| to)|alembic",
     "workflows": r"github actions|ci/cd|^\W*ci\W*$|ci (?:workflows?|pipelines?|config\w*)",
     "containers": r"docker\w*",
-    "the database": r"databases?|db|(?:postgre|my)?sql(?:ite)?|postgres|orm|prisma|drizzle|data models?|数据库",
+    "deployment": r"terraform|helm|kubernetes|k8s|ansible",
+    "the database": r"databases?|db|(?:postgre|my)?sql(?:ite)?|postgres|orm|prisma|drizzle|d(?:ata|omain) models?"
+    r"|数据库",
     "the API": r"endpoints?|rest(?:ful)?|api (?:routes?|design|responses?|conventions|patterns?|architecture|layer)",
 }
 
@@ -50,44 +53,49 @@ class Reading:
     """One section, set against the repository."""
 
     def __init__(self, tree: Tree, title: str, body: str, own_name: str) -> None:
-        self._tree, self._title, self._body = tree, title, body
+        self._tree, self._title, self._body, self._own_name = tree, title, body, own_name.lower()
         self.prose, self._samples, self.commands = topics.take_apart(body)
         others = topics.subject_words(" ".join([own_name, *topics.languages_in(title)]))
         self._subject = [word for word in topics.subject_words(title) if word not in others]
-        # A rule to use something is for its callers, and not for the file that has it.
-        self._is_about_using = bool(topics.USING.search(self.prose.replace("*", "")))
+        # Advice to use something is for its callers, and not for the file that has it.
+        self._is_about_helpers = bool(topics.HELPERS.search(title))
+        self._advice = body if self._is_about_helpers else topics.advice_on_use(self.prose, self._samples)
         self.is_about_tests = bool(topics.WRITING_TESTS.search(re.sub(r"\(.*", "", title)))
 
+    @cached_property
     def scope_by_heading(self) -> Scope | None:
         """The scope that the heading gives, which holds for subsections too."""
-        finders = (
-            self.scope_of_path,
-            self._of_tests,
-            self._of_place,
-            self._of_translations,
-            self._of_interface,
-            self._of_language,
-            self._of_folder,
-        )
-        return next((scope._replace(is_sure=True) for find in finders if (scope := find())), None)
+        scope = self.scope_of_path() or self.scope_of_recipe() or self.scope_of_kind() or self._of_language()
+        scope = scope or self._of_folder() or self._of_back_end()
+        return scope._replace(is_sure=True) if scope else None
 
-    def scope_by_text(self) -> Scope | None:
-        if self.is_about_tests:
+    def scope_of_kind(self) -> Scope | None:
+        """The scope of a heading that names a kind of file that most repositories have."""
+        return self._of_tests() or self._of_place() or self._of_translations() or self._of_interface()
+
+    def scope_by_text(self, *, is_description: bool = False) -> Scope | None:
+        """A description of the design needs less to go on than a rule, which may hold beyond the code that it names."""
+        if self.is_about_tests or (self._is_native and topics.TRANSLATIONS.search(self._title)):
             return None
-        return self._of_opening() or (self._of_style() if topics.STYLE.search(self._title) else self._of_subject())
+        is_style = topics.STYLE.search(self._title)
+        return self._of_opening() or (self._of_style() if is_style else self._of_subject(is_description=is_description))
 
-    def scope_of_language(self, *, is_convention: bool) -> Scope | None:
-        """For a text about nothing but code in one language. Only a convention may take most of the code."""
+    def scope_of_language(self, *, is_convention: bool, is_style: bool) -> Scope | None:
+        """For a text about nothing but code in one language. Only code style may take most of the code."""
         scope = None if self.commands or self.is_about_tests else self._of_style()
         if not scope or topics.share_about_code(self.prose, self._samples) < _MOST:
             return None
-        is_part = self._subject and self._clues and self._tree.code_share(scope.members) <= _MAX_CODE_SHARE
-        return scope if (is_convention or is_part) and _covered(self._clues, scope.members) >= _MOST else None
+        is_part = self._tree.code_share(scope.members) <= _MAX_CODE_SHARE
+        fits = is_style or (is_part and (is_convention or (self._subject and self._clues)))
+        return scope if fits and _covered(self._clues, scope.members) >= _MOST else None
 
-    def scope_for_subsections(self) -> Scope | None:
-        """What the text shows holds for every subsection only if the heading says that they share a subject."""
-        is_one_subject = self._has_named_subject or topics.STYLE.search(self._title)
-        return self.scope_by_text() if is_one_subject else self._of_opening()
+    def scope_for_subsections(self, parts: Sequence["Reading"] = ()) -> Scope | None:
+        """What the text shows holds for every subsection only if the heading says so, or most of them show it too."""
+        scope = self.scope_by_text()
+        if not scope or (self._has_named_subject and not self._subject[3:]) or topics.STYLE.search(self._title):
+            return scope
+        agreeing = sum(bool(part._clues) and _covered(part._clues, scope.members) >= 0.5 for part in parts)
+        return scope if 2 * agreeing > len(parts) else self._of_opening()
 
     def guesses(self) -> Iterator[Scope]:
         """Scopes to offer, however weak."""
@@ -103,15 +111,31 @@ class Reading:
     def scope_of_path(self) -> Scope | None:
         """The scope of a heading that names a file or folder."""
         title = re.sub(r"@[\w-]+/([\w-]+)", r"\1/", self._title)  # a package, by its folder
+        title = re.sub(r"^[a-z0-9]+(?:[_-][a-z0-9]+)+(?= \(|$)", r"\g<0>/", title)
         named = [clue for clue in self._path_clues(title) if clue.members & ~self._tree.docs or "/" in clue.name]
         if not named:
             return None
         why, places = f"its heading names {named[0].name}", [path for clue in named for path in self._only(clue)]
-        if scope := self._around(union(clue.members for clue in named), why, 1.5):
-            return scope
+        members = union(clue.members for clue in named)
         is_whole = len(places) == len(named) and all(path in self._tree.survey.folders for path in places)
-        is_part = is_whole and self._tree.code_share(union(clue.members for clue in named)) < _MOST
-        return self._scope([*map(self._tree.area_of, places)], why, name_of(places[0])) if is_part else None
+        if is_whole and self._tree.code_share(members) < _MOST and _covered(self._paths, members) >= 0.5:
+            return self._with_callers([*map(self._tree.area_of, places)], why, name_of(places[0]))
+        return self._around(members, why, 1.5)
+
+    def scope_of_recipe(self) -> Scope | None:
+        """How to add a provider is needed where the providers are, and in the files that the steps name."""
+        tree = self._tree
+        if not topics.RECIPE.search(self._title):
+            return None
+        kind = re.findall(r"\w+", re.sub(r"\(.*", "", self._title))[-1].lower().removesuffix("s")
+        names = (name for name in tree.areas.by_name if name.removesuffix("s") == kind)
+        homes = union(tree.survey.under(each) for name in names for each in tree.areas.by_name[name]) & ~tree.aside
+        steps = [clue for clue in self._paths if clue.members & tree.product]
+        if not steps and not (homes or self._has_named_subject):
+            return None
+        start = homes if homes and _covered(steps, homes) else (steps or self._namesakes)[0].members
+        scope = self._around(start, "the work that it describes starts there", more=self._namesakes)
+        return scope if scope and _covered(steps, scope.members) >= _LEAST_COVERED else None
 
     def _of_tests(self) -> Scope | None:
         if not self.is_about_tests:
@@ -119,7 +143,8 @@ class Reading:
         tree, end_to_end = self._tree, PLACES[2]
         area = tree.place(TESTS)
         is_rust = tree.code_share(tree.areas.families.get("rs", 0)) > 0.5
-        if is_rust and not re.search(r"(?i)e2e|end-to-end|integration", self._title):
+        is_apart = self._paths[2:] and _covered(self._paths, area.members) >= 0.5
+        if is_rust and not is_apart and not re.search(r"(?i)e2e|end-to-end|integration", self._title):
             return self._in_language("rs", "it is about writing tests, which Rust keeps with the code")
         if re.search(r"(?i)e2e|end-to-end|playwright|cypress", self._title) and tree.areas.of_place(end_to_end).members:
             area = tree.areas.of_place(end_to_end)
@@ -173,10 +198,8 @@ class Reading:
         tree, survey = self._tree, self._tree.survey
         types = [each for each in _INTERFACE_TYPES.split() if survey.by_extension.get(each, 0) & tree.product]
         members = union(survey.by_extension[each] for each in types) & tree.product
-        if not members:
+        if not members or self._is_native:
             return None
-        if tree.code_share(union(tree.areas.families.get(each, 0) for each in _NATIVE_FAMILIES)) > 0.5:
-            return None  # its screens are code like any other
         home = self._interface_home(members)
         if home and (scope := self._widened([tree.area_of(home), *also], why, "frontend")):
             return scope
@@ -191,6 +214,11 @@ class Reading:
                 plain = {area: area.members & scripts.members & tree.code for area in map(tree.area_of, folders)}
                 areas += sorted(filter(plain.get, plain), key=lambda area: -plain[area].bit_count())[:3]
         return self._widened(areas, why, "frontend")
+
+    @property
+    def _is_native(self) -> bool:
+        """Whether this is an app whose screens are code like any other."""
+        return self._tree.code_share(union(self._tree.areas.families.get(each, 0) for each in _NATIVE_FAMILIES)) > 0.5
 
     def _interface_home(self, members: int) -> str | None:
         """The folder, named as a front end is, that has nearly all of these files and little code of another kind."""
@@ -229,6 +257,15 @@ class Reading:
             return None
         return self._around(members, f"its heading names the folder {name_of(folders[0])}", more=self._namesakes)
 
+    def _of_back_end(self) -> Scope | None:
+        """For one whose folder has another name."""
+        tree, why = self._tree, "it is about the back end"
+        if not topics.BACK_END.search(self._title) or self._subject[2:]:
+            return None
+        homes = (each for name in ("server", "api") for each in tree.areas.by_name.get(name, ()) if each.count("/") < 2)
+        members = union(map(tree.survey.under, homes)) & tree.code
+        return self._around(members, why) if tree.code_share(members) > _SMALL_SHARE else None
+
     def _around(self, members: int, why: str, weight: float = 1, more: Sequence[Clue] = ()) -> Scope | None:
         """The files that the heading stands for, with what the text names. `weight` is theirs against the text's."""
         anchor = Clue(self._title, members, weight * max(1, sum(clue.weight for clue in self._clues)))
@@ -239,7 +276,7 @@ class Reading:
         """For a text that opens with "These rules apply to `web/`", or "All templates live in `mail/`"."""
         paragraphs = (each for each in self.prose.split("\n\n") if each.strip() and not each.startswith("#"))
         opening = first_sentence(next(paragraphs, "") if self._subject else "")
-        if not topics.LOCATING.search(opening) or self._is_about_using:
+        if not topics.LOCATING.search(opening) or topics.USING.search(self.prose.replace("*", "")):
             return None
         named = [clue for clue in self._path_clues(opening) if {*self._only(clue)} & {*self._tree.survey.folders}]
         members = union(clue.members for clue in named)
@@ -250,19 +287,22 @@ class Reading:
             return None  # such as "keep it simple"
         return self._in_language(self._language, "it is about how code in that language is written")
 
-    def _of_subject(self) -> Scope | None:
+    def _of_subject(self, *, is_description: bool = False) -> Scope | None:
         """The heading has a subject, and the text's paths and names lie together."""
         clues, namesakes = self._clues, self._namesakes
         weight = sum(clue.weight for clue in clues)
         names = ", ".join(list(dict.fromkeys(clue.name for clue in sorted(clues, key=lambda clue: -clue.weight)))[:3])
         scope = self._cover(clues + namesakes, f"it names {names}") if weight >= 1 else None
-        if not scope or (topics.CONVENTIONS.search(self._title) and _covered(clues, scope.members) < 0.78):
+        if not scope or (topics.CONVENTIONS.search(self._title) and _covered(clues, scope.members) < _LEAST_COVERED):
             return None
         if self._has_named_subject:
             return scope
         # With no help from the heading, the text must say much, and all of it point one way.
         is_narrow = len(scope.globs) <= 4 and self._tree.code_share(scope.members) < 0.5
-        is_clear = self._subject and weight >= 2.5 and _covered(clues, scope.members) >= _MOST
+        is_clear = self._subject and weight >= 1.5 and _covered(clues, scope.members) >= _MOST
+        is_clear = is_clear and _covered(clues, self._tree.code) >= 0.5
+        if is_description and is_clear:
+            return scope
         has_names = not all(clue.is_path for clue in clues)  # a checklist has only paths
         return scope if is_narrow and is_clear and has_names and not topics.languages_in(self._title) else None
 
@@ -307,8 +347,10 @@ class Reading:
         prose = "\n".join(line for line in self.prose.split("\n") if line not in self.commands)
         found = {clue.members: clue._replace(weight=clue.weight / 2) for clue in self._path_clues(self._samples)}
         found |= {clue.members: clue for clue in self._path_clues(prose)}
-        tree, factor = self._tree, 0.4 if self._is_about_using else 1
-        clues = (clue._replace(weight=clue.weight * factor) for clue in found.values())
+        tree = self._tree
+        clues = (
+            clue._replace(weight=clue.weight * 0.4) if clue.name in self._advice else clue for clue in found.values()
+        )
         return [clue for clue in clues if clue.members & ~tree.docs and tree.code_share(clue.members) < 0.9]
 
     def _path_clues(self, text: str) -> Iterator[Clue]:
@@ -325,10 +367,15 @@ class Reading:
         quoted = {*re.findall(IDENTIFIER, " ".join(re.findall(r"`[^`\n]+`", self.prose)))}
         for name, count in Counter(re.findall(IDENTIFIER, f"{self._title}\n{self.prose}\n{self._samples}")).items():
             using, defining = tree.holders.get(name, (0, 0))
-            if using and (defining or name in quoted) and not self.is_about_tests:
+            if (
+                using
+                and (defining or name in quoted)
+                and not self.is_about_tests
+                and name.lower() not in self._own_name
+            ):
                 stress = min(count, 9) ** 0.5 * (3 if name in self._title else 1)
                 yield Clue(name, using, stress * (0.4 if name in quoted else 0.25))
-                if 0 < defining.bit_count() <= 3 and not self._is_about_using:
+                if 0 < defining.bit_count() <= 3 and name not in self._advice:
                     yield Clue(name, defining, 0.3)
 
     @cached_property
@@ -369,7 +416,26 @@ class Reading:
         members = tree.members_of(areas)
         if _covered(clues, members) < _LEAST_COVERED or tree.code_share(members) > _MAX_CODE_SHARE:
             return None
-        return self._scope(areas, why, name_of(paths[0]).partition(".")[0])
+        return self._with_callers(areas, why, name_of(paths[0]).partition(".")[0])
+
+    def _with_callers(self, areas: list[Area], why: str, name: str) -> Scope | None:
+        """Advice to use something is for the code that uses it. If that is all over the tree, the advice stays."""
+        tree = self._tree
+        names = {*re.findall(IDENTIFIER, self._advice)}
+        held = ((each, tree.holders[each]) for each in sorted(names & {*tree.holders}))
+        callers = [Clue(each, own.using & ~own.defining, 1) for each, own in held if 0 != own.defining != own.using]
+        if self._is_about_helpers and not callers:
+            return None
+        if _covered(callers, tree.members_of(areas)) < _LEAST_COVERED:
+            wider = _best_folders(tree, callers)
+            areas = [
+                *areas,
+                *(tree.area_of(each if each in tree.survey.folders else dirname(each) or each) for each in wider),
+            ]
+            members = tree.members_of(areas)
+            if _covered(callers, members) < _LEAST_COVERED or tree.code_share(members) > _MAX_CODE_SHARE:
+                return None
+        return self._scope(areas, why, name)
 
     def _scope(self, areas: Sequence[Area], why: str, name: str) -> Scope | None:
         members, found = self._tree.members_of(areas), self._tree.globs_of(areas)

@@ -113,8 +113,7 @@ class Splitter:
         return {
             section: scope
             for section, scope in choice.items()
-            if saved[section.start] > 0
-            and by_scope[scope.globs] >= (_LEAST_SAVING if scope.is_sure else _LEAST_IF_UNSURE)
+            if by_scope[scope.globs] >= (_LEAST_SAVING if scope.is_sure else _LEAST_IF_UNSURE)
         }
 
     def section(self, name: str) -> Section:
@@ -191,7 +190,14 @@ class Splitter:
         before = _sent(outline.text) + sum(imported.values())
         after = sum(imported.values()) + (0 if outline.root in choice else _sent(texts.get(source.path, outline.text)))
         after += 0 if hindrance else self._growth_of_copies(texts)
-        moves = [self._move(each, choice[each], homes[each], pointers.get(each, "")) for each in sections]
+        sizes = {each: _sent(outline.text_of(each)) for each in sections}
+        totals, costs = Counter[Path](), Counter[Path]()
+        for each in sections:
+            totals[homes[each]] += sizes[each]
+            costs[homes[each]] += _sent(pointers.get(each, ""))
+        # The sections of one rule file share the cost of its pointers.
+        saved = {each: size - size * costs[homes[each]] // (totals[homes[each]] or 1) for each, size in sizes.items()}
+        moves = [self._move(each, choice[each], homes[each], saved[each]) for each in sections]
         notes += (note for section in sections for note in self._side_effects(section))
         stays = list(self._stays(outline.root, choice))
         file = shown(source.path, self._top)
@@ -255,8 +261,7 @@ class Splitter:
             taken.add(fold(name))
             yield Target(folder / name, paths, group)
 
-    def _move(self, section: Section, scope: Scope, home: Path, pointer: str) -> Move:
-        saved = _sent(self.outline.text_of(section)) - _sent(pointer)
+    def _move(self, section: Section, scope: Scope, home: Path, saved: int) -> Move:
         count, lines = self._tree.count(scope.globs), (section.start + 1, section.end)
         others = self._judge.other_globs(section, scope.globs)
         return Move(section.title, scope.globs, shown(home, self._top), *lines, saved, count, scope.why, others)

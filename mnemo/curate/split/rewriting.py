@@ -1,7 +1,7 @@
 """The texts that result from a set of moves."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +13,8 @@ from mnemo.hosts.claude.rule_header import entries_for, read_header, render_head
 from mnemo.markdown import frontmatter
 from mnemo.text.titles import one_line
 
-_POINTER_TITLE_CHARS = 90
-_POINTER_GLOB_CHARS = 60
+_POINTER_TITLE_CHARS = 80
+_POINTER_GLOB_CHARS = 45
 
 
 class Target(NamedTuple):
@@ -27,7 +27,7 @@ class Target(NamedTuple):
 
 class Rewritten(NamedTuple):
     texts: dict[Path, str]  # the new files, then the source
-    pointers: dict[Section, str]  # by the first section that each stands for
+    pointers: dict[Section, str]  # by the section in whose place each stands
     moved_anchors: set[str]
 
 
@@ -47,7 +47,11 @@ def rewrite(outline: Outline, source: Path, targets: Sequence[Target], base: Pat
         body = _with_definitions("\n\n".join(blocks), relinker.missing_definitions(target.path))
         texts[target.path] = f"{render_header(target.paths)}\n{body}\n"
 
-    pointers = {run[0]: _pointer(run, target, base) for target in targets for run in _runs(target.sections, outline)}
+    pointers = {each.sections[0]: _pointer(each.sections, each, base) for each in targets}
+    for target in targets:
+        for section in target.sections[1:]:
+            if _leaves_heading_bare(section, outline, homes, pointers):
+                pointers[section] = _pointer([section], target, base)
     kept = _with_pointers(relinker.lines, homes, {section.start: text for section, text in pointers.items()})
     texts[source] = _with_definitions("\n".join(kept), relinker.missing_definitions(source)) + "\n"
     return Rewritten(texts, pointers, relinker.moved_anchors)
@@ -75,19 +79,16 @@ def _context(sections: Sequence[Section], outline: Outline) -> dict[Section, lis
     return found
 
 
-def _runs(sections: Sequence[Section], outline: Outline) -> list[list[Section]]:
-    """Sections with nothing between them share a pointer."""
-    runs: list[list[Section]] = []
-    for section in sections:
-        if runs and not "".join(outline.lines[runs[-1][-1].end : section.start]).strip():
-            runs[-1].append(section)
-        else:
-            runs.append([section])
-    return runs
+def _leaves_heading_bare(section: Section, outline: Outline, gone: Container[int], pointed: Iterable[Section]) -> bool:
+    """Whether the heading above would have nothing below it, not even a pointer."""
+    above = section.parent
+    if not above or any(map(above.holds, pointed)):
+        return False
+    return all(line in gone or not outline.lines[line].strip() for line in range(above.heading.end, above.end))
 
 
-def _pointer(run: Sequence[Section], target: Target, base: Path) -> str:
-    titles = (re.sub(r"^[\W\d_]+(?=\w)|[`<>\[\]]|[\s.:]+$", "", section.title.replace("`", "")) for section in run)
+def _pointer(sections: Sequence[Section], target: Target, base: Path) -> str:
+    titles = (re.sub(r"^[\W\d_]+(?=\w)|[`<>\[\]]|[\s.:]+$", "", section.title.replace("`", "")) for section in sections)
     subject = one_line("; ".join(dict.fromkeys(titles)), _POINTER_TITLE_CHARS).lstrip("#>-+*=~| ") or "More"
     listed = [f"`{glob.removeprefix('/')}`" for glob in target.paths if not glob.startswith("!")]
     fitting = max(1, sum(len(", ".join(listed[: at + 1])) <= _POINTER_GLOB_CHARS for at in range(len(listed))))
@@ -98,14 +99,20 @@ def _pointer(run: Sequence[Section], target: Target, base: Path) -> str:
 def _with_pointers(lines: Sequence[str], homes: Mapping[int, Path], pointers: Mapping[int, str]) -> list[str]:
     """The lines that stay. Each pointer is a paragraph of its own."""
     kept: list[str] = []
-    is_below_pointer = False
+    is_in_gap = needs_blank = False
     for number, line in enumerate(lines):
         if number in pointers:
             kept += [""] * bool(kept and kept[-1].strip()) + [pointers[number]]
-            is_below_pointer = True
-        elif number not in homes and (line.strip() or not is_below_pointer):
-            kept += [""] * is_below_pointer + [line]
-            is_below_pointer = False
+            is_in_gap = needs_blank = True
+        elif number in homes:
+            is_in_gap = True
+        elif is_in_gap and not line.strip():
+            needs_blank = True
+        else:
+            kept += [""] * (needs_blank and bool(kept[-1].strip())) + [line]
+            is_in_gap = needs_blank = False
+    while is_in_gap and not kept[-1].strip():
+        kept.pop()
     return kept
 
 

@@ -26,12 +26,13 @@ PROCESS = _any_of(
     r"|命令|提交|安装|部署|команд\w*|коммит\w*|befehle|comandos|명령어|커밋|コマンド"
 )
 WORKING = _any_of(
-    r"(?<!actions )(?<!ci )workflows?|running|run|how to (?:test|build)|build(?:ing)?(?! (?:a|an|new|ui) )|lint\w*"
+    r"(?<!actions )(?<!ci )workflows?|running|run|how to (?:test|build)|(?:re)?build(?:ing)?(?! (?:a|an|new|ui) )"
     r"|coverage|refactor\w*|verif\w+|checklists?|before|after|deploy\w*|environments?|env|ports?|tools? usage|mcp tools"
     r"|skills|tdd|tooling|test[- ]driven|enforcement|gates?|(?:project|current|implementation) (?:status|state)|roadmap"
     r"|todos?|recent|latest|previous|lessons|secrets?|plan(?:s|ning)?|^(?!.*(?:add|new|creat|implement)).*commands$"
     r"|session (?:start|end|completion)|definition of done|local development|breaking changes?|memory (?:bank|files?)"
-    r"|triage|severity|reproduc\w+|ad hoc|运行|环境|流程|工作流|запуск"
+    r"|lint\w*|bump\w*|up[- ]to[- ]date|a[ct]+ualiza\w+|(?:active|current) (?:focus|priorit\w+)|ai agent \w+|next steps"
+    r"|(?:failure|test) reports?|searching|triage|severity|reproduc\w+|ad hoc|运行|环境|流程|工作流|запуск"
 )
 # What is listed below such a heading is an inventory.
 INVENTORY = _any_of(r"dependenc\w+|tech\w* stack|(?:recent|latest) (?:changes|updates)|history|roadmap")
@@ -39,10 +40,12 @@ LIST_OF_PARTS = re.compile(r"(?i)^\W*(?:apps|packages|crates|workspaces)\W*(?:\(
 OVERVIEW = _any_of(
     r"^\W*(?:project |repo\w* |system |product |high-level )?"
     r"(?:overview|summary|introduction|purpose|context|vision)(?! \w)"
-    r"|about|what (?:this )?is|tech\w* stack|technolog\w+|dependenc\w+|glossary|licen[sc]e|links|references?|resources"
+    r"|about|what (?:this )?is|tech\w* stack|technolog\w+|dependenc\w+(?! inj)|glossary|licen[sc]e|links"
+    r"|references?|resources"
     r"|(?:project|repo\w*|director\w+|folder|file|monorepo|workspace|codebase|package|crate|module|source|code)s? "
     r"(?:structure|layout|map|tree|overview)"
-    r"|(?:key|important|main|core) (?:files|directories|packages|locations|paths)|terminology|boundaries|priming"
+    r"|(?:key|important|main|core) (?:files|directories|packages|crates|classes|libraries|locations|paths)|terminology"
+    r"|boundaries|priming|entry ?points|big picture|cross-cutting"
     r"|(?:additional|related|more|other) doc\w*|^\W*doc\w*(?: index| map)?\W*$|where (?:to|things|everything)|see also"
     r"|further reading|table of contents|概述|简介|技术栈|目录|结构|обзор|структура"
 )
@@ -56,6 +59,13 @@ STYLE = _any_of(
 CONVENTIONS = _any_of(
     r"conventions?|standards?|guidelines?|practices|patterns?|styles?|rules|gotchas|pitfalls|mistakes|规范|约定"
 )
+RECIPE = _any_of(
+    r"^\W*(?:\w{1,2}\. )?(?:how to )?(?:(?:add|implement|extend|modify|register)(?:ing)?"
+    r"|(?:creat|writ|defin)(?:e|ing)) "
+    r"(?!.*\b(?:dependenc\w+|tests?|docs?|document\w+|features?|functionality|code|changes|files?|comments)\b)\w+"
+)
+BACK_END = _any_of(r"back-?end|server-side|后端")
+DESIGN = _any_of(r"architect\w+|arquitec?tura|ar[cs]h?itektur|internals|subsystems|implementation|架构|архитектура")
 STEP = _any_of(r"^\W*(?:step|phase) \d")
 PROCEDURE = _any_of(r"^[\W\d]*(?:adding|creating|how to)|checklist|steps")  # its numbered subsections are steps
 _INTERFACE = _any_of(
@@ -72,7 +82,12 @@ _OF_INTERFACES = _any_of(
 TRANSLATIONS = _any_of(r"i18n|l10n|internationali[sz]ation|locali[sz]ation|translations?|locales?")
 LOCATING = _any_of(r"appl(?:y|ies) (?:to|when)|when (?:working|editing|modifying)|(?:lives?|located) (?:in|under)")
 WRITING_TESTS = _any_of(r"tests?|testing|mock(?:s|ing)?|fixtures?|pytest|vitest|jest|rspec|e2e|测试|тест\w*")
-USING = _any_of(r"always (?:use|call|import|add|wrap)|(?:never|not|don't) (?:\S+ ){1,6}directly|never hard-?code")
+USING = _any_of(
+    r"(?:always|must|should|only) (?:use|call|import|add|wrap|go through)|(?:never|not|don't) (?:\S+ ){1,6}directly"
+    r"|(?:never|not|don't) hard-?code|(?:use|prefer) (?:\S+ ){1,6}(?:instead|rather than|over|not|never)"
+    r"|(?:use|call) (?:the )?`[^`\n]+` (?:\w+ )?(?:for|to|when|from|in)|硬编码"
+)
+HELPERS = _any_of(r"utils?|utilit\w+|helpers?|shared|logg(?:ing|er)|constants|feature flags?|telemetry|toasts?")
 # Whoever needs these words is editing the code under test, and has no test open.
 TESTS_AS_A_DUTY = _any_of(
     r"tdd|test[- ](?:driven|first)|(?:failing|write(?: the)?) tests? (?:first|before)|cfg\(test\)|inline tests?"
@@ -80,6 +95,7 @@ TESTS_AS_A_DUTY = _any_of(
     r"|(?:every|all|each|any|new) (?:new )?(?:[\w/-]+ ){0,3}(?:must|should|needs?|requires?) (?:\w+ ){0,4}test(?:s|ed)?"
     r"|(?:add|write|include|update)(?: or \w+)?(?: \w+){0,2} tests? (?:for (?:every|all|each|any|new)|when|with)"
     r"|(?:after|when) running|must (?:add|write|include)|test\w* (?:requirements?|enforcement|policy)|regression tests?"
+    r"|where to (?:add|put)"
     r"|before (?:committing|pushing|submitting|opening|finishing|you)|tests? (?:are|is) (?:required|mandatory)"
 )
 LOOKS = _any_of(
@@ -99,7 +115,7 @@ mistakes modern modifying module modules must never new note notes optional orga
 packages pattern patterns philosophy pitfall pitfalls policy practice practices principle principles project quality
 reference required requirement requirements rule rules specific src standard standards step steps strategy structure
 style support system systems task tasks tip tips understanding usage use using work working works writing
-everywhere platform security performance safety privacy always app application invariants repository repo
+everywhere platform security performance safety privacy always app application invariants repository repo crate crates
 """)
 _TOOLS = (
     r"(?:p?npm|yarn|bunx?|npx|node|deno|turbo|nx|make|just|task|mise|cargo|go|uvx?|poetry|pip|python3?|pytest|tox|ruff"
@@ -118,6 +134,12 @@ def subject_words(title: str) -> list[str]:
 
 def languages_in(title: str) -> list[str]:
     return re.findall(rf"(?i)(?<![\w.-])(?:{_LANGUAGES})(?![\w+#-]|\.\w)", title)
+
+
+def advice_on_use(prose: str, samples: str) -> str:
+    """The sentences that tell code elsewhere what to call, and the imports that the samples show."""
+    told = filter(USING.search, re.split(r"\n|\.\s", prose.replace("**", "")))
+    return "\n".join([*told, *re.findall(r"(?m)^(?:from \S+ )?import (?:\{[^{}]*\}|.*)", samples)])
 
 
 def is_about_interface(title: str, body: str) -> bool:
@@ -156,6 +178,7 @@ def take_apart(text: str) -> tuple[str, str, list[str]]:
             samples += [f"```{language}", *lines]
     prose += text[position:]
     commands += re.findall(rf"(?m)^[ \t|]*+(?:{MARKER} +)?(?:[\w* ()/-]{{1,40}}[:|][* ]*|Run:? )?`{_COMMAND}`.*", prose)
+    commands += (line for line in re.findall(rf"(?m)^.{{,80}} [-—–] `{_COMMAND}`$", prose) if line not in commands)
     return prose, "\n".join(samples), commands
 
 

@@ -28,6 +28,9 @@ def proposed(shop, text):
         ("## Migrations\n", ("db/migrations/**",)),
         ("## Frontend\n", ("web/**/*",)),
         ("## Python style\n", ("*.py",)),
+        ("## Adding a carrier\n1. Copy `src/shipping/rates.py`.\n", ("src/shipping/**",)),
+        ("## Backend\n", ("src/api/**",)),
+        ("## Domain model\n- It starts in `db/migrations/001.sql`.\n", ("db/migrations/**",)),
         ("Shipping\n--------\n", ("src/shipping/**",)),
     ],
 )
@@ -41,6 +44,12 @@ def test_a_section_about_part_of_the_tree_moves(shop, section, paths):
         ("## Commit messages\n- Start with `src/billing/` or `src/shipping/`.\n", "way to work"),
         ("## Project structure\n- `src/billing/` has `InvoiceSigner`.\n", "whole project"),
         ("## Principles\n", "nothing ties it"),
+        ("## Adding a feature\n1. Look at `src/shipping/rates.py`.\n", "nothing ties it"),
+        ("## Helpers (`src/core/`)\n", "nothing ties it"),
+        (
+            "## Gotchas\n" + "- In Python, a `dict` argument is shared between calls of a function.\n" * 40,
+            "nothing ties",
+        ),
         ("## Code style\n", "nothing ties it"),
         ("## Testing\n- Write the failing test first.\n", "before any test"),
         ("## Testing\n- The slow ones need `make soak`.\n", "only copy of a command"),
@@ -50,7 +59,7 @@ def test_a_section_about_part_of_the_tree_moves(shop, section, paths):
     ],
 )
 def test_what_is_needed_before_a_file_is_opened_stays(shop, section, why):
-    proposal = proposed(shop, section + FILLER)
+    proposal = proposed(shop, section + FILLER[: len(FILLER) // 2])  # too short to be taken apart
     assert not proposal.moves and why in proposal.stays[-1].why
     assert proposal.after_bytes == proposal.before_bytes
 
@@ -73,6 +82,46 @@ def test_a_long_section_keeps_its_commands_and_duties(shop):
     )
     rule, source = proposal.texts.values()
     assert rule.endswith(f"## Testing\n\n{FILLER * 2}") and "failing test" in source and "make soak" in source
+
+
+def test_advice_to_use_a_helper_goes_to_its_callers(shop):
+    users = dict.fromkeys(("src/api/orders.py", "src/api/users.py"), "utc_moment()\n")
+    text = f"## Clock (`src/core/`)\n- Always use `utc_moment` for the time.\n{FILLER}"
+    shop({"CLAUDE.md": OPENING + text, "src/core/clock.py": "def utc_moment(): ...\n", **users})
+    assert [move.paths for move in propose(find_project(), "CLAUDE.md").moves] == [("src/core/**", "src/api/**")]
+
+
+def test_a_recipe_moves_with_all_its_steps(shop):
+    steps = f"### Step 1\n\nCopy `src/shipping/rates.py`.\n\n### Environment\n\n{FILLER}"
+    assert [move.heading for move in proposed(shop, f"## Adding a carrier\n\n{steps}").moves] == ["Adding a carrier"]
+
+
+def test_the_layout_of_one_part_goes_with_that_part(shop):
+    proposal = proposed(shop, f"## Frontend\n\n### Directory structure\n\n{FILLER}\n### Naming\n\n{FILLER}")
+    assert [move.heading for move in proposal.moves] == ["Frontend"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "opening", "paths"),
+    [
+        ("Notes", "When writing tests,", ("tests/**/*",)),
+        ("Notes", "**Frontend:**", ("web/**/*",)),
+        ("Project structure", "`src/billing/`:", ("src/billing/**",)),
+    ],
+)
+def test_a_long_bullet_that_opens_with_its_subject_moves_alone(shop, heading, opening, paths):
+    proposal = proposed(shop, f"## {heading}\n\n- {opening}{' keep it short and plain.' * 20}\n{FILLER}")
+    assert [(move.paths, move.last_line - move.line) for move in proposal.moves] == [(paths, 0)]
+    assert list(proposal.texts.values())[-1].endswith(FILLER)
+
+
+def test_sections_that_share_a_rule_file_share_a_pointer(shop):
+    text = f"## Frontend\n\n{FILLER}\n## Principles\n\n{FILLER}\n## React\n\n- Keep props flat.\n"
+    proposal = proposed(shop, text + "\n## Misc\n\n### Vue\n\n- None of it.\n")
+    source = list(proposal.texts.values())[-1]
+    assert [move.heading for move in proposal.moves] == ["Frontend", "React", "Misc"]
+    assert source.count(".claude/rules/") == 1 and "Frontend; React; Misc: read" in source and source.endswith(FILLER)
+    assert all(move.bytes_saved > 0 for move in proposal.moves)
 
 
 def test_a_section_too_short_for_a_pointer_stays(shop):
