@@ -352,6 +352,26 @@ def test_personal_data_in_a_tag_is_refused_too(author):
     assert "phone number" in team(author.share(GOTCHA, "--tag", "555-123-4567"))["reason"]
 
 
+@pytest.mark.parametrize("given", [[GOTCHA, "--tag", "private"], [f"{GOTCHA} <private>I broke it.</private>"]])
+def test_what_is_marked_private_in_other_ways_is_refused(author, given):
+    assert "marked as private" in team(author.share(*given))["reason"]
+    assert not author.files
+
+
+def test_health_reports_two_corrections_of_one_note_that_git_merged(author, mate):
+    saved = author.share()
+    mate.pull(author)
+    [old] = author.files
+    assert f"removal of {old.name}" in team(author.run("contradict", saved["id"], FIXED))["reason"]
+    assert not author.findings("conflict")
+    mate.run("contradict", saved["id"], "Each thread needs a signer of its own, from the pool in billing.")
+    mate.commit()
+    mate.pull(author)
+    assert ["corrects the same note" in each["message"] for each in mate.findings("conflict")] == [True]
+    mate.files[0].unlink()
+    assert not mate.findings("conflict")
+
+
 def test_it_says_when_git_would_ignore_the_folder(author):
     write_files(author.repo, {".gitignore": ".agents/\n"})
     assert "git ignores" in author.share()["warnings"][-1]

@@ -35,6 +35,8 @@ def refusal(kind: str, note: TeamNote) -> str | None:
     if kind == "session":
         return "a session note is not shared; save what the team should know as a note of its own"
     said = "\n".join([note.body, note.source or "", *note.tags])
+    if "private" in map(str.lower, note.tags) or "<private>" in said.lower():
+        return "it is marked as private; leave out that part, or the mark, to share it"
     why = "it is about a person" if kind == "person" else personal_data_in(said)
     if why:
         return f"{why}, and personal data is not put in the repository; leave that out to share it"

@@ -17,6 +17,7 @@ def documents(repo: str, path: Path, source: str) -> Iterator[Document]:
     own = records.read(note.id)
     replaced = [records.read(each) for each in note.supersedes] + [own] * (note.digest not in own.wordings)
     said = {name: getattr(note, name) for name in ("files", "commit", "source", "ttl", "reviewed", "problem")}
+    said["replaces"] = note.supersedes
     # Masked before it is cut, since half a secret is not recognised.
     text, title, tags, said = masked((note.text[: 2 * MAX_CHARS], note.title, list(note.tags), said))[0]
     text = text if len(text) <= MAX_CHARS else f"{text[:MAX_CHARS]}…"

@@ -139,7 +139,8 @@ def _create(delivery: Delivery, folder: Folder, others: Sequence[Copy], outdated
         delivery.warnings.append("the team's copy leaves out local paths, your user name and links to the vault")
     if is_ignored(folder, path):
         delivery.warnings.append(f"git ignores {path}, so it will not reach the team; {HOW_TO_TRACK}")
-    return Outcome(NAME, "written", str(path), "commit it to share it")
+    removed = f", with the removal of {', '.join(each.path.name for each in outdated)}," * bool(outdated)
+    return Outcome(NAME, "written", str(path), f"commit it{removed} to share it")
 
 
 HOW_TO_TRACK = "`git check-ignore -v` names the pattern to change, or set `cascade.team.folder`"

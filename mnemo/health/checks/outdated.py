@@ -6,11 +6,13 @@ from mnemo.curate.drift import find_drift
 from mnemo.curate.review import describe_age, stale_notes
 from mnemo.health.findings import Finding
 from mnemo.health.subject import Subject
+from mnemo.search.schema import Entry
 from mnemo.search.standing import open_conflicts
 from mnemo.search.untrusted import corrected_notes
 
 _REVIEW = "go through them with `mnemo review`"
 _REVIEW_IN_FILE = "if it still holds, add `reviewed:` with today's date to its properties; if not, `mnemo contradict`"
+_RIVALS = "delete the file that is wrong, or merge the two, and commit that"
 _CORRECTED = "if that is right, delete this note, and its copies follow; if not, `mnemo contradict`"
 
 
@@ -33,7 +35,20 @@ def conflicts(subject: Subject) -> Iterator[Finding]:
             seen.add(pair)
             message, fix = f"contradicts {other.path}", "settle it with `mnemo resolve`"
             yield Finding("conflict", "warning", note.path, message, fix, target=other.path, others=(other.path,))
+    yield from _rival_corrections(subject)
     for file in subject.untrusted:
         for note in corrected_notes(subject.index, file):
             message = f"was corrected in {file.path}, which recall gives in its place"
             yield Finding("conflict", "warning", note.path, message, _CORRECTED, target=file.path, others=(file.path,))
+
+
+def _rival_corrections(subject: Subject) -> Iterator[Finding]:
+    """Two branches that each correct one shared note merge without a conflict in git."""
+    for searcher in subject.searchers:
+        first: dict[str, Entry] = {}
+        files = searcher.find("home != 'vault' AND instr(properties, ?)", '"replaces"')
+        for file in sorted((each for each in files if each.is_untrusted), key=lambda each: each.path):
+            rivals = [first.setdefault(old, file) for old in file.properties.get("replaces", ())]
+            if rival := next((each for each in rivals if each.digest != file.digest), None):
+                message = f"corrects the same note as {rival.path}, and agents are given both"
+                yield Finding("conflict", "warning", file.path, message, _RIVALS, target=rival.path)
