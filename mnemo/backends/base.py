@@ -169,7 +169,7 @@ class Backend(Protocol):
 @runtime_checkable
 class TidiesAfterUndo(Protocol):
     def plan_after_undo(self, plan: "Plan", step: Step) -> None:
-        """Called for every file edit of an undone change, whoever made it, once all are reversed."""
+        """Called for every file that an undone change wrote or removed, whoever made it, once all are reversed."""
 
 
 @runtime_checkable

@@ -218,9 +218,12 @@ def _undo_one(
         complete = all(result.result != "failed" for result in results)
         if complete and not dry_run:
             tidying = [each for each in map(backend, BACKENDS) if isinstance(each, TidiesAfterUndo)]
-            for step in (step for step in found.steps if step["event"] == "edit"):
+            before = len(change.steps)
+            for step in (step for step in found.steps if step["event"] in ("create", "edit", "remove")):
                 for each in tidying:
                     change.apply(partial(each.plan_after_undo, step=step))
+            remade = {str(step.path) for step in change.steps[before:]}
+            results = [Reversal(each.path, "restored") if each.path in remade else each for each in results]
             journal.append(found.id, "undone", {})
     return Undone(found.id, found.action, found.summary, results[::-1], complete, dry_run)
 

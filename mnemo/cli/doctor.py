@@ -84,6 +84,7 @@ def _hosts(project: Project) -> list[dict[str, Any]]:
     for reach in reaches(project, [each.rule for each in found if each.is_rule_file and each.loads]):
         total = len(reach.rules) + len(reach.missed)
         detail = f"{reach.title} gets {f'{len(reach.rules)} of ' * bool(reach.missed)}{count(total, 'rule file')}"
+        detail += f", {len(reach.pointed):,} only as a pointer" * bool(reach.pointed)
         cause = reach.problem or next(iter(reach.missed.values()), None)
         lines.append(
             {**reach.to_json(), "status": "partial" if cause else "ok", "detail": detail + f": {cause}" * bool(cause)}

@@ -81,6 +81,8 @@ def _print_reach(reach: Reach, project: Project) -> None:
         return ", ".join(shown_path(path, project) for path in paths)
 
     say(styled(f"{reach.title}:", bold=True), plain(names([*reach.files, *reach.rules]) or "nothing"))
+    if reach.pointed:
+        say(" ", plain(f"is only told to read {names(reach.pointed)}"))
     for why in dict.fromkeys(reach.missed.values()):
         say(
             " ",

@@ -11,7 +11,7 @@ from mnemo.cli.guards import lint_command, shown_path, unguard_command
 from mnemo.cli.output import complain, count, plain, plain_line, print_json, say, styled
 from mnemo.cli.rule_lists import list_command, match_command
 from mnemo.cli.split import split_command
-from mnemo.errors import MnemoError
+from mnemo.errors import MnemoError, describe
 from mnemo.hosts import syncing
 from mnemo.hosts.base import Synced
 from mnemo.hosts.claude.loading import tokens
@@ -99,12 +99,17 @@ def sync(wanted: tuple[str, ...], only_check: bool, dry_run: bool, as_json: bool
     names = (asked or existing or [_DEFAULT]) if only_check else [*(asked or [_DEFAULT]), *existing]
     titles = " and ".join(dict.fromkeys(host(name).TITLE for name in names))
     change = Change("rules sync", f"Rules for {titles}", project.identity, dry_run=dry_run or only_check)
-    done, warnings = change.apply(lambda plan: syncing.plan_sync(plan, top, names))
+    tried, warnings = change.apply(lambda plan: syncing.plan_sync(plan, top, names))
+    done = {name: each for name, each in tried.items() if isinstance(each, Synced)}
+    refusals = [each for each in tried.values() if isinstance(each, MnemoError)]
+    if not done:
+        raise refusals[0]
+    names, warnings = [name for name in names if name in done], [*warnings, *map(describe, refusals)]
     for warning in warnings:
         complain(plain_line(warning))
     changed = "stale" if only_check else "planned" if dry_run else "written"
     results = {name: _result(done[name], changed) for name in names}
-    status = changed if any(each.changed for each in done.values()) else "unchanged"
+    status = "partial" if refusals else changed if any(each.changed for each in done.values()) else "unchanged"
     if as_json:
         hosts = [{"name": name, **result} for name, result in results.items()]
         print_json({**results[names[0]], "status": status, "hosts": hosts, "warnings": warnings})
@@ -113,7 +118,7 @@ def sync(wanted: tuple[str, ...], only_check: bool, dry_run: bool, as_json: bool
             say(plain(unified_diff(change.steps)))
         for name in results:
             _print_synced(name, done[name], results[name]["status"], project)
-    return int(status == "stale")
+    return max([int(status == "stale"), *(each.exit_code for each in refusals)])
 
 
 def _host_names(given: Sequence[str]) -> list[str]:

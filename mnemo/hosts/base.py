@@ -126,6 +126,12 @@ class HasOwnRules(Protocol):
 
 
 @runtime_checkable
+class ReadsSection(Protocol):
+    def section_file(self, top: Path) -> Path | None:
+        """The file whose section of rules is its only way to them; None if it has another."""
+
+
+@runtime_checkable
 class HasLimit(Protocol):
     """Its copy may be refused for its size."""
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
-from mnemo.hosts import json_settings, rules_section
+from mnemo.hosts import claude, codex, json_settings, rules_section
 from mnemo.hosts.base import Setting, Synced
 from mnemo.hosts.claude.rules import RuleFile
 from mnemo.projects import Project, folders_down_to, is_inside, real_path
@@ -33,6 +33,10 @@ def why_missed(top: Path, rule: RuleFile, path: Path | None) -> str | None:
     return rules_section.why_missed(_file(Plan(), top), "gemini")
 
 
+def section_file(top: Path) -> Path | None:
+    return copy_path(top)
+
+
 def would_repeat(plan: Plan, top: Path, file: Path, *, here: bool) -> bool:
     return False
 
@@ -50,11 +54,20 @@ def plan_sync(plan: Plan, top: Path, found: Sequence[RuleFile]) -> Synced:
     if path.suffix.lower() != ".md" and not rules_section.is_in(real_path(path), plan):
         # A cloned repository's settings could name a script that is run later.
         raise MnemoError(f"{TITLE} reads only {path}, which is no Markdown file; add {_NAME} to `context.fileName`")
-    return rules_section.plan_text(plan, path, rules_section.planned_text(plan, top, path, found), found)
+    text = rules_section.planned_text(plan, top, path, found, may_import=_imports_alone(plan, top, path))
+    return rules_section.plan_text(plan, path, text, found)
 
 
 def server_setting(command: Sequence[str]) -> Setting:
     return Setting(_users_settings(), ("mcpServers", "mnemo"), {"command": command[0], "args": list(command[1:])})
+
+
+def _imports_alone(plan: Plan, top: Path, path: Path) -> bool:
+    """Whether an `@path` in this file acts for no other agent. Copilot loads a GEMINI.md, but not what that imports."""
+    own, names = top / _NAME, ("AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md")
+    others = [codex.copy_path(top), *(top / name for name in names)]
+    is_shared = own in map(real_path, others) or claude.would_repeat(plan, top, own, here=False)
+    return real_path(path) == own and not is_shared
 
 
 def _users_settings() -> Path:

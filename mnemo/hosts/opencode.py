@@ -9,7 +9,7 @@ from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.hosts import json_settings, rules_section
 from mnemo.hosts.base import Setting
-from mnemo.hosts.claude.rules import RuleFile
+from mnemo.hosts.claude.rules import RULES_FOLDER, RuleFile
 from mnemo.projects import Project, folders_down_to
 
 TITLE = "OpenCode"
@@ -30,6 +30,10 @@ def why_missed(top: Path, rule: RuleFile, path: Path | None) -> str | None:
     if any(fnmatch(rule.path.relative_to(top).as_posix(), each) for each in _listed(top)):
         return None
     return rules_section.why_missed(_file_in(top) or top / _NAMES[0], "codex")
+
+
+def section_file(top: Path) -> Path | None:
+    return None if any(each.startswith(RULES_FOLDER) for each in _listed(top)) else _file_in(top)
 
 
 def would_repeat(plan: Plan, top: Path, file: Path, *, here: bool) -> bool:

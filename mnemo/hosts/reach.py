@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, describe
-from mnemo.hosts import syncing
+from mnemo.hosts import rules_section, syncing
+from mnemo.hosts.base import ReadsSection
 from mnemo.hosts.claude.rules import RuleFile
 from mnemo.hosts.registry import NEED_COPY, REGISTERED, copy_host, host
 from mnemo.projects import Project
@@ -19,6 +20,7 @@ class Reach(NamedTuple):
     rules: list[Path]
     missed: dict[Path, str]  # with the cause and the remedy
     problem: str | None  # with its copy
+    pointed: list[Path]  # those of `rules` of which it is given only the name, for its model to read
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -28,6 +30,7 @@ class Reach(NamedTuple):
             "rules": [str(path) for path in self.rules],
             "missed": [{"path": str(path), "why": why} for path, why in self.missed.items()],
             "problem": self.problem,
+            "pointed": [str(path) for path in self.pointed],
         }
 
 
@@ -46,12 +49,15 @@ def reaches(project: Project, found: Sequence[RuleFile], path: Path | None = Non
         files = each.files_for(project, path) if path and path.is_relative_to(top) else []
         problem = copy_problem(name, top, shared.rules) if name in synced else None
         reached = [rule.path for rule in own if rule.path not in missed]
-        answers.append(Reach(name, each.TITLE, files, reached, missed, problem))
+        section = each.section_file(top) if isinstance(each, ReadsSection) else None
+        pointed = rules_section.pointed_at(section, top, own) if section else []
+        answers.append(Reach(name, each.TITLE, files, reached, missed, problem, pointed))
     return answers
 
 
 def copy_problem(name: str, top: Path, found: Sequence[RuleFile]) -> str | None:
     try:
+        syncing.check_source(top, name)
         if copy_host(name).plan_sync(Plan(), top, found).changed:
             return f"its copy of the rules is out of step; run `mnemo rules sync --to {name}`"
     except (OSError, MnemoError) as error:

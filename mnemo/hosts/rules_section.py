@@ -1,5 +1,6 @@
 """The marked section of AGENTS.md or GEMINI.md that repeats a project's rules, for a host that knows no scopes."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -40,12 +41,12 @@ def is_in(path: Path, plan: Plan | None = None) -> bool:
         return True
 
 
-def planned_text(plan: Plan, top: Path, path: Path, found: Sequence[RuleFile]) -> str:
-    """The whole file, with its section in step."""
+def planned_text(plan: Plan, top: Path, path: Path, found: Sequence[RuleFile], *, may_import: bool = False) -> str:
+    """The whole file, with its section in step. `may_import` if no other host follows an `@path` there."""
     if obstacle := rules.obstacle_to_instructions(path, top):
         raise MnemoError(obstacle)
     target = real_path(path)  # two hosts may have one file under two names
-    current, content = plan.read(target) or "", _render(plan, top, target, found)
+    current, content = plan.read(target) or "", _render(plan, top, target, found, may_import)
     try:
         return marked.with_section(current, SECTION, content)
     except MnemoError as error:
@@ -73,6 +74,12 @@ def why_missed(path: Path, name: str) -> str | None:
     return None if is_in(path) else f"it does not read {RULES_FOLDER}; run `mnemo rules sync --to {name}`"
 
 
+def pointed_at(path: Path, top: Path, found: Sequence[RuleFile]) -> list[Path]:
+    """The rule files that this file's section only names."""
+    text = (Plan().read(path) or "") if is_in(path) else ""
+    return [rule.path for rule in found if _pointer(rule, top) in text]
+
+
 def size_with(path: Path, text: str) -> int:
     """On disk, with the file's own line ends and byte order mark."""
     trial = Plan()
@@ -91,8 +98,8 @@ def scope_in_words(rule: RuleFile, top: Path) -> str:
     return f"files{where} that match {wanted or 'nothing'}{exceptions and f', except {exceptions}'}"
 
 
-def _render(plan: Plan, top: Path, path: Path, found: Sequence[RuleFile]) -> str:
-    """A scoped rule is only pointed at where its text would load in every session of a host that scopes it."""
+def _render(plan: Plan, top: Path, path: Path, found: Sequence[RuleFile], may_import: bool) -> str:
+    """Where a host that reads the rule files would load it too, a rule is imported, or a scoped one pointed at."""
 
     def is_repeated(*, here: bool) -> bool:
         return any(each.would_repeat(plan, top, path, here=here) for each in all_hosts())
@@ -103,10 +110,12 @@ def _render(plan: Plan, top: Path, path: Path, found: Sequence[RuleFile]) -> str
         bool(scoped) and not is_for_project and is_repeated(here=True)
     )
     pointed = {rule.path for rule in scoped if is_for_project or is_kept}
+    imports = {rule.path: _import(rule, top) for rule in found if may_import and (is_for_project or is_kept)}
+    pointed -= {path for path, line in imports.items() if line}
     parts = [
         _INTRODUCTION,
         *[_KEEP_POINTERS] * is_kept,
-        *(_block(rule, top) for rule in found if rule.path not in pointed),
+        *(imports.get(rule.path) or _block(rule, top) for rule in found if rule.path not in pointed),
     ]
     lines = "".join(_pointer(rule, top) for rule in scoped if rule.path in pointed)
     return "\n".join([*parts, _POINTERS, lines] if lines else parts)
@@ -121,6 +130,13 @@ def _block(rule: RuleFile, top: Path) -> str:
     scope = f"Applies {'only to' if rule.paths else 'to'} {scope_in_words(rule, top)}."
     # CLAUDE.md often imports AGENTS.md, where an `@path` or a comment would act again.
     return instructions.escape(instructions.closed(f"### {heading}\n\n{scope}\n\n{body}".rstrip())) + "\n"
+
+
+def _import(rule: RuleFile, top: Path) -> str | None:
+    """None for a name that an import cannot spell."""
+    name = rule.path.relative_to(top).as_posix()
+    scope = instructions.escape(f"For {scope_in_words(rule, top)}:")
+    return f"{scope} @./{name}\n" if re.fullmatch(r"[\w./-]+", name) else None
 
 
 def _pointer(rule: RuleFile, top: Path) -> str:

@@ -12,9 +12,10 @@ from mnemo.hosts import syncing
 from mnemo.hosts.cursor import parse_rule
 from tests.support.claude_code import read, run_claude
 from tests.support.codex import codex_prompt
+from tests.support.copilot import run_copilot
 from tests.support.gemini import run_gemini
 from tests.support.rules import rule_file
-from tests.support.world import snapshot, write_files
+from tests.support.world import git, snapshot, write_files
 
 RULES = {
     ".claude/rules/billing.md": rule_file(["src/billing/**"], "# Billing\n\n- Use cents.\n"),
@@ -24,7 +25,10 @@ POINTER = "- For files that match `src/billing/**`: `.claude/rules/billing.md`\n
 
 
 def sync(top, *names):
-    return Change("rules sync", "Rules", "").apply(lambda plan: syncing.plan_sync(plan, top, names))
+    done, warnings = Change("rules sync", "Rules", "").apply(lambda plan: syncing.plan_sync(plan, top, names))
+    for refusal in (each for each in done.values() if isinstance(each, MnemoError)):
+        raise refusal
+    return done, warnings
 
 
 def is_in_step(top):
@@ -210,7 +214,7 @@ def test_a_link_into_git_or_to_nothing_is_refused_and_holds_up_no_save(repo, nam
     (write_files(repo, RULES) / link).parent.mkdir(parents=True, exist_ok=True)
     (repo / link).symlink_to(target)
     with pytest.raises((MnemoError, OSError)):
-        syncing.plan_sync(Plan(), repo, [name])
+        sync(repo, name)
     assert mnemo.save("Never round", paths=["src/**"]).status == "saved"
 
 
@@ -277,7 +281,65 @@ def test_an_import_of_rule_files_refreshes_each_copy_once(world, repo):
     sync(write_files(repo, theirs), "gemini")
     before = (repo / "GEMINI.md").read_text()
     world.run("import", ".github/instructions")
-    assert "Mind the step." in (repo / "GEMINI.md").read_text()
+    assert "@./.claude/rules/step.md" in (repo / "GEMINI.md").read_text()
     assert is_in_step(repo)
     world.run("undo")
     assert (repo / "GEMINI.md").read_text() == before
+
+
+def test_a_clone_without_the_ignored_rule_files_does_not_erase_their_copies(world, repo, monkeypatch):
+    _, warnings = sync(write_files(repo, {**RULES, ".gitignore": ".claude/\n"}), "codex", "cursor", "gemini")
+    assert ["without the rule files" in each for each in warnings] == [True]
+    write_files(repo, {".claude/rules/by-hand.md": "- Be kind.\n"})
+    mnemo.save("Store UTC.", kind="rule", paths=["db/**"])
+    assert is_in_step(repo)
+    git(repo, "add", "-A")
+    git(repo, "commit", "-qm", "Copies")
+    git(world.base, "clone", "-q", repo, "mate")
+    monkeypatch.chdir(mate := world.base / "mate")
+    saved = mnemo.save("Avoid triggers.", kind="rule", paths=["web/**"])
+    assert sum("another clone's rules" in each for each in saved.warnings) == 3
+    assert "another clone's rules" in world.run("health", "--fix").stdout
+    assert "another clone's rules" in world.run("doctor").stdout
+    assert git(mate, "status", "--short") == ""
+
+
+def test_one_hosts_refusal_does_not_stop_the_others(world, repo):
+    write_files(repo, {**RULES, "AGENTS.md": "x" * 32_700})
+    synced = world.json("rules", "sync", "--to", "codex", "--to", "gemini", code=1)
+    assert (synced["status"], [each["name"] for each in synced["hosts"]]) == ("partial", ["gemini"])
+    assert "would pass" in synced["warnings"][0] and "Be brief." in (repo / "GEMINI.md").read_text()
+
+
+def test_gemini_imports_the_rules_that_copilot_would_get_twice(world, repo):
+    sync(write_files(repo, {**RULES, ".github/copilot-instructions.md": "Ours."}), "gemini")
+    seen = [run(world, repo).seen(0) for run in (run_gemini, run_copilot)]
+    assert [(each.count("Use cents."), each.count("Be brief.")) for each in seen] == [(1, 1), (0, 1)]
+
+
+@pytest.mark.parametrize("link", ["AGENTS.md", "CLAUDE.md"])
+def test_a_gemini_md_that_is_another_agents_file_too_has_no_imports(repo, link):
+    write_files(repo, {**RULES, "GEMINI.md": "Ours.\n", ".github/copilot-instructions.md": "Ours."})
+    (repo / link).symlink_to("GEMINI.md")
+    sync(repo, "gemini")
+    assert POINTER in (text := (repo / "GEMINI.md").read_text()) and "@" not in text
+
+
+def test_a_receipt_names_the_copies_and_doctor_a_mere_pointer(world, repo):
+    sync(write_files(repo, RULES), "codex", "cursor")
+    saved = mnemo.save("Store UTC.", kind="rule", paths=["db/**"])
+    assert "also changed: .cursor/rules/db.mdc, AGENTS.md" in [each.reason for each in saved.backends]
+    assert "Codex gets 3 rule files, 2 only as a pointer" in world.run("doctor").stdout
+    assert "is only told to read .claude/rules/db.md\n" in world.run("rules", "match", "db/a.sql").stdout
+
+
+def test_copies_follow_an_undo_that_their_own_lines_cannot(world, repo):
+    sync(write_files(repo, RULES), "gemini")
+    saved = mnemo.save("Store UTC.", kind="rule", paths=["db/**"])
+    world.run("move", saved.id, "--kind", "decision")
+    sync(repo, "cursor")
+    world.run("undo", saved.id)
+    assert "Store UTC." in copies(repo)["db.mdc"]
+    (repo / "GEMINI.md").write_text((repo / "GEMINI.md").read_text().replace("UTC", "GMT"))
+    assert "kept" not in world.run("undo", saved.id).stdout
+    assert is_in_step(repo)

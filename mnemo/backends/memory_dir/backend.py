@@ -88,7 +88,8 @@ def plan_after_undo(plan: Plan, step: Step) -> None:
     """Fit the index again after an undone rollover, since the rows that return could push its newest out."""
     index = Path(step["path"])
     with suppress(WideTextError):
-        if Path(step["overflow"] or "").name == ARCHIVE_NAME and digest(plan.read(index) or "") != step["before"]:
+        is_rollover = Path(step.get("overflow") or "").name == ARCHIVE_NAME
+        if is_rollover and digest(plan.read(index) or "") != step["before"]:
             plan_fit(plan, index.parent)
 
 

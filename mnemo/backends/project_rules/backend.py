@@ -70,6 +70,7 @@ def deliver(delivery: Delivery) -> Outcome:
     beyond = f"no rule can load for {', '.join(scope.outside)}, which is outside the project"
     if scope.outside and not scope.globs:
         return Outcome(NAME, "skipped", reason=f"{beyond}; save it from there")
+    earlier = len(delivery.change.steps)
     try:
         with delivery.change.about(item=memory.text, taken_out=moving.taken_out(memory.moved_rule)):
             (placed, warnings), _ = delivery.apply(lambda plan: plan_save(plan, memory, scope.globs, base))
@@ -85,7 +86,14 @@ def deliver(delivery: Delivery) -> Outcome:
     delivery.warnings += [beyond] if scope.outside else []
     delivery.warnings += [] if placed.in_place else _warnings(placed, scope.globs, delivery)
     delivery.warnings += clashes.warnings(rule, memory.text, memory.project)
-    return Outcome(NAME, "written", str(rule.path))
+    return Outcome(NAME, "written", str(rule.path), _copies(delivery, earlier))
+
+
+def _copies(delivery: Delivery, since: int) -> str | None:
+    """The other agents' files that changed with the rule's, and belong in the same commit."""
+    top, paths = delivery.memory.project.worktree, (step.path for step in delivery.change.steps[since:])
+    names = [path.relative_to(top).as_posix() for path in paths if path.is_relative_to(top) and not is_rule_file(path)]
+    return f"also changed: {', '.join(names)}" if names else None
 
 
 def follow(note: Note, change: Change) -> Iterable[Followed]:

@@ -68,6 +68,7 @@ def _copies(top: Path) -> Iterator[Finding]:
     for name in names:
         each = copy_host(name)
         try:
+            syncing.check_source(top, name)
             synced = each.plan_sync(Plan(), top, found)
         except (OSError, MnemoError) as error:
             path = each.copy_path(top)

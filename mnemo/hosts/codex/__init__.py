@@ -79,6 +79,10 @@ def why_missed(top: Path, rule: "RuleFile", path: Path | None) -> str | None:
     return f"{cause}, or install the plugin and approve its hooks" if cause and not _runs_hooks() else None
 
 
+def section_file(top: Path) -> Path | None:
+    return None if _runs_hooks() else copy_path(top)
+
+
 def would_repeat(plan: "Plan", top: Path, file: Path, *, here: bool) -> bool:
     """Its hooks leave out a rule that the section has in full."""
     return False
