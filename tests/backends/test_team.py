@@ -321,6 +321,7 @@ def test_nothing_of_the_machine_or_the_vault_is_shared(author, monkeypatch):
         f"see {author.home}/Desktop/plans/a.log and {author.home}/.aws/config.": "see …/a.log and ~/.aws/config.",
         rf"C:\Users\zqlogin\work\a.txt file:///srv/mine/b.txt {author.vault}/A.md": "…/a.txt …/b.txt …",
         "[[Atom — Key rotation]], [[Other|the rest]], [this](obsidian://open?vault=N)": "Key rotation, the rest, this",
+        "Time it %% as I told them %% with `%%time` or `%%timeit`": "Time it with `%%time` or `%%timeit`",
         "[plan](Plans/Q3.md) obsidian://open?vault=N&file=x [read](README.md)": "plan [read](README.md)",
         "as zqlogin@laptop, `[[ -f /etc/hosts ]]`, GET /home": "as $USER@laptop, `[[ -f /etc/hosts ]]`, GET /home",
     }

@@ -25,7 +25,9 @@ def taken_out(moved_rule: Sequence[str]) -> dict[str, Any] | None:
 def is_back_in(path: Path, step: Step) -> bool:
     """Whether this is where the undo of a move has just put the rule, so that it must not be taken out there."""
     taken = step.get("taken_out")
-    return taken is not None and (taken["path"] == str(path) or list(rules.read_rule(path, None).paths) == taken["scope"])
+    return taken is not None and (
+        taken["path"] == str(path) or list(rules.read_rule(path, None).paths) == taken["scope"]
+    )
 
 
 def plan_undo(plan: Plan, step: Step) -> Reversal:

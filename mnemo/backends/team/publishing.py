@@ -11,6 +11,7 @@ from mnemo import state
 from mnemo.backends.base import Place
 from mnemo.backends.team.note_file import MAX_CHARS, TeamNote, heading_and_text, visible
 from mnemo.errors import UnavailableError
+from mnemo.markdown.code import code_spans, span_at
 from mnemo.masking.personal import personal_data_in
 from mnemo.masking.secrets import mask
 from mnemo.memory import PRIVATE_NAME, Memory
@@ -73,11 +74,20 @@ def publish(memory: Memory, place: Place, amendments: Sequence[Sequence[str]] = 
 
 
 def cleaned(text: str, place: Place) -> str:
-    text = visible(text)
+    text = _without_asides(visible(text))
     with suppress(UnavailableError):
         text = without_private_names(place.index(), text)
     text = _without_local_paths(_without_vault_links(text, place), place)
     return mask(_without_user_name(text, place.project))[0].strip()
+
+
+def _without_asides(text: str) -> str:
+    """Obsidian hides a `%% comment %%`, so its author may not know that it would be shared."""
+    code = code_spans(text) if "%%" in text else []
+    marks = [mark.start() for mark in re.finditer("%%", text) if not span_at(code, mark.start())]
+    for start, end in reversed(list(zip(marks[::2], marks[1::2], strict=False))):
+        text = text[:start].rstrip(" ") + text[end + 2 :]
+    return text
 
 
 def _without_vault_links(text: str, place: Place) -> str:
