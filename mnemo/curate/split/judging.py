@@ -18,6 +18,7 @@ _MAX_OTHERS = 2
 _NEARLY_THE_SAME = 0.9  # as F1
 _LONG_SECTION, _LONG_PASSAGE, _SHORT_PASSAGE = 600, 300, 160  # in characters
 _LABEL_WORDS = 7
+_ONLY_COPY = "it has the only copy of a command"
 _WAY_TO_WORK = "it is about commands, or the way to work"
 
 
@@ -92,8 +93,10 @@ class Judge:
         if not section.children:
             if not self._outline.is_movable(section):
                 return []
-            scope = own or outer
-            if not self._objection(section) and (scope := scope or (None if is_step else self._scope_by_text(section))):
+            objection, scope = self._objection(section), own or outer
+            if not (scope or is_step) and objection in (None, _ONLY_COPY):
+                scope = self._scope_by_text(section)
+            if scope and not objection:
                 return [(section, scope)]
             return [] if is_step else self._choose_passages(section, scope)
 
@@ -144,7 +147,8 @@ class Judge:
         reading, is_long = self._read(passage), len(text) >= (_LONG_PASSAGE if text[:2] == "**" else _LONG_SECTION)
         if is_listed or text.lstrip("-*+ ")[0] == "`":
             return reading.scope_of_path() if len(text) >= _LONG_PASSAGE else None
-        is_heading = len(passage.label.split()) <= _LABEL_WORDS  # and not a sentence
+        # Not a sentence, and not one side of the subject that the section has.
+        is_heading = len(passage.label.split()) <= _LABEL_WORDS and not topics.subject_words(passage.heading.title)[1:]
         if is_long:
             return (reading.scope_by_heading if is_heading else None) or reading.scope_by_text()
         return reading.scope_of_kind() if is_heading else None
@@ -177,18 +181,25 @@ class Judge:
         if objection := self._objection_to_heading(section):
             return objection
         reading, body, name = self._read(section), self._outline.body_of(section), self._name(section)
-        above = self._titles_above(section)
         if sum(map(len, reading.commands)) > _MOSTLY_COMMANDS * len(body):
             return "much of it is commands"
         items = [item.text for item in instructions.items(reading.prose)]
+        if items[2:] and 2 * sum(bool(topics.commands_in(item)) for item in items) >= len(items):
+            return "much of it is commands"
+        if topics.UPKEEP.search(reading.prose):
+            return "it is needed when other files change"
         is_ci = reading.scope_by_heading and reading.scope_by_heading.name == "workflows"  # it speaks of pushes and PRs
         if not is_ci and sum(len(item) for item in items if speaks_of_working(item)) > _MOSTLY_WORKING * len(body):
             return "it is mostly about the way to work"
-        if any(topics.WRITING_TESTS.search(title) for title in (name, *above)):
-            if topics.TESTS_AS_A_DUTY.search(f"{name}\n{body}".replace("*", "")):
+        if any(self._read(each).is_about_tests for each in (section, *section.ancestors) if each != self._title):
+            if topics.TESTS_AS_A_DUTY.search(f"{name}\n{body}".replace("*", "")) or any(map(speaks_of_working, items)):
                 return "it is needed before any test is opened"
             if topics.commands_in(body) - self._commands_that_stay:
-                return "it has the only copy of a command"
+                return _ONLY_COPY
+        elif (
+            topics.commands_in("\n".join(reading.commands)) - self._commands_that_stay and not reading.scope_of_recipe()
+        ):
+            return _ONLY_COPY
         guards = (comments.parse(line.text) for line in instructions.guard_lines(body))
         if any(guard and guard.is_command for guard in guards):
             return "it guards a command"

@@ -60,7 +60,7 @@ class Reading:
         # Advice to use something is for its callers, and not for the file that has it.
         self._is_about_helpers = bool(topics.HELPERS.search(title))
         self._advice = body if self._is_about_helpers else topics.advice_on_use(self.prose, self._samples)
-        self.is_about_tests = bool(topics.WRITING_TESTS.search(re.sub(r"\(.*", "", title)))
+        self.is_about_tests = bool(topics.WRITING_TESTS.search(re.sub(r"[(（].*", "", title)))
 
     @cached_property
     def scope_by_heading(self) -> Scope | None:
@@ -118,7 +118,9 @@ class Reading:
         why, places = f"its heading names {named[0].name}", [path for clue in named for path in self._only(clue)]
         members = union(clue.members for clue in named)
         is_whole = len(places) == len(named) and all(path in self._tree.survey.folders for path in places)
-        if is_whole and self._tree.code_share(members) < _MOST and _covered(self._paths, members) >= 0.5:
+        if is_whole and self._tree.code_share(members) >= _MOST:
+            return None
+        if is_whole and _covered(self._paths, members) >= 0.5:
             return self._with_callers([*map(self._tree.area_of, places)], why, name_of(places[0]))
         return self._around(members, why, 1.5)
 
@@ -150,8 +152,9 @@ class Reading:
             area = tree.areas.of_place(end_to_end)
         elif len(tree.areas.globs(area)) > _MAX_GLOBS:
             area = self._commonest(area)
-        named = (clue for clue in self._paths if re.search(r"(?i)test|spec|mock|fixture|factor|e2e", clue.name))
-        extra = [tree.area_of(path) for clue in named if not clue.members & area.members for path in self._only(clue)]
+        is_kit = re.compile(r"(?i)test|spec|mock|fixture|factor|e2e|end.?to.?end").search
+        named = (clue for clue in self._paths if is_kit(clue.name) and not _holds_most(area.members, clue.members))
+        extra = [tree.area_of(path) for clue in named for path in self._only(clue)]
         return self._scope([area, *extra[:3]], "it is about writing tests", "testing")
 
     def _commonest(self, area: Area) -> Area:
@@ -178,7 +181,8 @@ class Reading:
             if not place.is_loose:
                 return self._widened([area], why, name)
             is_client = any(re.match(rf"(?:{_INTERFACE_FOLDERS})/", folder) for folder in area.folders)
-            return None if is_client and not self._clues else self._around(members & tree.product or members, why)
+            is_unsure = is_client or {*map(name_of, area.folders)} == {"models"}  # which may be of another kind
+            return None if is_unsure and not self._clues else self._around(members & tree.product or members, why)
         return None
 
     def _of_translations(self) -> Scope | None:
@@ -191,7 +195,8 @@ class Reading:
         return self._interface("it is about translations", [*map(tree.area_of, folders)])
 
     def _of_interface(self) -> Scope | None:
-        is_about = topics.is_about_interface(self._title, self._body)
+        title = " ".join(word for word in self._title.split() if word.lower() not in re.split(r"[\W_]", self._own_name))
+        is_about = topics.is_about_interface(title, self._body) and not re.search(r"(?i)(?:type|java)script", title)
         return self._interface("it is about the user interface") if is_about else None
 
     def _interface(self, why: str, also: Sequence[Area] = ()) -> Scope | None:
@@ -315,7 +320,8 @@ class Reading:
     def _language(self) -> str | None:
         """The family of the one language that the text speaks of, or else of nearly all the code."""
         fences = (_FENCE_NAMES.get(name, name) for name in re.findall(r"(?m)^```([\w#+]+)", self._samples))
-        named = self._families(languages_named(f"{self.prose} {' '.join(fences).title()}"))
+        shown_in = " ".join(fences).title() if 2 * len(self._samples) > len(self.prose) else ""
+        named = self._families(languages_named(f"{self.prose} {shown_in}"))
         named = [family for family in named if family in CODE_FAMILIES]
         main = [each for each in CODE_FAMILIES if self._tree.code_share(self._tree.areas.families.get(each, 0)) >= 0.85]
         families = self._tree.areas.families.items() if sum(clue.weight for clue in self._clues) >= 1.5 else ()

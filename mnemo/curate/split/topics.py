@@ -23,6 +23,7 @@ PROCESS = _any_of(
     r"|^\W*(?:(?:common|essential|key|useful|dev\w*|build|test\w*|lint\w*|run|quick|basic|project|and|&)"
     r"[ ,/]+)*commands"
     r"|communicat\w+ (?:style|with)|tone|persona|for (?:humans|llms|agents)|cloud (?:agents?|specific)|sub-?agents?"
+    r"|(?:don.t|do not|never) (?:edit|modify|touch)|doc\w* (?:index|map)"
     r"|命令|提交|安装|部署|команд\w*|коммит\w*|befehle|comandos|명령어|커밋|コマンド"
 )
 WORKING = _any_of(
@@ -32,7 +33,8 @@ WORKING = _any_of(
     r"|todos?|recent|latest|previous|lessons|secrets?|plan(?:s|ning)?|^(?!.*(?:add|new|creat|implement)).*commands$"
     r"|session (?:start|end|completion)|definition of done|local development|breaking changes?|memory (?:bank|files?)"
     r"|lint\w*|bump\w*|up[- ]to[- ]date|a[ct]+ualiza\w+|(?:active|current) (?:focus|priorit\w+)|ai agent \w+|next steps"
-    r"|(?:failure|test) reports?|searching|triage|severity|reproduc\w+|ad hoc|运行|环境|流程|工作流|запуск"
+    r"|production|启动|test (?:images|infrastructure)|(?:failure|test) reports?|searching"
+    r"|triage|severity|reproduc\w+|ad hoc|运行|环境|流程|工作流|запуск"
 )
 # What is listed below such a heading is an inventory.
 INVENTORY = _any_of(r"dependenc\w+|tech\w* stack|(?:recent|latest) (?:changes|updates)|history|roadmap")
@@ -85,9 +87,11 @@ WRITING_TESTS = _any_of(r"tests?|testing|mock(?:s|ing)?|fixtures?|pytest|vitest|
 USING = _any_of(
     r"(?:always|must|should|only) (?:use|call|import|add|wrap|go through)|(?:never|not|don't) (?:\S+ ){1,6}directly"
     r"|(?:never|not|don't) hard-?code|(?:use|prefer) (?:\S+ ){1,6}(?:instead|rather than|over|not|never)"
-    r"|(?:use|call) (?:the )?`[^`\n]+` (?:\w+ )?(?:for|to|when|from|in)|硬编码"
+    r"|(?:use|call) (?:the )?`[^`\n]+` (?:\w+ )?(?:for|to|when|from|in)|^use `|硬编码"
 )
-HELPERS = _any_of(r"utils?|utilit\w+|helpers?|shared|logg(?:ing|er)|constants|feature flags?|telemetry|toasts?")
+HELPERS = _any_of(
+    r"utils?|utilit\w+|helpers?|shared|logg(?:ing|er)|constants|feature flags?|telemetry|toasts?|cross-platform"
+)
 # Whoever needs these words is editing the code under test, and has no test open.
 TESTS_AS_A_DUTY = _any_of(
     r"tdd|test[- ](?:driven|first)|(?:failing|write(?: the)?) tests? (?:first|before)|cfg\(test\)|inline tests?"
@@ -95,9 +99,10 @@ TESTS_AS_A_DUTY = _any_of(
     r"|(?:every|all|each|any|new) (?:new )?(?:[\w/-]+ ){0,3}(?:must|should|needs?|requires?) (?:\w+ ){0,4}test(?:s|ed)?"
     r"|(?:add|write|include|update)(?: or \w+)?(?: \w+){0,2} tests? (?:for (?:every|all|each|any|new)|when|with)"
     r"|(?:after|when) running|must (?:add|write|include)|test\w* (?:requirements?|enforcement|policy)|regression tests?"
-    r"|where to (?:add|put)"
+    r"|where to (?:add|put)|add an? (?:\S+ ){0,3}test"
     r"|before (?:committing|pushing|submitting|opening|finishing|you)|tests? (?:are|is) (?:required|mandatory)"
 )
+UPKEEP = re.compile(r"(?im)^[-* ]*(?:always )?(?:update|keep) [^.\n]{3,80} when(?:ever)? ")
 LOOKS = _any_of(
     r"css|tailwind\w*|styling|design (?:system|tokens?)|them(?:es?|ing)|icons?|typography|a11y|accessibility"
 )
@@ -149,9 +154,10 @@ def is_about_interface(title: str, body: str) -> bool:
 
 
 def is_about_writing_docs(text: str) -> bool:
-    """And not about comments in code, or about keeping the docs in step with it."""
+    """And not a list of them, nor about comments in code, or about keeping the docs in step with it."""
     elsewhere = r"(?i)comment|docstring|jsdoc|rustdoc|(?:when|after|if) (?:\w+ ){0,3}(?:chang|add)|same (?:pr|commit)"
-    return len(_WRITING_DOCS.findall(text)) > 2 and not re.search(elsewhere, text)
+    is_index = len(re.findall(r"\.md\)", text)) > 4
+    return len(_WRITING_DOCS.findall(text)) > 2 and not is_index and not re.search(elsewhere, text)
 
 
 def share_about_code(prose: str, samples: str) -> float:

@@ -29,6 +29,7 @@ def proposed(shop, text):
         ("## Frontend\n", ("web/**/*",)),
         ("## Python style\n", ("*.py",)),
         ("## Adding a carrier\n1. Copy `src/shipping/rates.py`.\n", ("src/shipping/**",)),
+        ("## Shipping（12 tests）\n- See `src/shipping/rates.py`.\n", ("src/shipping/**",)),
         ("## Backend\n", ("src/api/**",)),
         ("## Domain model\n- It starts in `db/migrations/001.sql`.\n", ("db/migrations/**",)),
         ("Shipping\n--------\n", ("src/shipping/**",)),
@@ -44,6 +45,10 @@ def test_a_section_about_part_of_the_tree_moves(shop, section, paths):
         ("## Commit messages\n- Start with `src/billing/` or `src/shipping/`.\n", "way to work"),
         ("## Project structure\n- `src/billing/` has `InvoiceSigner`.\n", "whole project"),
         ("## Principles\n", "nothing ties it"),
+        ("## Never edit `src/billing/`\n", "way to work"),
+        ("## Shipping\n- Update the carriers' page when a price changes.\n", "other files change"),
+        ("## Shipping\n- Labels: `make labels`\n", "only copy of a command"),
+        ("## Testing\n- Never push a guess.\n", "before any test"),
         ("## Adding a feature\n1. Look at `src/shipping/rates.py`.\n", "nothing ties it"),
         ("## Helpers (`src/core/`)\n", "nothing ties it"),
         (
