@@ -3,7 +3,7 @@
 from functools import cache, cached_property
 from itertools import groupby
 
-from mnemo.curate.split import topics
+from mnemo.curate.split import kinds, language, topics
 from mnemo.curate.split.outline import Outline, Section
 from mnemo.curate.split.placing import Reading
 from mnemo.curate.split.tree import Scope, Tree, without_narrower
@@ -82,7 +82,8 @@ class Judge:
         if self._is_title(section):
             return [each for child in section.children for each in self._choose(child, outer)]
         is_step = self._is_step(section)  # it is of no use apart from the other steps
-        own = None if section.is_passage or is_step else reading.scope_by_heading
+        is_working = self._objection_to_heading(section) == _WAY_TO_WORK  # "Workflow" names no folder
+        own = None if section.is_passage or is_step or is_working else reading.scope_by_heading
         # Tests name the code that they test, so that says nothing against their scope.
         is_below_tests = any(self._read(each).is_about_tests for each in section.ancestors if each is not self._title)
         if outer and not is_below_tests and reading.strays_from(outer):
@@ -147,11 +148,12 @@ class Judge:
         reading, is_long = self._read(passage), len(text) >= (_LONG_PASSAGE if text[:2] == "**" else _LONG_SECTION)
         if is_listed or text.lstrip("-*+ ")[0] == "`":
             return reading.scope_of_path() if len(text) >= _LONG_PASSAGE else None
-        # Not a sentence, and not one side of the subject that the section has.
-        is_heading = len(passage.label.split()) <= _LABEL_WORDS and not topics.subject_words(passage.heading.title)[1:]
+        if topics.subject_words(passage.heading.title)[1:]:  # it is one side of that subject, and no use alone
+            return reading.scope_of_path() if is_long else None
+        is_heading = len(passage.label.split()) <= _LABEL_WORDS  # and not a sentence
         if is_long:
             return (reading.scope_by_heading if is_heading else None) or reading.scope_by_text()
-        return reading.scope_of_kind() if is_heading else None
+        return kinds.scope_of_kind(reading) if is_heading else None
 
     def _scope_by_text(self, section: Section) -> Scope | None:
         reading = self._read(section)
@@ -159,8 +161,11 @@ class Judge:
         is_convention, is_style, is_description = (
             any(map(kind.search, titles)) for kind in (topics.CONVENTIONS, topics.STYLE, topics.DESIGN)
         )
-        scope = reading.scope_by_text(is_description=is_description)
-        return scope or reading.scope_of_language(is_convention=is_convention, is_style=is_style)
+        is_principle = any(map(topics.PRINCIPLES.search, titles))
+        scope = None if is_principle else reading.scope_by_text(is_description=is_description)
+        return scope or language.scope_of_code(
+            reading, is_convention=is_convention, is_style=is_style, is_description=is_description
+        )
 
     def _objection_to_heading(self, section: Section) -> str | None:
         name, above = self._name(section), self._titles_above(section)
@@ -187,7 +192,7 @@ class Judge:
         if items[2:] and 2 * sum(bool(topics.commands_in(item)) for item in items) >= len(items):
             return "much of it is commands"
         if topics.UPKEEP.search(reading.prose):
-            return "it is needed when other files change"
+            return "it is needed when other files change, or a command runs"
         is_ci = reading.scope_by_heading and reading.scope_by_heading.name == "workflows"  # it speaks of pushes and PRs
         if not is_ci and sum(len(item) for item in items if speaks_of_working(item)) > _MOSTLY_WORKING * len(body):
             return "it is mostly about the way to work"

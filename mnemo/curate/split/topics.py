@@ -59,13 +59,15 @@ STYLE = _any_of(
     r"|стиль кода"
 )
 CONVENTIONS = _any_of(
-    r"conventions?|standards?|guidelines?|practices|patterns?|styles?|rules|gotchas|pitfalls|mistakes|规范|约定"
+    r"conventions?|standards?|guidelines?|practices|patterns?|styles?|rules|gotchas|pitfalls|mistakes|quality|规范|约定"
 )
 RECIPE = _any_of(
     r"^\W*(?:\w{1,2}\. )?(?:how to )?(?:(?:add|implement|extend|modify|register)(?:ing)?"
     r"|(?:creat|writ|defin)(?:e|ing)) "
     r"(?!.*\b(?:dependenc\w+|tests?|docs?|document\w+|features?|functionality|code|changes|files?|comments)\b)\w+"
 )
+USAGE = _any_of(r"sdks?|usage|using|examples?|entry ?points?")  # what the project's users write
+PRINCIPLES = _any_of(r"principles?|philosophy|values")  # the code that they name is only an example
 BACK_END = _any_of(r"back-?end|server-side|后端")
 DESIGN = _any_of(r"architect\w+|arquitec?tura|ar[cs]h?itektur|internals|subsystems|implementation|架构|архитектура")
 STEP = _any_of(r"^\W*(?:step|phase) \d")
@@ -98,11 +100,11 @@ TESTS_AS_A_DUTY = _any_of(
     r"|doctests?|(?:same|within(?: the)?|inside(?: the)?) (?:source )?(?:file|module)s?|mod tests"
     r"|(?:every|all|each|any|new) (?:new )?(?:[\w/-]+ ){0,3}(?:must|should|needs?|requires?) (?:\w+ ){0,4}test(?:s|ed)?"
     r"|(?:add|write|include|update)(?: or \w+)?(?: \w+){0,2} tests? (?:for (?:every|all|each|any|new)|when|with)"
-    r"|(?:after|when) running|must (?:add|write|include)|test\w* (?:requirements?|enforcement|policy)|regression tests?"
-    r"|where to (?:add|put)|add an? (?:\S+ ){0,3}test"
+    r"|(?:after|when) running|must (?:add|write|include)|test\w* (?:requirements?|enforcement|policy)"
+    r"|regression test\w*|where to (?:add|put)|when you (?:modify|change)|add an? (?:\S+ ){0,3}test"
     r"|before (?:committing|pushing|submitting|opening|finishing|you)|tests? (?:are|is) (?:required|mandatory)"
 )
-UPKEEP = re.compile(r"(?im)^[-* ]*(?:always )?(?:update|keep) [^.\n]{3,80} when(?:ever)? ")
+UPKEEP = re.compile(r"(?im)^[-* ]*(?:always )?(?:update|keep) [^.\n]{3,80} when(?:ever)? |before running ")
 LOOKS = _any_of(
     r"css|tailwind\w*|styling|design (?:system|tokens?)|them(?:es?|ing)|icons?|typography|a11y|accessibility"
 )
@@ -121,6 +123,7 @@ packages pattern patterns philosophy pitfall pitfalls policy practice practices 
 reference required requirement requirements rule rules specific src standard standards step steps strategy structure
 style support system systems task tasks tip tips understanding usage use using work working works writing
 everywhere platform security performance safety privacy always app application invariants repository repo crate crates
+engineering
 """)
 _TOOLS = (
     r"(?:p?npm|yarn|bunx?|npx|node|deno|turbo|nx|make|just|task|mise|cargo|go|uvx?|poetry|pip|python3?|pytest|tox|ruff"
@@ -155,7 +158,9 @@ def is_about_interface(title: str, body: str) -> bool:
 
 def is_about_writing_docs(text: str) -> bool:
     """And not a list of them, nor about comments in code, or about keeping the docs in step with it."""
-    elsewhere = r"(?i)comment|docstring|jsdoc|rustdoc|(?:when|after|if) (?:\w+ ){0,3}(?:chang|add)|same (?:pr|commit)"
+    elsewhere = (
+        r"(?i)comment|generated|docstring|jsdoc|rustdoc|(?:when|after|if) (?:\w+ ){0,3}(?:chang|add)|same (?:pr|commit)"
+    )
     is_index = len(re.findall(r"\.md\)", text)) > 4
     return len(_WRITING_DOCS.findall(text)) > 2 and not is_index and not re.search(elsewhere, text)
 

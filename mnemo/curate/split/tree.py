@@ -25,6 +25,7 @@ IDENTIFIER = r"(?<![\w/-])(?=\w*(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A
 _MAX_FILES = 20_000  # of more, an even sample is taken
 _MAX_READ_BYTES = 40_000_000
 _FILE_BYTES = 100_000
+_RECURRING = 5
 _SCRIPTS = "sh bash ps1 bat"
 _WORDS_ONLY = bytes(byte if chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(128)) + b" " * 128
 
@@ -114,6 +115,16 @@ class Tree:
         if not found and "/" in path and "." in path.rpartition("/")[2]:  # an example, or a file that has gone
             found = self.listing.folders_ending(path.rpartition("/")[0])[:1]
         return [each for each in found if self.area_of(each).members & ~(self.aside | self.tests)] or found
+
+    def recurring(self, name: str) -> Area | None:
+        """The folders or files of this name, if many parts of the code have one."""
+        stem, dot, _ = name.partition(".")
+        files = self.survey.among(self.listing.files_ending(name)) if dot else 0
+        folders = tuple(each for each in self.areas.by_name.get(stem, ()) if self.survey.under(each) & self.code)
+        if (files & self.code).bit_count() + len(folders) < _RECURRING:
+            return None
+        names = (name,) if files else ()
+        return Area(files | union(map(self.survey.under, folders)), folders, names=names)
 
     def named_after(self, word: str) -> int:
         """The files that have this word in their name, or in that of a folder above them."""

@@ -30,6 +30,7 @@ def proposed(shop, text):
         ("## Python style\n", ("*.py",)),
         ("## Adding a carrier\n1. Copy `src/shipping/rates.py`.\n", ("src/shipping/**",)),
         ("## Shipping（12 tests）\n- See `src/shipping/rates.py`.\n", ("src/shipping/**",)),
+        ("## Writing docs\n- Short sentences, a plain voice, and headings in lower case.\n", ("docs/**/*",)),
         ("## Backend\n", ("src/api/**",)),
         ("## Domain model\n- It starts in `db/migrations/001.sql`.\n", ("db/migrations/**",)),
         ("Shipping\n--------\n", ("src/shipping/**",)),
@@ -48,6 +49,8 @@ def test_a_section_about_part_of_the_tree_moves(shop, section, paths):
         ("## Never edit `src/billing/`\n", "way to work"),
         ("## Shipping\n- Update the carriers' page when a price changes.\n", "other files change"),
         ("## Shipping\n- Labels: `make labels`\n", "only copy of a command"),
+        ("## Shipping\n- Read the carrier's terms before running the printer.\n", "a command runs"),
+        ("## Regression testing\n", "before any test"),
         ("## Testing\n- Never push a guess.\n", "before any test"),
         ("## Adding a feature\n1. Look at `src/shipping/rates.py`.\n", "nothing ties it"),
         ("## Helpers (`src/core/`)\n", "nothing ties it"),
@@ -96,6 +99,33 @@ def test_advice_to_use_a_helper_goes_to_its_callers(shop):
     assert [move.paths for move in propose(find_project(), "CLAUDE.md").moves] == [("src/core/**", "src/api/**")]
 
 
+def test_a_layer_that_every_app_has_gets_one_glob(shop):
+    apps = {f"apps/{app}/{name}.py": "pass\n" for app in "abcde" for name in ("filters", "views", "urls")}
+    shop({"CLAUDE.md": f"{OPENING}## Filtering\n- They are in `<app>/filters.py`.\n{FILLER}", **apps})
+    assert [move.paths for move in propose(find_project(), "CLAUDE.md").moves] == [("filters.py",)]
+
+
+@pytest.mark.parametrize(
+    ("heading", "fence", "paths"),
+    [
+        ("Return early", "python", [("*.py",)]),
+        ("Return early", "json", []),
+        ("Using the Python SDK", "python", []),
+        ("Architecture", "python", []),
+    ],
+)
+def test_a_lesson_shown_in_code_goes_to_that_language(shop, heading, fence, paths):
+    sample = f"```{fence}\n" + "if not items:\n    return None\n" * 20 + "```\n"
+    assert [move.paths for move in proposed(shop, f"## {heading}\n\n{sample}").moves] == paths
+
+
+@pytest.mark.parametrize("parent", ["Engineering principles", "Workflow"])
+def test_a_general_heading_lends_its_subsections_no_scope(shop, parent):
+    shop({".github/workflows/ci.yml": "on: push\n"})
+    example = "- `LabelPrinter` in `src/shipping/labels.py` has `queue_label`.\n" * (parent != "Workflow")
+    assert not proposed(shop, f"## {parent}\n\n### One job each\n\n{example}{FILLER}").moves
+
+
 def test_a_recipe_moves_with_all_its_steps(shop):
     steps = f"### Step 1\n\nCopy `src/shipping/rates.py`.\n\n### Environment\n\n{FILLER}"
     assert [move.heading for move in proposed(shop, f"## Adding a carrier\n\n{steps}").moves] == ["Adding a carrier"]
@@ -118,6 +148,10 @@ def test_a_long_bullet_that_opens_with_its_subject_moves_alone(shop, heading, op
     proposal = proposed(shop, f"## {heading}\n\n- {opening}{' keep it short and plain.' * 20}\n{FILLER}")
     assert [(move.paths, move.last_line - move.line) for move in proposal.moves] == [(paths, 0)]
     assert list(proposal.texts.values())[-1].endswith(FILLER)
+
+
+def test_one_side_of_a_subject_is_not_taken_from_it(shop):
+    assert not proposed(shop, f"## Refund windows\n\n- **Frontend:**{' keep it short and plain.' * 20}\n{FILLER}").moves
 
 
 def test_sections_that_share_a_rule_file_share_a_pointer(shop):
