@@ -7,8 +7,8 @@ _MAX_CHARS = 100_000
 
 
 def respond(call: Call) -> str:
-    message = call.host.last_message(call.fields)[:_MAX_CHARS]
-    if call.is_on("stop") and find_decisions(message):  # most messages hold none, and need no more imports
+    message = call.host.last_message(call.fields)[:_MAX_CHARS] if call.is_on("stop") else ""
+    if find_decisions(message):  # most messages hold none, and need no more imports
         _capture(call, message)
     return ""
 

@@ -1,6 +1,7 @@
 """The hooks with the input of Codex and Copilot CLI. `tests/plugin/` has the real programs."""
 
 import json
+import time
 
 import pytest
 
@@ -151,6 +152,19 @@ def test_only_a_failed_command_brings_the_note_with_its_error(world, send, after
     result = {"text_result_for_llm": f"{output}\n<shellId: 0 completed with exit code {code}>"}
     in_copilot = send("copilot", "PostToolUse", session_id="b", tool_name="read_bash", tool_result=result)
     assert ["okapi" in in_codex, "okapi" in in_copilot] == [bool(code)] * 2
+
+
+def test_copilots_last_message_is_read_once_it_has_been_written(world, send, monkeypatch):
+    def turn(text):
+        rows = [("assistant.message", {"content": text}), ("hook.start", {"hookType": "agentStop"})]
+        return "".join(json.dumps({"type": kind, "data": data}) + "\n" for kind, data in rows)
+
+    earlier = turn("Done") + json.dumps({"type": "hook.end", "data": {"hookType": "agentStop"}}) + "\n"
+    transcript = write_files(world.base, {"t.jsonl": earlier}) / "t.jsonl"
+    whole = earlier + turn("I'll use Zod rather than Joi, since it infers types.")
+    monkeypatch.setattr(time, "sleep", lambda _: transcript.write_text(whole))
+    send("copilot", "Stop", transcript_path=str(transcript))
+    assert "Zod" in (world.mnemo_home / "decisions.jsonl").read_text()
 
 
 def test_copilot_is_given_only_the_rules_that_it_misses(world, repo, send):

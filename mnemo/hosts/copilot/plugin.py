@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from typing import TYPE_CHECKING, Any
 
 from mnemo.hosts import copilot, patches
@@ -19,6 +20,7 @@ RULE_CHARS = 7000
 # The server stays in the folder where Copilot was launched, also after `/cd` or in a resumed conversation.
 _FOLDER = "mnemo/cwd"
 _NAMES = {"path": "file_path", "file_text": "content", "old_str": "old_string", "new_str": "new_string"}
+_WRITING_SECONDS = 1
 _EXIT_CODE = re.compile(r"<[^<>\n]*exit code (-?\d{1,10})>\s*\Z")
 
 
@@ -47,9 +49,22 @@ def ran(fields: Fields) -> Ran:
 
 def last_message(fields: Fields) -> str:
     """Only the transcript has it. A subagent's message is not meant for the user."""
-    rows = latest_rows(fields.get("transcript_path"), '"assistant.message"')
+    transcript = as_text(fields.get("transcript_path"))
+    if fields.get("parent_agent_id") or not os.path.isfile(transcript):
+        return ""
+    _wait_until_written(transcript)
+    rows = latest_rows(transcript, '"assistant.message"')
     last = next((row for row in rows if row.get("type") == "assistant.message"), {})
-    return "" if fields.get("parent_agent_id") else as_text(as_object(last.get("data")).get("content"))
+    return as_text(as_object(last.get("data")).get("content"))
+
+
+def _wait_until_written(transcript: str) -> None:
+    """Copilot writes it late. It is whole once it has the start of this very hook."""
+    deadline = time.monotonic() + _WRITING_SECONDS
+    while time.monotonic() < deadline:
+        if next(latest_rows(transcript, '"agentStop"'), {}).get("type") == "hook.start":
+            return
+        time.sleep(0.02)
 
 
 def has_rule(project: "Project", rule: "RuleFile") -> bool:
