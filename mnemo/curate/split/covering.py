@@ -10,7 +10,7 @@ from mnemo.curate.split.tree import IDENTIFIER, Scope, Tree
 from mnemo.scope.areas import Area, name_of, union
 
 # Globs for more than this would load in nearly every session, and save nothing.
-_MAX_SHARE = 0.75  # of all files
+_MAX_SHARE, _MAX_SHARE_WITH_THE_CODE = 0.75, 0.6  # of all files; the latter, if they are most of the code too
 MAX_CODE_SHARE = 0.7  # unless the section is about a language, or its heading names the folder
 MAX_GLOBS = 8
 MOST = 0.8
@@ -73,7 +73,8 @@ def with_callers(clues: Clues, areas: list[Area], why: str, name: str) -> Scope 
 
 def scope_of(tree: Tree, areas: Sequence[Area], why: str, name: str) -> Scope | None:
     members, found = tree.members_of(areas), tree.globs_of(areas)
-    is_small = members.bit_count() <= _MAX_SHARE * len(tree.survey.files)
+    most = _MAX_SHARE_WITH_THE_CODE if tree.code_share(members) > MAX_CODE_SHARE else _MAX_SHARE
+    is_small = members.bit_count() <= most * len(tree.survey.files)
     fits = found and len(found) <= MAX_GLOBS + 4 and is_small
     return Scope(found, why, name, members) if fits else None
 

@@ -193,6 +193,8 @@ class Judge:
             return "much of it is commands"
         if topics.UPKEEP.search(reading.prose):
             return "it is needed when other files change, or a command runs"
+        if topics.WARNING.search(reading.prose.replace("*", "")):
+            return "it has a warning that would come too late"
         is_ci = reading.scope_by_heading and reading.scope_by_heading.name == "workflows"  # it speaks of pushes and PRs
         if not is_ci and sum(len(item) for item in items if speaks_of_working(item)) > _MOSTLY_WORKING * len(body):
             return "it is mostly about the way to work"

@@ -22,6 +22,8 @@ from mnemo.scope.mentions import mentions
 from mnemo.scope.terms import first_sentence
 from mnemo.text.stemming import stem_prefix
 
+_MANY_GLOBS = 5
+
 
 class Reading(Clues):
     """The scopes that one section may have, each by another kind of sign."""
@@ -151,6 +153,8 @@ class Reading(Clues):
         names = ", ".join(list(dict.fromkeys(clue.name for clue in sorted(clues, key=lambda clue: -clue.weight)))[:3])
         scope = cover(self, clues + self.namesakes, f"it names {names}") if weight >= 1 else None
         if not scope or (topics.CONVENTIONS.search(self.title) and covered(clues, scope.members) < LEAST_COVERED):
+            return None
+        if scope.globs[_MANY_GLOBS:]:  # a tour of the project
             return None
         if self.has_named_subject:
             return scope

@@ -34,11 +34,11 @@ WORKING = _any_of(
     r"|session (?:start|end|completion)|definition of done|local development|breaking changes?|memory (?:bank|files?)"
     r"|lint\w*|bump\w*|up[- ]to[- ]date|a[ct]+ualiza\w+|(?:active|current) (?:focus|priorit\w+)|ai agent \w+|next steps"
     r"|production|启动|test (?:images|infrastructure)|(?:failure|test) reports?|searching"
-    r"|triage|severity|reproduc\w+|ad hoc|运行|环境|流程|工作流|запуск"
+    r"|what.s (?:working|done|next)|triage|severity|reproduc\w+|ad hoc|运行|环境|流程|工作流|запуск"
 )
 # What is listed below such a heading is an inventory.
 INVENTORY = _any_of(r"dependenc\w+|tech\w* stack|(?:recent|latest) (?:changes|updates)|history|roadmap")
-LIST_OF_PARTS = re.compile(r"(?i)^\W*(?:apps|packages|crates|workspaces)\W*(?:\(.*)?$")
+LIST_OF_PARTS = re.compile(r"(?i)^\W*(?:apps|packages|crates|workspaces|key \w+ files)\W*(?:\(.*)?$")
 OVERVIEW = _any_of(
     r"^\W*(?:project |repo\w* |system |product |high-level )?"
     r"(?:overview|summary|introduction|purpose|context|vision)(?! \w)"
@@ -105,6 +105,11 @@ TESTS_AS_A_DUTY = _any_of(
     r"|before (?:committing|pushing|submitting|opening|finishing|you)|tests? (?:are|is) (?:required|mandatory)"
 )
 UPKEEP = re.compile(r"(?im)^[-* ]*(?:always )?(?:update|keep) [^.\n]{3,80} when(?:ever)? |before running ")
+# What it forbids is done in files that its globs would not have, or with no file open.
+WARNING = _any_of(
+    r"(?:never|do not|don.t) (?:manually |hand-)?(?:edit|modify) [^.\n]{0,40}(?:generated|manually|by hand)"
+    r"|(?:never|do not|don.t) (?:\S+ ){0,4}run(?:ning)? (?:them|it|the|`)|ask (?:the user|me|first)|unilaterally"
+)
 LOOKS = _any_of(
     r"css|tailwind\w*|styling|design (?:system|tokens?)|them(?:es?|ing)|icons?|typography|a11y|accessibility"
 )

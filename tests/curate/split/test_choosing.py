@@ -50,6 +50,11 @@ def test_a_section_about_part_of_the_tree_moves(shop, section, paths):
         ("## Shipping\n- Update the carriers' page when a price changes.\n", "other files change"),
         ("## Shipping\n- Labels: `make labels`\n", "only copy of a command"),
         ("## Shipping\n- Read the carrier's terms before running the printer.\n", "a command runs"),
+        ("## Testing\n- Never edit the generated mocks.\n", "too late"),
+        ("## Testing\n- Some need root. Do not ever run them on the host.\n", "too late"),
+        ("## Shipping\n- For a new carrier, ask the user.\n", "too late"),
+        ("## Key shipping files\n- `src/shipping/rates.py`\n", "whole project"),
+        ("## What's working in shipping\n- `src/shipping/rates.py`\n", "way to work"),
         ("## Regression testing\n", "before any test"),
         ("## Testing\n- Never push a guess.\n", "before any test"),
         ("## Adding a feature\n1. Look at `src/shipping/rates.py`.\n", "nothing ties it"),
@@ -124,6 +129,11 @@ def test_a_general_heading_lends_its_subsections_no_scope(shop, parent):
     shop({".github/workflows/ci.yml": "on: push\n"})
     example = "- `LabelPrinter` in `src/shipping/labels.py` has `queue_label`.\n" * (parent != "Workflow")
     assert not proposed(shop, f"## {parent}\n\n### One job each\n\n{example}{FILLER}").moves
+
+
+def test_a_language_that_is_most_of_the_repository_is_no_scope(shop):
+    shop({f"src/core/part{number}.py": "pass\n" for number in range(6)})
+    assert not proposed(shop, f"## Python style\n{FILLER}").moves
 
 
 def test_a_recipe_moves_with_all_its_steps(shop):
