@@ -27,7 +27,7 @@ def report_lines(report: Report, *, everything: bool) -> list[str]:
     return lines
 
 
-def print_fixes(report: Report, fixes: Fixes, dry_run: bool, everything: bool) -> None:
+def print_fixes(root: Path, fixes: Fixes, dry_run: bool, everything: bool) -> None:
     if not fixes.made:
         say("Nothing can be repaired safely.")
     elif dry_run:
@@ -37,7 +37,7 @@ def print_fixes(report: Report, fixes: Fixes, dry_run: bool, everything: bool) -
         say(styled(f"Made {count(len(fixes.made), 'repair')}; `mnemo undo` takes that back.", bold=True))
         shown = fixes.made if everything else fixes.made[:_FIXES_SHOWN]
         for finding in shown:
-            say(" ", _finding_line(report.root, finding))
+            say(" ", _finding_line(root, finding))
         if len(shown) < len(fixes.made):
             say(f"  and {len(fixes.made) - len(shown):,} more")
     if not dry_run:

@@ -65,7 +65,7 @@ def command(
             workspace.close()  # what could not be read until now may need repairs of its own
             fixes = fixes.then(fixing.fix(workspace, run_health(workspace, only=checks), rename=rename))
         if form == "text" or (output and not as_json):
-            print_fixes(report, fixes, dry_run, everything)
+            print_fixes(report.root, fixes, dry_run, everything)
         for finding, reason in fixes.failed:
             complain(f"could not repair {finding.path}: {reason}")
         if fixes.change_id:

@@ -1,6 +1,5 @@
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -8,22 +7,17 @@ from mnemo.changes.executor import Change
 from mnemo.changes.plan import Plan, unified_diff
 from mnemo.cli.common import dry_run_option, example, subcommand
 from mnemo.cli.guards import lint_command, shown_path, unguard_command
-from mnemo.cli.output import complain, count, plain, plain_line, print_json, say, styled
+from mnemo.cli.output import complain, count, plain, plain_line, print_json, say
 from mnemo.cli.rule_lists import list_command, match_command
+from mnemo.cli.rules_check import check_command
 from mnemo.cli.split import split_command
 from mnemo.errors import MnemoError, describe
 from mnemo.hosts import syncing
 from mnemo.hosts.base import Synced
-from mnemo.hosts.claude.loading import tokens
 from mnemo.hosts.registry import NEED_COPY, REGISTERED, host
-from mnemo.masking.secrets import mask, masked
 from mnemo.projects import Project, find_project
 
-if TYPE_CHECKING:
-    from mnemo.health.checks.start_up import Cost
-
 _DEFAULT = "codex"  # the host for a bare `rules sync`
-_COLOURS = {"error": "red", "warning": "yellow", "info": "blue"}
 
 
 @click.group("rules", epilog=example("mnemo rules list", "mnemo rules match src/billing/sign.py"))
@@ -31,51 +25,8 @@ def command() -> None:
     """See, check and share the rules that your agent loads."""
 
 
-for each in (list_command, match_command, split_command, lint_command, unguard_command):
+for each in (list_command, match_command, check_command, split_command, lint_command, unguard_command):
     command.add_command(each)
-
-
-@subcommand("check", "mnemo rules check", group=command)
-@click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
-def check(strict: bool, as_json: bool) -> int:
-    """Find rules that silently load everywhere, or nowhere, and what every session costs.
-
-    Also finds mentions of files that are not there, copies for different agents that differ, faults in Cursor's and
-    Copilot's rule files, and an AGENTS.md past the size that Codex reads. Exits 1 on errors.
-    """
-    from mnemo.health.checks import instructions, start_up
-    from mnemo.health.findings import SEVERITIES
-
-    project = find_project()
-    findings, costs = instructions.check_project(project), start_up.costs(project)
-    errors, warnings = (sum(finding.severity == severity for finding in findings) for severity in SEVERITIES[:2])
-    if as_json:
-        print_json(
-            {
-                "findings": masked([finding.to_json() for finding in findings])[0],
-                "always_on_bytes": sum(cost.size for cost in costs if cost.level == "project"),
-                "always_on": [cost.to_json() for cost in costs],
-            }
-        )
-    else:
-        _print_costs(costs, project)
-        for finding in findings:
-            place = shown_path(Path(finding.path or ""), project) + (f":{finding.line}" if finding.line else "")
-            say(styled(f"{finding.severity:<7}", fg=_COLOURS[finding.severity]), styled(place, bold=True))
-            say(" " * 7, plain(mask(f"{finding.message}; {finding.fix}")[0]))
-        fixable = sum(finding.repair is not None for finding in findings)
-        summary = f"{count(errors, 'error')}, {count(warnings, 'warning')}." if errors or warnings else "No faults."
-        say(summary, f"`mnemo health --fix` mends {fixable:,}." if fixable else "")
-    return int(bool(errors or (strict and warnings)))
-
-
-def _print_costs(costs: Sequence["Cost"], project: Project) -> None:
-    if costs:
-        say(f"Claude Code loads about {count(tokens(sum(cost.size for cost in costs)), 'token')} at start-up:")
-        for cost in costs:
-            importer = f"(imported by {shown_path(cost.imported_by, project)})" if cost.imported_by else ""
-            say(f"{tokens(cost.size):>7,}", plain(shown_path(cost.path, project)), styled(importer, dim=True))
-        say()
 
 
 @subcommand(

@@ -95,6 +95,8 @@ def _diverged(found: Sequence[Finding], project: Project) -> FirstFinding:
 
 
 def _always_on(project: Project) -> Iterator[FirstFinding]:
+    for missed in start_up.passed_over(project):
+        yield FirstFinding("not_loaded", f"{_place(missed, project)}: {missed.message}", "mnemo rules check", "fault")
     costs = [cost for cost in start_up.costs(project) if cost.level == "project"]
     total = tokens(sum(cost.size for cost in costs))
     loads = f"Claude Code loads about {total:,} tokens of this repository's instructions in every session"
@@ -103,7 +105,10 @@ def _always_on(project: Project) -> Iterator[FirstFinding]:
     proposals = []
     for cost in costs[:_FILES_TO_SPLIT]:
         with suppress(MnemoError):  # not every file can be split
-            if tokens(cost.size) > _LEAST_SAVING and not (proposal := split.propose(project, cost.path)).obstacle:
+            if (
+                tokens(cost.size) > start_up.WORTH_SPLITTING
+                and not (proposal := split.propose(project, cost.path)).obstacle
+            ):
                 proposals.append((proposal.tokens_saved, cost.path))
     saved, path = max(proposals, default=(0, project.worktree))
     if saved >= _LEAST_SAVING:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from mnemo.changes.plan import Plan, Write, unified_diff
 from mnemo.errors import MnemoError, describe
 from mnemo.health.findings import Finding, Repair
+from mnemo.health.leaks import Censor
 from mnemo.health.report import Report
 from mnemo.workspace import Workspace
 
@@ -32,15 +33,26 @@ class Fixes(NamedTuple):
 
 
 def fix(workspace: Workspace, report: Report, *, rename: bool = False, dry_run: bool = False) -> Fixes:
-    """Make a report's repairs. One that cannot be made in full is left out, and the rest go on."""
+    return _fix(workspace, report.findings, report.root, report.censor, rename=rename, dry_run=dry_run)
+
+
+def fix_instructions(workspace: Workspace, findings: list[Finding], *, dry_run: bool) -> Fixes:
+    """For the findings of `rules check`, which need no vault."""
+    return _fix(workspace, findings, workspace.project.worktree, Censor(), rename=False, dry_run=dry_run)
+
+
+def _fix(
+    workspace: Workspace, findings: list[Finding], root: Path, censor: Censor, *, rename: bool, dry_run: bool
+) -> Fixes:
+    """A repair that cannot be made in full is left out, and the rest go on."""
     chosen, failed = [], []
-    for finding in report.findings:
+    for finding in findings:
         if finding.repair and (rename or not finding.repair.renames):
             try:
-                if finding.repair.change or _would_change(finding.repair, report.root):
+                if finding.repair.change or _would_change(finding.repair, root):
                     chosen.append(finding)
             except (MnemoError, OSError) as error:
-                failed.append((finding, report.censor(describe(error))))
+                failed.append((finding, censor(describe(error))))
     # Renames come last, so that they also reach the links that other repairs add.
     repairs = sorted((finding.repair for finding in chosen if finding.repair), key=lambda repair: repair.renames)
     summary = f"{len(chosen):,} repair{'' if len(chosen) == 1 else 's'}"
@@ -51,13 +63,13 @@ def fix(workspace: Workspace, report: Report, *, rename: bool = False, dry_run: 
                 finding.repair.change(change)
         except (MnemoError, OSError) as error:
             chosen.remove(finding)
-            failed.append((finding, report.censor(describe(error))))
+            failed.append((finding, censor(describe(error))))
     # A conversion is a step of its own, so that undo can take back later edits and then the encoding.
     for converts, in_vault in product((True, False), repeat=2):
         if group := [repair for repair in repairs if (repair.converts, repair.in_vault) == (converts, in_vault)]:
-            change.apply(partial(_plan_all, group), report.root if in_vault else None)
+            change.apply(partial(_plan_all, group), root if in_vault else None)
     lines = unified_diff(change.steps).split("\n") if dry_run else []
-    diff = "\n".join(line[:1] + report.censor(line[1:]) for line in lines)
+    diff = "\n".join(line[:1] + censor(line[1:]) for line in lines)
     return Fixes(chosen, failed, diff, change.id if change.is_journalled else None)
 
 

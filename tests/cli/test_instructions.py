@@ -143,6 +143,16 @@ def test_a_new_rule_says_what_it_repeats_or_contradicts(guided, rule, paths, sai
 
 
 def test_the_split_command_that_a_check_names_can_be_typed_where_it_was_run(world, repo):
-    write_files(repo, {".claude/rules/a $(b).md": "- Be brief.\n"})
+    write_files(repo, {".claude/rules/a $(b).md": "- Be brief.\n" * 50})
     said = world.run("rules", "check", cwd=repo / "db").stdout
     assert "`mnemo rules split '../.claude/rules/a $(b).md'`" in said
+
+
+@pytest.mark.parametrize(
+    ("own", "is_reported"),
+    [("Lint first.\n", True), ("@AGENTS.md\n", False), ("Read AGENTS.md.\n", False), ("Lint.\n" * 99, False)],
+)
+def test_an_agents_md_that_a_stub_hides_is_reported(world, repo, own, is_reported):
+    write_files(repo, {"CLAUDE.md": own, "AGENTS.md": "- Amounts are integer cents.\n" * 50})
+    assert ("add the line `@AGENTS.md` to CLAUDE.md" in world.run("rules", "check").stdout) == is_reported
+    assert ("not_loaded" in [each["check"] for each in world.json("init")["findings"]]) == is_reported

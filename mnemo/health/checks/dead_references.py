@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from mnemo.health.findings import Finding, Repair
 from mnemo.health.references.judging import Dead, Judge
 from mnemo.health.references.mention import Document
 from mnemo.health.references.repairs import Repairs
-from mnemo.health.references.rewriting import edits
+from mnemo.health.references.rewriting import Edit, edits
 from mnemo.health.subject import Subject
 from mnemo.hosts import claude, marked, rules_section
 from mnemo.hosts.agent_files import instruction_paths
@@ -54,7 +54,7 @@ def _check(project: Project, subject: Subject | None) -> Iterator[Finding]:
         every = [edit for each in changes.values() for edit in each]
         repair = repairs.of(found[0].document, every) if every else None
         once = {(dead.line, dead.mention.written): dead for dead in found}
-        yield from (_finding(dead, repair if changes[dead.mention] else None) for dead in once.values())
+        yield from (_finding(dead, changes[dead.mention], repair) for dead in once.values())
 
 
 def instruction_documents(checkout: Checkout) -> Iterator[Document]:
@@ -106,7 +106,7 @@ def _copied_rules(text: str) -> tuple[int, int]:
         return 0, 0
 
 
-def _finding(dead: Dead, repair: Repair | None) -> Finding:
+def _finding(dead: Dead, changes: Sequence[Edit], repair: Repair | None) -> Finding:
     target, new = dead.mention.written, dead.former and dead.former.new
     name = f"`{posixpath.join(dead.mention.folder, target) if dead.mention.form == 'tree' else target}`"
     if dead.manifest:
@@ -114,10 +114,12 @@ def _finding(dead: Dead, repair: Repair | None) -> Finding:
         message = f"{dead.manifest} has no {noun} {name}"
         fix = f"name the {noun} that does this now, or remove the mention"
     elif new:
-        message, fix = f"{name} is now {new}", f"change it to `{new}`"
+        message, fix = f"{name} is now {new}", f"change it to `{changes[0].text if changes else new}`"
     else:
         message = f"{name} was removed" if dead.former else f"{name} does not exist"
         fix = "correct the path, or remove the mention"
     message, fix, target = (mask(without_stray_bytes(text))[0] for text in (message, fix, target))
     rank = 2 if new else 1 if dead.former or dead.manifest else 0  # the surest first
-    return Finding(NAME, "warning", str(dead.document.path), message, fix, dead.line, target, rank, repair)
+    return Finding(
+        NAME, "warning", str(dead.document.path), message, fix, dead.line, target, rank, repair if changes else None
+    )

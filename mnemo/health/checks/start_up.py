@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from mnemo.errors import MnemoError
 from mnemo.health.findings import Finding
-from mnemo.hosts import claude
+from mnemo.hosts import claude, rules_section
 from mnemo.hosts.claude import loading, memory_index, rules
 from mnemo.projects import Project
 from mnemo.textfile import read_text
@@ -18,6 +18,8 @@ NAME = "rule"
 
 _COSTLY_TOKENS = 2500
 _FILES_NAMED = 4
+_LEAST_MISSED, _FAR_LONGER = 1000, 4  # in bytes; times
+WORTH_SPLITTING = 100  # in tokens
 
 
 class Cost(NamedTuple):
@@ -54,6 +56,29 @@ def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
         if not number:
             yield from _finding([each for each in found if each.level == "user"], None)
         yield from _finding([each for each in found if each.level != "user"], project)
+        yield from passed_over(project)
+
+
+def passed_over(project: Project) -> Iterator[Finding]:
+    """An AGENTS.md that a far shorter CLAUDE.md keeps from Claude Code, and does not even mention."""
+    top = project.worktree
+    found = [
+        each for each in loading.everything(project, ()) if each.level == "project" and each.path.is_relative_to(top)
+    ]
+    own = [each for each in found if each.loads and not each.is_rule_file]
+    for agents in (each for each in found if each.why_not == loading.REPLACED and each.path.parent == top):
+        # A section of synced rules only repeats what Claude Code has.
+        size = agents.size - (
+            sum(each.size for each in found if each.is_rule_file) if rules_section.is_in(agents.path) else 0
+        )
+        is_known = any(agents.path.name in each.rule.body or each.path.name == agents.path.name for each in own)
+        if own and not is_known and size > max(_LEAST_MISSED, _FAR_LONGER * sum(each.size for each in own)):
+            message = (
+                f"Claude Code never loads its {loading.tokens(size):,} tokens, but reads the short {own[0].path.name}"
+            )
+            link = os.path.relpath(agents.path, own[0].path.parent)
+            fix = f"add the line `@{Path(link).as_posix()}` to {own[0].path.name}"
+            yield Finding(NAME, "warning", str(agents.path), message, fix, rank=size)
 
 
 def _finding(found: Sequence[Cost], project: Project | None) -> Iterator[Finding]:
@@ -72,7 +97,8 @@ def _finding(found: Sequence[Cost], project: Project | None) -> Iterator[Finding
     files = f"{len(found):,} files add" if found[1:] else "it adds"
     message = f"{files} about {total:,} tokens, always on, to every session of {whose}"
     fix = f"give `paths:` to what concerns only some files; the largest is {name(largest)}"
-    if project and not rules.leaves_project(largest.path, top) and largest.path.suffix == ".md":
+    may_split = largest.path.suffix == ".md" and loading.tokens(largest.size) > WORTH_SPLITTING
+    if project and may_split and not rules.leaves_project(largest.path, top):
         fix = f"`{split_command(largest.path, project)}` shows what could load only for its own files"
     yield Finding(
         NAME,

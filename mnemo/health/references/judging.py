@@ -25,6 +25,7 @@ class Dead(NamedTuple):
     former: Former | None = None
     manifest: str | None = None  # the file that lacks a script
     places: tuple[str, ...] = ()  # where it would be
+    may_be_elsewhere: bool = False  # such as on another branch, where it has not moved
 
 
 class Judge:
@@ -91,7 +92,10 @@ class Judge:
         if former := locating.former(missing, document, checkout):
             if former.old not in missing.places and self._is_import(missing):
                 return None
-            return Dead(document, mention, wording.line_of(mention), former, places=(former.old,))
+            if former.new and not is_link and wording.is_beside(mention, former.new):
+                return None
+            is_elsewhere = not is_link and wording.may_be_elsewhere(mention)
+            return Dead(document, mention, wording.line_of(mention), former, None, (former.old,), is_elsewhere)
         if is_doubtful or missing.is_short or names.is_placeholder(missing.path):
             return None
         has_home = any(home.startswith(document.base) for home in homes)

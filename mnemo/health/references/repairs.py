@@ -1,5 +1,6 @@
 """Writing new paths into a file, so that mnemo still knows the memories in it."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -102,17 +103,17 @@ class Repairs:
 
 
 def _in_file(document: Document, after: str, top: Path) -> Repair:
-    """A line that was edited since the check stays. Lines count from the end, since other repairs mend the header."""
-    old_lines = document.text.split("\n")
-    pairs = enumerate(zip(old_lines, after.split("\n"), strict=True), -len(old_lines))
-    changed = [(at, old, new) for at, (old, new) in pairs if old != new]
+    """A line that was edited since the check stays. Lines are found by their text, since other repairs move them."""
+    becomes: dict[str, list[str]] = {}  # for each time that a line occurs
+    for old, new in zip(document.text.split("\n"), after.split("\n"), strict=True):
+        becomes.setdefault(old, []).append(new)
 
     def revise(text: str) -> str:
         lines = text.split("\n")
-        for at, old, new in changed:
-            if -at <= len(lines) and lines[at] == old:
-                lines[at] = new
-        return "\n".join(lines)
+        same = {
+            line: iter(becomes[line]) for line, times in Counter(lines).items() if times == len(becomes.get(line, ()))
+        }
+        return "\n".join(next(same[line]) if line in same else line for line in lines)
 
     def plan_repair(plan: Plan) -> None:
         text = plan.read(document.path)

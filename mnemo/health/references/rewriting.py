@@ -22,7 +22,7 @@ class Edit(NamedTuple):
 def edits(dead: Dead) -> list[Edit]:
     """Empty if git knows no new path, or it cannot simply take the old one's place."""
     mention, text = dead.mention, dead.document.text
-    if not (dead.former and dead.former.new):
+    if dead.may_be_elsewhere or not (dead.former and dead.former.new):
         return []
     old, new = dead.former.old, dead.former.new
     if not (spelling := _spelling(mention, text, old, new, dead.former.start)):

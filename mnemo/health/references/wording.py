@@ -118,6 +118,16 @@ class Wording:
         )
         return "doubtful" if is_doubtful else ""
 
+    def is_beside(self, mention: Mention, path: str) -> bool:
+        """Whether its line also names this path, as in "prefer NEW over OLD"."""
+        named = rf"(?<![\w-]){re.escape(path)}(?![\w/-]|\.\w)"
+        line = self._lines[self._place(mention.start)]
+        return bool(re.search(named, f"{self._text[line.start : mention.start]} {self._text[mention.end : line.end]}"))
+
+    def may_be_elsewhere(self, mention: Mention) -> bool:
+        before, after, lead, _ = self._context(mention)
+        return _says(_ELSEWHERE, f"{lead} {before} {after[:60]}")
+
     def is_drawn_among(self, mention: Mention, others: Sequence[int]) -> bool:
         """Whether its tree is of this project, since a good part of its lines have one of these sorted offsets."""
         start, end = span_at(self._blocks, mention.start) or (0, 0)

@@ -16,6 +16,7 @@ Level = Literal["user", "project"]
 
 OWN_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 AGENTS_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
+REPLACED = "Claude Code reads CLAUDE.md in its place"
 _BYTES_PER_TOKEN = 4
 
 
@@ -133,7 +134,7 @@ class _Session:
 
     def _agents_md(self, folder: Path, own: Iterable[Loaded]) -> list[Loaded]:
         is_off = not self._reads_both and (self._has_own or _has_any(own))
-        return self._files(folder, AGENTS_NAMES, "Claude Code reads CLAUDE.md in its place" if is_off else None)
+        return self._files(folder, AGENTS_NAMES, REPLACED if is_off else None)
 
     def _files(self, folder: Path, names: Iterable[str], why_not: str | None = None) -> list[Loaded]:
         names = (name for name in names if ".local." in name or not rules.is_main_checkout(folder, self._project))

@@ -181,6 +181,42 @@ def test_no_repair_where_the_new_path_is_unsure_or_unsafe(shop):
     ]
 
 
+def test_a_repair_never_changes_what_a_line_means(shop):
+    move(shop, "src/api/orders.py", "src/api/sales.py")
+    text = "Prefer `src/api/sales.py` over `src/api/orders.py`.\n\nOn the v1 branch it is still `src/api/orders.py`.\n"
+    assert [(each.line, each.repair) for each in findings(shop, {"CLAUDE.md": text})] == [(3, None)]
+
+
+def test_the_advice_is_what_the_repair_writes(shop):
+    move(shop, "docs/tax.md", "docs/vat.md")
+    (finding,) = findings(shop, {"web/CLAUDE.md": "See [this](../docs/tax.md).\n"})
+    assert finding.fix == "change it to `../docs/vat.md`"
+
+
+def test_rules_check_mends_a_file_whose_lines_another_repair_moves(world, shop):
+    write_files(shop, {"AGENTS.md": "See `docs/tax.md`.\n", ".claude/rules/a.md": "- Be brief.\n"})
+    world.run("rules", "sync")
+    write_files(
+        shop,
+        {
+            ".claude/rules/b.md": '---\npaths: ["/src/api/**"]\n---\n- Keep it thin.\n',
+            ".github/copilot-instructions.md": "Hello\n",
+        },
+    )
+    move(shop, "docs/tax.md", "docs/vat.md")
+    saved = snapshot(shop)
+    assert "+See `docs/vat.md`." in world.run("rules", "check", "--fix", "--dry-run").stdout
+    assert snapshot(shop) == saved
+    answer = world.json("rules", "check", "--fix")
+    assert {each["check"] for each in answer["fixed"]} == {"rule", "agents_md", "dead_reference"}
+    assert {each["severity"] for each in answer["findings"]} == {"info"}
+    assert (shop / "AGENTS.md").read_text().startswith("See `docs/vat.md`.\n")
+    assert not (world.mnemo_home / "vault").exists()
+    world.run("undo")
+    assert (shop / "AGENTS.md").read_text().startswith("See `docs/tax.md`.\n")
+    assert snapshot(shop)[".claude/rules/b.md"] == saved[".claude/rules/b.md"]
+
+
 def test_a_short_path_is_dead_only_if_it_was_whole_when_written(shop):
     write_files(shop, {"CLAUDE.md": "See `docs/tax.md`.\n"})
     git(shop, "add", "-A")
