@@ -23,7 +23,7 @@ class Registered(NamedTuple):
 
 
 def plan_server(plan: Plan, name: str) -> Registered:
-    """What the user added to an earlier entry, such as `env`, stays."""
+    """What the user added to an earlier entry, such as `env` or `--vault`, stays."""
     if name not in TAKE_SERVER:
         cause = f"{host(name).TITLE} takes the plugin" if name in REGISTERED else f"there is no agent {name!r}"
         raise MnemoError(f"{cause}; --agent is for {', '.join(TAKE_SERVER)}")
@@ -31,6 +31,8 @@ def plan_server(plan: Plan, name: str) -> Registered:
     earlier, before = json_settings.value_in(path, keys), plan.read(path)
     for key, kept in earlier.items() if isinstance(earlier, dict) else ():
         ours = value.get(key, kept)
+        if key in value and isinstance(ours, list) and isinstance(kept, list) and "mcp" in kept:
+            ours = [*ours, *kept[kept.index("mcp") + 1 :]]
         value[key] = {**ours, **kept} if isinstance(ours, dict) and isinstance(kept, dict) else ours
     json_settings.plan_value(plan, path, keys, value)
     return Registered(name, host(name).TITLE, path, plan.read(path) != before)
