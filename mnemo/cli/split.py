@@ -136,8 +136,9 @@ def _summary(proposal: "Proposal", *, applied: bool, was_asked: bool) -> str:
     saving = f"about {count(proposal.tokens_saved, 'token')} ({1 - after / max(before, 1):.0%})"
     sizes = f"from {before:,} to {after:,} bytes, saving {saving if after < before else 'nothing'}"
     if applied:
-        return f"{proposal.file} went {sizes}. `mnemo undo` takes it back."
-    return f"{proposal.file} would go {sizes}.{'' if proposal.obstacle else ' To do it, add --yes.'}"
+        return f"What {proposal.file} adds to every session went {sizes}. `mnemo undo` takes it back."
+    hint = "" if proposal.obstacle else " To do it, add --yes."
+    return f"What {proposal.file} adds to every session would go {sizes}.{hint}"
 
 
 def _described(proposal: "Proposal") -> dict[str, object]:

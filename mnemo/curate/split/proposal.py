@@ -18,8 +18,8 @@ from mnemo.curate.split.rewriting import Target
 from mnemo.curate.split.source import obstacle, open_source, shown
 from mnemo.curate.split.tree import Scope, Tree
 from mnemo.errors import MnemoError
-from mnemo.hosts import instructions, syncing
-from mnemo.hosts.claude import MAX_HOPS, loading, rules
+from mnemo.hosts import agent_files, instructions, syncing
+from mnemo.hosts.claude import MAX_HOPS, globs, loading, rules
 from mnemo.hosts.claude.rule_header import read_header
 from mnemo.projects import Project
 from mnemo.scope.given import given_scope, unmatched
@@ -98,6 +98,8 @@ class Splitter:
 
     @cached_property
     def suggested(self) -> dict[Section, Scope]:
+        if meant := self._scope_in_origin():
+            return {self.outline.root: meant}
         whole = self._judge.subject_of_file() if self.source.is_rule_file else None
         if whole and self._judge.is_all_within(whole):
             return {self.outline.root: whole._replace(globs=self._tree.written(whole.globs))}
@@ -232,6 +234,16 @@ class Splitter:
         synced = {Path(os.path.realpath(step.path)): trial.read(step.path) or "" for step in trial.steps}
         return sum(_sent(synced[path]) - size for path, size in before.items() if path in synced)
 
+    def _scope_in_origin(self) -> Scope | None:
+        """For an imported rule that was always on, though its author gave it globs."""
+        origin = self.source.is_rule_file and rules.read_instructions(self.source.path, self.source.base).origin
+        others = agent_files.other_rules(self._top, self._files) if origin else []
+        meant = next(
+            (each._replace(when="files").scope for each in others if shown(each.path, self._top) == origin), ()
+        )
+        live = tuple(glob for glob in meant if not globs.fault(glob) and self._tree.count((glob,)))
+        return Scope(self._tree.written(live), f"{origin} has these globs") if live and globs.is_scoped(live) else None
+
     def _passage(self, start: int, end: int) -> Section:
         outline = self.outline
         if same := next((each for each in outline.root.walk() if (each.start, each.end) == (start, end)), None):
@@ -259,7 +271,8 @@ class Splitter:
             names = (f"{stem}{f'-{number}' * (number > 1)}{ending}" for number in range(1, len(taken) + 2))
             name = next(name for name in names if fold(name) not in taken)
             taken.add(fold(name))
-            yield Target(folder / name, paths, group)
+            by_reach = sorted(paths, key=lambda glob: -self._tree.count((glob,)))
+            yield Target(folder / name, paths, group, tuple(by_reach))
 
     def _move(self, section: Section, scope: Scope, home: Path, saved: int) -> Move:
         count, lines = self._tree.count(scope.globs), (section.start + 1, section.end)

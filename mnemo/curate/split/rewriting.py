@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from mnemo.markdown import frontmatter
 from mnemo.text.titles import one_line
 
 _POINTER_TITLE_CHARS = 80
-_POINTER_GLOB_CHARS = 45
+_POINTER_GLOB_CHARS = 60
 
 
 class Target(NamedTuple):
@@ -23,6 +24,7 @@ class Target(NamedTuple):
     path: Path
     paths: tuple[str, ...]
     sections: list[Section]  # in the file's order
+    by_reach: tuple[str, ...]  # its globs, the one with the most files first
 
 
 class Rewritten(NamedTuple):
@@ -88,12 +90,18 @@ def _leaves_heading_bare(section: Section, outline: Outline, gone: Container[int
 
 
 def _pointer(sections: Sequence[Section], target: Target, base: Path) -> str:
-    titles = (re.sub(r"^[\W\d_]+(?=\w)|[`<>\[\]]|[\s.:]+$", "", section.title.replace("`", "")) for section in sections)
-    subject = one_line("; ".join(dict.fromkeys(titles)), _POINTER_TITLE_CHARS).lstrip("#>-+*=~| ") or "More"
-    listed = [f"`{glob.removeprefix('/')}`" for glob in target.paths if not glob.startswith("!")]
-    fitting = max(1, sum(len(", ".join(listed[: at + 1])) <= _POINTER_GLOB_CHARS for at in range(len(listed))))
-    where = ", ".join(listed[:fitting]) + " etc" * (fitting < len(listed))
+    bare = (re.sub(r'[`<>\[\]"“”]', "", section.title) for section in sections)
+    titles = (one_line(re.sub(r"^[\W\d_]+(?=\w)|[\s.:]+$", "", title), _POINTER_TITLE_CHARS) for title in bare)
+    subject = _first_few(list(dict.fromkeys(titles)), "; ", _POINTER_TITLE_CHARS).lstrip("#>-+*=~| ") or "More"
+    listed = [f"`{glob.removeprefix('/')}`" for glob in target.by_reach if not glob.startswith("!")]
+    where = _first_few(listed, ", ", _POINTER_GLOB_CHARS)
     return instructions.escape(f"{subject}: read `{target.path.relative_to(base).as_posix()}` when working on {where}.")
+
+
+def _first_few(items: Sequence[str], separator: str, room: int) -> str:
+    """As many whole ones as fit, and at least one."""
+    fitting = max(1, sum(end - len(separator) <= room for end in accumulate(len(each + separator) for each in items)))
+    return separator.join(items[:fitting]) + " etc" * (fitting < len(items))
 
 
 def _with_pointers(lines: Sequence[str], homes: Mapping[int, Path], pointers: Mapping[int, str]) -> list[str]:

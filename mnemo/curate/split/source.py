@@ -57,7 +57,7 @@ def open_source(project: Project, given: Path, files: Sequence[str]) -> Source:
     if own_base and (fault := next((each for each in rule.faults if each.code == "unscoped"), None)):
         raise MnemoError(f"{given}, line {fault.line}: {fault.message}")
     if path not in loaded and rule.body:
-        notes.append(f"Claude Code does not load {path.name} here: it saves nothing, and gains the new rules")
+        notes.append(f"Claude Code does not load {path.name} here, so only other agents save; it gains the new rules")
 
     importers = _importers(path, loaded)
     if own_base and importers:

@@ -209,3 +209,17 @@ def test_a_shared_rule_file_is_not_named_after_a_source_root(shop):
     shop({f"desktop/src/{name}.rs": "fn main() {}\n" for name in ("main", "tray")})
     text = f"## Tray (`desktop/src/`)\n{FILLER}\n## Windows (`desktop/src/`)\n{FILLER}"
     assert [move.file for move in proposed(shop, text).moves] == [".claude/rules/tray.md"] * 2
+
+
+def test_a_pointer_has_whole_titles_and_the_widest_glob_first(shop):
+    titles = ('"Provided" widgets of the frontend', "Forms and their fields in React", "Server-rendered views in Vue")
+    text = "".join(f"## {title}\n- See `src/api/orders.py`.\n{FILLER}\n" for title in titles)
+    source = list(proposed(shop, text).texts.values())[-1]
+    assert "Provided widgets of the frontend; Forms and their fields in React etc: read" in source
+    assert "when working on `web/**/*`, `src/api/**`." in source
+
+
+def test_an_imported_rule_gets_the_globs_that_its_author_wrote(shop, run):
+    shop({".cursor/rules/ui.mdc": f"---\nglobs: src/api/**,gone/**\nalwaysApply: true\n---\n# Frontend\n{FILLER}"})
+    run("import", ".cursor/rules")
+    assert [move.paths for move in propose(find_project(), ".claude/rules/ui.md").moves] == [("src/api/**",)]

@@ -209,7 +209,7 @@ def test_no_line_is_lost_whatever_is_chosen():
         outline = Outline(text := "".join(pieces))
         sections = list(outline.root.walk())
         sections += (part for each in list(sections) if not each.children for part in outline.passages(each))
-        targets = [rewriting.Target(base / RULES / f"{name}.md", ("*.py",), []) for name in "ab"]
+        targets = [rewriting.Target(base / RULES / f"{name}.md", ("*.py",), [], ("*.py",)) for name in "ab"]
         for section in sorted(chance.sample(sections, len(sections) // 3), key=lambda each: each.start):
             if outline.is_movable(section) and not any(section.overlaps(x) for t in targets for x in t.sections):
                 chance.choice(targets).sections.append(section)
