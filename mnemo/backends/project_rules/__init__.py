@@ -66,15 +66,21 @@ def _named_with_at(path: Path) -> Iterator[Path]:
 
 
 def _rules(path: Path, text: str) -> Iterable[Document]:
+    from mnemo.dates import parse_date
     from mnemo.hosts.claude import rules
+    from mnemo.hosts.claude.rule_header import read_header
     from mnemo.text.titles import one_line
 
     rule = rules.parse_rule(text, path, None)
+    day = parse_date(read_header(rule.header).properties.get("date")) if "date" in rule.header else None
+    date = day.isoformat() if day else None
     for item in rule.items:
         scope = item.only_for or rule.paths
         properties = {"line": item.line, "paths": scope}
         labels = " ".join([item.heading, *scope])
-        yield Document(one_line(item.text, 100), item.text, kind="rule", labels=labels, properties=properties)
+        yield Document(
+            one_line(item.text, 100), item.text, kind="rule", date=date, labels=labels, properties=properties
+        )
 
 
 def _instructions(path: Path, text: str) -> Iterable[Document]:
