@@ -6,13 +6,14 @@ from mnemo.backends.registry import BACKENDS, backend
 from mnemo.cascade import outbox
 from mnemo.cli.common import open_workspace, subcommand
 from mnemo.cli.output import count, plain, plain_line, print_json, say, short_path, styled
-from mnemo.cli.stranded import earlier_vaults, find_stranded
+from mnemo.cli.stranded import find_stranded
 from mnemo.config import config_path
 from mnemo.errors import MnemoError, describe
 from mnemo.hosts.claude import loading
 from mnemo.hosts.reach import reaches
 from mnemo.projects import Project, git_problem
 from mnemo.search import model
+from mnemo.vault.location import earlier_vaults
 from mnemo.workspace import Workspace
 
 _SWITCHES = {"agent_store": "--agent-store PATH"}

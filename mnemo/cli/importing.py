@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from mnemo.imports import Found, Imported
 
 _FORMATS = "vault, claude-memory, claude-mem, mcp-memory, markdown, cursor or copilot"
+_SHOWN_FILES = 20
 
 
 @subcommand(
@@ -106,6 +107,12 @@ def _print_result(result: "Imported") -> None:
     made = ((result.imported - result.rules, "note"), (result.rules, "rule"))
     added = " and ".join(count(*each) for each in made if each[0]) or "nothing"
     say(styled(f"{'Would import' if result.dry_run else 'Imported'} {added}", bold=True))
+    files = sorted(result.rule_files, key=lambda each: not each.always_on)
+    shown = max(_SHOWN_FILES, sum(each.always_on for each in files))
+    for each in files[:shown]:
+        say(f"  {count(each.rules, 'rule')} in {plain_line(each.path)}{', always on' * each.always_on}")
+    if files[shown:]:
+        say(f"  and {count(len(files) - shown, 'more scoped file')}, which `mnemo rules list` shows")
     known = max(result.skipped - len(result.errors), 0)
     for number, words in (
         (known, f"{known:,} skipped: already kept, or imported before"),

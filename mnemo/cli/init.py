@@ -12,7 +12,7 @@ from mnemo.cli.common import at_terminal, dry_run_option, example, json_option, 
 from mnemo.cli.index import embed_all
 from mnemo.cli.init_report import Report, folder_label, repository_findings
 from mnemo.cli.output import complain, plain, plain_line, print_json, short_path
-from mnemo.cli.stranded import Stranded, find_stranded, remember_earlier
+from mnemo.cli.stranded import Stranded, find_stranded
 from mnemo.config import Config, load_config, update_config
 from mnemo.errors import ChoiceNeededError, MnemoError, UnavailableError, describe
 from mnemo.hosts.registering import Registered, plan_server
@@ -20,7 +20,7 @@ from mnemo.hosts.registry import TAKE_SERVER
 from mnemo.search import model
 from mnemo.vault.bases import plan_memories_base
 from mnemo.vault.layout import Proposal, checked_folder, folder_in_use, propose_folder
-from mnemo.vault.location import default_vault, known_vaults, locate_vault, vault_root
+from mnemo.vault.location import default_vault, known_vaults, locate_vault, remember_earlier, vault_root
 from mnemo.workspace import Workspace
 
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mnemo import state
 from mnemo.cli.common import given_vault
 from mnemo.cli.output import count, short_path
 from mnemo.config import Config
@@ -53,33 +52,21 @@ def find_stranded(workspace: Workspace, earlier: Iterable[Path]) -> list[Strande
     return [each for each in found if each.notes]
 
 
-def earlier_vaults() -> list[Path]:
-    paths = state.read_state(_state_path()).get("vaults")
-    return [Path(path) for path in paths if isinstance(path, str)] if isinstance(paths, list) else []
-
-
-def remember_earlier(vault: Path) -> None:
-    with suppress(OSError):  # only a reminder is lost
-        state.write_state(_state_path(), {"vaults": list(dict.fromkeys(map(str, [*earlier_vaults(), vault])))})
-
-
-def _state_path() -> Path:
-    return state.home() / "earlier-vaults.json"
-
-
 def _stranded(workspace: Workspace, source: Path) -> Stranded:
     config, notes = workspace.config, list_notes(source)
+    has_others = False
     if source != default_vault():
         saved = dict(saved_notes(source, notes, config))
-        if not saved or any(_is_owners(source, path, config) for path in notes if path not in saved):
-            ids = (note.scalar("id") or "" for note in saved.values() if note.role == "note")
-            return Stranded(source, sum(not workspace.index().with_id(each) for each in ids), True)
+        has_others = not saved or any(_is_owners(source, path, config) for path in notes if path not in saved)
+        if has_others:
+            ids = {path: note.scalar("id") or "" for path, note in saved.items() if note.role == "note"}
+            notes = [path for path, each in ids.items() if not workspace.index().with_id(each)]
     if not notes:
-        return Stranded(source, 0, False)
+        return Stranded(source, 0, has_others)
     from mnemo.imports import run_import
 
-    trial = run_import(workspace, source, "vault", dry_run=True, progress=lambda *_: None)
-    return Stranded(source, trial.imported, False)
+    trial = run_import(workspace, source, "vault", dry_run=True, only_saved=has_others, progress=lambda *_: None)
+    return Stranded(source, trial.imported, has_others)
 
 
 def _is_owners(vault: Path, path: str, config: Config) -> bool:

@@ -1,8 +1,9 @@
 """What every source implements, and what it gives."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple, Protocol
@@ -36,6 +37,9 @@ class Record(NamedTuple):
     properties: Mapping[str, Any] = MappingProxyType({})
     project: Project | None = None  # if it has one of its own
     may_be_rule: bool = False
+    under: str = ""  # the headings that it is to be read with, which open its title or its rule
+    section: str | None = None  # all of its headings, in a source where they can tell equal texts apart
+    has_twin: bool = False  # another section says the same
     recalled_as: Sequence[str] = ()  # the texts that recall finds in the source itself
     saved_as: str | None = None  # the id of the save of mnemo's that put it there
     remark: str = ""  # to warn of, if it is imported
@@ -67,6 +71,14 @@ class Reading(NamedTuple):
     items: Iterable[Item]
 
 
+class RuleTally(NamedTuple):
+    """What an import has put in one rule file."""
+
+    path: str
+    rules: int
+    always_on: bool
+
+
 @dataclass
 class Job:
     """One import."""
@@ -81,9 +93,17 @@ class Job:
     is_resumed: bool = False  # an earlier run on this source was cut short
     masked: int = 0
     rules: int = 0
+    rule_files: dict[str, RuleTally] = field(default_factory=dict)  # by path
     warnings: list[str] = field(default_factory=list)
     rule_sources: set[Path] = field(default_factory=set)  # the files that gave rules
     unlisted: list[Listing] = field(default_factory=list)
+
+    def count_rule(self, source: Path, path: Path, *, always_on: bool) -> None:
+        shown = shown_path(path, self.workspace.project._replace(in_git=True))
+        before = self.rule_files.get(shown, RuleTally(shown, 0, False))
+        self.rule_files[shown] = RuleTally(shown, before.rules + 1, before.always_on or always_on)
+        self.rules += 1
+        self.rule_sources.add(source)
 
 
 class Format(Protocol):
@@ -98,6 +118,11 @@ class Format(Protocol):
 
     def read(self, job: Job) -> Reading:
         """Raises MnemoError if the source as a whole cannot be read."""
+
+
+def some(names: Collection[str]) -> str:
+    """The first few, for a warning."""
+    return ", ".join(islice(names, 5)) + f" and {len(names) - 5:,} more" * (len(names) > 5)
 
 
 def shown_path(path: Path, project: Project) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import permutations, zip_longest
 from typing import NamedTuple
 
 from mnemo.classify.lists import list_parts
@@ -28,6 +28,24 @@ _ABOUT_THE_FILE = (
 )
 _GENERAL = r"(?i)\W*(?:(?:key|my|our|the|project|general|misc|other) )?(?:learnings|lessons(?: learn\w+)?|notes|til"
 _GENERAL += r"|gotchas|tips|findings|takeaways|entries|log|general|misc\w*|memory(?: index)?)?(?:\.md)?\W*"
+_OF_RULES = r"(?i)\W*(?:(?:general|project|coding|code|our|key) )?(?:rules|conventions|guidelines|best practices)\W*"
+_RETRACTED = (
+    r"deprecated|obsolete|outdated|out of date|superseded|retracted|withdrawn|rejected|reverted|disproved|wrong"
+    r"|incorrect|bad|no longer|not (?:true|any ?more)"
+)
+_STRUCK = r"~~[^~\s]|<(?:s|del|strike)>"
+_RETRACTED_ITEM = (
+    rf"(?i){_STRUCK}|^\[-\]|^❌|(?:^|[\[(]|[-–—:] )[*_]*(?:{_RETRACTED})\b(?! [a-z]+ [a-z])"
+    r"|\bno longer (?:true|appl|need|hold)"
+)
+_QUALIFYING_HEADING = (
+    rf"(?i){_STRUCK}|\b(?:{_RETRACTED}|old|legacy|archived?|historical|myths?|anti-?patterns?|don['’]?ts?|do not|not to"
+    r"|avoid|(?:did|does)(?:n['’]t| not) work|proposed|proposals?|ideas|unverified"
+    r"|only|if|when|unless|until|while|during|before|after|except)\b|(?:^|/ )(?:on|for|in|with|without) "
+)
+_QUESTION = r"(?i)\W*(?:Q|question) ?\d*[*_]*[:.]"
+_ANSWER = r"(?i)\W*(?:A|answer)[*_]*:"
+_SIDES = (r"(?i)\W*(?:correct|right|good|do)[*_]*:|✅", r"(?i)\W*(?:wrong|incorrect|bad|don['’]t)[*_]*:|❌")
 
 
 class Learning(NamedTuple):
@@ -39,6 +57,21 @@ class Learning(NamedTuple):
     date: str | None = None
     is_item: bool = False  # of a list, so it may be a rule
     is_introduction: bool = False
+
+    @property
+    def section(self) -> str:
+        return " / ".join(filter(None, (self.topic, self.title)))
+
+    @property
+    def subject(self) -> str:
+        """Its topic, without the headings that only say that rules follow."""
+        return " / ".join(each for each in (self.topic or "").split(" / ") if not re.fullmatch(_OF_RULES, each))
+
+    @property
+    def is_qualified(self) -> bool:
+        """Whether it was taken back, or holds only under a condition that its headings state."""
+        is_retracted = self.is_item and re.search(_RETRACTED_ITEM, self.text)
+        return bool(is_retracted or re.search(_QUALIFYING_HEADING, self.topic or ""))
 
 
 class _Heading(NamedTuple):
@@ -63,18 +96,27 @@ def learnings(body: str, first_line: int, *, by_section: bool = False) -> Iterat
         chain = [*(each for each in chain if each.level < heading.level), heading]
         start, is_top = heading.at + 1, heading.level <= has_one_title
         items = instructions.items("\n".join(lines[start : ends[number]]), start + first_line)
-        items = [row for item in items for row in _rows(item) or [item]]
+        items = [row for item in _joined(items, lines, first_line) for row in _rows(item) or [item]]
         while not is_top and last + 1 < len(headings) and headings[last + 1].level > heading.level:
             last += 1
         below = headings[number + 1 : last + 1]
         has_fields = any(each.is_field for each in below if each.level == below[0].level)
+        has_fields |= bool(re.match(_QUESTION, heading.title))  # any heading below it is a part of the answer
         is_short = sum(map(len, lines[start : ends[last]])) <= _MAX_ENTRY_CHARS
         has_code = any(line.startswith("```") for line in lines[start : ends[last]])
-        if not (is_short and (has_fields or (heading.title and has_code and any(not each.marker for each in items)))):
+        has_questions = any(re.match(_QUESTION, each.title) for each in below)
+        has_questions |= any(re.match(_QUESTION, each.text) for each in items[1:])
+        if has_questions or not (
+            is_short and (has_fields or (heading.title and has_code and any(not each.marker for each in items)))
+        ):
             last = number
         text = instructions.without_comments("\n".join(lines[start : ends[last]])).strip().removesuffix("\n---").strip()
         date = next((each.date for each in reversed(chain) if each.date), None)
-        topics = [each.title for each in chain if each.title and each.level > has_one_title]
+        # The file's title is no topic, unless it takes everything back.
+        named = (
+            each for each in chain if each.level > has_one_title or re.match(rf"(?i)\W*(?:{_RETRACTED})\b", each.title)
+        )
+        topics = [each.title for each in named if each.title]
         if last > number or (
             items
             and not is_top
@@ -94,6 +136,28 @@ def _heading(level: int, title: str, at: int) -> _Heading:
     if date:  # within a sentence, it stays
         title = re.sub(rf"^(?:{_DAY})|[\[(](?:{_DAY})[\])]|(?<=[-–—:|,] )(?:{_DAY})$", "", title).strip(" -–—:|,")
     return _Heading(level, "" if re.fullmatch(_GENERAL, title) else title, date, at, bool(re.fullmatch(_FIELD, title)))
+
+
+def _joined(items: list[instructions.Item], lines: list[str], first_line: int) -> Iterator[instructions.Item]:
+    """A question with its answer as one item, and so a right example with its wrong one."""
+    groups: list[list[instructions.Item]] = []
+    for item in items:
+        group = groups[-1] if groups else [item]
+        opening = group[0]
+        asks = re.match(_QUESTION, opening.text) and not re.match(_QUESTION, item.text)
+        is_answer = asks and (not opening.marker or re.match(_ANSWER, item.text))
+        is_pair = len(group) == 1 and any(
+            re.match(one, opening.text) and re.match(other, item.text) for one, other in permutations(_SIDES)
+        )
+        if is_answer or is_pair:
+            group.append(item)
+        else:
+            groups.append([item])
+    for opening, *rest in groups:
+        if rest:
+            text = "\n".join(lines[opening.line - first_line : rest[-1].last_line - first_line + 1])
+            opening = opening._replace(text=instructions.without_comments(text), last_line=rest[-1].last_line)
+        yield opening
 
 
 def _rows(item: instructions.Item) -> list[instructions.Item]:
@@ -124,9 +188,14 @@ def _is_entry(heading: _Heading, items: list[instructions.Item], text: str) -> b
         return True
     if not heading.title:
         return False
+    if re.match(_QUESTION, heading.title) or re.match(_ANSWER, text):
+        return True
+    if any(re.match(_QUESTION, item.text) for item in items[1:]):
+        return False
     has_prose = any(not item.marker and not item.text.rstrip("*_").endswith(":") for item in items)
+    asks = heading.title.endswith(("?", "？"))
     are_names = 2 * sum(len(item.text) < 16 for item in listed) > len(listed)
-    if not listed or (len(listed) <= _MAX_ENTRY_ITEMS and (heading.level > 2 or heading.date or has_prose)):
+    if not listed or (len(listed) <= _MAX_ENTRY_ITEMS and (heading.level > 2 or heading.date or has_prose or asks)):
         return True
     return are_names or list_parts(f"# {heading.title}\n{text}").are_steps
 
@@ -156,7 +225,7 @@ def _items(
             item.last_line,
             topic=" / ".join(filter(None, (topic, lead_in))) or None,
             date=own_date or date,
-            is_item=bool(item.marker),
+            is_item=bool(item.marker) and not re.match(_QUESTION, text),
             is_introduction=bool(is_framing) and len(text) <= _INTRODUCTION_CHARS,
         )
 

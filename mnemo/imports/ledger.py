@@ -35,6 +35,10 @@ class Ledger:
     def __contains__(self, wanted: str) -> bool:
         return wanted in self._keys
 
+    def of(self, vault: Path) -> "Ledger":
+        """Another vault's, to be read."""
+        return Ledger(vault, again=self._again)
+
     def add(self, *keys: str) -> None:
         self._unwritten += (each for each in keys if each not in self._keys)
         self._keys.update(keys)

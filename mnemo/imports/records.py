@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from mnemo.backends.base import Delivery
@@ -28,6 +29,7 @@ from mnemo.scope.everywhere import is_for_user
 from mnemo.search.documents import masked_digest
 from mnemo.search.index import Entry
 from mnemo.search.standing import latest_version
+from mnemo.text.titles import one_line
 from mnemo.textfile import fold
 from mnemo.vault.linking import without_phantom_links
 from mnemo.vault.names import note_name, safe_name
@@ -37,6 +39,7 @@ MAX_ALWAYS_ON_CHARS = 1000  # of those
 
 _FULL_MOC_BYTES = 64 * 1024
 _MAX_FILES = 20
+_MAX_UNDER_CHARS = 80
 
 
 class _Standing(NamedTuple):
@@ -76,7 +79,8 @@ class Recorder:
                 job.ledger.add(*standing.keys)
             return False
         request = self._request(record, standing.new_text)
-        is_added = self._as_rule(request) if record.may_be_rule and not record.properties.get("private") else None
+        may_be_rule = record.may_be_rule and not record.properties.get("private")
+        is_added = self._as_rule(request, _under(record)) if may_be_rule else None
         if is_added is None:
             memory, is_added = self._memory(record, request, standing), True
             self._deliver(relating.as_part_of(note, memory, amends=True) if note else memory)
@@ -111,6 +115,10 @@ class Recorder:
         # By its source too, for a later run from another project.
         places = [project.name] if record.project else [project.name, job.path]
         keys = [key(place, digests) for place in places]
+        if record.section is not None:  # known by its section too, in case it gets a twin later
+            in_section = masked_digest(f"{record.section} / {text}")
+            keys = [key(place, in_section) for place in places] + keys * (not record.has_twin)
+            digests = [in_section] if record.has_twin else digests
         parts = {key(self._format, record.name, masked_digest(part)): part for part in record.parts}
         standing = _Standing([*keys, *parts], digests)
         if any(each in job.ledger for each in keys) or self._was_saved_here(record.saved_as):
@@ -125,7 +133,8 @@ class Recorder:
             if note or len(fresh) < len(parts):
                 gap = "\n" if all(part.startswith("- ") for part in fresh) else "\n\n"
                 return standing._replace(new_text=gap.join(fresh), note=note)
-        for digest in (fingerprint(without_phantom_links(text)), *(digests if len(digests) == 1 else ())):
+        as_saved = [] if record.has_twin else [fingerprint(without_phantom_links(text))]
+        for digest in (*as_saved, *(digests if len(digests) == 1 else ())):
             if note := next((each for each in self._index.marked(f"text:{digest}") if _is_of(each, project)), None):
                 return standing._replace(note=note)
         return standing._replace(new_text=record.text)
@@ -149,7 +158,7 @@ class Recorder:
     def _request(record: Record, text: str) -> Request:
         return read_request(text, {name: getattr(record, name) for name in ("title", "kind", "date", "source", "tags")})
 
-    def _as_rule(self, request: Request) -> bool | None:
+    def _as_rule(self, request: Request, under: str) -> bool | None:
         """Whether saving it as a rule added anything; None if it is to be a note."""
         job, place, verdict = self._job, self._job.workspace, classify(request.text)
         if verdict.route != "rule" or verdict.unsure or not place.config.enabled(RULE_HOMES[0]):
@@ -158,7 +167,8 @@ class Recorder:
             self._held_back += 1
             return None
         routing = route(request.text, request.options, place)
-        always_on_chars = self._always_on_chars + (0 if routing.scope else len(request.text))
+        text = f"{under}: {request.text}" if under else request.text
+        always_on_chars = self._always_on_chars + (0 if routing.scope else len(text))
         if routing.kind != "rule" or always_on_chars > MAX_ALWAYS_ON_CHARS:
             self._held_back += 1
             return None
@@ -167,10 +177,19 @@ class Recorder:
         options["skip"] = [name for name in BACKENDS if name not in (RULE_HOMES[0], VAULT)]
         if routing.scope:
             options["paths"] = routing.scope
-        if self._saver.save_request(request._replace(options=options, group=self._group)).status == "duplicate":
+        # The project may have the rule already, without the heading.
+        if (
+            under
+            and self._saver.save_request(request._replace(options={**options, "dry_run": True})).status == "duplicate"
+        ):
             return False
-        job.rules, self._always_on_chars = job.rules + 1, always_on_chars
-        job.rule_sources.add(job.path)
+        receipt = self._saver.save_request(request._replace(text=text, options=options, group=self._group))
+        if receipt.status == "duplicate":
+            return False
+        if not (path := next((each.path for each in receipt.backends if each.name == RULE_HOMES[0]), None)):
+            return True  # no rule file could take it, so the save has made a note
+        self._always_on_chars = always_on_chars
+        job.count_rule(job.path, Path(path), always_on=not receipt.paths)
         return True
 
     @cached_property
@@ -189,6 +208,7 @@ class Recorder:
         return replace(
             memory,
             id=self._id(record) if record.name else memory.id,
+            title=one_line(": ".join(filter(None, (_under(record), memory.title))), 200),
             files=tuple(dict.fromkeys([*files, *memory.files]))[:_MAX_FILES],
             moc=self._moc(memory.project),
             properties={**memory.properties, **properties, "imported": standing.digests},
@@ -223,6 +243,11 @@ class Recorder:
         digests = [*as_list(note.properties.get("imported")), *memory.properties["imported"]]
         changes = {self._index.config.property_name("imported"): list(dict.fromkeys(digests))}
         plan.edit(self._index.root / note.path, lambda text: set_properties(text, changes))
+
+
+def _under(record: Record) -> str:
+    """Masked before it is cut, since half a secret is not recognised."""
+    return one_line(mask(record.under)[0], _MAX_UNDER_CHARS)
 
 
 def _says(said: str, part: str) -> bool:

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from mnemo import git
 from mnemo.backends.registry import RULE_HOMES
 from mnemo.changes.plan import Plan
+from mnemo.curate.split.outline import POINTER
 from mnemo.errors import MnemoError, describe
 from mnemo.hosts import agent_files, instructions, rules_section, syncing
 from mnemo.hosts.claude import globs, loading, rules
@@ -19,7 +20,7 @@ from mnemo.hosts.claude.rule_header import render_header
 from mnemo.hosts.claude.rules import ORIGIN, RuleFile
 from mnemo.hosts.glob_forms import Forms
 from mnemo.hosts.other_rules import OtherRule
-from mnemo.imports.base import Bad, Copy, Item, Job, Reading, Record, shown_path
+from mnemo.imports.base import Bad, Copy, Item, Job, Reading, Record, shown_path, some
 from mnemo.imports.ledger import key
 from mnemo.markdown import frontmatter
 from mnemo.masking.secrets import mask
@@ -107,10 +108,9 @@ class _Copier:
                 "`mnemo rules split` can scope them"
             )
         if self._held:
-            named = ", ".join(self._held[:5]) + f" and {len(self._held) - 5:,} more" * (len(self._held) > 5)
             self._job.warnings.append(
                 f"imported rules may load {size_label(MAX_ALWAYS_ON_BYTES)} in every session, so these load only for "
-                f"their globs or, without any, are notes: {named}; import a file alone to have it always on"
+                f"their globs or, without any, are notes: {some(self._held)}; import a file alone to have it always on"
             )
 
     def _item(self, path: Path) -> Item:
@@ -142,8 +142,12 @@ class _Copier:
         path = earlier.path if earlier else _free_path(rule.base / rules.RULES_FOLDER, _stem(path), self._agent.name)
         text, hidden = _render(rule, path, where, date)
         copy = rules.parse_rule(text, path, rule.base)
-        is_there = _says_the_same(earlier, copy) if earlier else self._is_loaded(rule)
+        is_there = earlier.body == copy.body and _has_scope_of(earlier, copy) if earlier else self._is_loaded(rule)
         is_new = entered(rule.when) not in self._job.ledger and not is_there
+        if is_new and earlier and key(path, read_any(path)) not in self._job.ledger:
+            if not self._is_spread(earlier, copy):
+                return Bad(where, self._differs(path))
+            is_new = False
         return Copy(where, entered(rule.when), is_new, partial(self._write, rule.path, copy, text, hidden))
 
     def _has_room(self, rule: OtherRule, where: str) -> bool:
@@ -165,6 +169,21 @@ class _Copier:
         covering = (own for own in self._own if own.base == rule.base and not keys.isdisjoint(own.keys))
         return keys <= {each for own in covering if globs.covers(own.paths, rule.scope) for each in own.keys}
 
+    def _is_spread(self, earlier: RuleFile, copy: RuleFile) -> bool:
+        """Whether the earlier copy lacks only what other rule files have, as after `rules split`."""
+        moved = copy.keys - earlier.keys
+        is_kept = not moved.difference(*(own.keys for own in self._own if not moved.isdisjoint(own.keys)))
+        said = {
+            instructions.item_key(item.text)
+            for item in earlier.items
+            if not all(map(POINTER.fullmatch, item.text.splitlines()))
+        }
+        # A split may also have scoped a file that was always on.
+        return is_kept and said <= copy.keys and (not copy.paths or _has_scope_of(earlier, copy))
+
+    def _differs(self, path: Path) -> str:
+        return f"it differs from {shown_path(path, self._project)}, which may be edited; merge by hand"
+
     def _write(self, source: Path, copy: RuleFile, text: str, hidden: int) -> bool:
         job, path = self._job, copy.path
         if rules.leaves_project(path, self._top) or path.parent.resolve() == source.parent.resolve():
@@ -174,20 +193,19 @@ class _Copier:
 
         def planner(plan: Plan) -> None:
             if (current := plan.read(path)) not in (None, text) and key(path, current) not in job.ledger:
-                raise MnemoError(
-                    f"it differs from {shown_path(path, self._project)}, which may be edited; merge by hand"
-                )
+                raise MnemoError(self._differs(path))
             plan.write(path, text)
 
         with job.change.about(backend=RULE_HOMES[0]):
             job.change.apply(planner)
         job.ledger.add(key(path, text))
-        job.rule_sources.add(source)
-        job.rules, job.masked = job.rules + 1, job.masked + hidden
+        is_always_on = not copy.paths and copy.base == self._top
+        job.count_rule(source, path, always_on=is_always_on)
+        job.masked += hidden
         job.warnings += (f"{path.name}, line {fault.line}: {fault.message}" for fault in copy.faults)
         job.warnings += filter(None, [self._agent.remark])
         self._own.append(copy)
-        self._adds_always_on |= not copy.paths and copy.base == self._top
+        self._adds_always_on |= is_always_on
         return True
 
 
@@ -204,8 +222,8 @@ def _stands_for(rule: OtherRule, top: Path) -> str | None:
     return named[0] if all(re.search(_OF_THE_FILE, each) for each in others) else None
 
 
-def _says_the_same(earlier: RuleFile, copy: RuleFile) -> bool:
-    return earlier.body == copy.body and copy.paths in (earlier.paths, Forms(copy.base).for_writing(earlier.paths))
+def _has_scope_of(earlier: RuleFile, copy: RuleFile) -> bool:
+    return copy.paths in (earlier.paths, Forms(copy.base).for_writing(earlier.paths))
 
 
 def _render(rule: OtherRule, path: Path, where: str, date: str) -> tuple[str, int]:

@@ -15,7 +15,7 @@ from mnemo.changes.locks import lock
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError, UnavailableError
 from mnemo.hosts.claude.rules import RULES_FOLDER, personal_files
-from mnemo.imports.base import Bad, Copy, Item, Job, Reading, shown_path
+from mnemo.imports.base import Bad, Copy, Item, Job, Reading, RuleTally, shown_path
 from mnemo.imports.ledger import Attempt, Ledger
 from mnemo.imports.records import Recorder
 from mnemo.imports.registry import FORMATS, format_name
@@ -42,9 +42,11 @@ class Imported(NamedTuple):
     errors: list[Bad]
     warnings: list[str]
     dry_run: bool
+    rule_files: list[RuleTally]
 
     def to_json(self) -> dict[str, Any]:
-        return {**self._asdict(), "errors": [each._asdict() for each in self.errors]}
+        lists = {name: [each._asdict() for each in getattr(self, name)] for name in ("errors", "rule_files")}
+        return {**self._asdict(), **lists}
 
 
 class Found(NamedTuple):
@@ -103,7 +105,9 @@ def run_import(
         )
     warnings = [mask(each)[0] for each in dict.fromkeys([*job.warnings, *recorder.warnings()])]
     made = change.id if change.is_journalled else None
-    return Imported(imported, skipped, made, name, job.rules, job.masked, errors, warnings, dry_run)
+    return Imported(
+        imported, skipped, made, name, job.rules, job.masked, errors, warnings, dry_run, [*job.rule_files.values()]
+    )
 
 
 def discover(

@@ -1,6 +1,7 @@
 """Finding vaults: those that the Obsidian app knows, and the one that a command works on."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from mnemo.projects import current_directory
 from mnemo.textfile import fold
 from mnemo.vault.settings import read_json_object
 
+_EARLIER = "earlier-vaults.json"
+
 
 class KnownVault(NamedTuple):
     name: str
@@ -20,6 +23,18 @@ class KnownVault(NamedTuple):
 
 def default_vault() -> Path:
     return state.home() / "vault"
+
+
+def earlier_vaults() -> list[Path]:
+    """Those that `init` has left for another, in the order in which they were last in use."""
+    paths = state.read_state(state.home() / _EARLIER).get("vaults")
+    return [Path(path) for path in paths if isinstance(path, str)] if isinstance(paths, list) else []
+
+
+def remember_earlier(vault: Path) -> None:
+    others = (str(each) for each in earlier_vaults() if each != vault)
+    with suppress(OSError):  # no note is lost by it
+        state.write_state(state.home() / _EARLIER, {"vaults": [*others, str(vault)]})
 
 
 def locate_vault(config: Config, option: str | None = None) -> str:

@@ -92,3 +92,59 @@ def test_each_row_of_a_table_of_lessons_is_one():
         ("Problem: It stalls\nFix: Rotate the log", None, "Queue", None),
         (ports, "Ports", None, None),
     ]
+
+
+RULE = "Never use floats for money in `src/billing/`."
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        (f"## Gotchas\n- ~~{RULE}~~ (too strict)", "~~Never"),
+        (f"## Gotchas\n- {RULE} (no longer true)", "Never"),
+        (f"## Deprecated\n- {RULE}", "Deprecated: Never"),
+        (f"# Obsolete advice\n- {RULE}", "Obsolete advice: Never"),
+        (f"## Only on Windows\n- {RULE}", "Only on Windows: Never"),
+        (f"## Gotchas\nWhen offline:\n- {RULE}", "When offline: Never"),
+    ],
+)
+def test_a_retracted_or_conditional_item_stays_a_note(repo, run, text, title):
+    write_files(repo, {"til.md": text})
+    assert run("import", "til.md")["rules"] == 0
+    assert [hit["title"][: len(title)] for hit in run("list")["results"]] == [title]
+
+
+def test_a_rule_keeps_its_subject_and_its_file_is_named(world, repo, run):
+    general, known = "Always write commit messages in English.", "Never commit directly to the main branch."
+    text = f"## Rules\n- {general}\n## Invoices\n- {RULE}\n- {known}\n"
+    write_files(repo, {"til.md": text, ".claude/rules/own.md": f"- {known}\n"})
+    assert "1 rule in .claude/rules/own.md, always on\n" in world.run("import", "til.md", "--dry-run").stdout
+    files = run("import", "til.md")["rule_files"]
+    assert [(each["rules"], each["always_on"]) for each in files] == [(1, True), (1, False)]
+    assert [(repo / each["path"]).read_text().splitlines()[-1] for each in files] == [
+        f"- {general}",
+        f"- Invoices: {RULE}",
+    ]
+
+
+@pytest.mark.parametrize("marker", ["- ", "", "### Backups\n"])
+def test_the_same_text_under_two_headings_is_two_notes(world, repo, run, marker):
+    sections = [f"## {name}\n{marker}The dump runs at night\n" for name in ("Staging", "Production", "Demo")]
+    write_files(repo, {"til.md": sections[1]})
+    assert run("import", "til.md")["imported"] == 1
+    write_files(repo, {"til.md": "".join([*sections, sections[2]])})
+    assert [run("import", "til.md")["imported"] for _ in range(2)] == [2, 0]
+    for name in ("Staging", "Demo"):
+        assert run("recall", f"{name} dump")["results"][0]["title"].startswith(name)
+
+
+@pytest.mark.parametrize("opening", ["## Q: ", "## ", "### Q: ", "Q: ", "## Queue\n\n**Q:** "])
+def test_a_question_and_its_answer_are_one(opening):
+    answers = ["A: Call `push(job)`.\n\nWhere:\n- `job` is a mapping of names\n- it must have an owner", "A:\n- Never."]
+    found = taken("# Answers\n\n" + "".join(f"{opening}How is it done?\n{each}\n\n" for each in answers))
+    assert len(found) == 2 and all(each[0].endswith(answer) for each, answer in zip(found, answers, strict=True))
+
+
+def test_a_right_example_stays_with_its_wrong_one():
+    pair = "- Wrong: `push(job=job)`\n- Correct: `push(job)`"
+    assert [each[0] for each in taken(f"{pair}\n{pair}\n- The cache is cold.")] == [pair, pair, "The cache is cold."]

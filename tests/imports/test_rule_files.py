@@ -3,7 +3,7 @@ import pytest
 from mnemo.hosts.claude import loading, rules
 from mnemo.imports import rule_files
 from mnemo.projects import find_project
-from tests.support.world import properties_of, snapshot, write_files
+from tests.support.world import git, properties_of, snapshot, write_files
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 BODY = "# Billing\n\n- Keep amounts in cents.\n\n## Example\n\n```py\n@dataclass\nclass Price: ...\n```\n"
@@ -117,3 +117,29 @@ def test_a_file_that_says_more_than_that_is_imported(repo, run, text):
     write_files(repo, {"AGENTS.md": "Keep amounts in cents.\n", ".cursorrules": text})
     result = run("import", ".cursorrules")
     assert result["rules"] == 1 and " bytes of imported rules" in result["warnings"][0]
+
+
+def test_a_repair_in_both_files_is_nothing_new_after_a_split(repo, run):
+    items = "".join(
+        f"- Round the amount number {number} in `src/billing/sign.py` to whole cents.\n" for number in range(9)
+    )
+    text = f"---\nalwaysApply: true\n---\n# Guide\n\nBe brief.\n\n## Billing\n\n{items}"
+    source, copy = write_files(repo, {".cursor/rules/a.mdc": text}) / ".cursor/rules/a.mdc", repo / ".claude/rules/a.md"
+    run("import", source)
+    for path in (source, copy):
+        path.write_text(path.read_text().replace("cents", "mills"))
+    run("rules", "split", copy, "--yes")
+    assert "mills" not in copy.read_text()
+    assert (run("import")["sources"], run("import", source)["errors"]) == ([], [])
+    source.write_text(source.read_text().replace("brief", "terse"))
+    assert run("import")["sources"] == []
+    assert "merge by hand" in run("import", source, code=1)["errors"][0]["reason"]
+
+
+def test_a_rule_is_listed_with_the_date_of_its_source(repo, run):
+    write_files(repo, {".cursorrules": "Keep amounts in cents.\n"})
+    git(repo, "add", ".cursorrules")
+    git(repo, "commit", "-m", "Add the rules", "--date", "2025-06-07T12:00:00")
+    run("import", ".cursorrules")
+    assert [hit["date"] for hit in run("list")["results"]] == ["2025-06-07"]
+    assert run("list", "--since", "1d")["results"] == []

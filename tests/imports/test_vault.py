@@ -84,3 +84,35 @@ def test_a_vault_that_overlaps_this_one_is_refused(world, run, name):
     world.make_vault({"Inner/A.md": "A note."})
     with pytest.raises(MnemoError, match="overlaps"):
         run("import", world.base / name, "--from", "vault")
+
+
+def test_a_linked_file_is_copied_or_named(world, run):
+    files = {
+        ".obsidian/templates.json": '{"folder": "Templates"}',
+        "Templates/Bases/Books.base": "views: []\n",
+        "Templates/Bases/Unused.base": "views: []\n",
+        "Templates/Book.md": "{{title}}",
+        ".assets/shelf.svg": "<svg/>",
+        "Books.md": "![[Books.base]] from [[Book]], ![](.assets/shelf.svg), [[Nothing yet]]\n",
+    }
+    world.make_vault(IN_A_FOLDER)
+    source = write_files(world.base / "Old", files)
+    (warning,) = run("import", source)["warnings"]
+    assert warning.endswith("left out: Templates/Book.md, .assets/shelf.svg")
+    assert set(snapshot(world.vault / "Inbox")) == {"Books.md", "Templates/Bases/Books.base"}
+    assert run("import", source)["warnings"] == []
+
+
+def test_an_old_copy_does_not_undo_what_was_done_in_a_later_vault(world, repo):
+    moved = world.json("save", "The relay drops large attachments.", "--kind", "gotcha")
+    world.run("save", "The export runs on 4 workers.", "--kind", "fact")
+    first, (second, third) = world.vault, (write_files(world.base / name, IN_A_FOLDER) for name in "BC")
+    world.run("init", "--vault", second, "--yes")
+    world.run("move", moved["id"], "--always")
+    edited = next(second.rglob("*export*"))
+    edited.write_text(edited.read_text().replace("workers.", "workers, at night."))
+    world.run("init", "--vault", third, "--yes")
+    assert ["at night" in path.read_text() for path in third.rglob("Atom*")] == [True]
+    assert world.json("import")["sources"] == []
+    assert "latest state" in world.json("import", first)["warnings"][0]
+    assert world.json("import", first, "--again")["imported"] == 1

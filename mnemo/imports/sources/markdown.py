@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from mnemo.hosts.claude import rules
 from mnemo.imports.base import Job, Reading, Record, is_private_file, shown_path
 from mnemo.imports.learnings import learnings
 from mnemo.markdown import frontmatter
+from mnemo.memory import fingerprint
 from mnemo.textfile import read_any
 from mnemo.vault.files import modified_on
 from mnemo.workspace import Workspace
@@ -48,14 +50,21 @@ def read(job: Job) -> Reading:
     source, private = shown_path(path, place.project), is_private_file(path, parts, job) or None
     # An agent loads these already, and saving a rule may write to them.
     is_loaded = path.name.upper().startswith(("CLAUDE", "AGENTS")) or bool(rules.base_of(path))
+    found = list(learnings(parts.body, text.count("\n", 0, frontmatter.body_start(text)) + 1))
+    sections = Counter(digest for digest, _ in {(fingerprint(each.text), each.section) for each in found})
+    topics = Counter(title for title, _ in {(each.title, each.topic) for each in found})
     records = []
-    for each in learnings(parts.body, text.count("\n", 0, frontmatter.body_start(text)) + 1):
+    for each in found:
         if each.is_introduction:
             job.warnings.append(f"line {each.line} only speaks of the file, so it is left out")
             continue
         date, properties = each.date or committed.get(each.line, modified), {"topic": each.topic, "private": private}
         record = Record(f"line {each.line}", each.text, f"{source}:{each.line}", date, each.title)
-        records.append(record._replace(properties=properties, may_be_rule=each.is_item and not is_loaded))
+        has_twin = sections[fingerprint(each.text)] > 1
+        needs_topic = not each.title or topics[each.title] > 1 or each.is_qualified
+        record = record._replace(under=each.subject * needs_topic, section=each.section, has_twin=has_twin)
+        may_be_rule = each.is_item and not each.is_qualified and not is_loaded
+        records.append(record._replace(properties=properties, may_be_rule=may_be_rule))
     return Reading(len(records), records)
 
 

@@ -19,7 +19,7 @@ from mnemo.changes.plan import Plan, free_name
 from mnemo.errors import MnemoError, describe
 from mnemo.hosts.claude.memory_index import INDEX_NAME
 from mnemo.hosts.claude.rules import leaves_project
-from mnemo.imports.base import Bad, Copy, Item, Job, Reading
+from mnemo.imports.base import Bad, Copy, Item, Job, Reading, shown_path, some
 from mnemo.imports.ledger import key
 from mnemo.markdown import frontmatter
 from mnemo.markdown.lines import MARKER
@@ -32,7 +32,7 @@ from mnemo.vault import files
 from mnemo.vault.layout import saved_notes
 from mnemo.vault.lifecycle import lifecycle_of, read_lifecycle
 from mnemo.vault.links import scan
-from mnemo.vault.location import default_vault
+from mnemo.vault.location import default_vault, earlier_vaults
 from mnemo.vault.note import Note, is_curated, parse_note, stem
 from mnemo.vault.resolve import choose, link_key
 from mnemo.vault.settings import read_settings
@@ -93,11 +93,13 @@ class _Copier:
         self._superseded: dict[str, list[str]] = defaultdict(list)  # this vault's notes, by their successor's id
         self.placed: dict[str, _File] = {}
         self.bad: list[Bad] = []
-        paths = sorted(path for path in files.walk(source) if not self._settings.is_template(path))
+        self._later = {vault: job.ledger.of(vault) for vault in _used_after(source, self._index.root)}
+        paths = sorted(files.walk(source))
         for path in paths:
             self._named[link_key(path)].append(path)
         linked: dict[str | None, None] = {}
-        notes = [path for path in paths if path.lower().endswith(".md")]
+        wanted_by_new: dict[str | None, None] = {}
+        notes = [path for path in paths if path.lower().endswith(".md") and not self._settings.is_template(path)]
         for path in self._saved(notes) if job.only_saved else notes:
             try:
                 note = parse_note(path, self._read(path), self._config)
@@ -107,11 +109,15 @@ class _Copier:
             if note.curated or not self._settings.is_ignored(path):
                 self.placed[path] = self._place(path, note)
                 linked |= dict.fromkeys(self._resolve(link.target, path) for link in note.links)
+                if self.placed[path].is_new:
+                    wanted_by_new |= dict.fromkeys(self._file_of(link.target, path) for link in note.links)
         for path in (path for path in linked if path and not path.lower().endswith(".md")):
             entered, wanted = key(source, path), self._folder(None) + path
             there = self._index.root / wanted
             is_new = entered not in job.ledger and not (there.is_file() and _is_same(there, source / path))
             self.placed[path] = _File(self._free(wanted) if is_new else wanted, entered, is_new)
+        if left_out := [path for path in wanted_by_new if path and path not in self.placed]:
+            job.warnings.append(f"imported notes link to files that are left out: {some(left_out)}")
 
     def items(self) -> Iterator[Item]:
         yield from self.bad
@@ -145,6 +151,11 @@ class _Copier:
     def _resolve(self, target: str, path: str) -> str | None:
         candidates = self._named.get(link_key(target))
         return choose(target, path, candidates) if candidates else None
+
+    def _file_of(self, target: str, path: str) -> str | None:
+        """Also a hidden one, which Obsidian does not see but other editors do."""
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+        return self._resolve(target, path) or (beside if os.path.isfile(self._source / beside) else None)
 
     def _folder(self, type_name: str | None) -> str:
         chosen = (self._config.taxonomy.get(type_name or "") or self._config.note_type("fact")).folder
@@ -186,6 +197,13 @@ class _Copier:
             self._job.ledger.add(file.key)
         if there or file.key in self._job.ledger:
             return file._replace(path=there or wanted)
+        # It may have been edited, moved or deleted there, which this older copy would undo.
+        if later := next((vault for vault, ledger in self._later.items() if file.key in ledger), None):
+            self._job.warnings.append(
+                f"notes that were imported into {shown_path(later, self._job.workspace.project)} are left out, since "
+                "that vault has their latest state; import it, or take the old copies with --again"
+            )
+            return file
         return file._replace(path=self._free(wanted), is_new=True)
 
     def _earlier_copy(self, path: str, wanted: str) -> str | None:
@@ -284,6 +302,13 @@ class _Copier:
         with job.change.about(backend=VAULT):
             job.change.apply(lambda plan: plan.move(staged, root / file.path), root)
         return True
+
+
+def _used_after(source: Path, own: Path) -> list[Path]:
+    """The vaults that were in use between `source` and this one, and are still there; the latest first."""
+    used = [default_vault(), *earlier_vaults()][::-1]
+    place = next((at for at, vault in enumerate(used) if os.path.realpath(vault) == str(source)), 0)
+    return [vault for vault in used[:place] if os.path.isdir(vault) and vault != own]
 
 
 def _is_same(one: Path, other: Path) -> bool:
