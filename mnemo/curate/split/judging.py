@@ -103,7 +103,7 @@ class Judge:
 
         if own and self._is_whole_recipe(section):
             return [(section, own)]
-        is_general = topics.OVERVIEW.search(section.title) or topics.WORKING.search(section.title)
+        is_general = any(kind.search(section.title) for kind in (topics.OVERVIEW, topics.DOCS, topics.WORKING))
         below = [self._read(each) for each in section.children]
         scope = own or outer or (None if is_general else reading.scope_for_subsections(below))
         parts = [each for child in section.children for each in self._choose(child, scope)]
@@ -175,7 +175,8 @@ class Judge:
             return _WAY_TO_WORK
         is_listed = any(map(topics.INVENTORY.search, above)) and "/" not in name
         scopes = (self._read(each).scope_by_heading for each in (section, *section.ancestors) if each != self._title)
-        if is_listed or (topics.OVERVIEW.search(name) and not any(scopes)):
+        is_overview = topics.OVERVIEW.search(name) or (topics.DOCS.search(name) and not language.shown(reading))
+        if is_listed or (is_overview and not any(scopes)):
             return "it describes the whole project"
         return "it describes the whole project" if topics.LIST_OF_PARTS.search(name) else None
 

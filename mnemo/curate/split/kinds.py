@@ -14,6 +14,7 @@ from mnemo.scope.places import DOCS, PLACES, TESTS
 
 _INTERFACE_TYPES = "tsx jsx vue svelte astro css scss sass less html erb razor cshtml heex twig jinja hbs xaml axaml"
 _INTERFACE_FOLDERS = r"front(?:-?end)?|(?:.*[._-])?(?:web|ui)|web-?(?:app|ui)|client|renderer|dashboard|pwa"
+_FEW = 0.01  # of all files
 _NATIVE_FAMILIES = ("dart", "swift m mm")
 _INTERFACE_PARTS = ("components", "hooks", "composables", "stores", "contexts")
 _PLACES_BY_HEADING = {
@@ -100,7 +101,9 @@ def _interface(clues: Clues, why: str, also: Sequence[Area] = ()) -> Scope | Non
     tree, survey = clues.tree, clues.tree.survey
     types = [each for each in _INTERFACE_TYPES.split() if survey.by_extension.get(each, 0) & tree.product]
     members = union(survey.by_extension[each] for each in types) & tree.product
-    if not members or is_native(tree):
+    # The styles of a terminal program are in its code.
+    is_elsewhere = topics.LOOKS.search(clues.title) and tree.share(members) < _FEW and not covered(clues.all, members)
+    if not members or is_native(tree) or is_elsewhere:
         return None
     home = _interface_home(tree, members)
     if home and (scope := covering.widened(clues, [tree.area_of(home), *also], why, "frontend")):
@@ -114,10 +117,15 @@ def _interface(clues: Clues, why: str, also: Sequence[Area] = ()) -> Scope | Non
         if tree.code_share(tree.areas.families.get(CODE_FAMILIES[1], 0)) < 0.5:
             areas.append(scripts)
         else:
-            folders = (each for name in _INTERFACE_PARTS for each in tree.areas.by_name.get(name, ()))
-            plain = {area: area.members & scripts.members & tree.code for area in map(tree.area_of, folders)}
+            parts = (each for name in _INTERFACE_PARTS for each in _called(tree, name))
+            plain = {area: area.members & scripts.members & tree.code for area in parts}
             areas += sorted(filter(plain.get, plain), key=lambda area: -plain[area].bit_count())[:3]
     return covering.widened(clues, areas, why, "frontend")
+
+
+def _called(tree: Tree, name: str) -> list[Area]:
+    """The folders of this name; as one, if they are many."""
+    return [area] if (area := tree.recurring(name)) else [*map(tree.area_of, tree.areas.by_name.get(name, ()))]
 
 
 def is_native(tree: Tree) -> bool:

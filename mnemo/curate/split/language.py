@@ -34,7 +34,7 @@ def scope_of_code(clues: Clues, *, is_convention: bool, is_style: bool, is_descr
     is_part = clues.tree.code_share(scope.members) <= MAX_CODE_SHARE
     names = sum(clue.weight for clue in clues.all if not clue.is_path)
     is_particular = is_description or clues.has_named_subject or topics.USAGE.search(clues.title)
-    is_shown = family_of(clues) in _shown(clues) and not is_particular
+    is_shown = family_of(clues) in shown(clues) and not is_particular
     tells_how = is_style or is_shown or (is_convention and names >= 1)
     fits = tells_how or (is_part and (is_convention or (clues.subject and clues.all)))
     return scope if fits and covered(clues.all, scope.members) >= MOST else None
@@ -43,7 +43,7 @@ def scope_of_code(clues: Clues, *, is_convention: bool, is_style: bool, is_descr
 def family_of(clues: Clues) -> str | None:
     """That of the one language that the text speaks of, or else of nearly all the code."""
     tree = clues.tree
-    spoken = {*_families(tree, languages_named(clues.prose)), *_shown(clues)}
+    spoken = {*_families(tree, languages_named(clues.prose)), *shown(clues)}
     code = {name: members for name, members in tree.areas.families.items() if name in CODE_FAMILIES}
     named = [family for family in spoken if family in code]
     main = [family for family, members in code.items() if tree.code_share(members) >= 0.85]
@@ -62,7 +62,7 @@ def scope_of_family(tree: Tree, family: str | None, why: str = "") -> Scope | No
     return scope_of(tree, [area], why, name)
 
 
-def _shown(clues: Clues) -> list[str]:
+def shown(clues: Clues) -> list[str]:
     """The families of the samples, if those are much of the text."""
     fences = (_FENCE_NAMES.get(name, name) for name in re.findall(r"(?m)^```([\w#+]+)", clues.samples))
     is_much = 2 * len(clues.samples) > len(clues.prose)

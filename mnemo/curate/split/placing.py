@@ -57,8 +57,10 @@ class Reading(Clues):
         return filter(None, (*by_text, language.scope_of_family(self.tree, language.family_of(self))))
 
     def strays_from(self, scope: Scope) -> bool:
-        """Whether the text mostly names files outside a scope."""
-        return sum(clue.weight for clue in self.all) >= 2 and covered(self.all, scope.members) < 0.5
+        """Whether the text mostly names files outside a scope. Identifiers alone may be helpers that it calls."""
+        if sum(clue.weight for clue in self.all) < 2 or covered(self.all, scope.members) >= 0.5:
+            return False
+        return covered(self.paths, scope.members) < 0.5 or bool(self.scope_by_text())
 
     def scope_of_path(self) -> Scope | None:
         """The scope of a heading that names a file or folder."""
@@ -80,7 +82,7 @@ class Reading(Clues):
     def scope_of_recipe(self) -> Scope | None:
         """How to add a provider is needed where the providers are, and in the files that the steps name."""
         tree = self.tree
-        if not topics.RECIPE.search(self.title):
+        if not topics.RECIPE.search(self.title) or (topics.languages_in(self.title) and not self.subject):
             return None
         kind = re.findall(r"\w+", re.sub(r"\(.*", "", self.title))[-1].lower().removesuffix("s")
         names = (name for name in tree.areas.by_name if name.removesuffix("s") == kind)
@@ -94,10 +96,13 @@ class Reading(Clues):
 
     def _of_layer(self) -> Scope | None:
         """For "Filtering", where the text names `<app>/filters.py` and every app has one."""
-        stems = map(stem_prefix, () if self.is_about_tests else self.subject)
+        if self.is_about_tests or (self.subject[2:] and not topics.RECIPE.search(self.title)):
+            return None
         open_ended = (each.word for each in mentions(self.prose) if len(self.tree.places_of(each.word)) != 1)
         names = dict.fromkeys(name for word in open_ended for name in word.split("/"))
-        for name in (name for stem in stems for name in names if name.lower().startswith(stem)):
+        for name in (
+            name for stem in map(stem_prefix, self.subject) for name in names if name.lower().startswith(stem)
+        ):
             area = self.tree.recurring(name)
             if area and self.tree.code_share(area.members) < 0.5 and covered(self.all, area.members) >= 0.3:
                 scope = widened(self, [area], f"it is about {name}, which many parts have", name.partition(".")[0])

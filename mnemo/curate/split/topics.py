@@ -38,7 +38,8 @@ WORKING = _any_of(
 )
 # What is listed below such a heading is an inventory.
 INVENTORY = _any_of(r"dependenc\w+|tech\w* stack|(?:recent|latest) (?:changes|updates)|history|roadmap")
-LIST_OF_PARTS = re.compile(r"(?i)^\W*(?:apps|packages|crates|workspaces|key \w+ files)\W*(?:\(.*)?$")
+LIST_OF_PARTS = re.compile(r"(?i)^\W*(?:(?:\w+ )?(?:apps|packages|crates|workspaces)|key \w+ files)\W*(?:\(.*)?$")
+DOCS = re.compile(r"(?i)^\W*doc\w*\W*$")  # a list of them, unless it shows how to write doc comments
 OVERVIEW = _any_of(
     r"^\W*(?:project |repo\w* |system |product |high-level )?"
     r"(?:overview|summary|introduction|purpose|context|vision)(?! \w)"
@@ -48,7 +49,7 @@ OVERVIEW = _any_of(
     r"(?:structure|layout|map|tree|overview)"
     r"|(?:key|important|main|core) (?:files|directories|packages|crates|classes|libraries|locations|paths)|terminology"
     r"|boundaries|priming|entry ?points|big picture|cross-cutting"
-    r"|(?:additional|related|more|other) doc\w*|^\W*doc\w*(?: index| map)?\W*$|where (?:to|things|everything)|see also"
+    r"|(?:additional|related|more|other) doc\w*|where (?:to|things|everything)|see also"
     r"|further reading|table of contents|概述|简介|技术栈|目录|结构|обзор|структура"
 )
 STYLE = _any_of(

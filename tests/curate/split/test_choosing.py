@@ -31,6 +31,7 @@ def proposed(shop, text):
         ("## Adding a carrier\n1. Copy `src/shipping/rates.py`.\n", ("src/shipping/**",)),
         ("## Shipping（12 tests）\n- See `src/shipping/rates.py`.\n", ("src/shipping/**",)),
         ("## Writing docs\n- Short sentences, a plain voice, and headings in lower case.\n", ("docs/**/*",)),
+        ("## Writing CSS\n- Colours are in `web/site.css`.\n", ("web/**/*",)),
         ("## Backend\n", ("src/api/**",)),
         ("## Domain model\n- It starts in `db/migrations/001.sql`.\n", ("db/migrations/**",)),
         ("Shipping\n--------\n", ("src/shipping/**",)),
@@ -55,6 +56,8 @@ def test_a_section_about_part_of_the_tree_moves(shop, section, paths):
         ("## Shipping\n- For a new carrier, ask the user.\n", "too late"),
         ("## Key shipping files\n- `src/shipping/rates.py`\n", "whole project"),
         ("## What's working in shipping\n- `src/shipping/rates.py`\n", "way to work"),
+        ("## Internal packages\n- `src/shipping/` has `LabelPrinter`.\n", "whole project"),
+        ("## Documentation\n", "whole project"),
         ("## Regression testing\n", "before any test"),
         ("## Testing\n- Never push a guess.\n", "before any test"),
         ("## Adding a feature\n1. Look at `src/shipping/rates.py`.\n", "nothing ties it"),
@@ -114,6 +117,7 @@ def test_a_layer_that_every_app_has_gets_one_glob(shop):
     ("heading", "fence", "paths"),
     [
         ("Return early", "python", [("*.py",)]),
+        ("Documentation", "python", [("*.py",)]),
         ("Return early", "json", []),
         ("Using the Python SDK", "python", []),
         ("Architecture", "python", []),
@@ -134,6 +138,14 @@ def test_a_general_heading_lends_its_subsections_no_scope(shop, parent):
 def test_a_language_that_is_most_of_the_repository_is_no_scope(shop):
     shop({f"src/core/part{number}.py": "pass\n" for number in range(6)})
     assert not proposed(shop, f"## Python style\n{FILLER}").moves
+
+
+def test_a_subsection_that_calls_helpers_from_elsewhere_goes_with_its_heading(shop):
+    helpers = "- Call `post_entry`, `queue_label` and `round_half` of `InvoiceSigner` and `LabelPrinter`.\n"
+    text = f"## Migrations\n\n### Structure\n\n- As in `db/migrations/001.sql`.\n\n### Task rules\n\n{helpers}{FILLER}"
+    assert [(move.heading, move.paths) for move in proposed(shop, text).moves] == [
+        ("Migrations", ("db/migrations/**",))
+    ]
 
 
 def test_a_recipe_moves_with_all_its_steps(shop):
