@@ -3,7 +3,7 @@
 python -m scripts.measuring.measure_dead_references LABELS CHECKOUTS
 
 LABELS has a line of JSON for each repository: `repo` (OWNER/NAME), and `dead_references`, each with `file`, `line` and
-`missing`. CHECKOUTS has a folder OWNER+NAME for each, at the commit that was labelled.
+`missing`; with `files`, only those were labelled. CHECKOUTS has a folder OWNER+NAME for each, at the labelled commit.
 """
 
 import argparse
@@ -49,7 +49,7 @@ def measure(labels: Path, checkouts: Path) -> None:
             Reference(file.relative_to(checkout.resolve()).as_posix(), each["line"], each["missing"])
             for each, file in files
         }
-        got = reported_in(checkout)
+        got = [each for each in reported_in(checkout) if each.file in row.get("files", [each.file])]
         missed = sorted(label for label in wanted if not any(map(label.agrees_with, got)))
         unlabelled = [each for each in got if not any(map(each.agrees_with, wanted))]
         for what, references in (("missed", missed), ("unlabelled", unlabelled)):
