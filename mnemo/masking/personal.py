@@ -14,7 +14,15 @@ _PHONE = (
 
 
 def personal_data_in(text: str) -> str | None:
-    """What makes it personal, in words."""
-    if "@" in text and re.search(_EMAIL, text):
-        return "it has an e-mail address"
-    return "it has a phone number" if sum(map(str.isdigit, text)) > 6 and re.search(_PHONE, text) else None
+    """What makes it personal, in words, with the text that does."""
+    if "@" in text and (address := re.search(_EMAIL, text)):
+        return f"it has an e-mail address (“{address[0]}”)"
+    numbers = re.finditer(_PHONE, text) if sum(map(str.isdigit, text)) > 6 else ()
+    return next((f"it has a phone number (“{each[0]}”)" for each in numbers if not _is_an_amount(each[0])), None)
+
+
+def _is_an_amount(written: str) -> bool:
+    """An integer type's limit, a round number, or one after `+1` that is too short or too long to dial."""
+    digits = re.sub(r"\D", "", written)
+    is_a_limit = any((int(digits) + step).bit_count() == 1 for step in (0, 1))
+    return is_a_limit or bool(re.fullmatch(r"[1-9]\d?0+|9+", digits) or re.fullmatch(r"\+1(?!\d{10}$)\d+", written))
