@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mnemo.backends.base import Fate, Note, Place, Step
-from mnemo.backends.registry import BACKENDS, VAULT, owner, sources
+from mnemo.backends.registry import BACKENDS, REGISTERED, VAULT, owner, sources
 from mnemo.changes import journal
 from mnemo.errors import MnemoError
 from mnemo.hosts.saved_items import saved_item
@@ -16,7 +16,7 @@ from mnemo.memory import KINDS, MAX_TEXT_BYTES, Memory, fingerprint
 from mnemo.projects import Project, known_roots
 from mnemo.search import queries
 from mnemo.search.index import Entry, Index
-from mnemo.search.privacy import without_private_names
+from mnemo.search.privacy import is_unshareable, without_private_names
 from mnemo.search.recall import Searcher
 from mnemo.search.standing import latest_version, lifecycle
 from mnemo.text.titles import make_title
@@ -136,6 +136,8 @@ def _compare(
         is_away = not queries.count_notes(index) or path.with_name(f".{path.name}.icloud").exists()
         return withdrawn(Fate.DELETED) if (_last(steps, "vault") or made) and not is_away else None
     latest, digest = latest_version(index, entry), note_digest(index, entry)
+    if REGISTERED[name].is_shared:
+        entry, latest = (each._replace(private=is_unshareable(index, each)) for each in (entry, latest))
     if entry.private or latest.private:
         return withdrawn(Fate.HIDDEN)
     if lifecycle(entry).superseded_by and latest.row != entry.row:

@@ -1,10 +1,11 @@
 """Hides links to private notes, and their ids, in other texts. A note's name alone gives away what it says."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from mnemo.memory import PRIVATE_NAME
-from mnemo.search.index import Index
+from mnemo.search.index import Entry, Index
+from mnemo.textfile import fold
 from mnemo.vault.links import replace_links, scan
 from mnemo.vault.resolve import link_key
 
@@ -25,4 +26,18 @@ def without_private_names(index: Index, text: str) -> str:
 
 
 def is_private_name(index: Index, name: str) -> bool:
-    return any(entry.private for entry in Index.once_named(index, name))
+    return any(entry.private for entry in notes_called(index, name))
+
+
+def notes_called(index: Index, name: str) -> list[Entry]:
+    """The notes that a link to this name may mean: by their name, an earlier one, or an alias."""
+    return [*Index.once_named(index, name), *Index.marked(index, f"alias:{fold(name)}")]
+
+
+def has_private_mark(text: str, tags: Iterable[str]) -> bool:
+    """The tag `private`, or a `<private>` part. The user's own agent may read such a note, but other people may not."""
+    return "<private>" in text.lower() or any(tag.lower().partition("/")[0] == "private" for tag in tags)
+
+
+def is_unshareable(index: Index, note: Entry) -> bool:
+    return note.private or has_private_mark(index.text(note), index.tags_of(note))
