@@ -275,7 +275,18 @@ class Saver:
             receipt = _warned(receipt, *self._follow_changes())
         receipt = replace(receipt, paths=tuple(delivery.scope), guards=tuple(delivery.guards))
         receipt = _warned(receipt, projects.git_problem(memory.project), *delivery.warnings)
+        if memory.kind == "rule" and _is_for_others(parcel):
+            from mnemo.cascade.sharing import ignored_rule_warning
+
+            files = (each.path for name, each in parcel.outcomes.items() if name in RULE_HOMES and name != VAULT)
+            ignored = {ignored_rule_warning(memory.project, file) for file in files}
+            receipt = _warned(receipt, *ignored.difference(receipt.warnings))
         return _receipt(receipt, parcel, options, _status(parcel))
+
+
+def _is_for_others(parcel: Parcel) -> bool:
+    """Whether it was to be shared, or has just left a shared backend."""
+    return any(name in parcel.memory.also or each.path for name, each in parcel.outcomes.items() if name in SHARED)
 
 
 def _not_journalled(error: OSError) -> UnavailableError:

@@ -5,13 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mnemo.backends.registry import BACKENDS, REGISTERED, RULE_HOMES, VAULT
+from mnemo.backends.base import Delivery
+from mnemo.backends.registry import BACKENDS, REGISTERED, RULE_HOMES, VAULT, backend
 from mnemo.cascade import outbox
 from mnemo.cascade.copies import memory_of, recorded_steps
 from mnemo.cascade.options import SaveOptions, check_options, check_text
 from mnemo.cascade.relating import lasting_id, project_of
 from mnemo.cascade.routing import Routing, route
 from mnemo.cascade.save import Saver
+from mnemo.cascade.sharing import ignored_rule_warning
 from mnemo.changes import journal
 from mnemo.errors import MnemoError
 from mnemo.guards import comments
@@ -76,8 +78,9 @@ def move(
     was = memory.kind
     kind = options.setdefault("kind", was if was in KINDS else "fact")
     if kind == "rule":
-        warnings += ("rules are in the repository already, in .claude/rules/; commit that to share them",) * bool(also)
-        also = leaves = ()
+        ignored = ignored_rule_warning(memory.project, rule.path) if also and rule else None
+        warnings += (ignored or "a rule needs no --team; it is shared by committing its file",) * bool(also)
+        to_share, also, leaves = also if "kind" in asked else (), (), ()
     elif also and memory.private:
         raise MnemoError("a private note is not put in the repository; make it public first")
     if note:
@@ -93,8 +96,10 @@ def move(
         return replace(receipt, guards=tuple(memory.guards))
     is_adopted = note and note.home == "vault" and note.id != memory.id and was == kind != "rule"
     memory = replace(memory, kind=kind, moved_from="note" if is_adopted else was)
+    if note and note.is_untrusted and kind != "rule" and not (rule or memory.leaves):
+        return _refile_in_place(workspace, memory, note, receipt)
     if kind == "rule":
-        memory, routing = _as_rule(workspace, memory, note, rule, options)
+        memory, routing = _as_rule(workspace, replace(memory, also=to_share), note, rule, options)
         receipt = replace(receipt, scope_choices=routing.scope_choices)
         warnings = (*warnings, *filter(None, [routing.advice]))
     else:
@@ -110,6 +115,19 @@ def move(
     if "kind" not in asked:
         _refuse_if_declined(moved, memory.also)
     return moved
+
+
+def _refile_in_place(workspace: Workspace, memory: Memory, note: Entry, receipt: Receipt) -> Receipt:
+    """A note that came with the repository gains no other home, where it would pass for the user's own."""
+    change = workspace.change(memory.action.value, memory.title, subject=memory.id, dry_run=receipt.dry_run)
+    with change.about(backend=note.home):
+        outcome = backend(note.home).deliver(Delivery(replace(memory, moved_files=(note.path,)), workspace, change))
+    if outcome.status == "skipped":
+        raise MnemoError(f"not moved: {outcome.reason}")
+    outcome = outcome._replace(status="planned") if receipt.dry_run else outcome
+    reason = RoutineReason("it stays in the repository")
+    outcomes = tuple(outcome if name == note.home else Outcome(name, "skipped", reason=reason) for name in BACKENDS)
+    return replace(receipt, status="updated", id=note.id, title=memory.title, backends=outcomes)
 
 
 def _with_sharing(
@@ -251,14 +269,14 @@ def _of_text(workspace: Workspace, searcher: Searcher, entry: Entry) -> Memory:
     return Memory(
         id=entry.id or new_id(),
         text=text,
-        title=saved.title if saved and saved.title else make_title(clean),
+        title=entry.title if entry.is_untrusted else (saved and saved.title) or make_title(clean),
         kind=entry.kind if entry.kind and entry.kind in KINDS else "note",
         date=entry.date or entry.modified,
         source=known.get("source") or Path(entry.path).name,
         project=workspace.project,
         vault=workspace.vault,
         tags=tuple(known.get("tags") or suggest_tags(clean, searcher.index, workspace.project.name)),
-        files=tuple(named_files(clean, workspace.project)),
+        files=tuple(dict.fromkeys([*listed_files(entry.properties), *named_files(clean, workspace.project)])),
         runtime=known.get("runtime") or "claude",
     )
 

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import sys
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -11,6 +12,7 @@ from unittest.mock import patch
 import pytest
 
 import mnemo
+from mnemo.backends.team.publishing import cleaned
 from mnemo.cli.main import _run
 from mnemo.search import untrusted
 from mnemo.server import curating, reading, saving
@@ -285,7 +287,7 @@ def test_move_shares_refiles_and_takes_out(author):
     author.run("move", memory, "--kind", "decision")
     assert properties_of(author.files[0])["kind"] == "decision"
     author.run("move", memory, "--paths", "src/**")
-    assert not author.files and "in the repository already" in author.run("move", memory, "--team")["warnings"][0]
+    assert not author.files and "needs no --team" in author.run("move", memory, "--team")["warnings"][0]
 
 
 def test_a_team_mate_takes_a_note_out_and_keeps_it(author, mate):
@@ -332,6 +334,145 @@ def test_nothing_of_the_machine_or_the_vault_is_shared(author, monkeypatch):
         assert trace.lower() not in f"{file.name}{file.read_text()}".lower()
 
 
+def published(author, *texts):
+    with author.working():
+        place = Workspace()
+        return [cleaned(text, place) for text in texts]
+
+
+def test_code_that_looks_like_obsidians_syntax_or_is_on_every_machine_stays(author):
+    write_files(author.repo, {"src/widgets/Card.vue": ""})
+    texts = [
+        "for %%f in (*.bin) do copy %%f models",
+        "for %%a in (*) do echo %%~na %%a",
+        'Print "%%d of %%s", 50%% or 100%%, with %%Y%%m%%d',
+        "LIKE '%%term%%' is slow",
+        "the [[bin]] table, [[tool.mypy.overrides]] and [[nodiscard]]",
+        "if [[ -f .env ]]; then, or [[ $# -gt 0 || -f a/b ]]",
+        "handlers[name](event) and rows[0](a.b)",
+        "`~/components/Button` and ~/widgets/Card",
+        "~/Library/Logs/com.pais.handy and `~/Library/Application Support/Code/User`",
+        r"$HOME/.cargo/bin, ~/go/bin/air, ~/Downloads and %USERPROFILE%\AppData\Local\Temp",
+        "GET /media/avatars/x.png or https://example.com/home/a/b",
+    ]
+    assert published(author, *texts) == texts
+
+
+def test_comments_links_and_personal_paths_go_in_any_form(author):
+    write_files(author.vault, {"Signer.md": "---\naliases: [the pen]\n---\nSlow\n"})
+    said = {
+        "a %%hidden%% b %%I told them%% c %%due in 2027%% d %%\nlines\n%% e": "a b c d e",
+        "for %%f do %%f %% hidden %% and %%s %%hidden too%% end": "for %%f do %%f and %%s end",
+        "%%time it %% hidden %% first": "%%time it first",
+        "[[Signer]], [[the pen]], [[ Signer ]] and [it](Signer)": "Signer, the pen, Signer and it",
+        r"in C:\Users\Kasia Nowak\clients\acme\dump.bin and C:\Users\Kasia Nowak.": "in …/dump.bin and ~.",
+        r"C:\\Users\\kasia nowak\\OneDrive - Acme\\old files\\a.txt is big": "…/a.txt is big",
+        '"/Users/knowak/My Clients/Acme Corp/model.bin" or "~/my clients/acme/b"': '"…/model.bin" or "…/b"',
+        r"/Users/knowak/My Clients/Acme/a.bin, ~/my\ clients/acme/b.bin": "…/a.bin, …/b.bin",
+        "vscode://file/Users/knowak/clients/acme/b.rs:3 cursor://file/C:/work/acme/c.rs": "…/b.rs:3 …/c.rs",
+        r"$HOME/clients/acme/d.sql ${HOME}/clients/e %USERPROFILE%\clients\f": "…/d.sql …/e …/f",
+        "'/Users/knowak/Acme & Sons/Q3 (final)/a.bin' \"$HOME\"/acme/b": "'…/a.bin' …/b",
+        "~/.claude/projects/-Users-knowak-clients-acme/memory/x.md": "~/.claude/projects/…/memory/x.md",
+        "sqlite:////home/knowak/acme/a.db -I/Users/knowak/acme/include": "sqlite:///…/a.db -I…/include",
+        "/media/knowak/USB/acme/a.img ~/Library/CloudStorage/Acme/b.doc": "…/a.img …/b.doc",
+        "copy ~/acme/a and src/b, then `~/acme/run.sh src/c`": "copy …/a and src/b, then `…/run.sh src/c`",
+        f"see {author.vault}/Plans/Atom — Salary talks.md first": "see … first",
+    }
+    assert published(author, *said) == list(said.values())
+
+
+def test_the_receipt_names_what_was_cut(author):
+    def cut(text):
+        return [each.partition("leaves out ")[2] for each in author.share(text)["warnings"] if "leaves out" in each]
+
+    assert cut("Cargo reads the [[bin]] table.") == []
+    assert cut("The dump in ~/acme/a.bin is stale. %% says who %%") == ["%% comments %%, local paths"]
+
+
+@pytest.mark.parametrize(
+    "note", ["---\nprivate: true\naliases: [Pay rise]\n---\nSoon", "---\ntags: [private]\naliases: Pay rise\n---\nSoon"]
+)
+def test_a_private_note_is_not_named_by_any_link(author, note):
+    write_files(author.vault, {"Salary talks.md": note})
+    author.share("[[Pay rise]] and [[Salary talks|wages]] broke the signer.")
+    [file] = author.files
+    assert "[private] and [private] broke" in file.read_text()
+    assert not re.search("(?i)pay|salary|wages", file.name + file.read_text())
+
+
+@pytest.mark.parametrize(("old", "new"), [("\ntags:", "\ntags: [private]\nwas:"), ("safe.", "safe. #private")])
+def test_tagging_a_note_private_withdraws_it_until_the_tag_goes(author, old, new):
+    memory = author.share()["id"]
+    before = author.note.read_text()
+    edit(author.note, old, new)
+    assert "its note is private" in str(author.findings("stale_copy"))
+    author.run("health", "--fix")
+    assert "marked as private" in author.run("move", memory, "--team", code=2)["error"] and not author.files
+    author.note.write_text(before)
+    author.run("health", "--fix")
+    assert len(author.files) == 1
+
+
+def test_a_given_title_stays_unless_it_tells_what_was_cut(author):
+    author.share("Sidekiq won over GoodJob, see ~/logs/bench.log.", "--title", "Sidekiq over GoodJob")
+    assert "# Sidekiq over GoodJob\n" in author.files[0].read_text()
+    receipt = author.share("The dump in ~/clients/acme/a.bin is stale.", "--title", "Acme dump")
+    assert "local paths, the title" in str(receipt["warnings"])
+    assert not any("acme" in f"{file.name}{file.read_text()}".lower() for file in author.files)
+
+
+def test_a_new_kind_for_a_team_mates_note_changes_only_that_property(author, mate):
+    memory = author.share(GOTCHA, "--title", "Zebra crossing")["id"]
+    mate.pull(author)
+    before = mate.files[0].read_text()
+    assert team(mate.run("move", memory, "--kind", "decision", "--dry-run"))["status"] == "planned"
+    assert "--no-team" in mate.run("move", memory, "--kind", "person", code=2)["error"]
+    assert mate.files[0].read_text() == before
+    mate.run("move", memory, "--kind", "decision")
+    mate.run("health", "--fix")
+    assert mate.files[0].read_text() == before.replace("kind: gotcha", "kind: decision")
+    assert not list(mate.home.rglob("*.md")) and mate.recalled("zebra") and "[from the repository]" in mate.opening()
+    mate.run("undo")
+    assert mate.files[0].read_text() == before
+    mate.run("move", memory, "--no-team")
+    assert "Zebra crossing" in mate.note.name
+
+
+@pytest.mark.parametrize(
+    ("head", "moved"),
+    [("", "kind: gotcha"), ("owner: ml", "owner: ml\nkind: gotcha"), ("Kind: fact", "Kind: gotcha")],
+)
+def test_a_hand_written_note_is_given_its_kind_where_it_is(author, head, moved):
+    write_files(author.repo / FOLDER, {"models.md": f"---\n{head}\n---\n" * bool(head) + "Models load lazily.\n"})
+    assert author.run("move", f"{FOLDER}/models.md", "--kind", "gotcha")["id"] is None
+    assert author.files[0].read_text() == f"---\n{moved}\n---\nModels load lazily.\n"
+    assert not list(author.home.rglob("*.md"))
+
+
+@pytest.mark.parametrize("is_ignored", [True, False])
+def test_it_says_when_git_ignores_a_rule_that_is_meant_for_the_team(author, is_ignored):
+    write_files(author.repo, {".gitignore": ".claude/\n" * is_ignored, f"{FOLDER}/x.md": "Sign under a lock.\n"})
+    own, note = author.run("save", "Log in UTC.", "--kind", "rule"), author.save()
+    receipts = [
+        author.run("save", "Amounts are integer cents.", "--kind", "rule", "--team"),
+        author.run("move", f"{FOLDER}/x.md", "--paths", "src/**", "--dry-run"),
+        author.run("move", f"{FOLDER}/x.md", "--paths", "src/**"),
+        author.run("move", own["id"], "--team"),
+        author.run("move", note["id"], "--team", "--paths", "src/**"),
+    ]
+    assert [str(each["warnings"]).count("git ignores .claude/rules/") for each in receipts] == [is_ignored] * 5
+    assert "git ignores" not in str(own)
+
+
+def test_an_amount_is_no_phone_number_and_a_refusal_quotes_its_cause(author):
+    amounts = "Amounts above +2147483647, +4294967296, +1 000 000 000 or +1700000123 overflow."
+    assert team(author.share(amounts))["status"] == "written"
+    for cause in ("+48601234567", "+4532123456", "+14155550132", "keeper@example.com"):
+        assert (
+            f"“{cause}”" in team(author.share(f"Above +2147483647, ask {cause}.", "--on-duplicate", "create"))["reason"]
+        )
+
+
 @pytest.mark.parametrize(
     ("text", "kind", "reason"),
     [
@@ -339,7 +480,7 @@ def test_nothing_of_the_machine_or_the_vault_is_shared(author, monkeypatch):
         ("Keys come from keeper@example.com.", "fact", "personal data"),
         ("The keeper of the keys likes tea.", "person", "personal data"),
         ("Keys rotate. " * 700, "fact", "over the limit"),
-        ("Amounts are integer cents.", "rule", "rules are in the repository already"),
+        ("Amounts are integer cents.", "rule", "needs no --team"),
     ],
     ids=lambda value: value[:10],
 )

@@ -1,43 +1,38 @@
 """A memory as a team may read it: with nothing of this machine, its user or the vault."""
 
-import getpass
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 
-from mnemo import state
 from mnemo.backends.base import Place
+from mnemo.backends.team.local_paths import without_local_paths, without_user_name
 from mnemo.backends.team.note_file import MAX_CHARS, TeamNote, heading_and_text, visible
 from mnemo.errors import UnavailableError
 from mnemo.markdown.code import code_spans, span_at
 from mnemo.masking.personal import personal_data_in
 from mnemo.masking.secrets import mask
 from mnemo.memory import PRIVATE_NAME, Memory
-from mnemo.projects import Project, checkouts
 from mnemo.scope.named import named_files
-from mnemo.search.privacy import without_private_names
-from mnemo.text.keywords import is_ordinary
-from mnemo.text.lexicon import PRODUCTS, word_set
+from mnemo.search.privacy import has_private_mark, is_unshareable, notes_called, without_private_names
 from mnemo.text.titles import make_title
-from mnemo.text.words import content_words
-from mnemo.vault.links import Link, replace_links
+from mnemo.text.words import alnum_runs, content_words
+from mnemo.vault.links import Link, replace_links, scan
 from mnemo.vault.note import stem, without_prefix
+from mnemo.vault.resolve import is_phantom
 
-_START = r"(?:file://(?:localhost)?|(?<![\w.~/\\-]))"
-_REST = r"(?:[/\\][^\s`'\"<>|*()\[\]]*?)?(?=[.,;:!?]*(?:[\s`'\"<>|*()\[\]]|\Z))"
-_HOMES = r"(?:/home|(?:/mnt/[a-z]|/[a-z])?/Users|[A-Za-z]:[\\/]+Users)[\\/]+[\w.@-]+(?=[/\\])|/root(?=/)"
-_OTHER_PLACES = r"/(?:Volumes|media|(?:private/)?var/folders)(?=/)"
-_ACCOUNTS = word_set("root user admin ubuntu debian runner vagrant vscode codespace jenkins ec2-user dev app www")
+MARKED_PRIVATE = "it is marked as private; leave out that part, or the mark, to share it"
+# How code writes `%%`: before a name (`%%f`, `%%~nf`, `%%5d`), after a number, and at the edge of a string.
+_BEFORE_A_NAME = r"(?<![^\W\d]{2})%%[-.(~]?\w|%%[A-Za-z]\b"
+_PERCENT_SIGNS = (_BEFORE_A_NAME, r"(?<=\d)%%", r"(?<=['\"])%%|%%['\"]")
 
 
 def refusal(kind: str, note: TeamNote) -> str | None:
     if kind == "session":
         return "a session note is not shared; save what the team should know as a note of its own"
     said = "\n".join([note.body, note.source or "", *note.tags])
-    if "private" in map(str.lower, note.tags) or "<private>" in said.lower():
-        return "it is marked as private; leave out that part, or the mark, to share it"
+    if has_private_mark(said, [*note.tags, *scan(f"\n{note.body}").tags]):
+        return MARKED_PRIVATE
     why = "it is about a person" if kind == "person" else personal_data_in(said)
     if why:
         return f"{why}, and personal data is not put in the repository; leave that out to share it"
@@ -46,14 +41,20 @@ def refusal(kind: str, note: TeamNote) -> str | None:
     return None if note.text else "nothing is left of it without its links to the vault"
 
 
-def publish(memory: Memory, place: Place, amendments: Sequence[Sequence[str]] = ()) -> TeamNote:
-    whole = "\n\n".join([memory.text, *(text for _, text in amendments)])
-    text, project = cleaned(whole, place), place.project
-    title, tags = cleaned(memory.title, place), [tag for tag in memory.tags if cleaned(tag, place) == tag]
+def publish(
+    memory: Memory, place: Place, amendments: Sequence[Sequence[str]] = (), cut: list[str] | None = None
+) -> TeamNote:
+    """`cut` gains the name of each kind of thing that was taken out."""
+    whole, cut = "\n\n".join([memory.text, *(text for _, text in amendments)]), [] if cut is None else cut
+    text, project = cleaned(whole, place, cut), place.project
     is_derived = memory.title == make_title(memory.text)
+    title = "" if is_derived else cleaned(memory.title, place, cut)
+    tags = [tag for tag in memory.tags if cleaned(tag, place) == tag]
     if text != whole.strip() or PRIVATE_NAME in text:
         # A title and tags that were made from the text have pieces of what was taken out of it.
-        is_derived |= PRIVATE_NAME in text or set(content_words(memory.title)) <= set(content_words(whole))
+        if _tells_what_was_cut(title, whole, text):
+            is_derived = True
+            cut.append("the title")
         tags = [tag for tag in tags if tag not in whole.casefold() or tag in text.casefold()]
         tags = [tag for tag in tags if PRIVATE_NAME not in text or tag in text.casefold()]
     title, text = heading_and_text(text) if is_derived else (" ".join(title.split()), text)
@@ -73,83 +74,82 @@ def publish(memory: Memory, place: Place, amendments: Sequence[Sequence[str]] = 
     )
 
 
-def cleaned(text: str, place: Place) -> str:
-    text = _without_asides(visible(text))
-    with suppress(UnavailableError):
-        text = without_private_names(place.index(), text)
-    text = _without_local_paths(_without_vault_links(text, place), place)
-    return mask(_without_user_name(text, place.project))[0].strip()
+def _tells_what_was_cut(title: str, whole: str, text: str) -> bool:
+    in_title, before, after = (set(alnum_runs(each.casefold())) for each in (title, whole, text))
+    if PRIVATE_NAME in whole:  # what stood there is no longer known
+        return bool(in_title - after)
+    is_from_the_text = PRIVATE_NAME in text or set(content_words(title)) <= set(content_words(whole))
+    return is_from_the_text and bool(in_title & before - after)
+
+
+def cleaned(text: str, place: Place, cut: list[str] | None = None) -> str:
+    steps: dict[str, Callable[[str, Place], str]] = {
+        "invisible characters": lambda text, _: visible(text),
+        "%% comments %%": lambda text, _: _without_asides(text),
+        "the names of private notes": _without_private_names,
+        "links to the vault": _without_vault_links,
+        "local paths": without_local_paths,
+        "your user name": without_user_name,
+        "secrets": lambda text, _: mask(text)[0],
+    }
+    for name, step in steps.items():
+        before, text = text, step(text, place)
+        if text != before and cut is not None and name not in cut:
+            cut.append(name)
+    return text.strip()
 
 
 def _without_asides(text: str) -> str:
     """Obsidian hides a `%% comment %%`, so its author may not know that it would be shared."""
     code = code_spans(text) if "%%" in text else []
     marks = [mark.start() for mark in re.finditer("%%", text) if not span_at(code, mark.start())]
-    for start, end in reversed(list(zip(marks[::2], marks[1::2], strict=False))):
-        text = text[:start].rstrip(" ") + text[end + 2 :]
-    return text
+    signs = [{form for form in _PERCENT_SIGNS if re.compile(form).match(text, at)} for at in marks]
+
+    def is_code(n: int) -> bool:
+        """Whether a mark is written as code has it, and the next one does not close it."""
+        own, following = signs[n : n + 2]
+        has_no_word = not re.compile(r"%%(?:[^\W\d]{2}|[aI][ '])").match(text, marks[n])
+        if following:
+            return bool(own and (has_no_word or own & following or _BEFORE_A_NAME in following))
+        next_opens = text[marks[n + 1] - 1].isspace() and signs[n + 2 : n + 3] == [set()]
+        return bool(own and next_opens and (has_no_word or (len(marks) - n) % 2))
+
+    pieces, position = [], 0
+    for n, start in enumerate(marks[:-1]):
+        if start >= position and not is_code(n):
+            pieces.append(text[position:start].rstrip(" "))
+            position = marks[n + 1] + 2
+    return "".join([*pieces, text[position:]])
+
+
+def _without_private_names(text: str, place: Place) -> str:
+    """Raises if there is a link and no vault to ask, so that the share is held."""
+
+    def hidden(link: Link) -> str | None:
+        notes = notes_called(place.index(), link.target)
+        return PRIVATE_NAME if any(is_unshareable(place.index(), note) for note in notes) else None
+
+    with suppress(UnavailableError):
+        text = without_private_names(place.index(), text)
+    return replace_links(f"\n{text}", hidden)[1:]
 
 
 def _without_vault_links(text: str, place: Place) -> str:
+    """What leads to no note, and may be code such as `[[bin]]`, `[[ -f a || -f b ]]` or `calls[n](x)`, stays."""
     text = re.sub(r"(?i)!?\[([^\[\]\n]*+)\]\(<?obsidian://[^)\n]*+\)", r"\1", text)
     text = "\n" + re.sub(r"(?i) ?<?obsidian://[^\s>`)]*+>?", "", text)  # or a leading `---` would open frontmatter
 
     def words(link: Link) -> str | None:
-        written = text[link.start : link.end].lstrip("!")
+        written, index = text[link.start : link.end].lstrip("!"), place.index()
+        is_known = index.named(link.target) or notes_called(index, link.target) or is_phantom(link.target)
         if not link.wiki:
             is_in_repository = os.path.exists(place.project.worktree / link.target.lstrip("/"))
-            return None if is_in_repository else written[1:].rpartition("](")[0]
+            is_a_call = re.match(r"[\w\])]", text[link.start - 1]) or not re.search(r"[./]", link.target)
+            return None if is_in_repository or (is_a_call and not is_known) else written[1:].rpartition("](")[0]
         name = stem(link.target)
         for note_type in place.config.taxonomy.values():
             name = without_prefix(name, note_type)
-        return written[2:-2].partition("|")[2] or name
+        has_a_links_form = written[2] != " " and (link.embed or name != stem(link.target) or "|" in written)
+        return (written[2:-2].partition("|")[2] or name) if is_known or has_a_links_form else None
 
     return replace_links(text, words)[1:]
-
-
-def _without_local_paths(text: str, place: Place) -> str:
-    """One in the repository becomes relative, and `~/.config` stays, being everyone's. Of others, the name is left."""
-    project, home = place.project, Path.home()
-
-    def either(*folders: Path | str) -> str:
-        paths = {Path(form(each)) for each in folders for form in (str, os.path.realpath) if os.path.isabs(each)}
-        paths = {path for path in paths if path != path.parent}
-        forms = {form for path in paths for form in (str(path), path.as_posix(), path.as_uri().removeprefix("file://"))}
-        forms |= {f"~/{path.relative_to(home).as_posix()}" for path in paths if home in path.parents}
-        return "|".join(map(re.escape, sorted(forms, key=len, reverse=True))) or "(?!)"
-
-    def relative(found: re.Match[str]) -> str:
-        return found[1].replace("\\", "/").lstrip("/") or "."
-
-    def in_a_home(found: re.Match[str]) -> str:
-        rest = found[1].replace("\\", "/")
-        return f"~{rest}" if rest[:2] in ("", "/", "/.") else name_only(found)
-
-    def name_only(found: re.Match[str]) -> str:
-        name = found[1].replace("\\", "/").rstrip("/").rpartition("/")[2]
-        return f"…/{name}" if name else "…"
-
-    beside = [project.root.parent] * (len(project.root.parts) > 3)  # but not `/srv` or `/opt`
-    for start, replacement in (
-        (either(project.root, *(each.worktree for each in checkouts(project))), relative),
-        (either(place.vault, state.home()), lambda _: "…"),
-        (f"{either(home)}|{_HOMES}|~(?=/)", in_a_home),
-        (f"{either(*beside)}|{_OTHER_PLACES}|(?<=file://)", name_only),
-    ):
-        text = re.sub(rf"{_START}(?:{start})({_REST})", replacement, text)
-    return text
-
-
-def _without_user_name(text: str, project: Project) -> str:
-    """Unless it is also a word, or part of the repository's own address."""
-    names = {Path.home().name}
-    with suppress(KeyError, OSError):  # an account with no name
-        names.add(getpass.getuser())
-    for name in (name for name in names if len(name) > 2 and name in text):
-        if not (name in _ACCOUNTS or name in PRODUCTS or name == project.name or is_ordinary(name)):
-            text = re.sub(rf"https?://\S++|(?<![^\W_])({re.escape(name)})(?![^\W_])", _as_anyone, text)
-    return text
-
-
-def _as_anyone(found: re.Match[str]) -> str:
-    return "$USER" if found[1] else found[0]

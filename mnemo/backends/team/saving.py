@@ -11,13 +11,14 @@ from mnemo.backends.base import Delivery
 from mnemo.backends.team import NAME, records
 from mnemo.backends.team.folder import Copy, Folder, plan_removal, plan_writing
 from mnemo.backends.team.note_file import TeamNote, parse, render
-from mnemo.backends.team.publishing import publish, refusal
+from mnemo.backends.team.publishing import MARKED_PRIVATE, publish, refusal
 from mnemo.changes.plan import Plan
 from mnemo.errors import UnavailableError
 from mnemo.markdown import frontmatter
 from mnemo.memory import Action, Memory, Outcome, RoutineReason, fingerprint
 from mnemo.projects import real_path
 from mnemo.search.index import Entry
+from mnemo.search.privacy import is_unshareable
 from mnemo.search.untrusted import MAX_FILES, markdown_files
 from mnemo.vault.linking import without_phantom_links
 
@@ -28,11 +29,13 @@ def deliver(delivery: Delivery) -> Outcome:
     memory, folder = delivery.memory, Folder(delivery.config, delivery.memory.project)
     is_asked = NAME in memory.also and not delivery.is_following
     if memory.kind == "rule":
-        reason = "rules are in the repository already, in .claude/rules/; commit that to share them"
+        reason = "a rule needs no --team; it is shared by committing its file"
         reason = "a rule for all your projects is yours alone; leave out --global" if memory.user_level else reason
         return _skipped(reason if is_asked else _NOT_SHARED)
     if problem := folder.problem(delivery.place.vault):
         return _skipped(problem if is_asked else _NOT_SHARED)
+    if delivery.action is Action.MOVE and not delivery.note:
+        return _refile(delivery, *folder.naming((), memory.moved_files))
     wordings = {fingerprint(without_phantom_links(text)) for text in (memory.text, *memory.replaced_texts)}
     earlier = _shared_predecessors(delivery)
     found = folder.naming([memory.id, *memory.replaces, *earlier], memory.replaces.values(), wordings)
@@ -118,9 +121,12 @@ def _create(delivery: Delivery, folder: Folder, others: Sequence[Copy], outdated
     memory, kept = delivery.memory, _vault_note(delivery)
     if memory.properties.get("superseded_by"):
         return _skipped("another memory already supersedes it")
+    if kept and is_unshareable(delivery.place.index(), kept):
+        return _skipped(MARKED_PRIVATE)
     if kept and delivery.action is Action.AMEND:  # the text is only what is being added
         memory = replace(memory, text=delivery.place.index().text(kept))
-    note = publish(memory, delivery.place, memory.amendments)
+    cut: list[str] = []
+    note = publish(memory, delivery.place, memory.amendments, cut)
     if same := next((each for each in folder.naming((), (), [note.digest]) if each not in outdated), None):
         return _repeat(delivery, same)
     successor = next((each for each in others if memory.id in each.note.supersedes), None)
@@ -135,12 +141,16 @@ def _create(delivery: Delivery, folder: Folder, others: Sequence[Copy], outdated
     note = note._replace(commit=note.commit if note.files else None, supersedes=earlier)
     wordings = [wording_of(memory), *filter(None, [kept and kept.digest])]
     delivery.apply(partial(plan_writing, path=path, source=render(note), wordings=wordings))
-    if not memory.amendments and fingerprint(memory.text) not in (note.digest, fingerprint(note.body)):
-        delivery.warnings.append("the team's copy leaves out local paths, your user name and links to the vault")
+    _report(delivery, cut)
     if is_ignored(folder, path):
         delivery.warnings.append(f"git ignores {path}, so it will not reach the team; {HOW_TO_TRACK}")
     removed = f", with the removal of {', '.join(each.path.name for each in outdated)}," * bool(outdated)
     return Outcome(NAME, "written", str(path), f"commit it{removed} to share it")
+
+
+def _report(delivery: Delivery, cut: Sequence[str]) -> None:
+    if cut:
+        delivery.warnings.append(f"the team's copy leaves out {', '.join(cut)}")
 
 
 HOW_TO_TRACK = "`git check-ignore -v` names the pattern to change, or set `cascade.team.folder`"
@@ -169,14 +179,35 @@ def _with_past(note: TeamNote, kept: Entry | None, outdated: Sequence[Copy]) -> 
     return note._replace(files=files, supersedes=[*dict.fromkeys(earlier)])
 
 
+def _refile(delivery: Delivery, copy: Copy | None = None) -> Outcome:
+    """Of a note that only the team has. It gets no record, since it is still not the user's."""
+    kind = delivery.memory.kind
+    if copy is None:
+        return _skipped("its file has just gone")
+    if copy.note.problem:
+        return _skipped(f"{copy.note.problem}; mend {copy.path} first")
+    if refusal(kind, TeamNote("only its kind is new")):
+        return _skipped(f"a {kind} note is not kept in the repository; add --no-team to take it out")
+    delivery.apply(lambda plan: plan.write(copy.path, _with_kind(plan.read(copy.path) or "", kind)))
+    return Outcome(NAME, "written", str(copy.path), "commit it to share the change")
+
+
+def _with_kind(source: str, kind: str) -> str:
+    name = next((name for name in frontmatter.split(source).properties if name.lower() == "kind"), "kind")
+    return frontmatter.set_properties(source, {name: kind})
+
+
 def _update(delivery: Delivery, own: Copy) -> Outcome:
     """Its words stay, whoever wrote them."""
     memory, added = delivery.memory, ""
     is_mnemos = _is_mnemos(own) or own.note.digest == wording_of(memory)
-    if delivery.action is Action.AMEND and (addition := publish(memory, delivery.place)).text not in own.note.text:
+    cut: list[str] = []
+    addition = publish(memory, delivery.place, cut=cut) if delivery.action is Action.AMEND else None
+    if addition and addition.text not in own.note.text:
         if reason := refusal(memory.kind, addition._replace(text=f"{own.note.text}\n\n{addition.text}")):
             return _skipped(reason)
         added = addition.text
+        _report(delivery, cut)
     if delivery.action is Action.MOVE and (reason := refusal(memory.kind, TeamNote("only its kind is new"))):
         delivery.apply(partial(plan_removal, copy=own))
         return Outcome(NAME, "written", str(own.path), f"taken out: {reason}")
@@ -184,7 +215,7 @@ def _update(delivery: Delivery, own: Copy) -> Outcome:
     def planner(plan: Plan) -> bool:
         before = text = plan.read(own.path) or ""
         if delivery.action is Action.MOVE and own.note.kind != memory.kind and not own.note.problem:
-            text = frontmatter.set_properties(text, {"kind": memory.kind})
+            text = _with_kind(text, memory.kind)
         text = f"{text.rstrip()}\n\n{added}\n" if added else text
         if is_mnemos and parse(before).body == own.note.body:
             plan_writing(plan, own.path, text, [wording_of(memory)])
