@@ -84,6 +84,11 @@ class Index:
         values = [json.dumps(list(each)) if isinstance(each, list | set) else each for each in parameters]
         return self._recovering(lambda: self._connection.execute(query, values).fetchall())
 
+    def undisturbed(self, work: Callable[[], T]) -> T:
+        """Run queries once more if a watcher has read notes meanwhile, since each then has a new row."""
+        before, result = self.recorded("last_row"), work()
+        return result if self.recorded("last_row") == before else work()
+
     def column(self, query: str, *parameters: object) -> list[Any]:
         return [value for (value,) in self.rows(query, *parameters)]
 

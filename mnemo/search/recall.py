@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mnemo.errors import MnemoError
@@ -112,7 +113,10 @@ class Searcher:
         everything: bool = False,
     ) -> Answer:
         """Search. With `everything`, superseded notes are returned too and weight counts for nothing."""
-        query = _checked(query)
+        search = partial(self._search, _checked(query), filters, limit, keyword_only, everything)
+        return self.index.undisturbed(search)
+
+    def _search(self, query: str, filters: Filters, limit: int, keyword_only: bool, everything: bool) -> Answer:
         terms, allowed = query_terms(query), condition(filters, self._sources, for_agent=self.for_agent)
         # Weight is known only afterwards, so a filter on it needs every match.
         wanted = 10**9 if filters.min_weight else max(4 * limit, 40)

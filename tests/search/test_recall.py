@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import mnemo
 from mnemo.hosts.claude import memory_dir
 from mnemo.projects import find_project
+from mnemo.search import keyword
 from mnemo.search.filters import Filters
 from mnemo.search.refs import find_note
 from mnemo.search.show import show
@@ -65,6 +66,20 @@ def paths(query, *, for_agent=False, limit=10, **filters):
 def test_questions_and_identifiers(world, query, path):
     world.make_vault(NOTES)
     assert paths(query)[0] == path
+
+
+def test_a_note_that_another_process_reads_again_meanwhile_is_found(world, monkeypatch):
+    write_files(world.vault, {"okapi.md": "The okapi sleeps standing up."})
+    (path,), score = paths("okapi"), keyword.score
+
+    def disturbed(*arguments):
+        monkeypatch.setattr(keyword, "score", score)
+        found = score(*arguments)
+        Workspace().index().update([path])
+        return found
+
+    monkeypatch.setattr(keyword, "score", disturbed)
+    assert paths("okapi") == [path]
 
 
 def test_no_query_is_a_syntax_error(world):
