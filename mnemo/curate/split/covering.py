@@ -17,6 +17,7 @@ MOST = 0.8
 LEAST_COVERED = 0.72  # of the clues' weight
 _COST_OF_SIZE, _COST_OF_GLOB = 0.5, 0.07  # against covering all the clues, which is worth 1
 SMALL_SHARE, _FEW_FILES = 0.12, 25  # in such a folder, a file stands for all of it
+MOST_OF_THE_CODE = ", though that is most of the code"
 
 
 def around(clues: Clues, members: int, why: str, weight: float = 1, more: Sequence[Clue] = ()) -> Scope | None:

@@ -163,9 +163,10 @@ class Judge:
         )
         is_principle = any(map(topics.PRINCIPLES.search, titles))
         scope = None if is_principle else reading.scope_by_text(is_description=is_description)
-        return scope or language.scope_of_code(
+        scope = scope or language.scope_of_code(
             reading, is_convention=is_convention, is_style=is_style, is_description=is_description
         )
+        return scope or (None if is_principle or is_style else reading.scope_of_home(is_description=is_description))
 
     def _objection_to_heading(self, section: Section) -> str | None:
         name, above = self._name(section), self._titles_above(section)

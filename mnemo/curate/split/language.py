@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mnemo.curate.split import topics
 from mnemo.curate.split.clues import Clues, covered
-from mnemo.curate.split.covering import MAX_CODE_SHARE, MOST, of_types, scope_of
+from mnemo.curate.split.covering import MAX_CODE_SHARE, MOST, MOST_OF_THE_CODE, of_types, scope_of
 from mnemo.curate.split.tree import Scope, Tree
 from mnemo.scope.languages import CODE_FAMILIES, EXTENSIONS, languages_named
 
@@ -58,7 +58,7 @@ def scope_of_family(tree: Tree, family: str | None, why: str = "") -> Scope | No
     types = [each for each in family.split() if each in tree.survey.by_extension]
     name = next((name for name, own in EXTENSIONS.items() if types[0] in own), types[0])
     area = of_types(tree, types)
-    why += ", though that is most of the code" * (tree.code_share(area.members) > MAX_CODE_SHARE)
+    why += MOST_OF_THE_CODE * (tree.code_share(area.members) > MAX_CODE_SHARE)
     return scope_of(tree, [area], why, name)
 
 

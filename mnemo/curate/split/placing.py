@@ -10,6 +10,7 @@ from mnemo.curate.split.covering import (
     LEAST_COVERED,
     MAX_CODE_SHARE,
     MOST,
+    MOST_OF_THE_CODE,
     SMALL_SHARE,
     around,
     cover,
@@ -23,6 +24,8 @@ from mnemo.scope.terms import first_sentence
 from mnemo.text.stemming import stem_prefix
 
 _MANY_GLOBS = 5
+_HOME_SHARE = 0.3  # of all files; in a larger folder, the names may lie there by chance
+_ENOUGH_CLUES, _NEARLY_ALL = 1.5, 0.8  # by weight
 
 
 class Reading(Clues):
@@ -42,6 +45,23 @@ class Reading(Clues):
         if topics.STYLE.search(self.title):
             return self._of_opening() or language.scope_of_style(self)
         return self._of_opening() or self._of_subject(is_description=is_description)
+
+    def scope_of_home(self, *, is_description: bool) -> Scope | None:
+        """The one folder that has nearly all that the text names. Only rules may take most of the code that way."""
+        tree, clues = self.tree, self.all
+        if self.is_about_tests or not self.subject or sum(clue.weight for clue in clues) < _ENOUGH_CLUES:
+            return None
+        homes = [
+            each for each, members in tree.survey.folders.items() if each and covered(clues, members) >= _NEARLY_ALL
+        ]
+        if not homes:
+            return None
+        area = tree.area_of(max(homes, key=len))
+        is_wide = tree.code_share(area.members) > MAX_CODE_SHARE
+        if not area.members & tree.code or tree.share(area.members) > _HOME_SHARE or (is_wide and is_description):
+            return None
+        why = f"nearly all that it names is in {area.folders[0]}" + MOST_OF_THE_CODE * is_wide
+        return with_callers(self, [area], why, name_of(area.folders[0]))
 
     def scope_for_subsections(self, parts: Sequence["Reading"] = ()) -> Scope | None:
         """What the text shows holds for every subsection only if the heading says so, or most of them show it too."""

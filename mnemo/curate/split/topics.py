@@ -19,7 +19,8 @@ def _any_of(words: str) -> re.Pattern[str]:
 PROCESS = _any_of(
     r"commits?|committing|git|github (?:interactions?|cli|issues)|branch\w*|pull[- ]requests?|prs?|releas\w+|publishing"
     r"|(?:code )?reviews?|changelogs?|changesets?|versioning|contribut\w+|issues?|troubleshoot\w*|debug\w*|faq|set-?up"
-    r"|install\w*|prerequisites|quick ?(?:start|reference)|getting started|(?:sub-?)?agent (?:behaviou?r|workflow)s?"
+    r"|install\w*|prerequisites|quick ?start|^\W*quick reference|getting started"
+    r"|(?:sub-?)?agent (?:behaviou?r|workflow)s?"
     r"|^\W*(?:(?:common|essential|key|useful|dev\w*|build|test\w*|lint\w*|run|quick|basic|project|and|&)"
     r"[ ,/]+)*commands"
     r"|communicat\w+ (?:style|with)|tone|persona|for (?:humans|llms|agents)|cloud (?:agents?|specific)|sub-?agents?"
@@ -28,7 +29,8 @@ PROCESS = _any_of(
 )
 WORKING = _any_of(
     r"(?<!actions )(?<!ci )workflows?|running|run|how to (?:test|build)|(?:re)?build(?:ing)?(?! (?:a|an|new|ui) )"
-    r"|coverage|refactor\w*|verif\w+|checklists?|before|after|deploy\w*|environments?|env|ports?|tools? usage|mcp tools"
+    r"|coverage|refactor(?:s|ing)?|verif\w+|checklists?|before|after|deploy\w*|environments?|env|ports?"
+    r"|tools? usage|mcp tools|use \w+ mcp"
     r"|skills|tdd|tooling|test[- ]driven|enforcement|gates?|(?:project|current|implementation) (?:status|state)|roadmap"
     r"|todos?|recent|latest|previous|lessons|secrets?|plan(?:s|ning)?|^(?!.*(?:add|new|creat|implement)).*commands$"
     r"|session (?:start|end|completion)|definition of done|local development|breaking changes?|memory (?:bank|files?)"
@@ -43,7 +45,7 @@ DOCS = re.compile(r"(?i)^\W*doc\w*\W*$")  # a list of them, unless it shows how 
 OVERVIEW = _any_of(
     r"^\W*(?:project |repo\w* |system |product |high-level )?"
     r"(?:overview|summary|introduction|purpose|context|vision)(?! \w)"
-    r"|about|what (?:this )?is|tech\w* stack|technolog\w+|dependenc\w+(?! inj)|glossary|licen[sc]e|links"
+    r"|about|what (?:this )?is|(?:tech\w*|current) stack|technolog\w+|dependenc\w+(?! inj)|glossary|licen[sc]e|links"
     r"|references?|resources"
     r"|(?:project|repo\w*|director\w+|folder|file|monorepo|workspace|codebase|package|crate|module|source|code)s? "
     r"(?:structure|layout|map|tree|overview)"

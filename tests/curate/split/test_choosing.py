@@ -32,6 +32,8 @@ def proposed(shop, text):
         ("## Shipping（12 tests）\n- See `src/shipping/rates.py`.\n", ("src/shipping/**",)),
         ("## Writing docs\n- Short sentences, a plain voice, and headings in lower case.\n", ("docs/**/*",)),
         ("## Writing CSS\n- Colours are in `web/site.css`.\n", ("web/**/*",)),
+        ("## Shipping (refactored)\n- See `src/shipping/rates.py`.\n", ("src/shipping/**",)),
+        ("## Shipping quick reference\n- See `src/shipping/rates.py`.\n", ("src/shipping/**",)),
         ("## Backend\n", ("src/api/**",)),
         ("## Domain model\n- It starts in `db/migrations/001.sql`.\n", ("db/migrations/**",)),
         ("Shipping\n--------\n", ("src/shipping/**",)),
@@ -146,6 +148,14 @@ def test_a_subsection_that_calls_helpers_from_elsewhere_goes_with_its_heading(sh
     assert [(move.heading, move.paths) for move in proposed(shop, text).moves] == [
         ("Migrations", ("db/migrations/**",))
     ]
+
+
+@pytest.mark.parametrize(("heading", "paths"), [("Runtime guidelines", [("src/**/*",)]), ("Runtime architecture", [])])
+def test_rules_for_the_main_package_go_to_it_but_a_tour_of_it_stays(shop, heading, paths):
+    parts = [f"src/part{number}/main.py" for number in range(9)]
+    shop(dict.fromkeys([*parts, *(f"docs/page{number}.md" for number in range(60))], "pass\n"))
+    text = f"## {heading}\n" + "".join(f"- Keep `{part}` thin.\n" for part in parts)
+    assert [move.paths for move in proposed(shop, text + FILLER).moves] == paths
 
 
 def test_a_recipe_moves_with_all_its_steps(shop):
