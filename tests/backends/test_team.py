@@ -341,7 +341,7 @@ def published(author, *texts):
 
 
 def test_code_that_looks_like_obsidians_syntax_or_is_on_every_machine_stays(author):
-    write_files(author.repo, {"src/widgets/Card.vue": ""})
+    write_files(author.repo, {"src/widgets/Card.vue": "", "apps/web/src/components/Button.tsx": ""})
     texts = [
         "for %%f in (*.bin) do copy %%f models",
         "for %%a in (*) do echo %%~na %%a",
@@ -359,11 +359,21 @@ def test_code_that_looks_like_obsidians_syntax_or_is_on_every_machine_stays(auth
 
 
 def test_comments_links_and_personal_paths_go_in_any_form(author):
-    write_files(author.vault, {"Signer.md": "---\naliases: [the pen]\n---\nSlow\n"})
+    write_files(author.vault, {"Signer.md": "---\naliases: [the pen]\n---\nSlow\n", "Inbox/a.md": ""})
+    write_files(author.home, {"tools/deploy": ""})
     said = {
         "a %%hidden%% b %%I told them%% c %%due in 2027%% d %%\nlines\n%% e": "a b c d e",
         "for %%f do %%f %% hidden %% and %%s %%hidden too%% end": "for %%f do %%f and %%s end",
-        "%%time it %% hidden %% first": "%%time it first",
+        'a %%"Bob" broke it, says "Ann"%% b %%3 outages in 2026%% c %%-ask- %% d': "a b c d",
+        "a %%x is to blame%% b": "a b",
+        "[[People/Bob/Review]] and [[Plan#Pricing]]": "Review and Plan",
+        "/media/bob/1234-ABCD/acme/a.img and ~/server/acme/keys.txt": "…/a.img and …/keys.txt",
+        "PATH=/home/bob/.cargo/bin:/home/bob/acme/bin": "PATH=~/.cargo/bin:…/bin",
+        r"~/data/dump I/O; C:\Users\bob\a\b is read by src\c.rs": r"…/dump I/O; …/b is read by src\c.rs",
+        "`~/tools/deploy staging/eu`": "`…/deploy staging/eu`",
+        f"{author.vault}/Signer.md and then README.md": "… and then README.md",
+        f"{author.vault}/Inbox never has a README.md": "… never has a README.md",
+        f"{author.repo}/src/a.py:3,https://example.com/projects/-a-b/x": "src/a.py:3,https://example.com/projects/-a-b/x",
         "[[Signer]], [[the pen]], [[ Signer ]] and [it](Signer)": "Signer, the pen, Signer and it",
         r"in C:\Users\Kasia Nowak\clients\acme\dump.bin and C:\Users\Kasia Nowak.": "in …/dump.bin and ~.",
         r"C:\\Users\\kasia nowak\\OneDrive - Acme\\old files\\a.txt is big": "…/a.txt is big",
@@ -394,10 +404,10 @@ def test_the_receipt_names_what_was_cut(author):
 )
 def test_a_private_note_is_not_named_by_any_link(author, note):
     write_files(author.vault, {"Salary talks.md": note})
-    author.share("[[Pay rise]] and [[Salary talks|wages]] broke the signer.")
+    author.share("[[Pay rise]] and [[Salary talks|wages]] broke the signer.", "--title", "Salaries broke the signer")
     [file] = author.files
     assert "[private] and [private] broke" in file.read_text()
-    assert not re.search("(?i)pay|salary|wages", file.name + file.read_text())
+    assert not re.search("(?i)pay|salar|wages", file.name + file.read_text())
 
 
 @pytest.mark.parametrize(("old", "new"), [("\ntags:", "\ntags: [private]\nwas:"), ("safe.", "safe. #private")])

@@ -3,7 +3,9 @@
 import getpass
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from glob import glob
 from pathlib import Path
 
@@ -16,23 +18,21 @@ from mnemo.text.lexicon import PRODUCTS, word_set
 # Also in a file's or an editor's address, after `sqlite://`, and after a flag such as `-I`.
 _START = r"(?:file://(?:localhost)?|\b[a-z-]{1,20}://file|(?<![\w.~/\\-])|(?<=://)|(?<=:///)|(?<=\s-[A-Z]))"
 _ENDERS = r"\s`'\"<>|*()\[\]"
-_WORD = rf"(?![~$.]|-\S)[^{_ENDERS}/\\:;=]++"
-_CAPITALISED = rf"(?![a-z]){_WORD}"
+_WORD = rf"(?![~$.]|-\S|(?:is|are|was|has|by|to|into|from) )[^{_ENDERS}/\\:;=]++"
+_CAPITALISED = rf"(?![a-z]|[A-Z]+/[A-Z]+\b){_WORD}"  # but not `I/O`
+_NEXT_IN_LIST = r"(?<!/[A-Za-z])[:,;](?:[/~$]|https?:)"  # as in `PATH`, and not after a drive's letter
 _HOMES = (
     rf"(?:/?[A-Za-z]:[\\/]+Users)[\\/]+[\w.@'-]*\w(?:(?: {_WORD}){{1,3}}(?=\\)|(?: (?![a-z])\w[\w-]*){{1,3}})?"
     rf"|(?:/home|(?:/mnt/[a-z]|/[a-z])?/Users|\\\\wsl[\w$.]*\\[\w.-]+\\home)[\\/]+[\w.@-]+"
     rf"(?: {_CAPITALISED}){{0,3}}(?=[/\\])|/root(?=/)"
 )
 _ANY_HOME = r"(?:~|\$HOME|\$\{HOME\}|\"\$\{?HOME\}?\"|(?i:%USERPROFILE%|\$env:USERPROFILE))(?=[/\\])"
-# A volume's label tells `/media/USER/LABEL/` from a web site's route.
-_OTHER_PLACES = r"/(?:Volumes|run/media|(?:private/)?var/folders)(?=/)|/media(?=/[\w.-]+/[A-Z][\w -]*/)"
+# With fewer folders, `/media/` is a web site's route.
+_OTHER_PLACES = r"/(?:Volumes|run/media|(?:private/)?var/folders)(?=/)|/media(?=/[\w.-]+/[\w -]+/)"
 # Agents name a project's folder after its whole path.
 _FLATTENED = r"(?<=projects[/\\])(?:[A-Za-z]-)?-[\w-]+|(?<![\w-])(?:[A-Za-z]-)?-(?:Users|home)-\w+-[\w-]+"
 _IN_EVERY_HOME = r"/?[^/]*$|/(?:\.|AppData/|bin/|go/(?:bin|pkg)\b|Library/(?!Mobile|CloudStorage))"
-_SOURCE_FOLDERS = word_set(
-    "assets components composables features hooks layouts lib middleware pages plugins routes server services stores "
-    "styles types utils"
-)
+_SOURCE_FOLDERS = (".", "src", "app", "*/src", "*/app", "*/*/src", "*/*/app")
 _ACCOUNTS = word_set("root user admin ubuntu debian runner vagrant vscode codespace jenkins ec2-user dev app www")
 
 
@@ -71,13 +71,24 @@ def without_local_paths(text: str, place: Place) -> str:
     mounted = [*glob("/media/*"), *(f"/media/{name}" for name in _user_names())]
     for start, replacement, name in (
         (either(project.root, *(each.worktree for each in checkouts(project))), relative, ""),
-        (either(place.vault, state.home()), lambda _: "…", rf"|(?: {_WORD}){{1,20}}?(?<=\.md)"),
+        (either(place.vault, state.home()), lambda _: "…", rf"|(?: [^{_ENDERS}/\\]++){{1,20}}?(?<=\.md)"),
         (f"{either(home)}|{_HOMES}", in_a_home, ""),
         (_ANY_HOME, in_any_home, ""),
         (f"{either(*beside, *mounted)}|{_OTHER_PLACES}|(?<=://file)(?=/)|(?<=file://)", name_only, ""),
     ):
-        text = re.sub(_path_pattern(start, name), replacement, text)
-    return re.sub(_FLATTENED, "…", text)
+        text = re.sub(_path_pattern(start, name), partial(_replaced, replacement), text)
+    return re.sub(rf"(https?://\S++)|{_FLATTENED}", lambda found: found[1] or "…", text)
+
+
+def _replaced(replacement: Callable[[re.Match[str]], str], found: re.Match[str]) -> str:
+    """A path ends at its first space if it is there up to that, and no further."""
+    first, space, more = found[0].partition(" ")
+    ends_there = (
+        space and os.path.exists(os.path.expanduser(first)) and not os.path.exists(os.path.expanduser(found[0]))
+    )
+    if ends_there and (shorter := found.re.fullmatch(first)):
+        return f"{replacement(shorter)} {found.re.sub(replacement, more)}"
+    return replacement(found)
 
 
 def _path_pattern(start: str, name: str) -> str:
@@ -89,7 +100,8 @@ def _path_pattern(start: str, name: str) -> str:
     folder = rf"(?: (?(quoted)(?:{in_quotes})|{_CAPITALISED})){{1,4}}(?=/)"
     folder += rf"|(?(windows)(?: (?:{in_quotes})){{1,4}}(?=\\\S)|(?!))"
     has_not_ended = r"(?<![.,;:!?/])" + "".join(rf"(?<!\.[a-z]{{{length}}})" for length in range(1, 5))
-    char, end = rf"(?:\\ |[^{_ENDERS}])", rf"(?=[.,;:!?]*(?:[{_ENDERS}]|\Z))"
+    char = rf"(?:\\ |(?!{_NEXT_IN_LIST})[^{_ENDERS}])"
+    end = rf"(?=[.,;:!?]{{0,4}}(?:[{_ENDERS}]|\Z)|{_NEXT_IN_LIST})"
     rest = rf"(?:(?=/)|(?P<windows>(?=\\)))(?:{char}*+{has_not_ended}(?:{folder}{name}))*+(?:(?!{end}){char})*+"
     return rf"(?P<quoted>(?<=[`'\"]))?{_START}(?:{start})(?P<rest>{rest}|){end}"
 
@@ -97,9 +109,8 @@ def _path_pattern(start: str, name: str) -> str:
 def _is_import_alias(path: str, project: Project) -> bool:
     """Bundlers let `~/` stand for the source folder."""
     first, folder = path.partition("/")[0], os.path.dirname(path)
-    is_source = first in _SOURCE_FOLDERS or any(
-        os.path.isdir(project.worktree / top / folder) for top in ("src", "app")
-    )
+    tops = (top for pattern in _SOURCE_FOLDERS for top in glob(pattern, root_dir=project.worktree))
+    is_source = any(os.path.isdir(project.worktree / top / folder) for top in tops)
     return is_source and not os.path.exists(Path.home() / first)
 
 

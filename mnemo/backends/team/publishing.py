@@ -22,9 +22,8 @@ from mnemo.vault.note import stem, without_prefix
 from mnemo.vault.resolve import is_phantom
 
 MARKED_PRIVATE = "it is marked as private; leave out that part, or the mark, to share it"
-# How code writes `%%`: before a name (`%%f`, `%%~nf`, `%%5d`), after a number, and at the edge of a string.
-_BEFORE_A_NAME = r"(?<![^\W\d]{2})%%[-.(~]?\w|%%[A-Za-z]\b"
-_PERCENT_SIGNS = (_BEFORE_A_NAME, r"(?<=\d)%%", r"(?<=['\"])%%|%%['\"]")
+# How code writes `%%`: before one letter (`%%f`, `%%5d`, `%%~nf`), after a number, and at the edge of a string.
+_PERCENT_SIGN = re.compile(r"%%(?![aAI][ '](?!in \())[-.\d]*[A-Za-z]\b|%%~\w|(?<=[\d'\"])%%|(?<=\S)%%['\"]")
 
 
 def refusal(kind: str, note: TeamNote) -> str | None:
@@ -76,9 +75,9 @@ def publish(
 
 def _tells_what_was_cut(title: str, whole: str, text: str) -> bool:
     in_title, before, after = (set(alnum_runs(each.casefold())) for each in (title, whole, text))
-    if PRIVATE_NAME in whole:  # what stood there is no longer known
+    if PRIVATE_NAME in text:  # any other word may be about that note
         return bool(in_title - after)
-    is_from_the_text = PRIVATE_NAME in text or set(content_words(title)) <= set(content_words(whole))
+    is_from_the_text = set(content_words(title)) <= set(content_words(whole))
     return is_from_the_text and bool(in_title & before - after)
 
 
@@ -103,22 +102,16 @@ def _without_asides(text: str) -> str:
     """Obsidian hides a `%% comment %%`, so its author may not know that it would be shared."""
     code = code_spans(text) if "%%" in text else []
     marks = [mark.start() for mark in re.finditer("%%", text) if not span_at(code, mark.start())]
-    signs = [{form for form in _PERCENT_SIGNS if re.compile(form).match(text, at)} for at in marks]
-
-    def is_code(n: int) -> bool:
-        """Whether a mark is written as code has it, and the next one does not close it."""
-        own, following = signs[n : n + 2]
-        has_no_word = not re.compile(r"%%(?:[^\W\d]{2}|[aI][ '])").match(text, marks[n])
-        if following:
-            return bool(own and (has_no_word or own & following or _BEFORE_A_NAME in following))
-        next_opens = text[marks[n + 1] - 1].isspace() and signs[n + 2 : n + 3] == [set()]
-        return bool(own and next_opens and (has_no_word or (len(marks) - n) % 2))
-
+    paired: list[int] = []
+    for mark in marks:
+        if len(paired) % 2 or not _PERCENT_SIGN.match(text, mark):
+            paired.append(mark)
+    if len(paired) % 2:  # so what passed for code may open a comment
+        paired = marks
     pieces, position = [], 0
-    for n, start in enumerate(marks[:-1]):
-        if start >= position and not is_code(n):
-            pieces.append(text[position:start].rstrip(" "))
-            position = marks[n + 1] + 2
+    for start, end in zip(paired[::2], paired[1::2], strict=False):
+        pieces.append(text[position:start].rstrip(" "))
+        position = end + 2
     return "".join([*pieces, text[position:]])
 
 
@@ -149,7 +142,7 @@ def _without_vault_links(text: str, place: Place) -> str:
         name = stem(link.target)
         for note_type in place.config.taxonomy.values():
             name = without_prefix(name, note_type)
-        has_a_links_form = written[2] != " " and (link.embed or name != stem(link.target) or "|" in written)
+        has_a_links_form = written[2] != " " and (name != stem(link.target) or link.embed or {*"|/#"} & {*written})
         return (written[2:-2].partition("|")[2] or name) if is_known or has_a_links_form else None
 
     return replace_links(text, words)[1:]
