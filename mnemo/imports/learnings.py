@@ -13,7 +13,7 @@ from mnemo.markdown.lines import is_table_rule, read_lines
 
 _MAX_ENTRY_ITEMS = 8  # under a heading of the third level; more are a list of their own
 _MAX_ENTRY_CHARS = 12_000
-_INTRODUCTION_CHARS = 300
+_INTRODUCTION_CHARS = _TOPIC_CHARS = 300
 _DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|(?:\d\d? [A-Za-z]{3,9}|[A-Za-z]{3,9}\.? \d\d?,?) \d{4}|\d\d?[./]\d\d?[./]\d{4}"
 _DATED = (rf"^[\[(*_]{{0,3}}({_DAY})(?:[\])*_:]{{1,4}} *(?:[-–—:] +)?| +[-–—] +)(?=\S)", rf" *[\[(]({_DAY})[\])]\.?\Z")
 _FIELD = (
@@ -43,9 +43,9 @@ _QUALIFYING_HEADING = (
     r"|avoid|(?:did|does)(?:n['’]t| not) work|proposed|proposals?|ideas|unverified"
     r"|only|if|when|unless|until|while|during|before|after|except)\b|(?:^|/ )(?:on|for|in|with|without) "
 )
-_QUESTION = r"(?i)\W*(?:Q|question) ?\d*[*_]*[:.]"
+_QUESTION = r"(?i)\W*(?:Q|question ?\d*|Q ?\d+(?=.*[?？]))[*_]*[:.]"  # but not a quarter
 _ANSWER = r"(?i)\W*(?:A|answer)[*_]*:"
-_SIDES = (r"(?i)\W*(?:correct|right|good|do)[*_]*:|✅", r"(?i)\W*(?:wrong|incorrect|bad|don['’]t)[*_]*:|❌")
+_SIDES = (r"(?i)\W*(?:correct|right|good)[*_]*:", r"(?i)\W*(?:wrong|incorrect|bad)[*_]*:")
 
 
 class Learning(NamedTuple):
@@ -116,7 +116,7 @@ def learnings(body: str, first_line: int, *, by_section: bool = False) -> Iterat
         named = (
             each for each in chain if each.level > has_one_title or re.match(rf"(?i)\W*(?:{_RETRACTED})\b", each.title)
         )
-        topics = [each.title for each in named if each.title]
+        topics = [each.title[:_TOPIC_CHARS] for each in named if each.title]
         if last > number or (
             items
             and not is_top
@@ -225,7 +225,7 @@ def _items(
             item.last_line,
             topic=" / ".join(filter(None, (topic, lead_in))) or None,
             date=own_date or date,
-            is_item=bool(item.marker) and not re.match(_QUESTION, text),
+            is_item=bool(item.marker) and not any(re.match(each, text) for each in (_QUESTION, *_SIDES)),
             is_introduction=bool(is_framing) and len(text) <= _INTRODUCTION_CHARS,
         )
 

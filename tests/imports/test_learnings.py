@@ -148,3 +148,16 @@ def test_a_question_and_its_answer_are_one(opening):
 def test_a_right_example_stays_with_its_wrong_one():
     pair = "- Wrong: `push(job=job)`\n- Correct: `push(job)`"
     assert [each[0] for each in taken(f"{pair}\n{pair}\n- The cache is cold.")] == [pair, pair, "The cache is cold."]
+
+
+@pytest.mark.parametrize(
+    ("text", "are_items"),
+    [
+        ("- ✅ Always write in English.\n- ❌ Never use floats.\n", [True, True]),
+        ("- Correct: `round(x)`\n- Wrong: `int(x)`\n", [False]),
+        ("## Q3: Migration\n- Always back up the ledger first.\n- Never drop a column in use.\n", [True, True]),
+        ("## Q3: How do we migrate?\n- Always back up the ledger first.\n- Never drop a column in use.\n", [False]),
+    ],
+)
+def test_only_examples_and_answers_are_joined_and_those_are_no_rules(text, are_items):
+    assert [each.is_item for each in learnings(text, 1)] == are_items
