@@ -31,11 +31,19 @@ def plan_server(plan: Plan, name: str) -> Registered:
     earlier, before = json_settings.value_in(path, keys), plan.read(path)
     for key, kept in earlier.items() if isinstance(earlier, dict) else ():
         ours = value.get(key, kept)
-        if key in value and isinstance(ours, list) and isinstance(kept, list) and "mcp" in kept:
-            ours = [*ours, *kept[kept.index("mcp") + 1 :]]
+        if key in value and isinstance(ours, list) and isinstance(kept, list):
+            ours = [*ours, *_options(kept)]
         value[key] = {**ours, **kept} if isinstance(ours, dict) and isinstance(kept, dict) else ours
     json_settings.plan_value(plan, path, keys, value)
     return Registered(name, host(name).TITLE, path, plan.read(path) != before)
+
+
+def _options(arguments: list[Any]) -> list[Any]:
+    """Those of `mnemo mcp`, whatever starts it."""
+    starts = (
+        at for at, each in enumerate(arguments) if each == "mcp" and (not at or "mnemo" in str(arguments[at - 1]))
+    )
+    return arguments[next(starts, len(arguments)) + 1 :]
 
 
 def _program() -> str:

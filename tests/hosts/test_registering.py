@@ -48,7 +48,7 @@ def test_a_save_goes_through_the_server_in_gemini_cli(world, repo):
 
 
 def test_the_options_of_an_earlier_entry_stay(world):
-    earlier = {"command": "uvx", "args": ["mnemo", "mcp", "--vault", "Work"]}
+    earlier = {"command": "uvx", "args": ["--with", "mcp", "mnemo", "mcp", "--vault", "Work"]}
     write_files(world.home, {GEMINI: json.dumps({"mcpServers": {"mnemo": earlier}})})
     assert [world.json("init", "--agent", "gemini")["agents"][0]["changed"] for _ in range(2)] == [True, False]
     entry = json.loads((world.home / GEMINI).read_text())["mcpServers"]["mnemo"]

@@ -120,7 +120,7 @@ class Wording:
 
     def is_beside(self, mention: Mention, path: str) -> bool:
         """Whether its line also names this path, as in "prefer NEW over OLD"."""
-        named = rf"(?<![\w-]){re.escape(path)}(?![\w/-]|\.\w)"
+        named = rf"(?<![\w/.-])(?:\./)?{re.escape(path)}(?![\w/-]|\.\w)"
         line = self._lines[self._place(mention.start)]
         return bool(re.search(named, f"{self._text[line.start : mention.start]} {self._text[mention.end : line.end]}"))
 

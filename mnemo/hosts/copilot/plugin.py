@@ -59,8 +59,8 @@ def last_message(fields: Fields) -> str:
 
 
 def _wait_until_written(transcript: str) -> None:
-    """Copilot writes it late. It is whole once it has the start of this very hook."""
-    deadline = time.monotonic() + _WRITING_SECONDS
+    """Copilot writes it late. If it records hooks at all, it is whole once it has the start of this one."""
+    deadline = time.monotonic() + _WRITING_SECONDS * any(latest_rows(transcript, '"hook.start"'))
     while time.monotonic() < deadline:
         if next(latest_rows(transcript, '"agentStop"'), {}).get("type") == "hook.start":
             return

@@ -187,6 +187,11 @@ def test_a_repair_never_changes_what_a_line_means(shop):
     assert [(each.line, each.repair) for each in findings(shop, {"CLAUDE.md": text})] == [(3, None)]
 
 
+def test_a_namesake_on_its_line_hides_no_moved_file(shop):
+    move(shop, "src/api/orders.py", "carts.py")
+    assert targets(shop, {"CLAUDE.md": "See `src/api/orders.py` and `src/api/carts.py`.\n"}) == ["src/api/orders.py"]
+
+
 def test_the_advice_is_what_the_repair_writes(shop):
     move(shop, "docs/tax.md", "docs/vat.md")
     (finding,) = findings(shop, {"web/CLAUDE.md": "See [this](../docs/tax.md).\n"})
