@@ -27,7 +27,7 @@ class Run(NamedTuple):
     seconds: float
     stdout: str
     peak_bytes: int | None
-    processor_seconds: float
+    processor_seconds: float = 0  # not known of a call to a running server
 
 
 class Sandbox:
