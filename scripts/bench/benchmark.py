@@ -2,7 +2,8 @@
 
 Run it with the Python that mnemo is installed in. Every tool gets a temporary home and its own copy of the vault.
 The floors import click, yaml and sqlite3, then stat every note or parse its frontmatter. Of several generated
-vaults, peers run on the smallest. Compare figures only within one report. Exits with 1 if anything failed.
+vaults, peers run on the smallest. The `import` group takes minutes a run, and so runs only when it is named.
+Compare figures only within one report. Exits with 1 if anything failed.
 """
 
 import argparse
@@ -79,7 +80,7 @@ def set_up(bench: Bench, only: list[str] | None, with_peers: bool) -> bool:
     bench.rows += floors(bench)
     complete = True
     for name, group in groups.items():
-        if not only or name in only:
+        if name in only if only else name != "import":
             progress(f"Setting up {name} on {bench.vault.notes:,} notes")
             try:
                 bench.rows += group(bench)
