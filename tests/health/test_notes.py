@@ -167,12 +167,13 @@ def test_an_agent_learns_nothing_of_private_notes(world):
             "Copy.md": PROSE,
             "Hush/Atom — Hush log.md": f"[[Hush ghost]] [[Open]] #hush {TOKEN}",
             "Hush/hush#scan.png": "",
-            "Open.md": "[[Zed]] [[Hush diagnosis]]",
+            "Open.md": "[[Zed]] [[Hush diagnosis]] [[Nowhere]]",
         },
         recall={"exclude": ["Hush/"]},
     )
     assert "Hush ghost" in json.dumps(report().to_json())
     result = report(for_agent=True)
     assert "hush" not in json.dumps([result.to_json(), result.network().nodes]).lower()
+    assert "Zed" not in json.dumps(result.to_json())  # an alias is a name too
     assert (result.notes, result.network().edges) == (2, [])
     assert [(each.check, each.path) for each in result.findings] == [("unresolved", "Open.md"), ("orphan", "Copy.md")]
