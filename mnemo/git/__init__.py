@@ -146,6 +146,13 @@ def refusal(worktree: Path) -> str | None:
     return None
 
 
+def ignored_files(worktree: Path, paths: Iterable[Path]) -> list[Path]:
+    """As `ignored`, for whole paths, with their links followed. One that leads elsewhere is left out."""
+    real = (Path(os.path.realpath(path)) for path in paths)
+    names = [path.relative_to(worktree).as_posix() for path in real if path.is_relative_to(worktree)]
+    return [worktree / name for name in sorted(ignored(worktree, names))]
+
+
 def ignored(worktree: Path, paths: Iterable[str]) -> set[str]:
     """Those of these paths, from the top, that git ignores and does not track."""
     names = os.fsencode("\0".join(paths))

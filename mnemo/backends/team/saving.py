@@ -16,7 +16,6 @@ from mnemo.changes.plan import Plan
 from mnemo.errors import UnavailableError
 from mnemo.markdown import frontmatter
 from mnemo.memory import Action, Memory, Outcome, RoutineReason, fingerprint
-from mnemo.projects import real_path
 from mnemo.search.index import Entry
 from mnemo.search.privacy import is_unshareable
 from mnemo.search.untrusted import MAX_FILES, markdown_files
@@ -157,9 +156,8 @@ HOW_TO_TRACK = "`git check-ignore -v` names the pattern to change, or set `casca
 
 
 def is_ignored(folder: Folder, path: Path) -> bool:
-    top = folder.project.worktree
     with suppress(UnavailableError):
-        return bool(git.ignored(top, [real_path(path).relative_to(top).as_posix()]))
+        return bool(git.ignored_files(folder.project.worktree, [path]))
     return False
 
 

@@ -62,7 +62,7 @@ def open_source(project: Project, given: Path, files: Sequence[str]) -> Source:
     importers = _importers(path, loaded)
     if own_base and importers:
         notes.append(f"{importers[0].name} imports it, so `paths:` would not scope it; remove that import first")
-    is_personal = any(each.name == _PERSONAL for each in (given, path)) or bool(ignored(top, [path]))
+    is_personal = any(each.name == _PERSONAL for each in (given, path)) or bool(git.ignored_files(top, [path]))
     return Source(
         path,
         content,
@@ -76,7 +76,7 @@ def open_source(project: Project, given: Path, files: Sequence[str]) -> Source:
 
 def obstacle(source: Source, new_files: Sequence[Path], top: Path) -> str | None:
     """Why the text must not go into these files."""
-    folder, hidden = shown(source.rules_folder, top), ignored(top, new_files)
+    folder, hidden = shown(source.rules_folder, top), git.ignored_files(top, new_files)
     if not os.access(source.path, os.W_OK):
         return f"{shown(source.path, top)} is read-only; make it writable"
     if not new_files:
@@ -89,18 +89,15 @@ def obstacle(source: Source, new_files: Sequence[Path], top: Path) -> str | None
         return f"git ignores {shown(hidden[0], top)}, so others would lose that text; stop ignoring {folder}/"
     if source.is_personal and len(hidden) < len(new_files):
         return f"{source.path.name} is personal, and {folder} is shared; have git ignore `{folder}/*.local.md`"
-    if source.is_personal and syncing.synced_hosts(Plan(), top) and ignored(top, [source.rules_folder / "shared.md"]):
+    if (
+        source.is_personal
+        and syncing.synced_hosts(Plan(), top)
+        and git.ignored_files(top, [source.rules_folder / "shared.md"])
+    ):
         return (
             f"{source.path.name} is personal, and all of {folder} is copied for other agents; ignore only `*.local.md`"
         )
     return None
-
-
-def ignored(top: Path, paths: Sequence[Path]) -> list[Path]:
-    """Those that git ignores and does not track."""
-    real = (Path(os.path.realpath(path)) for path in paths)
-    names = [shown(path, top) for path in real if path.is_relative_to(top)]
-    return [top / name for name in sorted(git.ignored(top, names))]
 
 
 def shown(path: Path, top: Path) -> str:
