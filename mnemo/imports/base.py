@@ -92,17 +92,19 @@ class Job:
     only_saved: bool = False  # of a vault, leave out the notes that its owner wrote
     is_resumed: bool = False  # an earlier run on this source was cut short
     masked: int = 0
-    rules: int = 0
     rule_files: dict[str, RuleTally] = field(default_factory=dict)  # by path
     warnings: list[str] = field(default_factory=list)
     rule_sources: set[Path] = field(default_factory=set)  # the files that gave rules
     unlisted: list[Listing] = field(default_factory=list)
 
+    @property
+    def rules(self) -> int:
+        return sum(each.rules for each in self.rule_files.values())
+
     def count_rule(self, source: Path, path: Path, *, always_on: bool) -> None:
         shown = shown_path(path, self.workspace.project._replace(in_git=True))
         before = self.rule_files.get(shown, RuleTally(shown, 0, False))
         self.rule_files[shown] = RuleTally(shown, before.rules + 1, before.always_on or always_on)
-        self.rules += 1
         self.rule_sources.add(source)
 
 
