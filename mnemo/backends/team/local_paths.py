@@ -60,8 +60,9 @@ def without_local_paths(text: str, place: Place) -> str:
         return f"~{rest_of(found)}" if re.match(_IN_EVERY_HOME, rest_of(found)) else name_only(found)
 
     def in_any_home(found: re.Match[str]) -> str:
-        is_alias = found[0][0] == "~" and _is_import_alias(rest_of(found)[1:], project)
-        return found[0] if is_alias or re.match(_IN_EVERY_HOME, rest_of(found)) else name_only(found)
+        rest = rest_of(found)
+        stays = re.match(_IN_EVERY_HOME, rest) or (found[0][0] == "~" and _is_import_alias(rest[1:], project))
+        return found[0] if stays else name_only(found)
 
     def name_only(found: re.Match[str]) -> str:
         name = rest_of(found).rstrip("/").rpartition("/")[2]

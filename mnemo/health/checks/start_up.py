@@ -61,24 +61,23 @@ def check_projects(projects: Iterable[Project]) -> Iterator[Finding]:
 
 def passed_over(project: Project) -> Iterator[Finding]:
     """An AGENTS.md that a far shorter CLAUDE.md keeps from Claude Code, and does not even mention."""
-    top = project.worktree
+    top, path = project.worktree, project.worktree / loading.AGENTS_NAMES[0]
+    if not os.path.isfile(path):  # which spares reading every rule again
+        return
     found = [
         each for each in loading.everything(project, ()) if each.level == "project" and each.path.is_relative_to(top)
     ]
+    agents = next((each for each in found if each.path == path and each.why_not == loading.REPLACED), None)
     own = [each for each in found if each.loads and not each.is_rule_file]
-    for agents in (each for each in found if each.why_not == loading.REPLACED and each.path.parent == top):
-        # A section of synced rules only repeats what Claude Code has.
-        size = agents.size - (
-            sum(each.size for each in found if each.is_rule_file) if rules_section.is_in(agents.path) else 0
-        )
-        is_known = any(agents.path.name in each.rule.body or each.path.name == agents.path.name for each in own)
-        if own and not is_known and size > max(_LEAST_MISSED, _FAR_LONGER * sum(each.size for each in own)):
-            message = (
-                f"Claude Code never loads its {loading.tokens(size):,} tokens, but reads the short {own[0].path.name}"
-            )
-            link = os.path.relpath(agents.path, own[0].path.parent)
-            fix = f"add the line `@{Path(link).as_posix()}` to {own[0].path.name}"
-            yield Finding(NAME, "warning", str(agents.path), message, fix, rank=size)
+    if not agents or not own or any(path.name in each.rule.body or each.path.name == path.name for each in own):
+        return
+    # A section of synced rules only repeats what Claude Code has.
+    repeated = sum(each.size for each in found if each.is_rule_file) if rules_section.is_in(path) else 0
+    size, stub = agents.size - repeated, own[0].path
+    if size > max(_LEAST_MISSED, _FAR_LONGER * sum(each.size for each in own)):
+        message = f"Claude Code never loads its {loading.tokens(size):,} tokens, but reads the short {stub.name}"
+        fix = f"add the line `@{Path(os.path.relpath(path, stub.parent)).as_posix()}` to {stub.name}"
+        yield Finding(NAME, "warning", str(path), message, fix, rank=size)
 
 
 def _finding(found: Sequence[Cost], project: Project | None) -> Iterator[Finding]:
