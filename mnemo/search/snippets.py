@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from mnemo.search.chunks import prose, without_comments
+from mnemo.text.spelling import LOOSE
 
 _LENGTH = 240
 _LEAD = 50
@@ -46,14 +47,24 @@ def excerpt(text: str, terms: Sequence[str], length: int) -> str:
 
 def _densest(text: str, terms: Sequence[str]) -> int:
     """The position where the most terms stand together."""
-    lowered = text.lower()
-    # A word's start stands in for its stem.
-    starts = {word[: max(4, len(word) - 3)] for term in terms for word in term.split()}
-    places = [
-        (match.start(), start) for start in starts for match in islice(re.finditer(re.escape(start), lowered), 20)
-    ]
+    loose = text.lower() if text.isascii() else text.translate(LOOSE)
+    words = {word.translate(LOOSE) for term in terms for word in term.split()} - {""}
+    # FTS5 stems only English, and there a word's start stands in for its stem.
+    starts = {word[: max(4, len(word) - 3)] if word.isascii() else word for word in words}
+    places = [(match.start(), start) for start in starts for match in islice(re.finditer(re.escape(start), loose), 20)]
 
     def terms_near(place: int) -> int:
         return len({start for other, start in places if place <= other < place + _LENGTH - _LEAD})
 
-    return max(sorted(place for place, _ in places), key=terms_near, default=0)
+    best = max(sorted(place for place, _ in places), key=terms_near, default=0)
+    return best if text.isascii() or not best else _as_written(text, best)
+
+
+def _as_written(text: str, place: int) -> int:
+    """Where a place in the loose spelling is in the text, since letters were dropped and taken apart."""
+    low, high = 0, len(text)
+    while high - low > 1:
+        middle = (low + high) // 2
+        length = len(text[low:middle].translate(LOOSE))
+        low, high, place = (middle, high, place - length) if length <= place else (low, middle, place)
+    return low

@@ -1,19 +1,23 @@
 """Words as FTS5 must be given them.
 
-Its tokenizer splits at punctuation, drops accents and stems English. What it cannot do is added beside the text,
-and to the query, by the functions here: parts of camelCase words, Russian stems, and pairs of CJK characters.
+Its tokenizer splits at punctuation, drops Latin accents and stems English. What it cannot do is added beside the text,
+and to the query, by the functions here: parts of camelCase words, and the forms that `text.forms` gives other words.
 """
 
 import re
 import unicodedata
 from functools import cache, lru_cache
 
+from mnemo.text.forms import Forms, forms_of, is_turkish, turkish_stems
 from mnemo.text.lexicon import STOP_WORDS
-from mnemo.text.stemming import foreign_forms, stems_in
+from mnemo.text.spelling import plain
+from mnemo.text.stemming import stems_in
 from mnemo.text.words import alnum_runs, is_cyrillic, split_humps, without_contractions
 
-TOKENIZER = "porter unicode61 remove_diacritics 2"
+# For an SQL string. Vowel signs and tone marks belong to their word; the marks that pick an emoji's style do not.
+TOKENIZER = "porter unicode61 remove_diacritics 2 categories ''L* N* Co Mn Mc'' separators ''\ufe0e\ufe0f''"
 
+_ASCII = bytes(range(128))
 # Each byte's class: a for a small letter, A for a capital, 0 for a digit, and a space for the rest.
 _SHAPES = b"".join(
     b"a" if byte.islower() else b"A" if byte.isupper() else b"0" if byte.isdigit() else b" "
@@ -29,24 +33,37 @@ def extra_terms(text: str) -> str:
     terms = _camel_parts(text)
     if "++" in text or "C#" in text or "F#" in text or "c# " in text:
         terms += _symbol_names(text)
-    if not text.isascii() and re.search("[ß\u0300-\u052f\u3040-\ud7af\uf900-\uffef]", text):
-        for word in alnum_runs(unicodedata.normalize("NFKC", text)):
-            if not word.isascii():
-                forms = foreign_forms(word, for_index=True)
-                terms += [] if is_cyrillic(word) and forms == [word.lower()] else forms
-    return " ".join(terms)
+    return " ".join(terms + foreign_terms(text))
+
+
+def foreign_terms(text: str) -> list[str]:
+    """The part of `extra_terms` for words that are not English."""
+    if text.isascii() or not _has_foreign_letter(text):
+        return []
+    terms = [term for chunk in text.split() if not chunk.isascii() for term in _index_forms(chunk)]
+    if is_turkish(text):  # many of its words have none of its own letters
+        words = (word for word in alnum_runs(text) if not forms_of(word).exact)
+        terms += [stem for word in words for stem in turkish_stems(word) if stem != plain(word)]
+    return terms
 
 
 def query_terms(query: str) -> list[str]:
-    """Distinct words and phrases, each safe to quote for FTS5. Stop words count only when there is nothing else."""
+    """Distinct words and phrases, each safe to quote for FTS5. Stop words count only when there is nothing else.
+
+    A term with a space in it adds to what the words say, and a note need not have it: a phrase, or the exact form of a
+    word whose stem is among the words.
+    """
     words: list[str] = []
+    exact: list[str] = []
     phrases = _symbol_names(query)
-    for chunk in without_contractions(unicodedata.normalize("NFKC", query)).split():
+    for chunk in without_contractions(_composed(query)).split():
         parts = alnum_runs(chunk)
         if len(parts) > 1 and chunk.isascii():  # snake_case, a path, ADR-007
             phrases.append(" ".join(parts).lower())
         for part in parts:
-            words += [part.lower()] if part.isascii() else foreign_forms(part)
+            forms = Forms((part.lower(),)) if part.isascii() else forms_of(part)
+            words += forms.keys
+            exact += [f"{form} " for form in forms.exact if form not in forms.keys]
             humps = _camel_parts(part)
             phrases += humps
             words += [word for phrase in humps for word in phrase.split()]
@@ -54,7 +71,7 @@ def query_terms(query: str) -> list[str]:
             phrases.append("".join(parts).lower())  # the same name in camelCase
     stop_stems = _russian_stop_stems() if any(map(is_cyrillic, words)) else frozenset()
     telling = [word for word in words if word not in STOP_WORDS and word not in stop_stems]
-    return list(dict.fromkeys(phrases + (telling or ([] if phrases else words))))
+    return list(dict.fromkeys(phrases + (telling or ([] if phrases else words)) + exact))
 
 
 def quoted(term: str) -> str:
@@ -64,6 +81,29 @@ def quoted(term: str) -> str:
 def storable(text: str) -> str:
     """Replace lone surrogates, which YAML and JSON escapes can spell and SQLite refuses."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def _has_foreign_letter(text: str) -> bool:
+    """Most notes that are not ASCII have only punctuation and emoji beyond it."""
+    beyond = text.encode("utf-8", "replace").translate(None, _ASCII).decode()
+    return bool(alnum_runs(beyond))
+
+
+def _composed(text: str) -> str:
+    """The text in NFKC, and without the apostrophes that Ukrainian has inside words."""
+    text = unicodedata.normalize("NFKC", text)
+    return text if text.isascii() else re.sub("(?<=[\u0400-\u04ff])['’](?=[\u0400-\u04ff])", "", text)
+
+
+@lru_cache(maxsize=32768)
+def _index_forms(chunk: str) -> list[str]:
+    """The forms of the words between two spaces, but for those that FTS5 makes of the text by itself."""
+    found, as_written = [], set(alnum_runs(chunk))
+    for word in alnum_runs(_composed(chunk)) if _has_foreign_letter(chunk) else ():
+        known = (word.lower() if word < "\u0590" else word) if word in as_written else None
+        keys, exact, others = forms_of(word)
+        found += [form for form in (*keys, *dict.fromkeys(exact + others)) if form != known]
+    return found
 
 
 def _camel_parts(text: str) -> list[str]:

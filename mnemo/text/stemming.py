@@ -1,16 +1,16 @@
 """Reduces words to stems, in any script, and compares texts by their stems."""
 
-from collections.abc import Iterable
-from functools import cache, lru_cache
-from typing import Any
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
-from mnemo.text.words import content_words, is_cyrillic, split_cjk
+from mnemo.text.forms import forms_of, stemmer
+from mnemo.text.words import content_words, is_latin
 
 
 def stems(words: Iterable[str]) -> list[str]:
-    """The stems of lower-case words. Chinese, Japanese and Korean come as pairs of characters."""
-    forms = (form for word in words for form in ([word] if word.isascii() else foreign_forms(word)))
-    return list(_stemmer("en").stemWords(list(forms)))
+    """The stems of lower-case words. Scripts without spaces come as pairs of characters."""
+    forms = (form for word in words for form in ([word] if word.isascii() else _foreign_stems(word)))
+    return list(stemmer("en").stemWords(list(forms)))
 
 
 @lru_cache(maxsize=512)
@@ -26,7 +26,7 @@ def overlap(one: frozenset[str], other: frozenset[str]) -> float:
 
 def stems_in(language: str, words: Iterable[str]) -> list[str]:
     """One stem for each word, by the Snowball stemmer for a language code such as `en`."""
-    return list(_stemmer(language).stemWords([word.lower().replace("ё", "е") for word in words]))
+    return list(stemmer(language).stemWords([word.lower().replace("ё", "е") for word in words]))
 
 
 def stem_prefix(word: str) -> str:
@@ -37,15 +37,5 @@ def stem_prefix(word: str) -> str:
     return stem if word.lower().startswith(stem) else stem[:-1]
 
 
-def foreign_forms(word: str, *, for_index: bool = False) -> list[str]:
-    """The search terms for a word that is not ASCII. An index also gets single characters, for a query of one."""
-    if is_cyrillic(word):
-        return stems_in("ru", [word])
-    return [word.casefold()] if max(word) < "\u3040" else split_cjk(word, with_singles=for_index)
-
-
-@cache
-def _stemmer(language: str) -> Any:
-    import Stemmer
-
-    return Stemmer.Stemmer(language)
+def _foreign_stems(word: str) -> Sequence[str]:
+    return [word.casefold()] if is_latin(word) else forms_of(word).keys or [word]

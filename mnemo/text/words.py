@@ -4,12 +4,14 @@
 """
 
 import re
+import unicodedata
 from bisect import bisect
 from collections.abc import Iterable
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from mnemo.text.lexicon import ENGLISH, GERMAN, STOP_WORDS
+from mnemo.text.spelling import JOINERS, CharacterMap
 
 HAN = "\u3400-\u9fff"  # for a character class, which takes milliseconds to compile
 _CJK_EDGES = "\u3040\u3100\u3400\u4dc0\u4e00\ua000\uac00\ud7b0\uf900\ufb00"  # where each range starts and has ended
@@ -23,13 +25,27 @@ class Word(NamedTuple):
 
 
 def alnum_runs(text: str) -> list[str]:
-    """Split at everything but letters and digits, as FTS5 does."""
-    return re.findall(r"[^\W_]+", text)
+    """Split at everything but letters, digits and the marks and joiners that belong to them."""
+    if text.isascii():
+        return re.findall(r"[^\W_]+", text)
+    return [word for run in text.translate(_IN_WORDS).split() if (word := run.strip(JOINERS))]
+
+
+def _is_mark(char: str) -> bool:
+    """Whether a character is an accent, a vowel sign or the like. What picks an emoji's style is none."""
+    return unicodedata.category(char) in ("Mn", "Mc") and not "\ufe00" <= char <= "\ufe0f"
+
+
+_IN_WORDS = CharacterMap(lambda char: char if char.isalnum() or char in JOINERS or _is_mark(char) else " ")
 
 
 def content_words(text: str) -> list[str]:
     """The casefolded words of `text`, in order, without stop words."""
-    words = re.findall(r"[^\W_]+(?:'[^\W_]+)*", normalised(text).casefold())
+    text = normalised(text).casefold()
+    if not text.isascii() and any(map(_is_mark, set(text))):  # to a pattern, marks are no part of a word
+        words = alnum_runs(without_contractions(unicodedata.normalize("NFC", text)))
+    else:
+        words = re.findall(r"[^\W_]+(?:'[^\W_]+)*", text)
     return [bare for word in words if (bare := word.removesuffix("'s")) not in STOP_WORDS]
 
 
