@@ -9,6 +9,7 @@ from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.health.subject import Subject
 from mnemo.textfile import fold, read_text
+from mnemo.vault.files import is_away
 from mnemo.vault.note import stem
 from mnemo.vault.relinking import relinked
 from mnemo.vault.resolve import choose, link_key
@@ -23,6 +24,8 @@ class Renamer:
     def plan(self, path: str, new_name: str, plan: Plan) -> None:
         root, graph = self._subject.root, self._subject.graph
         new_path = posixpath.join(posixpath.dirname(path), new_name)
+        if is_away(root / path):
+            raise MnemoError(f"{path} is not downloaded from iCloud; download it first")
         if not os.path.lexists(root / path):
             return
         if os.path.lexists(root / new_path):

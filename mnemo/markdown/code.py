@@ -44,6 +44,16 @@ def span_at(spans: list[Span], offset: int) -> Span | None:
     return spans[index - 1] if index and offset < spans[index - 1][1] else None
 
 
+def blanked(text: str, spans: list[Span]) -> str:
+    """The text with NULs in place of these sorted spans, so that offsets stay the same."""
+    pieces: list[str] = []
+    position = 0
+    for start, end in spans:
+        pieces += (text[position:start], "\0" * (end - start))
+        position = end
+    return "".join([*pieces, text[position:]]) if pieces else text
+
+
 class _Scanner:
     def __init__(self, text: str, *, inline: bool) -> None:
         self.text = text

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mnemo.markdown.code import Span, fenced_blocks
+from mnemo.markdown.code import Span, span_at
 from mnemo.markdown.frontmatter import body_start
 from mnemo.markdown.lines import MARKER, Line, line_at, read_lines
+from mnemo.markdown.plugins import Reserved, may_reserve, reserved
 from mnemo.textfile import fold
 
 _LINK_ITEM = rf"(?m)^ {{0,3}}{MARKER}[ \t][^\n\[]*+\[(?:\[|[^\n\[\]]*+\]\((?!\w+:)|[ xX]\] [^\n\[]*+\[\[)"
@@ -33,17 +34,27 @@ def without_section(text: str, heading: str) -> str:
 
 
 def append_to_section(text: str, heading: str, line: str, *, before: str | None = None) -> str:
-    """The note with `line` ending a section, which is made if need be: ahead of `before`, else at the end."""
+    """The note with `line` ending a section, which is made if need be: ahead of `before`, else at the end.
+
+    Like every insertion here, it goes where it shows, and outside any block that a plugin owns.
+    """
     text, line = _ended(text), line.rstrip("\n")
-    found = _find(text, heading)
+    taken = reserved(text)
+    found = _find_shown(text, heading, taken)
     if not found:
         heading = heading.strip() if heading.lstrip().startswith("#") else f"## {heading}".strip()
-        return _with_block(text, f"{heading}\n{line}", _find(text, before) if before else None)
-    if found.end == len(text) and _closer(text):
-        return _with_block(text, line, None)
+        return _with_block(text, f"{heading}\n{line}", taken, _find_shown(text, before, taken) if before else None)
+    if found.end == len(text) and taken.closer:
+        return _with_block(text, line, taken)
     length = len(text[found.content : found.end].rstrip())
     end = text.index("\n", found.content + length) + 1 if length else found.content
     return f"{text[:end]}{line}\n{text[end:]}"
+
+
+def append_block(text: str, block: str) -> str:
+    """The note with a block at the end of what it shows."""
+    text = _ended(text)
+    return _with_block(text, block, reserved(text))
 
 
 def add_to_list(text: str, item: str, *, skip_section: str) -> str:
@@ -53,13 +64,12 @@ def add_to_list(text: str, item: str, *, skip_section: str) -> str:
     section, or at the end.
     """
     text = _ended(text)
-    skipped = _find(text, skip_section)
-    body = body_start(text)
-    blocks = fenced_blocks(text, body).spans
+    taken, body = reserved(text), body_start(text)
+    skipped, blocks = _find_shown(text, skip_section, taken), taken.spans
     start, end = (skipped.start, skipped.end) if skipped else (body, body)
     outside = [*_link_lists(text, blocks, body, start), *_link_lists(text, blocks, end, len(text))]
     if not (lists := outside or list(_link_lists(text, blocks, start, end))):
-        return _with_block(text, f"- {item}", skipped)
+        return _with_block(text, f"- {item}", taken, skipped)
     first, end = max(lists, key=lambda each: text.count("[", each[0].start, each[1]))
     last = next(line for line in _above(text, end, blocks) if line.is_outer_item and line.indent <= first.indent)
     # Five spaces after a bullet would make the item a code block.
@@ -80,18 +90,34 @@ def _link_lists(text: str, blocks: list[Span], start: int, end: int) -> Iterator
         first = line_at(text, found.start(), blocks)
         start = first.end
         if first.marker and (rest := re.compile(_LIST_LINES).match(text, start, end)):
-            start = rest.end()
-            yield first, start
+            stop = start = rest.end()
+            # A comment that opens in the list may go on below it.
+            while stop > first.start and (block := span_at(blocks, stop - 1)) and block[1] >= stop:
+                stop = text.rfind("\n", 0, block[0]) + 1
+            if stop > first.start:
+                yield first, stop
 
 
 def _find(text: str, heading: str) -> _Section | None:
+    """The section to read: the one that lines are added to, or else one that a comment hides."""
+    found = _find_outside(text, heading, [], len(text))
+    if found and may_reserve(text):
+        return _find_shown(text, heading, reserved(text)) or found
+    return found
+
+
+def _find_shown(text: str, heading: str, taken: Reserved) -> _Section | None:
+    return _find_outside(text, heading, taken.spans, taken.tail)
+
+
+def _find_outside(text: str, heading: str, spans: list[Span], tail: int) -> _Section | None:
     """The first section with this heading. One given without `#`s is found at any level."""
     title = heading.strip().lstrip("#")
     level, key = len(heading.strip()) - len(title), _title_key(title)
-    headings = (line for line in read_lines(text, holding="#") if line.level)
+    headings = (line for line in read_lines(text, holding="#") if line.level and not span_at(spans, line.start))
     for line in headings:
         if level in (0, line.level) and _title_key(line.content) == key:
-            end = next((other.start for other in headings if other.level <= line.level), len(text))
+            end = next((other.start for other in headings if other.level <= line.level), tail)
             return _Section(line.start, line.end, end)
     return None
 
@@ -107,12 +133,9 @@ def _ended(text: str) -> str:
     return text if text.endswith("\n") or not text else text + "\n"
 
 
-def _closer(text: str) -> str:
-    return fenced_blocks(text, body_start(text)).closer
-
-
-def _with_block(text: str, block: str, before: _Section | None) -> str:
-    """The note with a block, set off by blank lines, ahead of a section or else at the end."""
-    above = text[: before.start] if before else text + _ended(_closer(text))
+def _with_block(text: str, block: str, taken: Reserved, before: _Section | None = None) -> str:
+    """The note with a block, set off by blank lines, ahead of a section or else at the end of what it shows."""
+    at = before.start if before else taken.tail
+    above, below = (text[:at], f"\n{text[at:]}") if at < len(text) else (text + _ended(taken.closer), "")
     gap = "" if above in ("", "\n") or above.endswith("\n\n") else "\n"
-    return f"{above}{gap}{block}\n" + (f"\n{text[before.start :]}" if before else "")
+    return f"{above}{gap}{block}\n{below}"

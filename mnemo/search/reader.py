@@ -11,17 +11,18 @@ from mnemo.config import Config
 from mnemo.errors import MnemoError, describe
 from mnemo.markdown import frontmatter
 from mnemo.markdown.lines import MARKER
+from mnemo.markdown.plugins import without_data
 from mnemo.memory import fingerprint
 from mnemo.search.schema import NOT_UTF8, Entry, Record, Words
-from mnemo.search.terms import extra_terms, storable
+from mnemo.search.terms import extra_terms, foreign_terms, storable
 from mnemo.text.code_names import mentioned_names
 from mnemo.text.keywords import name_key
 from mnemo.text.lexicon import word_set
 from mnemo.text.words import content_words
 from mnemo.textfile import MAX_FILE_BYTES, WideTextError, fold, read_text, size_label
 from mnemo.vault import files
+from mnemo.vault.canvas import Canvas, is_canvas, read_canvas
 from mnemo.vault.lifecycle import read_lifecycle
-from mnemo.vault.links import canvas_links
 from mnemo.vault.note import Note, listed_files, parse_note, stem
 from mnemo.vault.resolve import link_key
 from mnemo.vault.settings import read_settings
@@ -30,7 +31,8 @@ _LINK_LINE = re.compile(rf"\n[ \t>]*+{MARKER}?+[ \t]*+!?\[\[[^\[\]\n]*+\]\][ \t]
 # Their values say nothing about a note's subject, but for aliases, which are indexed with the title.
 _BOOKKEEPING = word_set(
     "id type kind date tags repo commit origin memory_type reviewed classification-confidence supersedes "
-    "superseded_by conflicts_with parents branch aliases weighed reviewed_commit imported"
+    "superseded_by conflicts_with parents branch aliases weighed reviewed_commit imported "
+    "excalidraw-plugin kanban-plugin"
 )
 _MOC_FILLER = {"moc", "map", "content", "index"}
 
@@ -55,14 +57,15 @@ class Reader:
     def _read(self, path: str) -> Record | None:
         status = files.file_status(self._root + path)
         if status is None:
+            if files.is_away(self._root + path):  # links reach it, and its name is taken
+                return Record(path, files.AWAY, link_key(path))
             return _unreadable_name(path) if files.has_unreadable_name(self._root + path) else None
         if not path.lower().endswith(files.READ_SUFFIXES):
             return Record(path, files.ATTACHMENT, link_key(path))
-        is_canvas = not path.lower().endswith(".md")
         set_aside = "template" if self._settings.is_template(path) else self._settings.is_ignored(path) and "ignored"
         row = Entry(
             home="vault",
-            role="canvas" if is_canvas else set_aside or "note",
+            role="canvas" if is_canvas(path) else set_aside or "note",
             title=stem(path),
             modified=files.modified_on(status),
             private=self._is_excluded(path),
@@ -80,9 +83,8 @@ class Reader:
             return record._replace(stamp=files.UNSETTLED, note=_unread(row, describe(error)))
         if "\ufffd" in source:
             record = record._replace(marks=[*record.marks, NOT_UTF8])
-        if is_canvas:
-            targets = enumerate(canvas_links(source))
-            return record._replace(links=[(n, link_key(to), storable(to), 1, True, False) for n, to in targets])
+        if row.role == "canvas":
+            return _with_canvas(record, row, read_canvas(source), is_searched=not set_aside)
         return self._with_note(record, row, parse_note(path, source, self._config), source)
 
     def _with_note(self, record: Record, row: Entry, note: Note, source: str) -> Record:
@@ -132,6 +134,15 @@ class Reader:
         return record._replace(note=row, words=_words(note, aliases), tags=note.tags, links=links, marks=marks)
 
 
+def _with_canvas(record: Record, row: Entry, canvas: Canvas, *, is_searched: bool) -> Record:
+    name, body = row.title.rpartition(".")[0], without_data(canvas.text, is_drawing=False)
+    lists = "\n".join(map(link_key, canvas.files))
+    words = Words(f"{row.title} {extra_terms(name)}", body, "", extra_terms(body), _with_foreign_terms(lists))
+    links = [(number, link_key(target), target, 1, True, False) for number, target in enumerate(canvas.targets)]
+    marks = [*record.marks, f"alias:{fold(name)}"]  # as a title, it would make the name of a note ambiguous
+    return record._replace(words=words if is_searched else None, links=links, marks=marks)
+
+
 def _code_marks(note: Note, *, is_a_projects: bool) -> list[str]:
     """Most of a vault is not about code, so of a note that names no project only the inline code is read."""
     names = mentioned_names("\n".join([note.title, note.text, *note.amendments]), only_marked=not is_a_projects)
@@ -154,6 +165,9 @@ def _unreadable_name(path: str) -> Record:
 
 def _words(note: Note, aliases: list[str]) -> Words:
     body, lists = "\n\n".join([note.text, *note.amendments]), note.links_block or ""
+    # What was saved is searched whole, and is copied from here.
+    if not note.is_saved:
+        body = without_data(body, is_drawing="excalidraw-plugin" in note.properties or "# Excalidraw Data" in body)
     if "]]" in body and not note.curated:
         lists += "".join(_LINK_LINE.findall("\n" + body))
         body = _LINK_LINE.sub("", "\n" + body)[1:]
@@ -166,7 +180,12 @@ def _words(note: Note, aliases: list[str]) -> Words:
     ]
     tags = [tag for tag in note.tags if tag != note.type]
     title, labels = " ".join(dict.fromkeys([storable(note.title), *aliases])), storable(" ".join(tags + texts))
-    return Words(f"{title} {extra_terms(title)}", body, labels, extra_terms(f"{body} {labels}"), lists)
+    extra = extra_terms(f"{body} {labels}")
+    return Words(f"{title} {extra_terms(title)}", body, labels, extra, _with_foreign_terms(lists))
+
+
+def _with_foreign_terms(text: str) -> str:
+    return " ".join([text, *foreign_terms(text)])
 
 
 def _is_stamp(note: Note, key: str, value: Any) -> bool:

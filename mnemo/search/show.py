@@ -8,6 +8,7 @@ from mnemo.search.index import Entry
 from mnemo.search.recall import Searcher
 from mnemo.search.standing import Standing, lifecycle, standing_of
 from mnemo.textfile import read_text
+from mnemo.vault.canvas import Canvas, read_canvas
 from mnemo.vault.resolve import choose, link_key
 
 
@@ -48,6 +49,8 @@ def show(searcher: Searcher, entry: Entry) -> Shown:
     is_a_file = entry.path.lower().endswith((".md", ".canvas")) and not entry.is_untrusted
     # The path of an entry from outside the vault is absolute.
     text = read_text(searcher.index.root / entry.path) if is_a_file else searcher.index.text(entry)
+    if entry.role == "canvas":
+        text = _canvas_text(searcher, read_canvas(text))
     properties = entry.properties
     if searcher.for_agent:
         from mnemo.masking.secrets import masked
@@ -65,6 +68,16 @@ def show(searcher: Searcher, entry: Entry) -> Shown:
         corrected.is_untrusted and corrected != entry,
     )
     return Shown(titled, searcher.shown(text), standing, linking, properties, corrected.path if corrected_in else None)
+
+
+def _canvas_text(searcher: Searcher, canvas: Canvas) -> str:
+    """Its cards as Markdown, in which secrets and links to private notes can be told, as they cannot in JSON."""
+
+    def card(path: str) -> str:
+        is_hidden = searcher.for_agent and (entry := searcher.index.entry(path)) and entry.private
+        return f"- {PRIVATE_NAME}" if is_hidden else f"- [[{path}]]"
+
+    return "\n\n".join(filter(None, [canvas.text, "\n".join(map(card, canvas.files))]))
 
 
 def _shown(searcher: Searcher, value: Any) -> Any:

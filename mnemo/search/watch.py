@@ -1,5 +1,6 @@
 """Keeps an index and its embeddings current from the system's file events."""
 
+import errno
 import os
 import queue
 import threading
@@ -19,6 +20,7 @@ from mnemo.errors import MnemoError, UnavailableError, describe
 from mnemo.search import handshake, model
 from mnemo.search.index import Index, Progress
 from mnemo.textfile import fold
+from mnemo.vault.files import stood_for
 
 _CHANGES: list[type[events.FileSystemEvent]] = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileAttribEvent),
@@ -135,7 +137,9 @@ class Watcher(events.FileSystemEventHandler):
         for event in gathered:
             for absolute in filter(None, map(os.fsdecode, (event.src_path, event.dest_path))):
                 path = absolute.removeprefix(self._real_root).replace(os.sep, "/")
-                if isinstance(event, events.EventsLostEvent) or path == absolute:
+                name = path.rpartition("/")[2]
+                path = path.removesuffix(name) + (stood_for(name) or name)
+                if isinstance(event, events.EventsLostEvent) or not absolute.startswith(self._real_root):
                     needs_scan = True
                 elif not (path.startswith(".") or "/." in path):
                     # A file that changes only in case or accent form is still found under its old name on some disks.
@@ -148,12 +152,13 @@ class Watcher(events.FileSystemEventHandler):
     def _start_over(self, index: Index) -> None:
         """Restart the observer and then scan, in that order so that nothing falls between the two."""
         self._stop_observer()
-        observer = Observer()
-        observer.schedule(self, self._real_root.rstrip(os.sep) or os.sep, recursive=True, event_filter=_CHANGES)
         try:
+            observer = Observer()
+            observer.schedule(self, self._real_root.rstrip(os.sep) or os.sep, recursive=True, event_filter=_CHANGES)
             observer.start()
         except OSError as error:
-            remedy = "on Linux, raise fs.inotify.max_user_watches; commands work without a watcher"
+            limit = "max_user_instances" if error.errno == errno.EMFILE else "max_user_watches"
+            remedy = f"on Linux, raise fs.inotify.{limit}; commands work without a watcher"
             raise MnemoError(f"cannot watch {self._root} ({describe(error)}); {remedy}") from None
         self._observer = observer
         index.reconnect_if_outdated()

@@ -8,7 +8,7 @@ from typing import Any
 from mnemo.changes.plan import Plan
 from mnemo.config import Config
 from mnemo.memory import KINDS
-from mnemo.vault.files import walk
+from mnemo.vault.files import is_away, walk
 from mnemo.vault.layout import folder_in_use
 
 FILE_NAME = "Memories.base"
@@ -22,9 +22,9 @@ def plan_memories_base(plan: Plan, root: Path, config: Config) -> Path:
     """Create the file, beside the MOCs, unless the vault has it: Obsidian keeps the user's own views in it."""
     import yaml
 
-    existing = (name for name in walk(root) if name.rpartition("/")[2] == FILE_NAME)
+    existing = (name for name in walk(root, symlinks=[]) if name.rpartition("/")[2] == FILE_NAME)
     path = root / next(existing, Path(folder_in_use(root, config, "moc"), FILE_NAME))
-    if not os.path.lexists(path):
+    if not os.path.lexists(path) and not is_away(path):
         plan.write(path, yaml.safe_dump(_base(config), sort_keys=False, allow_unicode=True, width=1000))
     return path
 

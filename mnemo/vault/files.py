@@ -9,8 +9,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from mnemo.errors import UnavailableError
+
 READ_SUFFIXES = (".md", ".canvas")
 ATTACHMENT = 1  # the stamp of a file whose content is never read
+AWAY = 2  # the stamp of a file that iCloud has not downloaded
 UNSETTLED = 0  # matches no real stamp, so that the file is read again
 
 _FINE_CLOCK_NS = 20_000_000
@@ -20,7 +23,8 @@ _COARSE_CLOCK_NS = 2_000_000_000
 def walk(root: Path, symlinks: list[str] | None = None) -> dict[str, int]:
     """Stamps by relative path. Hidden names are left out, and each linked folder is entered once.
 
-    Any symlink that is met is added to `symlinks`.
+    With `symlinks` it is the survey that an index needs: any symlink that is met is added to that list, and the files
+    that iCloud has not downloaded are included.
     """
     stamps: dict[str, int] = {}
     entered = [os.path.join(os.path.realpath(root), "")]
@@ -30,6 +34,8 @@ def walk(root: Path, symlinks: list[str] | None = None) -> dict[str, int]:
         for entry in _entries(directory):
             name = entry.name
             if name[0] == ".":
+                if symlinks is not None and (meant := stood_for(name)) and meant.isprintable():
+                    stamps.setdefault(prefix + meant, AWAY)
                 continue
             if not name.isascii():
                 name = name.encode("utf-8", "replace").decode()  # a name that is not UTF-8 cannot be stored
@@ -47,6 +53,23 @@ def walk(root: Path, symlinks: list[str] | None = None) -> dict[str, int]:
             except OSError:
                 continue
     return stamps
+
+
+def stood_for(name: str) -> str | None:
+    """The name of the file that iCloud has replaced with this placeholder: `.a.md.icloud` stands for `a.md`."""
+    meant = name[1:].removesuffix(".icloud")
+    return meant if name == f".{meant}.icloud" and meant[:1] not in "." else None
+
+
+def is_away(path: str | Path) -> bool:
+    """Whether a file is in iCloud and not on this disk. A new one in its place would clash with it."""
+    folder, name = os.path.split(path)
+    return os.path.lexists(os.path.join(folder, f".{name}.icloud")) and not os.path.lexists(path)
+
+
+def refuse_away(path: Path) -> None:
+    if is_away(path):
+        raise UnavailableError(f"{path} is not downloaded from iCloud; download it, then run `mnemo retry`")
 
 
 def _entries(directory: str) -> Iterator[os.DirEntry[str]]:

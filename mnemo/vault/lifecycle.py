@@ -10,6 +10,7 @@ from mnemo.errors import MnemoError
 from mnemo.markdown import frontmatter
 from mnemo.markdown.frontmatter import as_list
 from mnemo.vault import history
+from mnemo.vault.canvas import refuse_canvas
 from mnemo.vault.note import is_curated, read_properties, vault_names
 
 
@@ -53,7 +54,8 @@ def number(value: object) -> float | None:
 
 
 def check_can_curate(name: str, properties: Mapping[str, Any], problem: str | None) -> None:
-    """Refuse a note whose properties are unreadable, or that has its own use for a key such as `weight`."""
+    """Refuse a canvas, and a note whose properties are unreadable or that has its own use for a key like `weight`."""
+    refuse_canvas(name)
     if problem:
         raise MnemoError(f"the frontmatter of {name} cannot be read ({problem}); mend it first")
     taken = next((key for key in (*Lifecycle._fields, "weighed", "confidence") if key in properties), None)

@@ -1,13 +1,13 @@
 """The links and inline tags of a note, as Obsidian finds them."""
 
-import json
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from mnemo.markdown.code import code_spans
+from mnemo.markdown.code import blanked, code_spans
 from mnemo.markdown.frontmatter import body_start
+from mnemo.markdown.maths import maths_spans
 from mnemo.vault.names import TAG_ENDERS, clean_tags
 
 # A label may hold single brackets; a target may not.
@@ -24,7 +24,6 @@ _POSSIBLE_TAG = re.compile(r"#(?<![^\s*]#)[^\s#]")
 _HTML_BLOCK = r"(?m)^ *</?(?:div|p|table|thead|tbody|tr|td|th|ul|ol|li|center|figure|iframe|section)[\s/>]"
 _LONGEST_LABEL = 1000
 _MAX_LABEL_BRACKETS = 16
-_HIDDEN = "\0"
 
 
 class Link(NamedTuple):
@@ -54,7 +53,7 @@ _Found = tuple[int, int, str, int, int, bool, bool]
 def scan(text: str) -> Scan:
     """The links of a whole note, quoted ones in its properties included, and the `#tags` of its body."""
     body = body_start(text)
-    prose = _without_code(text, body)
+    prose = linkable(text, body)
     wiki_spans: list[tuple[int, int]] = []
     found = _wiki_links(text, prose, wiki_spans)
     if _LOCAL_DESTINATION.search(prose):
@@ -71,14 +70,10 @@ def scan(text: str) -> Scan:
     return Scan(links, _tags(prose, body, wiki_spans))
 
 
-def _without_code(text: str, body: int) -> str:
-    """The text with its code blanked out, so that offsets stay the same."""
-    pieces: list[str] = []
-    position = 0
-    for start, end in code_spans(text, body):
-        pieces += (text[position:start], _HIDDEN * (end - start))
-        position = end
-    return "".join([*pieces, text[position:]]) if pieces else text
+def linkable(text: str, body: int) -> str:
+    """The text with its code and mathematics blanked out, since there are no links or tags in those."""
+    prose = blanked(text, code_spans(text, body))
+    return blanked(prose, maths_spans(prose, body))
 
 
 def _is_escaped(text: str, offset: int) -> bool:
@@ -199,21 +194,3 @@ def replace_links(text: str, replace: Callable[[Link], str | None]) -> str:
             pieces += (text[position : link.start], replacement)
             position = link.end
     return "".join([*pieces, text[position:]])
-
-
-def canvas_links(text: str) -> list[str]:
-    """The distinct targets of a canvas's file cards and of the links in its text cards; none if it is broken."""
-    try:
-        canvas = json.loads(text)
-    except (ValueError, RecursionError):
-        return []
-    nodes = canvas.get("nodes") if isinstance(canvas, dict) else None
-    targets = []
-    for node in nodes if isinstance(nodes, list) else []:
-        if not isinstance(node, dict):
-            continue
-        if isinstance(node.get("file"), str) and node["file"]:
-            targets.append(node["file"])
-        if isinstance(node.get("text"), str):
-            targets += [link.target for link in scan(node["text"]).links]
-    return list(dict.fromkeys(targets))

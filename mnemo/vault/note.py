@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from mnemo.config import Config, NoteType
 from mnemo.dates import parse_date
 from mnemo.markdown import frontmatter
+from mnemo.markdown.plugins import COMMENT_CLOSER
 from mnemo.markdown.sections import section, without_section
 from mnemo.memory import KINDS
 from mnemo.textfile import fold
@@ -36,6 +37,11 @@ class Note(NamedTuple):
     problem: frontmatter.Problem | None
     private: bool
     first_name: str | None  # the one that mnemo gave its file, if a person has since given it another
+
+    @property
+    def is_saved(self) -> bool:
+        """Whether a save wrote it, and not a person."""
+        return _written_by_mnemo(self.properties)
 
     def scalar(self, name: str) -> str | None:
         value = self.properties.get(name)
@@ -111,7 +117,7 @@ def parse_note(path: str, source: str, config: Config) -> Note:
         rest = without_section(rest, history.HEADING)
     body = said + rest
     role = _role(name, note_type, tags, found.links, body.strip(), config)
-    text = body.strip("\n")
+    text = body.strip("\n").removesuffix(f"\n{COMMENT_CLOSER}")
     is_renamed = not typed and (_written_by_mnemo(properties) or role == "moc")
     first_name = _first_name(name, note_type, parts.body) if note_type and is_renamed else None
     return Note(

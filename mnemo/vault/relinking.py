@@ -5,9 +5,9 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from mnemo.markdown.code import code_spans
 from mnemo.markdown.frontmatter import body_start
-from mnemo.vault.links import Link, scan
+from mnemo.vault.canvas import is_canvas
+from mnemo.vault.links import Link, linkable, scan
 from mnemo.vault.note import stem
 
 _CANVAS_FIELD = r'("(file|text)"\s*:\s*)("(?:[^"\\]|\\.)*+")'
@@ -27,7 +27,7 @@ def relinked(text: str, source: str, path: str, new_path: str, reaches: Reaches)
             folder, slash = ("", "") if folder in ("", ".") else (folder, "/")
         return folder + slash + (new_name if name.lower().endswith(".md") else stem(new_name))
 
-    return (_relink_canvas if source.lower().endswith(".canvas") else _relink)(text, path, retargeted, reaches)
+    return (_relink_canvas if is_canvas(source) else _relink)(text, path, retargeted, reaches)
 
 
 def _relink(text: str, path: str, retargeted: Callable[[str, bool], str], reaches: Reaches) -> str:
@@ -50,11 +50,11 @@ def _spelled_out(text: str, path: str, reaches: Reaches) -> list[Link]:
     """Links such as `[[C# tips]]`, which were meant for the file but cannot reach it under its old name."""
     pattern = rf"(?i)\[\[((?:[^\[\]|#\n]{{0,500}}/)?{re.escape(stem(path))}(?:\.md)?)(?=\]\]|\\?\||#)"
     found = [match for match in re.finditer(pattern, text) if reaches(match[1])]
-    code = list(code_spans(text, body_start(text))) if found else []
+    prose = linkable(text, body_start(text)) if found else ""
     return [
         Link(match[1], 0, *match.span(), *match.span(1), embed=False, wiki=True)
         for match in found
-        if not any(start <= match.start() < end for start, end in code)
+        if prose[match.start()] == "["
     ]
 
 

@@ -1,12 +1,18 @@
 """The settings of a vault that say where notes go and which ones to leave out."""
 
 import json
+import os
 import re
+from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mnemo.errors import MnemoError
 from mnemo.textfile import fold, read_any
+
+_USUAL_FOLDER = ".obsidian"
+_OWN_FILES = ("appearance.json", "core-plugins.json", "workspace.json", "workspace-mobile.json")
 
 
 class Settings(NamedTuple):
@@ -30,7 +36,7 @@ class Settings(NamedTuple):
 
 def read_settings(vault: Path) -> Settings:
     """A vault's settings; whatever is missing or broken has Obsidian's default."""
-    config = vault / ".obsidian"
+    config = config_folder(vault) or vault / _USUAL_FOLDER
     app = read_json_object(config / "app.json")
     template_settings = (
         read_json_object(config / "templates.json").get("folder"),
@@ -45,6 +51,29 @@ def read_settings(vault: Path) -> Settings:
         ignored_prefixes=prefixes,
         ignored_patterns=patterns,
     )
+
+
+def config_folder(vault: Path) -> Path | None:
+    """Where a vault has its settings. Obsidian lets a person pick any hidden name, and records it in no file."""
+    if os.path.isdir(vault / _USUAL_FOLDER):
+        return vault / _USUAL_FOLDER
+    try:
+        status = os.stat(vault)
+        hidden = _hidden_names(vault, status.st_mtime_ns, status.st_nlink)
+    except OSError:
+        return None
+    named = (name for name in hidden if name.startswith(_USUAL_FOLDER) and os.path.isdir(vault / name))
+    filled = (name for name in hidden if any(os.path.isfile(vault / name / file) for file in _OWN_FILES))
+    with_settings = (name for name in hidden if os.path.isfile(vault / name / "app.json"))
+    # The one that most looks like it; of equals, the first by name.
+    signs = Counter([*named, *filled, *with_settings])
+    return vault / min(signs, key=lambda name: (-signs[name], name)) if signs else None
+
+
+@lru_cache(maxsize=8)
+def _hidden_names(folder: Path, *_version: int) -> list[str]:
+    """Listed once for each state of the folder, since a vault may have all its notes at the top."""
+    return [name for name in os.listdir(folder) if name[0] == "." and not name.endswith(".icloud")]
 
 
 def read_json_object(path: Path) -> dict[str, Any]:

@@ -1,3 +1,4 @@
+import errno
 import os
 import shutil
 import signal
@@ -10,6 +11,7 @@ import pytest
 from watchdog.events import FileDeletedEvent
 
 from mnemo.config import load_config
+from mnemo.errors import MnemoError
 from mnemo.search.index import Index
 from mnemo.search.watch import Watcher
 from tests.support.indexes import contents, rebuilt
@@ -109,3 +111,25 @@ def test_the_watcher_embeds_new_notes(world):
     with watching():
         write_files(root, {"a.md": "Backups run at noon."})
         assert any(embedded() or time.sleep(0.2) for _ in range(300))
+
+
+@pytest.mark.parametrize(
+    ("number", "limit"), [(errno.EMFILE, "max_user_instances"), (errno.ENOSPC, "max_user_watches")]
+)
+def test_the_limit_that_was_reached_is_named(world, monkeypatch, number, limit):
+    def refuse(_):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr("mnemo.search.watch.Observer.start", refuse)
+    with pytest.raises(MnemoError, match=f"raise fs.inotify.{limit};"):
+        Watcher(world.make_vault(), load_config()).run()
+
+
+def test_a_note_that_icloud_takes_away_and_one_that_it_announces(world):
+    root = world.make_vault({"a.md": "one"})
+    with watching():
+        (root / "a.md").rename(root / ".a.md.icloud")
+        write_files(root, {".b.md.icloud": ""})
+        found = caught_up(root)
+    assert found == rebuilt(root)
+    assert (found["files"], found["notes"]) == ([("a.md", "a"), ("b.md", "b")], [])

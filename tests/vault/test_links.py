@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from mnemo.vault.links import Link, canvas_links, replace_links, scan
+from mnemo.vault.canvas import read_canvas
+from mnemo.vault.links import Link, replace_links, scan
 
 
 @pytest.mark.parametrize(
@@ -59,5 +60,26 @@ def test_long_runs_of_markup_hide_no_later_link(unit):
 
 def test_canvas_links():
     nodes = [{"type": "file", "file": "Dir/A.md"}, {"text": "[[B]] `[[C]]`"}, {"url": "https://x.y"}, 7]
-    assert canvas_links(json.dumps({"nodes": nodes})) == ["Dir/A.md", "B"]
-    assert canvas_links("{broken") == canvas_links("[]") == canvas_links('{"nodes": 1}') == []
+    assert read_canvas(json.dumps({"nodes": nodes})).targets == ["Dir/A.md", "B"]
+    assert not any(read_canvas(broken).targets for broken in ("{broken", "[]", '{"nodes": 1}'))
+
+
+@pytest.mark.parametrize(
+    ("text", "targets"),
+    [
+        ("$f[i](x)$ and $[[1,2]]$, 设$g[j](y)$为", []),
+        ("$$\nA = [[1,2]] #b\n\n\\text{ #c } f[i](x)\n$$\n[[N]]", ["N"]),
+        ("> $$\n> [[1,2]]\n> $$\n\nso $$[[3,4]]$$ holds", []),
+        ("$5 and [[N]] for $6", ["N"]),
+        ("5$ and [[N]] for 6$, or $5 ([[M]]) to US$6", ["N", "M"]),
+        ("$HOME/[[N]]:$PATH and ${A}[[M]]${B}", ["N", "M"]),
+        ("\\$a [[N]] b\\$ and `$` [[M]] x$", ["N", "M"]),
+        ("it costs $$ at [[N]]\n\nand $$ at [[M]]", ["N", "M"]),
+        ("$$\n[[N]]", ["N"]),
+        ("[[Cost in $]] and $x$ and [[N|$y$]]", ["Cost in $", "N"]),
+        ("[[$HOME]] or [[a$]], [[$]] and [[$]]", ["$HOME", "a$", "$", "$"]),
+    ],
+)
+def test_mathematics_has_no_links_or_tags(text, targets):
+    found = scan(text)
+    assert ([link.target for link in found.links], found.tags) == (targets, [])

@@ -1,8 +1,12 @@
 """The handoff note: one line for each recent Session note, so that the next session knows where to look."""
 
 import re
+from itertools import accumulate
 
+from mnemo.markdown.code import span_at
 from mnemo.markdown.lines import read_lines
+from mnemo.markdown.plugins import reserved
+from mnemo.markdown.sections import append_block
 from mnemo.memory import Memory
 
 KEPT_LINES = 30  # older sessions stay listed in their project's MOC
@@ -25,9 +29,9 @@ def with_pointer(handoff: str, memory: Memory, session_name: str) -> str:
     pointers = [
         at for at, line in enumerate(lines) if line.endswith(("]]", " open")) and re.fullmatch(_POINTER, line[:1000])
     ]
-    if pointers:
-        lines.insert(pointers[-1] + 1, pointer)
-    else:
-        lines += ["", pointer] if lines[-1] else [pointer]
+    taken, ends = reserved(handoff).spans, list(accumulate(len(line) + 1 for line in lines))
+    if not (pointers := [at for at in pointers if not span_at(taken, ends[at] - 2)]):
+        return append_block(handoff, pointer)
+    lines.insert(pointers[-1] + 1, pointer)
     dropped = set(pointers[: max(len(pointers) + 1 - KEPT_LINES, 0)])
     return "".join(f"{line}\n" for at, line in enumerate(lines) if at not in dropped)

@@ -9,7 +9,7 @@ from mnemo import aging
 from mnemo.config import Config, NoteType
 from mnemo.markdown import frontmatter
 from mnemo.markdown.code import code_spans
-from mnemo.markdown.sections import append_to_section
+from mnemo.markdown.plugins import reserved
 from mnemo.memory import Memory
 from mnemo.vault.linking import without_phantom_links
 from mnemo.vault.names import note_name, printable, safe_name
@@ -31,9 +31,10 @@ def render_note(memory: Memory, note_type: NoteType, links: Sequence[str], confi
     block = without_phantom_links(memory.links_block or "").strip("\n")
     lines = [f"- {link}" for link in links if link.casefold() not in block.casefold()]
     section = "\n".join([block.removeprefix(config.links_section).strip("\n"), *lines]).strip("\n")
-    # A heading that no text can hold makes sure of a section of our own, after any that the text has or leaves open.
-    placeholder = "# \0"
-    return f"{header}\n{append_to_section(body, placeholder, section).replace(placeholder, config.links_section)}"
+    # The section is our own, and follows any that the text has, and any block that it leaves open.
+    body += f"{closer}\n" if (closer := reserved(body).closer) else ""
+    gap = "" if body.endswith("\n\n") else "\n"
+    return f"{header}\n{body}{gap}{config.links_section}\n{section}\n"
 
 
 def render_moc(name: str, moc_type: NoteType, memory: Memory, config: Config, *, for_project: bool) -> str:

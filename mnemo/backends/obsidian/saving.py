@@ -22,6 +22,7 @@ from mnemo.search.related import best_moc
 from mnemo.text.entities import entities
 from mnemo.textfile import fold
 from mnemo.vault import history
+from mnemo.vault.files import is_away, refuse_away
 from mnemo.vault.linking import list_in_moc, render_hub, without_phantom_links
 from mnemo.vault.links import scan
 from mnemo.vault.names import name_problem, note_name, safe_name
@@ -50,11 +51,12 @@ def _plan_existing(delivery: Delivery, vault: Index, plan: Plan) -> str:
     path = current_path(vault, memory.id, memory.existing_note or "")
     note = plan.read(vault.root / path)
     if note is None:  # deleted while this save was held
+        refuse_away(vault.root / path)
         return plan_new(delivery, vault, plan)
     if memory.private and (entry := vault.entry(path)) and not entry.private:
         note = set_properties(note, {delivery.config.property_name("private"): True})
         plan.write(vault.root / path, note)
-        delivery.warnings[:] = dict.fromkeys([*delivery.warnings, f"{path} was public, and is now private"])
+        _warn(delivery, f"{path} was public, and is now private")
     text = without_phantom_links(memory.text)
     if delivery.action is Action.AMEND and all(
         fingerprint(event.text) != fingerprint(text) for event in history.read_history(note)
@@ -80,18 +82,27 @@ def plan_new(delivery: Delivery, vault: Index, plan: Plan) -> str:
         links = list({fold(link): link for link in map(link_to, reversed(names))}.values())[::-1]
         note = render_note(memory, note_type, links, config)
         plan.write(vault.root / path, reduce(history.add_event, opening_events(memory, vault), note))
-    if not is_listed:
+    if is_away(vault.root / moc):
+        _warn(delivery, f"{moc} is not downloaded from iCloud; once it is, `mnemo health --fix` lists the note in it")
+    elif not is_listed:
         skeleton = render_moc(stem(moc), moc_type, memory, config, for_project=for_project)
         name = vault.link_name(path)
         if delivery.unlisted is None:
             plan.edit(vault.root / moc, lambda text: list_in_moc(text, name, config), skeleton=skeleton)
         else:
             delivery.unlisted.append(Listing(vault.root / moc, skeleton, name))
-    if handoff_path:
+    if handoff_path and is_away(vault.root / handoff_path):
+        _warn(delivery, f"{handoff_path} is not downloaded from iCloud, so it does not point to this session")
+    elif handoff_path:
         pointing = partial(handoff.with_pointer, memory=memory, session_name=vault.link_name(path))
         plan.edit(vault.root / handoff_path, pointing, skeleton=handoff.skeleton(stem(handoff_path)))
     _plan_hubs(plan, vault, note, moc, moc_type)
     return path
+
+
+def _warn(delivery: Delivery, warning: str) -> None:
+    """Only once, though a planner may run twice."""
+    delivery.warnings[:] = dict.fromkeys([*delivery.warnings, warning])
 
 
 def _name_for_title(vault: Index, config: Config, link: str) -> str:
@@ -113,9 +124,8 @@ def _is_listed(plan: Plan, vault: Index, note: str, name: str) -> bool:
 def _handoff_path(vault: Index, config: Config) -> str:
     given = config["handoff_note"]
     name = safe_name(stem(given))
-    return next(
-        iter(vault.named(given) or vault.named(name)), f"{note_folder(vault.root, config.note_type('moc'))}{name}.md"
-    )
+    found = (path for each in (given, name) for path in vault.named(each) if path.lower().endswith(".md"))
+    return next(found, f"{note_folder(vault.root, config.note_type('moc'))}{name}.md")
 
 
 def _plan_hubs(plan: Plan, vault: Index, note: str, moc: str, moc_type: NoteType) -> None:

@@ -8,6 +8,7 @@ from mnemo.config import Config
 from mnemo.memory import Action, Memory, today
 from mnemo.search.index import Index
 from mnemo.vault import history
+from mnemo.vault.files import refuse_away
 from mnemo.vault.history import Event
 from mnemo.vault.lifecycle import lifecycle_of, read_lifecycle, revise
 
@@ -19,6 +20,7 @@ def plan_succession(plan: Plan, vault: Index, config: Config, memory: Memory, pa
         old_path = current_path(vault, old_id, known_path)
         old = None if Path(old_path).is_absolute() else plan.read(vault.root / old_path)
         if old is None:
+            refuse_away(vault.root / old_path)
             continue
         state = lifecycle_of(old, config)
         if state.superseded_by != memory.id:

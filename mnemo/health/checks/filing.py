@@ -19,6 +19,8 @@ def check(subject: Subject) -> Iterator[Finding]:
     topics = None
     for note in subject.current:
         is_typed = bool(note.type) and note.role == "note"
+        if is_typed and _has_moc_away(subject, note):
+            continue
         if note.path not in subject.graph.incoming:
             yield _orphan(subject, note, is_typed)
         if not is_typed:
@@ -33,6 +35,12 @@ def check(subject: Subject) -> Iterator[Finding]:
             repair = _filing(subject, note, moc, list_it=False)
             fix = "`mnemo health --fix` adds one, with its MOC" if repair else "add one, with its MOC and related notes"
             yield Finding("no_links_section", "info", note.path, f"has no “{heading}” section", fix, repair=repair)
+
+
+def _has_moc_away(subject: Subject, note: Entry) -> bool:
+    """Whether it links to what may be its MOC, and is not downloaded."""
+    unread = (path for path in subject.graph.outgoing.get(note.path, ()) if path not in subject.by_path)
+    return any(path.lower().endswith(".md") for path in unread) and _moc_of(subject, note) is None
 
 
 def _orphan(subject: Subject, note: Entry, is_typed: bool) -> Finding:
@@ -56,7 +64,7 @@ def _moc_of(subject: Subject, note: Entry) -> Entry | None:
             return other
     # `save --moc` may name any note, which then serves as one.
     mutual = (subject.by_path[path] for path in sorted(outgoing & incoming) if note.curated)
-    return next((other for other in mutual if not other.curated), None)
+    return next((other for other in mutual if not other.curated and other.role != "canvas"), None)
 
 
 class _Topics:
