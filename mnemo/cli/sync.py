@@ -34,6 +34,8 @@ def command(keep: str | None, as_json: bool) -> int:
         complain(
             f"{count(len(set(copies.followed)), 'file')} outside the vault followed the notes; see `mnemo log --all`"
         )
+    for path in report.not_pushed:
+        complain(f"not pushed: {path} is a git repository of its own; commit and push its files there")
     if as_json:
         print_json(report.to_json())
     if report.conflicts:
@@ -51,6 +53,8 @@ def _print(report: "Report") -> None:
     done = ", ".join(f"{verb} {count(number, 'file')}" for verb, number in counts.items() if number)
     headline = f"Synced with {report.upstream}:" if report.upstream else "Kept locally:"
     say(styled(headline, bold=True), done or "nothing new")
+    if report.pushed and report.pushed_to != report.upstream:
+        say(plain(f"  pushed to {report.pushed_to}"))
     for old, new in report.renamed.items():
         say(plain(f"  {old} came from the other machine; yours is now {new}"))
 

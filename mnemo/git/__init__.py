@@ -23,11 +23,11 @@ _TIDY_UP_SECONDS = 0.2
 class GitError(UnavailableError):
     """A git command failed. `reason` is git's complaint on one line, without hints or a URL's credentials."""
 
-    def __init__(self, what: str, stderr: bytes, remedy: str) -> None:
+    def __init__(self, what: str, stderr: bytes, remedy: str, *, was_killed: bool = False) -> None:
         lines = [line.strip() for line in stderr.decode("utf-8", "replace").splitlines()]
         said = [re.sub(r"^(?:fatal|error): ", "", line) for line in lines if not re.match(r"$|hint:|To \S+$", line)]
         self.reason = without_credentials(" ".join(said[:3])).rstrip(".") or "no reason given"
-        self.stderr = stderr
+        self.stderr, self.was_killed = stderr, was_killed
         super().__init__(f"{what} ({self.reason}){remedy}")
 
 
@@ -53,7 +53,7 @@ def run(
 
 
 def _command(args: tuple[str, ...]) -> str:
-    return args[2] if args[0] == "-c" else args[0]
+    return _command(args[2:]) if args[0] == "-c" else args[0]
 
 
 def _program() -> str:
@@ -84,7 +84,8 @@ def output(folder: Path, *args: str, what: str = "", remedy: str = "", **options
     """What git prints. A failure raises GitError, whose message is `what`, git's reason and `remedy`."""
     result = run(folder, *args, **options)
     if result.returncode:
-        raise GitError(what or f"git {_command(args)} failed", result.stderr or result.stdout, remedy)
+        what = what or f"git {_command(args)} failed"
+        raise GitError(what, result.stderr or result.stdout, remedy, was_killed=result.returncode < 0)
     return result.stdout
 
 

@@ -31,6 +31,10 @@ class Blob(NamedTuple):
     def is_file(self) -> bool:
         return self.mode.startswith("100")
 
+    @property
+    def is_repository(self) -> bool:
+        return self.mode == "160000"
+
 
 Tree = dict[str, Blob]  # by path from the top of the repository
 Changes = Mapping[str, Blob | None]  # None removes the path
@@ -99,6 +103,11 @@ class Repository:
         filters = f"--path={path}" if path else "--no-filters"
         return Blob(mode, self.text("hash-object", "-w", "--stdin", filters, stdin=data))
 
+    def attribute(self, name: str, paths: Iterable[str]) -> dict[str, str]:
+        """An attribute's value, for those of the paths that have one."""
+        rows = self.rows("check-attr", "-z", "--stdin", name, stdin=join(paths))
+        return {path: value for path, value in zip(rows[::3], rows[2::3], strict=True) if value != "unspecified"}
+
     def stage(self, changes: Changes, env: Mapping[str, str] | None = None) -> None:
         """Put changes in the index, without touching the work tree."""
         if gone := [path for path, blob in changes.items() if not blob]:
@@ -113,6 +122,11 @@ class Repository:
             env = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
             self.run("read-tree", commit or "--empty", env=env)
             yield env
+
+    def unmodified(self, commit: str | None) -> set[str]:
+        """A commit's files that the work tree has just so, whatever the index says."""
+        with self.scratch_index(commit) as env:
+            return {*self.rows("ls-files", "-z", env=env)} - {*self.rows("ls-files", "-z", "--modified", env=env)}
 
     def commit_tree(self, changes: Changes, parents: Sequence[str], message: str) -> str:
         """Commit changes to the first parent's tree, on no branch. It is signed if `commit.gpgsign` says so."""

@@ -1,204 +1,96 @@
-"""Merging two commits into a tree, without touching the work tree."""
+"""Merging two commits of a vault. Git does it, and hands over the notes that both changed and its own conflicts."""
 
 import itertools
 import posixpath
-from collections.abc import Iterable
 from pathlib import PurePosixPath
-from urllib.parse import quote
 
 from mnemo.changes import hunks
 from mnemo.config import Config
-from mnemo.git.history import RENAMES, file_changes
-from mnemo.git.repository import Blob, Tree, differing
+from mnemo.git import merging
+from mnemo.git.merging import Versions
+from mnemo.git.repository import Blob, differing
 from mnemo.markdown.merging import ConflictError
 from mnemo.memory import today
+from mnemo.sync.clashes import free_name, rename_clashes
 from mnemo.sync.lines import merge_note, merge_text
-from mnemo.sync.renames import with_new_title
+from mnemo.sync.notes import StoredNotes
 from mnemo.sync.repository import VaultRepository
-from mnemo.textfile import Decoded, decode, decode_any, fold, is_wide
-from mnemo.vault.links import Link, replace_links
-from mnemo.vault.names import safe_name
-from mnemo.vault.note import Note, parse_note, stem
-from mnemo.vault.resolve import choose, link_key
+from mnemo.textfile import fold
 
-_MAX_STEM_BYTES = 215
+_PANES = ".obsidian/workspace"  # only which panes are open
 
 
 class Merge:
     """Merges two commits into `tree`, which is complete only without `conflicts`. `keep` settles the vault's."""
 
-    def __init__(
-        self, repo: VaultRepository, config: Config, base: str | None, mine: str, theirs: str, keep: str | None
-    ) -> None:
-        self._repo, self._config, self._keep = repo, config, keep
-        self._base, self._mine, self._theirs = map(repo.tree, (base, mine, theirs))
+    def __init__(self, repo: VaultRepository, config: Config, mine: str, theirs: str, keep: str | None) -> None:
+        self._repo, self._notes, self._keep = repo, StoredNotes(repo, config), keep
+        self._base, self._mine, self._theirs = map(repo.tree, (repo.ask("merge-base", mine, theirs), mine, theirs))
         self._names = {fold(posixpath.basename(path)) for path in (*self._mine, *self._theirs)}
         self.conflicts: list[str] = []
-        self.renamed: dict[str, str] = {}  # this machine's files whose name the other has taken
         self.copies: dict[str, str] = {}  # this machine's side of each conflict, when both are kept
-        if base:
-            self._follow_renames(base, mine, self._mine, self._theirs)
-            self._follow_renames(base, theirs, self._theirs, self._mine)
-        self._rename_clashes()
-        self.tree: Tree = dict(self._mine)
-        for path in differing(self._base, self._theirs):
-            self._merge_path(path)
-        folders = {str(folder) for path in differing(self._base, self.tree) for folder in _folders(path, self.tree)}
-        self.conflicts += sorted(folders & self.tree.keys())
+        before = dict(self._mine)
+        self.renamed = rename_clashes(self._notes, self._base, self._mine, self._theirs, self._names)
+        if self._mine != before:
+            mine = repo.commit_tree(differing(before, self._mine), [mine], "Rename namesakes")
+        self.tree, unmerged = merging.merge(repo, mine, theirs, repo.prefix, ("**/*.[mM][dD]", f"{_PANES}*"))
+        self._drivers = repo.attribute("merge", unmerged)
+        for path, versions in unmerged.items():
+            self._finish(path, versions)
+        folders = {str(folder) for path in self.tree for folder in PurePosixPath(path).parents} if unmerged else set()
+        self.conflicts = sorted({*self.conflicts, *(folders & self.tree.keys())})
 
-    def _follow_renames(self, base: str, commit: str, side: Tree, other: Tree) -> None:
-        """Carry the other side's edits over to the notes that this side moved."""
-        edited = {path for path, blob in self._base.items() if path not in side and other.get(path, blob) != blob}
-        if not edited:
+    def _finish(self, path: str, versions: Versions) -> None:
+        # Where a file moved, what git gives as a side's version may be a merge of its own, with markers.
+        base, mine, theirs = versions
+        mine, theirs = self._mine.get(path, mine), self._theirs.get(path, theirs)
+        was_moved = path not in self._base and not (path in self._mine and path in self._theirs)
+        if was_moved and base and mine and theirs and self._notes.id(path, mine) != self._notes.id(path, theirs):
+            # Git took a new note for a deleted one that it resembles, and that the other side edited.
+            for old in [old for old, blob in self._base.items() if blob == base and old not in self.tree]:
+                self._finish(old, Versions(base))
+        elif not was_moved or (mine and theirs):
+            if merged := self._settled(path, Versions(base, mine, theirs)):
+                self.tree[path] = merged
             return
-        for _, _, old, new in file_changes(self._repo.text("diff-tree", *RENAMES, base, commit)):
-            if old in edited and new not in other and self._id(old, other[old]) == self._id(new, side[new]):
-                self._base[new], other[new] = self._base.pop(old), other.pop(old)
+        if moved := self._mine.get(path) or self._theirs.get(path):  # a move outlasts a deletion, or another move
+            self.tree[path] = moved
 
-    def _rename_clashes(self) -> None:
-        """Rename this machine's new files whose name the other has used. No other machine links to them yet."""
-        arriving = {fold(path): path for path in self._theirs.keys() - self._base.keys()}
-        names = {posixpath.basename(key): path for key, path in arriving.items()}
-        for path in sorted(self._mine.keys() - self._base.keys()):
-            rival = path if path in self._theirs else arriving.get(fold(path))
-            blob = self._mine[path]
-            if not self._is_visible(path) or not blob.is_file:
-                continue
-            if not rival and (elsewhere := names.get(fold(posixpath.basename(path)))) and self._id(path, blob):
-                rival = elsewhere  # in another folder, but a bare link could reach either
-            if not rival or not self._is_visible(rival) or (rival != path and rival in self._mine):
-                continue
-            if self._is_same_note(path, rival):
-                self._mine[rival] = self._mine.pop(path)
-            else:
-                self.renamed[path] = self._free_name(path, map(str, itertools.count(2)))
-        if self.renamed:
-            for path in differing(self._base, self._mine):
-                if path in self._mine and self._is_note(path, self._mine[path]):
-                    self._mine[path] = self._relinked(path)
-            for old, new in self.renamed.items():
-                self._mine[new] = self._mine.pop(old)
-
-    def _is_same_note(self, path: str, rival: str) -> bool:
-        mine, theirs = self._mine[path], self._theirs[rival]
-        if mine.id == theirs.id or (self._is_list(path, mine) and self._is_list(rival, theirs)):
-            return True
-        own_id = self._id(path, mine)
-        return bool(own_id) and own_id == self._id(rival, theirs)
-
-    def _relinked(self, path: str) -> Blob:
-        """Point a note's links at the renamed files, in the lines that were written on this machine."""
-        blob, base = self._mine[path], self._base.get(path)
-        before = self._text(blob)
-        shared = set(self._text(base).split("\n")) if base else set()
-        lines, source = before.split("\n"), path.removeprefix(self._repo.prefix)
-        by_key = {link_key(old): (old.removeprefix(self._repo.prefix), new) for old, new in self.renamed.items()}
-
-        def follow(link: Link) -> str | None:
-            old, new = by_key.get(link_key(link.target), ("", ""))
-            if not old or lines[link.line - 1] in shared or not choose(link.target, source, [old]):
-                return None
-            written, name = before[link.target_start : link.target_end], posixpath.basename(new)
-            name = name if fold(link.target).endswith(fold(PurePosixPath(old).suffix)) else stem(name)
-            target = written[: written.rfind("/") + 1] + (name if link.wiki else quote(name))
-            return before[link.start : link.target_start] + target + before[link.target_end : link.end]
-
-        after = replace_links(before, follow)
-        if path in self.renamed:
-            after = with_new_title(after, path, self.renamed[path])
-        return blob if after == before else self._stored(blob, after)
-
-    def _merge_path(self, path: str) -> None:
-        base, mine, theirs = (tree.get(path) for tree in (self._base, self._mine, self._theirs))
-        inner = path.removeprefix(self._repo.prefix)
-        if mine == theirs or (mine != base and inner.startswith(".obsidian/workspace")):  # only which panes are open
-            return
-        try:
-            merged = theirs if mine == base else self._merge_file(path, base, mine, theirs, None)
-        except ConflictError:
-            if not self._keep or not self._repo.in_vault(path):
-                self.conflicts.append(path)
-                return
-            merged = self._settle(path, base, mine, theirs)
-        if merged:
-            self.tree[path] = merged
-        else:
-            self.tree.pop(path, None)
-
-    def _settle(self, path: str, base: Blob | None, mine: Blob | None, theirs: Blob | None) -> Blob | None:
-        if self._keep == "both":
-            if not (mine and theirs):
-                return mine or theirs
-            marks = (f"(conflicted copy {today()}{f' {n}' * (n > 1)})" for n in itertools.count(1))
-            self.copies[path] = self._free_name(path, marks)
-            self.tree[self.copies[path]] = mine
-        side = "mine" if self._keep == "mine" else "theirs"
-        try:
-            return self._merge_file(path, base, mine, theirs, side)
-        except ConflictError:
-            return mine if side == "mine" else theirs
-
-    def _merge_file(
-        self, path: str, base: Blob | None, mine: Blob | None, theirs: Blob | None, prefer: str | None
-    ) -> Blob:
-        if not (mine and theirs and mine.is_file and theirs.is_file):
-            raise ConflictError
-        mode = theirs.mode if base and base.mode == mine.mode else mine.mode
-        if theirs.id in (mine.id, base and base.id) or (base and mine.id == base.id):
-            return Blob(mode, theirs.id if base and mine.id == base.id else mine.id)
-        old, ours, others = (self._text(blob) if blob and blob.is_file else "" for blob in (base, mine, theirs))
-        if "\0" in old + ours + others:
-            raise ConflictError
-        if self._is_note(path, mine):
-            is_list = self._is_list(path, mine)
-            if not base and not is_list:  # copies of one note: the longer may hold all of the shorter
-                shorter, longer = sorted((ours, others), key=len)
-                old = "" if any(hunk.removed for hunk in hunks.diff(shorter, longer)) else shorter
-            merged = merge_note(old, ours, others, is_list=is_list, prefer=prefer)
-        else:
-            merged = merge_text(old, ours, others, is_list=path == f"{self._repo.prefix}.gitignore", prefer=prefer)
-        return self._stored(mine._replace(mode=mode), merged)
-
-    def _free_name(self, path: str, marks: Iterable[str]) -> str:
-        old = PurePosixPath(path)
-        start = old.stem if len(old.name.encode(errors="replace")) < 250 else old.stem[: _MAX_STEM_BYTES // 4]
-        name = next(name for mark in marks if fold(name := f"{start} {mark}{old.suffix}") not in self._names)
-        self._names.add(fold(name))
-        return str(old.with_name(name))
-
-    def _is_visible(self, path: str) -> bool:
-        return self._repo.in_vault(path) and "/." not in f"/{path.removeprefix(self._repo.prefix)}"
-
-    def _is_note(self, path: str, blob: Blob) -> bool:
-        return self._is_visible(path) and blob.is_file and path.lower().endswith(".md")
-
-    def _note(self, path: str, blob: Blob) -> Note | None:
-        if not self._is_note(path, blob):
+    def _settled(self, path: str, versions: Versions) -> Blob | None:
+        _, mine, theirs = versions
+        if mine == theirs or self._repo.from_vault(path).startswith(_PANES):
+            return mine
+        if self._repo.in_vault(path) and (merged := self._merged(path, versions, None)):
+            return merged
+        if not self._keep or not self._repo.in_vault(path):
+            self.conflicts.append(path)
             return None
-        return parse_note(path.removeprefix(self._repo.prefix), self._text(blob), self._config)
+        if self._keep == "mine":
+            return self._merged(path, versions, "mine") or mine
+        if self._keep == "both" and mine and theirs:
+            marks = (f"(conflicted copy {today()}{f' {n}' * (n > 1)})" for n in itertools.count(1))
+            self.copies[path] = free_name(path, marks, self._names)
+            self.tree[self.copies[path]] = mine
+        return self._merged(path, versions, "theirs") or theirs or (mine if self._keep == "both" else None)
 
-    def _id(self, path: str, blob: Blob) -> str | None:
-        note = self._note(path, blob)
-        return note.scalar("id") if note and note.curated else None
-
-    def _is_list(self, path: str, blob: Blob) -> bool:
-        """A MOC, a hub, or the handoff note."""
-        note = self._note(path, blob)
-        handoff = stem(self._config["handoff_note"])
-        return bool(note and (note.role != "note" or fold(stem(path)) in (fold(handoff), fold(safe_name(handoff)))))
-
-    def _text(self, blob: Blob) -> str:
-        return self._decoded(blob).text
-
-    def _decoded(self, blob: Blob) -> Decoded:
-        data = self._repo.read(blob.id)
-        return decode_any(data) if is_wide(data) else decode(data)
-
-    def _stored(self, like: Blob, text: str) -> Blob:
-        """Store a text with the encoding, byte order mark and line ends of `like`."""
-        original = self._decoded(like)
-        return self._repo.store(original.encode(hunks.with_line_ends(original.raw, original.text, text)), like.mode)
-
-
-def _folders(path: str, tree: Tree) -> Iterable[PurePosixPath]:
-    return PurePosixPath(path).parents if path in tree else ()
+    def _merged(self, path: str, versions: Versions, prefer: str | None) -> Blob | None:
+        """Merge a file's properties and lines. None at a conflict, or if it is not to be merged as text."""
+        base, mine, theirs = versions
+        is_text = self._drivers.get(path, "text") in ("set", "text")
+        if not (is_text and mine and theirs and mine.is_file and theirs.is_file):
+            return None
+        old, ours, others = (self._notes.text(path, blob) for blob in versions)
+        if "\0" in old + ours + others:
+            return None
+        is_note = self._notes.is_note(path, mine)
+        is_list = self._notes.is_list(path, mine) or self._repo.from_vault(path) == ".gitignore"
+        if is_note and not base and not is_list:  # copies of one note: the longer may hold all of the shorter
+            shorter, longer = sorted((ours, others), key=len)
+            old = "" if any(hunk.removed for hunk in hunks.diff(shorter, longer)) else shorter
+        try:
+            text = (merge_note if is_note else merge_text)(old, ours, others, is_list=is_list, prefer=prefer)
+        except ConflictError:
+            return None
+        return self._notes.store(
+            path, mine._replace(mode=theirs.mode) if base and base.mode == mine.mode else mine, text
+        )

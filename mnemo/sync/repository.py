@@ -9,6 +9,7 @@ from pathlib import Path
 from mnemo import git
 from mnemo.errors import MnemoError
 from mnemo.git.repository import Changes, Repository
+from mnemo.sync import nested
 
 _LEFT_OUT = tuple(f":(exclude,glob)**/{glob}" for glob in (".mnemo*", ".mnemo*/**", ".trash/**"))
 _LOCK_PATIENCE = 2.0
@@ -55,13 +56,19 @@ class VaultRepository(Repository):
     def in_vault(self, path: str) -> bool:
         return path.startswith(self.prefix)
 
+    def from_vault(self, path: str) -> str:
+        return path.removeprefix(self.prefix) if self.in_vault(path) else "../" * self.prefix.count("/") + path
+
+    def is_visible(self, path: str) -> bool:
+        return "/." not in f"/{self.from_vault(path)}"
+
     def is_left_out(self, path: str) -> bool:
         names = path.removeprefix(self.prefix).split("/")
         return self.in_vault(path) and (".trash" in names[:-1] or any(name.startswith(".mnemo") for name in names))
 
     def commit_vault(self) -> int:
         """Commit the vault, and return how many files changed. What is staged outside it stays staged."""
-        paths = ("--", ".", *_LEFT_OUT)
+        paths = ("--", ".", *_LEFT_OUT, *(f":(exclude,literal){path}" for path in nested.not_to_record(self.vault)))
         with self.taking_locks():
             self.run("add", "--all", *paths, at=self.vault)
             changed = self.rows("diff", "--cached", "--name-only", "--no-renames", "-z", *paths, at=self.vault)
@@ -83,8 +90,9 @@ class VaultRepository(Repository):
         self._busy.touch()
         try:
             yield
-        except MnemoError:  # not an interrupt, which kills git too
-            self._busy.unlink(missing_ok=True)
+        except git.GitError as error:
+            if not error.was_killed:
+                self._busy.unlink(missing_ok=True)
             raise
         self._busy.unlink(missing_ok=True)
 
