@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from mnemo import aging
 from mnemo.cascade.options import SaveOptions
+from mnemo.cascade.relating import surely_disagrees
 from mnemo.memory import Memory, age_in_days
 from mnemo.search.index import Index
 from mnemo.search.related import Match
@@ -31,7 +32,7 @@ def choose(
     if index is None or memory.kind == "session" or memory.replaces:
         return Choice("create")
     related = [match for match in related if match.entry.kind != "session"]
-    if memory.kind == "correction" and (found := _correction_target(memory, related, options, ask)):
+    if memory.kind == "correction" and (found := _correction_target(memory, related, options, index, ask)):
         return found if found.action != "flag" else _on_conflict(memory, found, options, index, ask)
     match = next((each for each in related if each.relation != "related"), None)
     if match is None:
@@ -48,9 +49,11 @@ def choose(
 
 
 def _correction_target(
-    memory: Memory, related: Sequence[Match], options: SaveOptions, ask: Ask | None
+    memory: Memory, related: Sequence[Match], options: SaveOptions, index: Index, ask: Ask | None
 ) -> Choice | None:
-    found = next((match for match in related if match.relation == "conflict"), None)
+    conflicts = [match for match in related if match.relation == "conflict"]
+    sure = next((match for match in conflicts if surely_disagrees(index, match.entry, memory.text)), None)
+    found = sure or next(iter(conflicts), None)
     related = [match for match in related if match.entry.project in (None, memory.project.name)]
     if not found and related and "kind" in options and related[0].entry.kind != "correction":
         runner_up = related[1].score if related[1:] else 0.0
@@ -59,7 +62,7 @@ def _correction_target(
         # A person's own note is superseded only on request, as is one that says much that the correction does not.
         says_more = len(set(content_words(found.text)) - set(content_words(memory.text))) > _LOST_WORDS
         goes_ahead = found.entry.curated and not says_more and not memory.unsure and "on_conflict" not in options
-        return Choice("supersede" if goes_ahead else "flag", found)
+        return Choice("supersede" if sure and goes_ahead else "flag", found)
     for match in related[:3] if ask else ():
         if ask and ask(_question("Does it correct this note?", ("no", "yes"), match, memory)) == "yes":
             return Choice("supersede", match)
@@ -74,6 +77,8 @@ def _on_conflict(memory: Memory, flagged: Choice, options: SaveOptions, index: I
         answer = ask(_question(prompt, ("keep", "supersede", "drop"), match, memory))
         return Choice("supersede" if answer == "supersede" else "skip" if answer == "drop" else "flag", match)
     if policy == "auto":
+        if not surely_disagrees(index, match.entry, memory.text):
+            return flagged
         old = standing_of(index, match.entry)
         start = aging.MEMORY_TYPES[memory.memory_type or aging.type_of_kind(memory.kind)].confidence
         new = aging.Claim(age_in_days(memory.date), start if memory.confidence is None else memory.confidence)

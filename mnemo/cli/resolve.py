@@ -2,7 +2,7 @@ import click
 
 from mnemo.cli.common import dry_run_option, open_workspace, subcommand
 from mnemo.cli.output import complain, count, plain, print_json, say, styled
-from mnemo.curate.resolve import Settled, describe_conflict, keep_both, likelier, settle
+from mnemo.curate.resolve import NOT_SURE, Settled, describe_conflict, is_sure, keep_both, likelier, settle
 from mnemo.errors import MnemoError
 from mnemo.search.recall import Searcher
 from mnemo.search.refs import find_note
@@ -11,7 +11,7 @@ from mnemo.workspace import Ask, Question
 
 
 @subcommand("resolve", "mnemo resolve", "mnemo resolve --auto")
-@click.option("--auto", is_flag=True, help="Let the newer and more confident of each pair win.")
+@click.option("--auto", is_flag=True, help="Where a pair surely disagrees, let the newer and more confident win.")
 @click.option("--keep", metavar="REF", help="This note wins its conflicts.")
 @click.option("--both", metavar="REF", help="This note and those it conflicts with are all true.")
 @dry_run_option
@@ -31,19 +31,28 @@ def command(auto: bool, keep: str | None, both: str | None, dry_run: bool, as_js
     if named and not conflicts:
         raise MnemoError(f"{named.path} has no open conflict; `mnemo resolve` lists those that do")
     settled: list[Settled] = []
+    unsure: list[Conflict] = []
     for conflict in conflicts:
         if any(each.loser in (conflict.new.path, conflict.old.path) for each in settled):
             continue
         answer = _ask(workspace.ask, searcher, conflict) if workspace.ask and not (named or auto) else "skip"
         if both or answer == "both":
             settled.append(keep_both(workspace, conflict, dry_run=dry_run))
+        elif auto and not is_sure(searcher.index, conflict):
+            unsure.append(conflict)
         elif auto:
             settled.append(settle(workspace, conflict, *likelier(searcher, conflict), dry_run=dry_run))
         elif winner := named or {"old": conflict.old, "new": conflict.new}.get(answer):
             settled.append(settle(workspace, conflict, winner, "chosen", dry_run=dry_run))
     left = [describe_conflict(searcher, each) for each in open_conflicts(searcher.index)]
+    retired = {each.loser for each in settled}
+    passed_over = [
+        {"new": new.path, "old": old.path, "reason": NOT_SURE}
+        for new, old in unsure
+        if retired.isdisjoint((new.path, old.path))
+    ]
     if as_json:
-        print_json({"settled": [each._asdict() for each in settled], "conflicts": left})
+        print_json({"settled": [each._asdict() for each in settled], "conflicts": left, "left": passed_over})
     else:
         for each in (each for each in settled if not each.held):
             say(plain(f"{each.winner} supersedes {each.loser} ({each.reason})" if each.winner else "Both are kept."))
@@ -51,7 +60,10 @@ def command(auto: bool, keep: str | None, both: str | None, dry_run: bool, as_js
             for side in pair.values():
                 say(styled(side["path"], bold=True), plain(f"({side['date']})\n  {side['text']}"))
             say()
-        advice = "; settle with --keep REF, --both REF or --auto" if left and not workspace.ask else ""
+        for passed in passed_over:
+            say(plain(f"Left {passed['new']} and {passed['old']}: {passed['reason']}."))
+        options = "--keep REF or --both REF" if auto else "--keep REF, --both REF or --auto"
+        advice = f"; settle with {options}" if left and (auto or not workspace.ask) else ""
         say(f"{count(len(left), 'conflict')} open{advice}.")
     for each in (each for each in settled if each.held):
         complain(f"superseding {each.loser} is held ({each.held}); mend that, then run `mnemo retry`")

@@ -3,11 +3,12 @@
 from typing import Any, NamedTuple
 
 from mnemo import aging
+from mnemo.cascade.relating import surely_disagrees, what_it_says
 from mnemo.cascade.save import Saver
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.memory import today
-from mnemo.search.index import Entry
+from mnemo.search.index import Entry, Index
 from mnemo.search.recall import Searcher
 from mnemo.search.standing import Conflict, standings
 from mnemo.text.titles import one_line
@@ -15,6 +16,8 @@ from mnemo.vault.history import Event
 from mnemo.vault.lifecycle import lifecycle_of, revise
 from mnemo.vault.note import stem
 from mnemo.workspace import Workspace
+
+NOT_SURE = "it is not sure that they disagree"
 
 
 class Settled(NamedTuple):
@@ -37,6 +40,11 @@ def describe_conflict(searcher: Searcher, conflict: Conflict) -> dict[str, Any]:
         }
         for side, entry in conflict._asdict().items()
     }
+
+
+def is_sure(index: Index, conflict: Conflict) -> bool:
+    """Whether it may be settled unread. The notes are judged as they are now, since either may have been edited."""
+    return surely_disagrees(index, conflict.old, what_it_says(index, conflict.new))
 
 
 def likelier(searcher: Searcher, conflict: Conflict) -> tuple[Entry, str]:

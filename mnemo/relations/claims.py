@@ -148,7 +148,7 @@ def _clause_terms(found: list[Piece], start: int, end: int, verb: int) -> list[T
         sets_aside = is_choice and (piece.stem in ("over", "from") or is_second_best)
         if denials and piece.stem == "without":  # "no merge without a review" asks for both
             denials -= 1
-        elif "instead" in piece.roles or sets_aside or ("not" in piece.roles and found[at - 1].stem == "with"):
+        elif "instead" in piece.roles or sets_aside or _denies_only_what_follows(found, at, start):
             rejecting = 3
         elif "not" in piece.roles or piece.meaning.startswith("!"):
             denials += 1
@@ -164,6 +164,14 @@ def _clause_terms(found: list[Piece], start: int, end: int, verb: int) -> list[T
             in_setting = "scoping" in piece.roles
         at = following
     return [term._replace(denied=not term.denied) for term in terms] if denials % 2 else terms
+
+
+def _denies_only_what_follows(found: list[Piece], at: int, start: int) -> bool:
+    """Whether a denial leaves the rest of its clause standing: "with no retries", "using Celery not RQ"."""
+    if "not" not in found[at].roles:
+        return False
+    follows_a_choice = at - 2 >= start and found[at - 2].meaning in ("use", "choose") and not found[at - 1].roles
+    return found[at - 1].stem == "with" or (follows_a_choice and found[at].text == "not")
 
 
 def _term(found: list[Piece], at: int, verb: int) -> tuple[Term | None, int]:

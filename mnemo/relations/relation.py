@@ -10,7 +10,7 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from operator import mul
-from typing import Any
+from typing import Any, NamedTuple
 
 from mnemo.memory import Relation
 from mnemo.text.stemming import overlap, stem_set
@@ -22,8 +22,10 @@ COMPARED_CHARS = 3000
 
 # Probabilities, chosen on the cross-validation that scripts/training/train_relations.py prints.
 # The second of each is for a pair that gives cause for doubt.
-_SURE_DUPLICATE = (0.4, 0.57)
-_SURE_CONFLICT = (0.48, 0.65)
+_DUPLICATE_FROM = (0.4, 0.57)
+_CONFLICT_FROM = (0.48, 0.65)
+_REVERSAL_FROM = 0.1  # each holds what the other rejects, which the model underrates when one gives its reasons
+_SURE_FROM = 0.9
 
 _JUDGED_FROM = 0.15  # below this closeness the word lists and weights are not even loaded
 
@@ -37,6 +39,13 @@ _ABOUT_OTHER_THINGS = ("other_label", "other_scope", "value_for_other_case")
 _SAYS_OTHERWISE = ("other_amount", "other_choice", "other_holder", "other_name_as_subject", "crossed", "opposed")
 _MAY_SAY_OTHERWISE = ("own_values", "amount_dropped", "denial_in_passing", "only_against_any")
 _SHOWS_A_CHANGE = ("flipped", "new_own_name", "new_own_choice", "new_own_amount")
+# Another name is not among these, since "stored in S3" and "stored as PNG" both hold.
+_RULES_OUT = ("other_amount", "other_choice", "other_holder", "flipped", "opposed", "swapped_roles", "only_against_any")
+
+
+class Verdict(NamedTuple):
+    relation: Relation
+    is_sure_conflict: bool = False
 
 
 def judge(old: str, new: str, likeness: float | None = None) -> tuple[Relation, float]:
@@ -44,11 +53,16 @@ def judge(old: str, new: str, likeness: float | None = None) -> tuple[Relation, 
     score = closeness(old, new, likeness)
     if old.casefold().split() == new.casefold().split():
         return ("duplicate", 1.0) if old.strip() else ("related", 0.0)
-    if _is_one_claim(old) and _is_one_claim(new):
-        relation = _judge_claims(old, new, likeness) if score >= _JUDGED_FROM else "related"
-    else:
-        relation = _judge_sentences(old, new)
+    relation = _judge_texts(old, new, likeness).relation
     return relation, score if relation == "related" else score + _JUDGED_BONUS * (1 - score)
+
+
+def is_sure_conflict(old: str, new: str) -> bool:
+    """Whether two texts conflict so plainly that one may be retired without anybody reading them.
+
+    It goes by words alone, so that what is retired does not depend on having a sentence model.
+    """
+    return _judge_texts(old, new, None).is_sure_conflict
 
 
 def closeness(old: str, new: str, likeness: float | None = None) -> float:
@@ -57,7 +71,17 @@ def closeness(old: str, new: str, likeness: float | None = None) -> float:
     return shared if likeness is None else min(max(shared, (shared + 3 * likeness) / 4), 1.0)
 
 
-def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Relation:
+def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Verdict:
+    relation = _relation(signs, chances)
+    is_plain = signs["only_holder_differs"] or (_rules_out(signs) and chances["conflict"] >= _SURE_FROM)
+    return Verdict(relation, relation == "conflict" and bool(is_plain))
+
+
+def _rules_out(signs: Mapping[str, float]) -> bool:
+    return any(signs[name] for name in _RULES_OUT)
+
+
+def _relation(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Relation:
     if any(signs[name] for name in _ABOUT_OTHER_THINGS) or (signs["both_events"] and signs["other_date"]):
         return "related"
     if signs["swapped_roles"]:
@@ -66,6 +90,8 @@ def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Rel
     is_plain_denial = signs["only_denial_differs"] and signs["least_kept"] == 1
     is_plain_opposite = signs["opposed"] and signs["one_word_replaced"] and not signs["both_events"]
     if is_plain_denial or is_plain_opposite or (signs["only_holder_differs"] and not shares_little):
+        return "conflict"
+    if signs["crossed"] and chances["conflict"] >= _REVERSAL_FROM:
         return "conflict"
     # Much is true of one person at once, in much the same words.
     is_personal = signs["both_personal"] or signs["tells_of_feelings"]
@@ -77,23 +103,33 @@ def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Rel
     if not (disagrees or is_a_change or is_swap or signs["one_hedges"] or signs["other_person"]):
         may_differ = is_doubtful or any(signs[name] for name in _MAY_SAY_OTHERWISE)
         is_repeated = signs["plain_addition"] and signs["least_kept"] >= 0.6 and signs["parallel"] == 1
-        if is_repeated or chances["duplicate"] >= _SURE_DUPLICATE[bool(may_differ)]:
+        if is_repeated or chances["duplicate"] >= _DUPLICATE_FROM[bool(may_differ)]:
             return "duplicate"
     if signs["holds_many"] and not (signs["other_amount"] or signs["flipped"] or signs["tells_of_change"]):
+        return "related"
+    # "Releases moved to Thursdays" is news of something that "Platform owns releases" only mentions.
+    is_other_news = signs["tells_of_change"] and not (signs["old_opening_kept"] or signs["new_value_kept"])
+    if is_other_news and signs["new_opening_kept"] and not _rules_out(signs):
         return "related"
     has_a_cause = disagrees or not signs["only_adds"] or signs["flipped"]
     # Two texts that are surely about one thing, and no duplicates, more likely conflict.
     chance = chances["conflict"] + (chances["duplicate"] if is_a_change or signs["opposed"] else 0)
-    return "conflict" if has_a_cause and chance >= _SURE_CONFLICT[bool(is_doubtful)] else "related"
+    return "conflict" if has_a_cause and chance >= _CONFLICT_FROM[bool(is_doubtful)] else "related"
 
 
-def _judge_claims(old: str, new: str, likeness: float | None) -> Relation:
+def _judge_texts(old: str, new: str, likeness: float | None) -> Verdict:
+    if not (_is_one_claim(old) and _is_one_claim(new)):
+        return _judge_sentences(old, new)
+    return _judge_claims(old, new, likeness) if closeness(old, new, likeness) >= _JUDGED_FROM else Verdict("related")
+
+
+def _judge_claims(old: str, new: str, likeness: float | None) -> Verdict:
     from mnemo.relations.claims import read_claim
     from mnemo.relations.differences import differences, likeness_signs
 
     old_claim, new_claim = read_claim(old), read_claim(new)
     if not old_claim.terms or not new_claim.terms:
-        return "related"
+        return Verdict("related")
     signs = differences(old_claim, new_claim)
     # The default model reads only English well; in other scripts it finds any two texts alike.
     if likeness is not None and is_latin(old + new):
@@ -101,29 +137,32 @@ def _judge_claims(old: str, new: str, likeness: float | None) -> Relation:
     return decide(signs, _chances(signs))
 
 
-def _judge_sentences(old: str, new: str) -> Relation:
+def _judge_sentences(old: str, new: str) -> Verdict:
     """Judge long texts by sentence: they conflict if two sentences do, and are duplicates only if none differs."""
     if len(_words(old) & _words(new)) < 4:
-        return "related"
+        return Verdict("related")
     is_same_text = overlap(_words(old), _words(new)) >= _SAME_TEXT_FROM
     theirs, ours = _sentences(old), _sentences(new)
-    relations = set()
+    verdicts = set()
     for sentence in ours:
         words = _words(sentence)
         shared, nearest = max(((overlap(_words(each), words), each) for each in theirs), default=(0.0, ""))
         if shared >= _SAME_SENTENCE_FROM and sentence not in theirs and nearest not in ours:
-            relations.add(_judge_claims(nearest, sentence, None))
+            verdicts.add(_judge_claims(nearest, sentence, None))
+    relations = {verdict.relation for verdict in verdicts}
     # A sentence takes its subject from those around it, so its conflict counts only if they agree on that.
     is_about_the_same = len(ours) == 1 or len(theirs) == 1 or (is_same_text and _open_alike(theirs[0], ours[0]))
     if "conflict" in relations and is_about_the_same:
-        return "conflict"
+        # One sentence that is out of date is no reason to retire the others.
+        restates_all = len(theirs) == 1 or (is_same_text and len(old) <= COMPARED_CHARS)
+        return Verdict("conflict", restates_all and any(verdict.is_sure_conflict for verdict in verdicts))
     only_adds = _words(old) <= _words(new) or _words(new) <= _words(old)
     is_whole = max(len(old), len(new)) <= COMPARED_CHARS and max(len(theirs), len(ours)) < _MAX_SENTENCES
-    return "duplicate" if is_same_text and only_adds and is_whole and relations <= {"duplicate"} else "related"
+    return Verdict("duplicate" if is_same_text and only_adds and is_whole and relations <= {"duplicate"} else "related")
 
 
 def _open_alike(old: str, new: str) -> bool:
-    return old == new or _judge_claims(old, new, None) != "related"
+    return old == new or _judge_claims(old, new, None).relation != "related"
 
 
 def _sentences(text: str) -> list[str]:

@@ -9,7 +9,7 @@ from mnemo.curate import contradict as contradicting
 from mnemo.curate import lineage as descent
 from mnemo.curate import move as moving
 from mnemo.curate.connect import add_links, suggest_links
-from mnemo.curate.resolve import Settled, describe_conflict, keep_both, settle
+from mnemo.curate.resolve import Settled, describe_conflict, is_sure, keep_both, settle
 from mnemo.curate.validate import record_validation
 from mnemo.errors import MnemoError
 from mnemo.search.standing import open_conflicts
@@ -116,6 +116,7 @@ class Side(Shape):
 class Pair(Shape):
     new: Side
     old: Side
+    sure: bool
 
 
 class Verdict(Shape):
@@ -172,7 +173,8 @@ def lineage(call: Call, arguments: LineageArguments) -> Json:
 
 
 def resolve(call: Call, arguments: ResolveArguments) -> Json:
-    """List the memories that disagree. On the user's word, settle a note's conflicts with `keep` or `both`."""
+    """List the memories that disagree; unless a pair is `sure`, both may well hold. On the user's word, settle a note's
+    conflicts with `keep` or `both`."""
     if arguments.keep and arguments.both:
         raise MnemoError("give `keep` or `both`, not the two together")
     workspace, index = call.workspace, call.searcher.index
@@ -188,7 +190,10 @@ def resolve(call: Call, arguments: ResolveArguments) -> Json:
     left = open_conflicts(index, for_agent=True)
     return {
         "settled": [each._asdict() for each in settled],
-        "conflicts": [describe_conflict(call.searcher, each) for each in left[:_CONFLICTS_LISTED]],
+        "conflicts": [
+            {**describe_conflict(call.searcher, each), "sure": is_sure(index, each)}
+            for each in left[:_CONFLICTS_LISTED]
+        ],
         "conflict_count": len(left),
     }
 

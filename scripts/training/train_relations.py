@@ -99,11 +99,14 @@ def train(name, pairs, signs, show_errors):
     chances = np.zeros((len(pairs), len(RELATIONS)))
     for known, unseen in GroupKFold(FOLDS).split(matrix, groups=[pair.line for pair in pairs]):
         chances[unseen] = fit(matrix[known], [pairs[at] for at in known]).predict_proba(matrix[unseen])
-    verdicts = [decide(each, dict(zip(RELATIONS, row, strict=True))) for each, row in zip(signs, chances, strict=True)]
+    decided = [decide(each, dict(zip(RELATIONS, row, strict=True))) for each, row in zip(signs, chances, strict=True)]
+    verdicts = [each.relation for each in decided]
     counts = Counter((pair.source, pair.relation, verdict) for pair, verdict in zip(pairs, verdicts, strict=True))
     print(f"{name:24}", *(f"{relation:>9}" for relation in RELATIONS))
     for source, relation in dict.fromkeys((pair.source, pair.relation) for pair in pairs):
         print(f"  {source:11} {relation:10}", *(f"{counts[source, relation, verdict]:9}" for verdict in RELATIONS))
+    sure = Counter(pair.relation for pair, each in zip(pairs, decided, strict=True) if each.is_sure_conflict)
+    print(f"  {'sure conflicts that are':22}", *(f"{sure[relation]:9}" for relation in RELATIONS))
     for pair, verdict in zip(pairs, verdicts, strict=True):
         if show_errors and verdict != pair.relation and pair.source != "derived":
             print(f"{pair.relation} taken as {verdict}: {pair.old} | {pair.new}")
