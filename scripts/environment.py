@@ -5,6 +5,7 @@
 FOLDER gets mnemo's dependencies, not mnemo itself, so it outlives a plugin update that moves the checkout.
 It is installed into again only when the dependencies change or an extra is added. It keeps a copy of each
 `pyproject.toml` that it is good for, so that a clone and a plugin, or two versions of the plugin, can share it.
+mnemo reads two of its files: `extras`, written once they are whole, and `failed`, left by an install that failed.
 """
 
 import hashlib
@@ -14,6 +15,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -95,15 +97,22 @@ def main() -> None:
         wait_for(lock)  # a second first run waits here, and then finds the work done
         extras = sorted({*read(folder / "extras").split(), *extras})
         packages = [*requirements(extras), *sys.argv[3:]]
+        served = (CHECKOUT / "pyproject.toml").read_bytes()
+        stamp = folder / f"pyproject-{hashlib.sha256(served).hexdigest()[:12]}.toml"
         if not python_of(folder).exists() or read(folder / "installed") != "\n".join(packages):
             print(f"mnemo: setting up {folder} (only this once)…", file=sys.stderr, flush=True)
-            install(folder, packages, lock)
-            for outdated in folder.glob("pyproject*.toml"):
-                outdated.unlink()
+            try:
+                install(folder, packages, lock)
+            except (OSError, SystemExit):
+                with suppress(OSError):
+                    (folder / "failed").touch()
+                raise
+            # Our own stays, since hooks go on running while an extra is added.
+            for outdated in {*folder.glob("pyproject*.toml"), folder / "failed"} - {stamp}:
+                outdated.unlink(missing_ok=True)
             (folder / "installed").write_text("\n".join(packages), encoding="utf-8")
         (folder / "extras").write_text(" ".join(extras), encoding="utf-8")
-        served = (CHECKOUT / "pyproject.toml").read_bytes()
-        (folder / f"pyproject-{hashlib.sha256(served).hexdigest()[:12]}.toml").write_bytes(served)
+        stamp.write_bytes(served)
 
 
 if __name__ == "__main__":

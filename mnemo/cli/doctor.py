@@ -7,12 +7,12 @@ from mnemo.cascade import outbox
 from mnemo.cli.common import open_workspace, subcommand
 from mnemo.cli.output import count, plain, plain_line, print_json, say, short_path, styled
 from mnemo.cli.stranded import find_stranded
-from mnemo.config import config_path
+from mnemo.config import Config, config_path
 from mnemo.errors import MnemoError, describe
 from mnemo.hosts.claude import loading
 from mnemo.hosts.reach import reaches
 from mnemo.projects import Project, git_problem
-from mnemo.search import model
+from mnemo.search import model, packages
 from mnemo.vault.location import earlier_vaults
 from mnemo.workspace import Workspace
 
@@ -34,7 +34,7 @@ def command(as_json: bool) -> int:
     backends = [_check(name, workspace) for name in BACKENDS]
     hosts, problem = _hosts(project), git_problem(project)
     stranded = find_stranded(workspace, earlier_vaults())
-    search = "by word and by meaning" if model.is_ready(config) else f"by word; {model.how_to_get(config)}"
+    search = _search(config)
     if as_json:
         print_json(
             {
@@ -46,6 +46,7 @@ def command(as_json: bool) -> int:
                 "held": held,
                 "stranded": [each.to_json() for each in stranded],
                 "search": search,
+                "model": {"name": config["semantic.model"], "fetched": model.is_fetched(config)},
                 "backends": backends,
                 "hosts": hosts,
             }
@@ -74,6 +75,24 @@ def command(as_json: bool) -> int:
         for left in stranded:
             say(plain_line(f"{left.summary}; {left.remedy}."))
     return 1 if any(each["status"] == "problem" for each in backends) else 0
+
+
+def _search(config: Config) -> str:
+    """How this command searches, and the plugin if that differs. The model is loaded, since it may be damaged."""
+    if not model.is_ready(config):
+        return f"by word; {model.how_to_get(config)}"
+    try:
+        from mnemo.search.embedder import load_embedder
+
+        load_embedder(model.model_folder(config))
+    except MnemoError as error:
+        return f"by word; {error}"
+    except ImportError as error:
+        return f"by word; the `{packages.EXTRA}` extra does not load ({describe(error)[:160]}); install it again"
+    if not packages.launcher_lacks_them():
+        return "by word and by meaning"
+    cause = packages.failure() if packages.have_failed() else "it installs what runs the model when it is next used"
+    return f"by word and by meaning, but in the plugin only by word so far: {cause}"
 
 
 def _hosts(project: Project) -> list[dict[str, Any]]:

@@ -1,8 +1,11 @@
+import importlib
+
 import click
 
 from mnemo.cli.common import open_workspace, subcommand
-from mnemo.cli.output import count, plain, print_json, say, short_path
-from mnemo.search import queries
+from mnemo.cli.output import complain, count, plain, print_json, say, short_path
+from mnemo.errors import UnavailableError
+from mnemo.search import packages, queries
 from mnemo.search.index import Index
 from mnemo.search.model import ensure_model
 from mnemo.vault.location import vault_root
@@ -31,7 +34,17 @@ def command(semantic: bool, rebuild: bool, as_json: bool) -> None:
         say(plain(f"{count(notes, 'note')} in {short_path(index.root)}{meaning}; {count(changed, 'file')} changed."))
 
 
+def add_packages() -> bool:
+    """Install what runs the model into the launcher's environment. Returns whether that worked."""
+    complain("installing the packages that run the sentence model (only this once)…")
+    packages.start_adding().wait()
+    importlib.invalidate_caches()
+    return packages.are_here()
+
+
 def embed_all(workspace: Workspace) -> None:
+    if packages.can_add() and not add_packages():
+        raise UnavailableError(packages.failure())
     ensure_model(workspace.config)
     from mnemo.search.vectors import vectors_for
 

@@ -17,7 +17,7 @@ from mnemo.config import Config, load_config, update_config
 from mnemo.errors import ChoiceNeededError, MnemoError, UnavailableError, describe
 from mnemo.hosts.registering import Registered, plan_server
 from mnemo.hosts.registry import TAKE_SERVER
-from mnemo.search import model
+from mnemo.search import model, packages
 from mnemo.vault.bases import plan_memories_base
 from mnemo.vault.layout import Proposal, checked_folder, folder_in_use, propose_folder
 from mnemo.vault.location import default_vault, known_vaults, locate_vault, remember_earlier, vault_root
@@ -94,7 +94,7 @@ def command(
         question = "Also send memories to claude-mem, when its worker is running?"
         changes["cascade.claude_mem.enabled"] = click.confirm(question, config.enabled("claude_mem"), err=True)
         bases = click.confirm("Add a Bases file with live tables of your memories?", False, err=True)
-        if model.has_extra() and not model.is_ready(config):
+        if (packages.are_here() or packages.can_add()) and not model.is_fetched(config):
             semantic = click.confirm("Download a sentence model, to search by meaning?", True, err=True)
     config = update_config(changes, dry_run=dry_run)
     if folder is not None and (own := [each.name for each in config.taxonomy.values() if each.folder != config.folder]):

@@ -8,16 +8,14 @@ from pathlib import Path
 from mnemo import state
 from mnemo.config import Config
 from mnemo.errors import MnemoError, UnavailableError, describe, missing_extra
+from mnemo.search import packages
 
 # In order of preference: the quantised form is a quarter of the size, and about as good.
 _NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZER = "tokenizer.json"
 POOLING = "1_Pooling/config.json"
 _NOT_OFFERED = (403, 404)  # some mirrors refuse what they do not hold
-
-
-def has_extra() -> bool:
-    return all(find_spec(name) for name in ("numpy", "onnxruntime", "tokenizers"))
+_INSTALLING = "the packages that run the sentence model are being installed, and it is used as soon as they are"
 
 
 def model_folder(config: Config) -> Path:
@@ -33,20 +31,28 @@ def network_file(folder: Path) -> Path | None:
     return next((path for path in candidates if path.is_file()), None)
 
 
+def is_fetched(config: Config) -> bool:
+    return network_file(model_folder(config)) is not None
+
+
 def is_ready(config: Config) -> bool:
-    return network_file(model_folder(config)) is not None and has_extra()
+    return is_fetched(config) and packages.are_here()
 
 
 def how_to_get(config: Config) -> str:
-    if not has_extra():
-        return f"{missing_extra('semantic', 'search by meaning')}; then run `mnemo index --semantic`"
+    """What stands in the way of a model that is not ready, and the remedy."""
+    if not (packages.are_here() or packages.can_add()):
+        then = "" if is_fetched(config) else "; then run `mnemo index --semantic`"
+        return f"{missing_extra(packages.EXTRA, 'search by meaning')}{then}"
+    if is_fetched(config):
+        return packages.failure() if packages.have_failed() else _INSTALLING
     return f"to search by meaning too, run `mnemo index --semantic`, which fetches {config['semantic.model']}"
 
 
 def ensure_model(config: Config) -> None:
     """Download the model if need be. The hub's client shows the progress."""
-    if not has_extra() or not find_spec("huggingface_hub"):
-        raise missing_extra("semantic", "search by meaning")
+    if not packages.are_here() or not find_spec("huggingface_hub"):
+        raise missing_extra(packages.EXTRA, "search by meaning")
     name, folder = config["semantic.model"], model_folder(config)
     if network_file(folder):
         return

@@ -70,7 +70,9 @@ def _server(client: Client, warm: WarmState, hooks: HookCalls) -> Server[Any]:
     ) -> types.CallToolResult | types.InputRequiredResult:
         given, meta = request.arguments or {}, context.meta or {}
         if request.name == hook_calls.TOOL:
-            return types.CallToolResult(content=[types.TextContent(text=await hooks.answer(given, meta))])
+            answer = await hooks.answer(given, meta)
+            warm.look_for_model()
+            return types.CallToolResult(content=[types.TextContent(text=answer)])
         if request.name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"there is no such tool; use one of: {', '.join(TOOLS)}")
         try:

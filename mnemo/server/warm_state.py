@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mnemo.cascade.following import follow_changes
+from mnemo.config import Config, load_config
 from mnemo.errors import MnemoError, describe
 from mnemo.search import model
 from mnemo.search.index import Index
 from mnemo.search.watch import Watcher
 from mnemo.server.bounds import bounded
 from mnemo.server.client import Client
+from mnemo.server.model_packages import ModelPackages
 from mnemo.server.project_cache import ProjectCache
 from mnemo.server.tool import Call, Json, Tool
 from mnemo.vault.location import vault_root
@@ -25,6 +27,7 @@ from mnemo.workspace import Workspace
 _REWATCH_SECONDS = 60  # after a watcher has failed
 _STOP_SECONDS = 2
 _IDLE_SECONDS = 0.25
+_SEARCHES = ("recall", "recover")
 _WARM_UP_TEXT = "We chose one tool over another because it is simpler."
 
 _log = logging.getLogger("mnemo")
@@ -48,9 +51,16 @@ class WarmState:
         self._worker = ThreadPoolExecutor(1, "mnemo")
         self._watch: _Watch | None = None
         self._when_idle: threading.Timer | None = None
+        self._packages = ModelPackages(on_done=self.look_for_model)
+        self._model: Path | None = None  # the folder of the one that is loaded, or being loaded
 
     def warm_up(self) -> None:
         self._later(self._open_vault)
+
+    def look_for_model(self) -> None:
+        """Take up a first model, which may be fetched at any time."""
+        if not self._model:
+            self._later(lambda: self._take_up_model(load_config()))
 
     def submit(self, tool: Tool, given: Mapping[str, Any], folder: Path) -> Future[Json]:
         answer: Future[Json] = Future()
@@ -78,13 +88,19 @@ class WarmState:
             self._when_idle.cancel()
         try:
             call = Call(self._workspace(), self._agent)
-            answer.set_result(bounded(tool.run(call, tool.parse(given))))
+            arguments = tool.parse(given)
+            if tool.name in _SEARCHES and not given.get("keyword"):
+                result = self._search(call.workspace.config, lambda: tool.run(call, arguments))
+            else:
+                result = tool.run(call, arguments)
+            answer.set_result(bounded(result))
         except Exception as error:
             answer.set_exception(error)
             return
         with _logged():
             for work in call.afterwards:
                 work()
+            self._take_up_model(call.workspace.config)
             self._watch_vault(call.workspace)
             self._follow_notes()
             if tool.effect != "reads" and model.is_ready(call.workspace.config):
@@ -92,6 +108,21 @@ class WarmState:
                 self._when_idle = threading.Timer(_IDLE_SECONDS, self._later, [self._warm_up_recall])
                 self._when_idle.daemon = True
                 self._when_idle.start()
+
+    def _search(self, config: Config, run: Callable[[], Json]) -> Json:
+        """Search with a model that was fetched, if its packages come soon, and else say why not."""
+        self._packages.add_if_needed(config)
+        self._packages.wait_briefly()
+        result = run()
+        if warnings := self._packages.new_warnings(config):
+            return {**result, "warnings": [*result.get("warnings", ()), *warnings]}
+        return result
+
+    def _take_up_model(self, config: Config) -> None:
+        self._packages.add_if_needed(config)
+        if model.is_ready(config) and (folder := model.model_folder(config)) != self._model:
+            self._model = folder
+            _start(lambda: self._load_model(folder))
 
     def _follow_notes(self) -> None:
         workspace = self._workspace()
@@ -110,8 +141,7 @@ class WarmState:
         from mnemo.classify.classifier import classify
 
         workspace = self._workspace()
-        if model.is_ready(workspace.config):
-            _start(lambda: self._load_model(model.model_folder(workspace.config)))
+        self._take_up_model(workspace.config)
         if vault_root(workspace.vault).is_dir():
             workspace.index()  # before the watcher starts, or both would build a first index
             self._watch_vault(workspace)

@@ -10,17 +10,11 @@ import yaml
 import mnemo
 from mnemo.server.serve import TOOLS
 from tests.support.claude_code import Call, plugin_command, run_claude
-from tests.support.plugin import PREFIX, WAIT, slow_set_up, update
+from tests.support.plugin import PREFIX, WAIT, result_of, slow_set_up, update
 from tests.support.waiting import eventually
 from tests.support.world import CHECKOUT, git
 
 SKILLS = ("save", "recall", "session", "review", "connect", "health", "setup", "split")
-
-
-def result_of(block):
-    assert not block.get("is_error"), block
-    content = block["content"]
-    return json.loads(content if isinstance(content, str) else content[0]["text"])
 
 
 def test_the_plugin_and_its_marketplace_are_valid(world, plugin):
@@ -36,7 +30,9 @@ def test_a_skill_runs_no_shell_line_and_names_only_what_exists(name):
     assert header["name"] == name and header["description"]
     assert "!`" not in text and "```!" not in text
     assert all(line == "$ARGUMENTS" for line in text.splitlines() if "$ARGUMENTS" in line)
-    assert {tool.removeprefix(PREFIX) for tool in header.get("allowed-tools", "").replace(",", " ").split()} <= {*TOOLS}
+    whole_command = r'Bash\(sh "\$\{CLAUDE_PLUGIN_ROOT}/scripts/mnemo" [a-z -]+\)'
+    allowed = re.sub(whole_command, "", header.get("allowed-tools", ""))
+    assert {tool.removeprefix(PREFIX) for tool in allowed.replace(",", " ").split()} <= {*TOOLS}
     assert all((CHECKOUT / path).exists() for path in re.findall(r"\$\{CLAUDE_PLUGIN_ROOT}/([\w/.-]+)", text))
 
 

@@ -7,12 +7,11 @@ import pytest
 
 from mnemo import __version__
 from tests.support.mcp_client import connected
-from tests.support.plugin import export, launcher_variables, slow_set_up, update
+from tests.support.plugin import NO_REGISTRY, export, launcher_variables, slow_set_up, update
 from tests.support.waiting import eventually
 from tests.support.world import snapshot, write_files
 
 VERSION = f"mnemo {__version__}\n"
-NO_REGISTRY = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": "", "PIP_CONFIG_FILE": os.devnull}
 
 
 @pytest.fixture

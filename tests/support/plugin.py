@@ -1,6 +1,7 @@
 """The plugin as a user gets it, and the launcher's surroundings."""
 
 import fcntl
+import json
 import os
 import shutil
 import sys
@@ -11,7 +12,14 @@ from tests.support.world import CHECKOUT, OUTER_ENVIRONMENT, git, network_enviro
 PREFIX = "mcp__plugin_mnemo_memory__"
 # A scripted model answers at once, and `claude -p` would not wait for a server on a busy machine.
 WAIT = {"CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "30000"}
+NO_REGISTRY = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": "", "PIP_CONFIG_FILE": os.devnull}
 _LAUNCHER_NEEDS = ("sh", "bash", "cat", "cmp", "dirname", "readlink", "git")
+
+
+def result_of(block):
+    assert not block.get("is_error"), block
+    content = block["content"]
+    return json.loads(content if isinstance(content, str) else content[0]["text"])
 
 
 def export(folder):
