@@ -2,7 +2,7 @@ import click
 
 from mnemo.cli.common import dry_run_option, open_workspace, subcommand
 from mnemo.cli.output import count, plain, print_json, say, styled
-from mnemo.curate.consolidate import consolidate, find_groups
+from mnemo.curate.consolidate import Merger, find_groups
 from mnemo.text.titles import one_line
 from mnemo.workspace import Question
 
@@ -17,7 +17,7 @@ def command(yes: bool, deep: bool, dry_run: bool, as_json: bool) -> None:
     One new note stands for each group, with its validations summed. The originals stay, as its parents.
     """
     workspace = open_workspace(prompts=not as_json)
-    index = workspace.index()
+    index, merger = workspace.index(), Merger(workspace)
     groups, receipts = find_groups(index, deep=deep), []
     for group in groups:
         shown = tuple((note.path, index.text(note)) for note in group.notes)
@@ -27,7 +27,7 @@ def command(yes: bool, deep: bool, dry_run: bool, as_json: bool) -> None:
                 say(styled(path, bold=True), plain(f"\n  {one_line(text, 160)}"))
             say()
         if yes or (workspace.ask and workspace.ask(Question("Merge these?", ("no", "yes"), shown)) == "yes"):
-            receipts.append(consolidate(workspace, group, dry_run=dry_run))
+            receipts.append(merger.merge(group, dry_run=dry_run))
     if as_json:
         print_json({"groups": [group.to_json() for group in groups], "merged": [each.to_json() for each in receipts]})
     else:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
+from mnemo.markdown import frontmatter
 from mnemo.markdown.lines import read_line
 from mnemo.text.titles import one_line
 
@@ -27,6 +29,12 @@ class Draft:
         self.files = dict(before)
         self.merged: dict[str, str] = {}  # a file that goes, and the one that takes its place
         self.actions: list[Action] = []
+        # Parsing a header is the dearest part of reading a file, and several steps need each.
+        self.parts = cache(frontmatter.split)
+
+    def property_of(self, text: str, name: str) -> str:
+        value = frontmatter.get(self.parts(text).properties, name)
+        return "" if value is None else str(value)
 
     def did(self, step: str, path: str, detail: str = "") -> None:
         self.actions.append(Action(step, path, one_line(detail, 80) if detail else ""))

@@ -1,7 +1,6 @@
 """What a compaction is asked to do, and its report, which lists contradictions and repeats for a person to settle."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,12 +8,9 @@ from mnemo.changes.plan import Step, unified_diff
 from mnemo.compaction.draft import Action, Draft
 from mnemo.hosts.claude.memory_index import INDEX_NAME
 from mnemo.masking.secrets import mask
+from mnemo.relations.pairing import alike_pairs
 from mnemo.relations.relation import judge
-from mnemo.text.stemming import stem_set
 from mnemo.text.titles import one_line
-
-_CANDIDATES = 4
-_NEWEST_PER_WORD = 200  # keeps a word that is everywhere from making this quadratic
 
 
 class Statement(NamedTuple):
@@ -60,24 +56,17 @@ def compacted(
     status = "unchanged" if draft.files == draft.before else "planned" if dry_run else "written"
     before, after = (len(files.get(INDEX_NAME, "").encode("utf-8", "replace")) for files in (draft.before, draft.files))
     diff = unified_diff(steps) if dry_run else ""
-    return Compacted(name, status, str(root), draft.actions, (before, after), verified, list(_pairs(said)), diff)
+    return Compacted(name, status, str(root), draft.actions, (before, after), verified, [*_pairs([*said])], diff)
 
 
-def _pairs(statements: Iterable[Statement]) -> Iterator[Pair]:
-    earlier: list[Statement] = []
-    by_word: defaultdict[str, list[int]] = defaultdict(list)
-    for new in statements:
-        words = sorted(stem_set(new.text))
-        shared = Counter(number for word in words for number in by_word[word][-_NEWEST_PER_WORD:])
-        for number, count in shared.most_common(_CANDIDATES):
-            old = earlier[number]
-            if count < 2 or (old.project and new.project and old.project != new.project):
-                continue
-            if (relation := judge(old.text, new.text)[0]) != "related":
-                yield Pair(relation, (old.path, new.path), (_shown(old.text), _shown(new.text)))
-        for word in words:
-            by_word[word].append(len(earlier))
-        earlier.append(new)
+def _pairs(statements: Sequence[Statement]) -> Iterator[Pair]:
+    """Those within a project. A statement of no project is compared with every other."""
+    for first, second in alike_pairs([each.text for each in statements]):
+        old, new = statements[first], statements[second]
+        if old.project and new.project and old.project != new.project:
+            continue
+        if (relation := judge(old.text, new.text)[0]) != "related":
+            yield Pair(relation, (old.path, new.path), (_shown(old.text), _shown(new.text)))
 
 
 def _shown(text: str) -> str:

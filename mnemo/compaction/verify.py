@@ -6,7 +6,8 @@ It looks only at the texts before and after, so a fault in any step of the compa
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -48,14 +49,23 @@ def verify(draft: Draft, roots: Iterable[str], row_target: RowTarget) -> int:
                 if found in after and found not in seen:
                     seen.add(found)
                     reached.append(found)
-    lines = {_key(line, path) for path in reached for line in after[path].split("\n")}
-    facts = [fact for path in draft.before for fact in _facts(path, draft.before, row_target)]
-    for fact in facts:
+    intact = {path for path in reached if after[path] == draft.before.get(path)}
+
+    @cache
+    def lines(*, of_intact: bool) -> set[str]:
+        paths = (path for path in reached if (path in intact) == of_intact)
+        return {_key(line, path) for path in paths for line in after[path].split("\n")}
+
+    def is_kept(fact: _Fact) -> bool:
+        if fact.path in intact or (key := _key(fact.text, fact.path)) in lines(of_intact=False):
+            return True
         home = fact.about and draft.merged.get(fact.about, fact.about)
-        if _key(fact.text, fact.path) in lines:
-            continue
         if home in seen and label_words(fact.text) <= label_words("\n".join([home, after[home], *rows[home]])):
-            continue
+            return True
+        return key in lines(of_intact=True)
+
+    facts = [fact for path in draft.before for fact in _facts(path, draft, row_target)]
+    if fact := next((each for each in facts if not is_kept(each)), None):
         raise LostFactError(
             f"compacting would leave “{one_line(mask(fact.text)[0], 80)}” of {fact.path} out of reach, "
             "so nothing was changed; move that line into a file of its own and try again"
@@ -67,8 +77,9 @@ def is_only_a_link(line: str) -> bool:
     return opens_bullet(line) and bool(_ONLY_A_LINK.fullmatch(line, 2))
 
 
-def _facts(path: str, files: Mapping[str, str], row_target: RowTarget) -> Iterator[_Fact]:
-    parts = frontmatter.split(files[path])
+def _facts(path: str, draft: Draft, row_target: RowTarget) -> Iterator[_Fact]:
+    files = draft.before
+    parts = draft.parts(files[path])
     description = frontmatter.get(parts.properties, "description")
     if isinstance(description, str) and not description.startswith("The log of "):
         yield _Fact(path, description, path)

@@ -1,22 +1,30 @@
 """Merging notes that say the same into one, whose parents they become."""
 
+import re
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mnemo.backends.registry import REGISTERED
 from mnemo.cascade.prepare import read_request
 from mnemo.cascade.relating import merging
 from mnemo.cascade.save import Saver
 from mnemo.memory import KINDS, Receipt, route_of
-from mnemo.search import queries
+from mnemo.relations.pairing import alike_pairs
+from mnemo.relations.relation import closeness, judge
+from mnemo.search import model, queries
 from mnemo.search.index import Entry, Index
-from mnemo.search.related import find_related
 from mnemo.search.standing import lifecycle, open_conflicts, standings
+from mnemo.text.wording import own_words
 from mnemo.text.words import content_words
-from mnemo.workspace import Workspace
+
+if TYPE_CHECKING:
+    from mnemo.search.note_vectors import NoteVectors
 
 ALSO_PUT_AS = "Also put as: "
 _PROGRESS_FROM = 200  # notes
+_ALIKE_FROM = 0.35  # in meaning
 
 
 class Group(NamedTuple):
@@ -33,15 +41,19 @@ def find_groups(index: Index, *, deep: bool = False) -> list[Group]:
     curated = queries.curated_notes(index)
     notes = [note for note in curated if note.digest and not lifecycle(note).superseded_by and note.row not in disputed]
     texts = {note.row: index.text(note) for note in notes}
-    waiting = {note.row: note for note in sorted(notes, key=lambda note: (-len(texts[note.row]), note.path))}
+    notes.sort(key=lambda note: (-len(texts[note.row]), note.path))
+    vectors = _vectors(index) if deep and notes else None
+    candidates = _candidates(notes, texts, vectors)
+    waiting = {note.row: note for note in notes}
     groups = []
-    for done, note in enumerate(list(waiting.values()), 1):
+    for done, note in enumerate(notes, 1):
         if waiting.pop(note.row, None):
-            same = index.marked(f"text:{note.digest}")
-            related = find_related(index, texts[note.row], deep=deep)
-            same += [match.entry for match in related if match.relation == "duplicate"]
-            fitting = (other for other in same if (other.project, other.private) == (note.project, note.private))
-            members = [note, *filter(None, (waiting.pop(other.row, None) for other in fitting))]
+            said = index.marked(f"text:{note.digest}")
+            same = [other.row for other in said if (other.project, other.private) == (note.project, note.private)]
+            for row in (row for row in candidates[note.row] if row in waiting and row not in same):
+                if _repeats(texts[row], texts[note.row], vectors.between(row, note.row) if vectors else None):
+                    same.append(row)
+            members = [note, *filter(None, (waiting.pop(row, None) for row in same))]
             if len(members) > 1:
                 groups.append(Group(members, _merged_text([texts[member.row] for member in members])))
         if index.progress and len(notes) >= _PROGRESS_FROM and (done % 50 == 0 or done == len(notes)):
@@ -49,25 +61,70 @@ def find_groups(index: Index, *, deep: bool = False) -> list[Group]:
     return groups
 
 
-def consolidate(workspace: Workspace, group: Group, *, dry_run: bool = False) -> Receipt:
-    index, first = workspace.index(), group.notes[0]
-    standing = list(standings(index, group.notes).values())
-    options = {
-        "kind": first.kind if first.kind in KINDS and route_of(first.kind) == "recall" else "fact",
-        "tags": [tag for note in group.notes for tag in index.tags_of(note)][:100],
-        "confidence": max(each.confidence or 0 for each in standing),
-        "source": "consolidated",
-        "skip": [name for name, each in REGISTERED.items() if each.is_a_log],  # they have the originals, still true
-        "dry_run": dry_run,
-    }
-    inherited = {
-        "weight": max(each.stored.weight for each in standing),
-        "validations": sum(each.stored.validations for each in standing),
-        "anchored": any(each.stored.anchored for each in standing) or None,
-    }
-    request = read_request(group.text, options)
-    request.properties.update({key: value for key, value in inherited.items() if value is not None})
-    return Saver(workspace).save_request(request, partial(merging, index, group.notes))
+def _candidates(notes: list[Entry], texts: Mapping[int, str], vectors: "NoteVectors | None") -> Mapping[int, list[int]]:
+    """For each row, the later ones that may repeat it. They are of its project, and as private as it is."""
+    kindred: defaultdict[tuple[str | None, bool], list[int]] = defaultdict(list)
+    for note in notes:
+        if _has_prose(texts[note.row]):
+            kindred[note.project, note.private].append(note.row)
+    later: defaultdict[int, list[int]] = defaultdict(list)
+    for rows in kindred.values():
+        by_words, by_meaning = alike_pairs([texts[row] for row in rows]), vectors.alike_pairs(rows) if vectors else ()
+        for first, second in sorted({*by_words, *by_meaning}):
+            later[rows[first]].append(rows[second])
+    return later
+
+
+def _has_prose(text: str) -> bool:
+    """Whether a note has more than headings and embeds."""
+    return any(map(str.isalnum, re.sub(r"(?m)!\[\[[^\[\]]*\]\]|^#+ .*", "", text)))
+
+
+def _repeats(shorter: str, fuller: str, likeness: float | None) -> bool:
+    if judge(shorter, fuller, likeness)[0] != "duplicate":
+        return False
+    # Two short texts may be alike only in a trailer or a link.
+    return (likeness or 0) >= _ALIKE_FROM or closeness(own_words(shorter), own_words(fuller)) > 0
+
+
+def _vectors(index: Index) -> "NoteVectors | None":
+    if not model.is_ready(index.config):
+        return None
+    from mnemo.search.note_vectors import NoteVectors
+
+    return NoteVectors(index)
+
+
+class Merger(Saver):
+    """Merges groups, one save each."""
+
+    _has_followed = False
+
+    def merge(self, group: Group, *, dry_run: bool = False) -> Receipt:
+        index, first = self._workspace.index(), group.notes[0]
+        standing = list(standings(index, group.notes).values())
+        options = {
+            "kind": first.kind if first.kind in KINDS and route_of(first.kind) == "recall" else "fact",
+            "tags": [tag for note in group.notes for tag in index.tags_of(note)][:100],
+            "confidence": max(each.confidence or 0 for each in standing),
+            "source": "consolidated",
+            "skip": [name for name, each in REGISTERED.items() if each.is_a_log],  # they have the originals, still true
+            "dry_run": dry_run,
+        }
+        inherited = {
+            "weight": max(each.stored.weight for each in standing),
+            "validations": sum(each.stored.validations for each in standing),
+            "anchored": any(each.stored.anchored for each in standing) or None,
+        }
+        request = read_request(group.text, options)
+        request.properties.update({key: value for key, value in inherited.items() if value is not None})
+        return self.save_request(request, partial(merging, index, group.notes))
+
+    def _follow_changes(self) -> list[str]:
+        """Only before the first merge. Each changes notes, and would have every copy compared with its note again."""
+        warnings = [] if self._has_followed else super()._follow_changes()
+        self._has_followed = True
+        return warnings
 
 
 def _merged_text(texts: list[str]) -> str:

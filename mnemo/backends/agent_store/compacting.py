@@ -75,7 +75,7 @@ def compact_store(change: Change, store: Store, cutoff: str) -> Compacted:
         Write(store.root / e.path, None if e.before is None else b"", e.before or "", e.after, e.data, None, None)
         for e in edits
     )
-    return compacted("agent_store", store.root, draft, verified, statements(draft.files), writes, change.dry_run)
+    return compacted("agent_store", store.root, draft, verified, statements(draft), writes, change.dry_run)
 
 
 def compact(files: Mapping[str, str], size: Size, today: datetime.date, cutoff: str) -> Draft:
@@ -103,12 +103,12 @@ def roots(files: Mapping[str, str]) -> list[str]:
     return [*filter(layout.is_listing, files), ENVIRONMENT, INDEX]
 
 
-def statements(files: Mapping[str, str]) -> Iterator[Statement]:
+def statements(draft: Draft) -> Iterator[Statement]:
     for path in (INDEX, ENVIRONMENT):
-        for line in _lines(files.get(path, "")):
+        for line in _lines(draft.files.get(path, "")):
             if not (line.item and line.item.what) and not is_only_a_link(line.text):
                 yield Statement(path, line.words)
-    yield from compacting_files.statements(files)
+    yield from compacting_files.statements(draft)
 
 
 def _lines(text: str) -> list[_Line]:
@@ -219,7 +219,7 @@ def _point_at_new_entries(draft: Draft, size: Size, cutoff: str) -> None:
     """Add the pointers that a full index had no room for, newest first."""
     pointed = {row_target(INDEX, line.text) for line in _lines(draft.files[INDEX])}
     entries = [
-        (_updated(text), layout.property_of(text, "doc-id"), path)
+        (_updated(draft, text), draft.property_of(text, "doc-id"), path)
         for path, text in draft.files.items()
         if layout.is_entry(path) and layout.store_of(path) in layout.POINTED_AT and path not in pointed
     ]
@@ -243,17 +243,19 @@ def _is_pointer(draft: Draft, line: _Line) -> bool:
 
 def _date(draft: Draft, line: _Line) -> str:
     if _is_pointer(draft, line):
-        return _updated(draft.files[row_target(INDEX, line.text) or ""])
+        return _updated(draft, draft.files[row_target(INDEX, line.text) or ""])
     if not line.item or not re.match(r"0[0-9a-f]{7}-[0-9a-f]{4}-7", line.item.id):
         return _UNDATED
     # A UUIDv7 starts with its time. A fact that was said again is as young as that.
     saved = datetime.date.fromtimestamp(int(line.item.id[:13].replace("-", ""), 16) / 1000)
-    later = (item.date or "" for item in layout.items(draft.files.get(ENVIRONMENT, "")) if item.of == line.item.id)
+    environment = draft.files.get(ENVIRONMENT, "")
+    items = layout.items(environment) if f" of {line.item.id}" in environment else ()
+    later = (item.date or "" for item in items if item.of == line.item.id)
     return max([line.item.date or str(saved), *later])
 
 
-def _updated(text: str) -> str:
-    date = parse_date(layout.property_of(text, "last-updated") or layout.property_of(text, "created"))
+def _updated(draft: Draft, text: str) -> str:
+    date = parse_date(draft.property_of(text, "last-updated") or draft.property_of(text, "created"))
     return str(date or _UNDATED)
 
 

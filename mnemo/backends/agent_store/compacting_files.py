@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from mnemo.backends.agent_store import layout
-from mnemo.backends.agent_store.layout import AMENDMENTS, CONFIRMED, Item, is_entry, row_target
+from mnemo.backends.agent_store.layout import AMENDMENTS, CONFIRMED, CORRECTED, Item, is_entry, row_target
 from mnemo.compaction.draft import Draft, appended, essence, label_words
 from mnemo.compaction.result import Statement
 from mnemo.compaction.verify import is_only_a_link
@@ -19,30 +19,31 @@ _USUAL = {"doc-id", "title", "description", "category", "created", "last-updated
 _PROVENANCE = {"kind", "project", "source", "classification-confidence", "origin"}
 
 
-def statements(files: Mapping[str, str]) -> Iterator[Statement]:
+def statements(draft: Draft) -> Iterator[Statement]:
     """What each entry says now."""
-    for path in filter(is_entry, sorted(files)):
-        text = files[path]
-        yield Statement(path, layout.corrected_or(text, "description"), layout.property_of(text, "project"))
+    for path in filter(is_entry, sorted(draft.files)):
+        text = draft.files[path]
+        said = layout.corrected_or(text, "description") if CORRECTED in text else draft.property_of(text, "description")
+        yield Statement(path, said, draft.property_of(text, "project"))
 
 
 def merge_entries(draft: Draft, today: str) -> None:
     """Make the later of two equal entries an amendment of the earlier, as if it had been saved again."""
     first: dict[tuple[str, ...], str] = {}
     cited = _cited(draft)
-    paths = sorted(filter(is_entry, draft.files), key=lambda p: (layout.property_of(draft.files[p], "created"), p))
+    paths = sorted(filter(is_entry, draft.files), key=lambda p: (draft.property_of(draft.files[p], "created"), p))
     for path in paths:
         text = draft.files[path]
-        properties, doc_id = frontmatter.split(text).properties, layout.property_of(text, "doc-id")
+        properties, doc_id = draft.parts(text).properties, draft.property_of(text, "doc-id")
         is_plain = set(properties) <= _USUAL | _PROVENANCE and re.fullmatch(layout.ID, doc_id)
-        if not is_plain or not (said := _said(text)):
+        if not is_plain or not (said := _said(draft, text)):
             continue
-        into = first.setdefault((layout.store_of(path) or "", layout.property_of(text, "project"), *said), path)
+        into = first.setdefault((layout.store_of(path) or "", draft.property_of(text, "project"), *said), path)
         if into == path or path in cited or "](" in text:
             continue
-        kept, kept_id = draft.files[into], layout.property_of(draft.files[into], "doc-id")
+        kept, kept_id = draft.files[into], draft.property_of(draft.files[into], "doc-id")
         date = layout.created_on(text) or today
-        title, description = (layout.property_of(text, name) for name in ("title", "description"))
+        title, description = (draft.property_of(text, name) for name in ("title", "description"))
         wording = title if label_words(description) <= label_words(kept) else f"{title}: {description}"
         again = [Item(wording, doc_id, date, CONFIRMED), *(i for i in layout.items(text) if i.what == CONFIRMED)]
         for item in again:
@@ -59,13 +60,13 @@ def roll_logs(draft: Draft, cutoff: str, today: str) -> None:
         match, text = _DAY.fullmatch(path), draft.files[path]
         if not match or match[1] >= cutoff or path in cited:
             continue
-        parts = frontmatter.split(text)
+        parts = draft.parts(text)
         if parts.problem or not set(parts.properties) <= _USUAL:
             continue
         day, month = match.groups()
         into = layout.entry_path("daily", month)
         log = draft.files.get(into) or layout.header(month, f"The log of {month}", "daily", f"{month}-01")
-        labels = (layout.property_of(text, name) for name in ("title", "description"))
+        labels = (draft.property_of(text, name) for name in ("title", "description"))
         own = [label for label in labels if label not in ("", day, f"The log of {day}")]
         section = "\n\n".join(filter(None, [f"## {day}", *own, _demoted(parts.body, day)]))
         if section not in log:
@@ -111,10 +112,10 @@ def tidy_rows(draft: Draft, source: str, text: str) -> str:
     return "\n".join(kept)
 
 
-def _said(text: str) -> list[str]:
-    body = frontmatter.split(text).body
+def _said(draft: Draft, text: str) -> list[str]:
+    body = draft.parts(text).body
     body = layout.without(body, [item for item in layout.items(body) if item.what == CONFIRMED])
-    framing = (f"# {layout.property_of(text, 'title')}", f"Date: {layout.property_of(text, 'created')}", AMENDMENTS)
+    framing = (f"# {draft.property_of(text, 'title')}", f"Date: {draft.property_of(text, 'created')}", AMENDMENTS)
     return [essence(line) for line in body.split("\n") if line.strip() and line not in framing]
 
 

@@ -38,7 +38,7 @@ def deliver(delivery: Delivery) -> Outcome:
             refiled = [delivery.apply(partial(plan_refiling, copy=each, delivery=delivery))[1] for each in own_files]
         return Outcome(NAME, "written" if any(refiled) else "unchanged", str(own_files[0][1]))
     replaced = (memory.replaces, memory.replaced_texts, memory.replaces.values())
-    outdated = topic_files([memory.project], *replaced) if memory.replaces else []
+    outdated = topic_files([memory.project], *replaced, run=memory.run) if memory.replaces else []
     outdated = [(folder, path) for folder, path in outdated if topics.read_id(path) != memory.id]
     reason = None if outdated else agent.why_no_memory(memory.project)
     if not outdated and NAME in delivery.only_replacing:
@@ -61,6 +61,8 @@ def deliver(delivery: Delivery) -> Outcome:
 
 
 def follow(note: Note, change: Change) -> Iterator[Followed]:
+    if note.fate is Fate.SUPERSEDED and not note.files:
+        return  # its successor's save retired them; searching again for each such note would be quadratic
     among = () if note.fate is Fate.MOVED else note.files
     for folder, topic in topic_files([note.place.project], [note.id], (), note.files, among=among):
         yield from filter(None, [change.apply(partial(plan_following, folder=folder, topic=topic, note=note))])

@@ -45,7 +45,7 @@ def compact_folder(change: Change, root: Path, cutoff: str) -> Compacted:
         return draft, verified
 
     draft, verified = change.apply(planner)
-    result = compacted("memory_dir", root, draft, verified, statements(draft.files), change.steps, change.dry_run)
+    result = compacted("memory_dir", root, draft, verified, statements(draft), change.steps, change.dry_run)
     return result._replace(status="written") if change.steps and not change.dry_run else result
 
 
@@ -71,10 +71,10 @@ def row_target(path: str, line: str) -> str | None:
     return next((posixpath.normpath(found.file) for part in parts if (found := reference(part))), None)
 
 
-def statements(files: Mapping[str, str]) -> Iterator[Statement]:
+def statements(draft: Draft) -> Iterator[Statement]:
     """Each item of a topic file's list, or else its whole text."""
-    for path in _topics(files):
-        body = topics.parse(files[path]).body
+    for path in _topics(draft.files):
+        body = _body(draft, path).strip("\n")
         items = [first for item in bullet_items(body) if (first := item.text.partition("\n")[0])]
         yield from (Statement(path, text) for text in (items if len(items) > 1 else [body.strip()]))
 
@@ -108,25 +108,30 @@ def _move_prose(draft: Draft) -> None:
         draft.did("moved", f"{name}.md", title)
 
 
+def _body(draft: Draft, path: str) -> str:
+    return draft.files[path][frontmatter.body_start(draft.files[path]) :]
+
+
 def _merge_topics(draft: Draft, pinned: Collection[str]) -> None:
     first: dict[tuple[str, ...], str] = {}
-    mentioned = " ".join(frontmatter.split(draft.files[path]).body for path in _topics(draft.files))
+    bodies = {path: _body(draft, path) for path in _topics(draft.files)}
+    mentioned = " ".join(body for body in bodies.values() if "[[" in body or ".md" in body.lower())
     # mnemo's own file stays, since corrections and `forget` find it by its id.
-    for path in sorted(_topics(draft.files), key=lambda path: (_own_id(draft, path) or "~", len(path))):
-        topic = topics.parse(draft.files[path])
-        said = (posixpath.dirname(path), *filter(None, map(essence, topic.body.split("\n"))))
+    for path in sorted(bodies, key=lambda path: (_own_id(draft, path) or "~", len(path))):
+        said = (posixpath.dirname(path), *filter(None, map(essence, bodies[path].split("\n"))))
         if path in pinned or len(said) < 2 or (into := first.setdefault(said, path)) == path:
             continue
         if path in mentioned or f"[[{path[:-3]}" in mentioned:
             continue
+        description = topics.parse(draft.files[path], draft.parts).description
         draft.fold_into(path, into)
-        _keep_words(draft, into, topic.description or "")
-        for index in (name for name in INDEXES if name in draft.files):
-            for row in memory_index.rows(draft.files[index]):
-                if posixpath.normpath(row.file) == path:
-                    _keep_words(draft, into, _wording(row))
-                    draft.files[index] = memory_index.remove_row(draft.files[index], row.file)
+        _keep_words(draft, into, description or "")
         draft.did("merged", path, f"into {into}")
+    for index in (name for name in INDEXES if name in draft.files and draft.merged):
+        spare = [row for row in memory_index.rows(draft.files[index]) if posixpath.normpath(row.file) in draft.merged]
+        for row in spare:
+            _keep_words(draft, draft.merged[posixpath.normpath(row.file)], _wording(row))
+        draft.files[index] = memory_index.without_rows(draft.files[index], spare)
 
 
 def _drop_second_rows(draft: Draft) -> None:
@@ -158,9 +163,21 @@ def _shorten_rows(draft: Draft) -> None:
 def _list_topics(draft: Draft) -> None:
     rows = (row for index in INDEXES for row in memory_index.rows(draft.files.get(index, "")))
     listed = {posixpath.normpath(row.file) for row in rows}
+    # Each new row stands in for those added just above it until the end, so that the index stays short to parse.
+    above: dict[str, list[str]] = {}
     for path in sorted(set(_topics(draft.files)) - listed, key=lambda path: (_own_id(draft, path) or "", path)):
         _add_row(draft, path, None)
         draft.did("listed", path)
+        if row := memory_index.find_row(draft.files[INDEX_NAME], path):
+            lines = draft.files[INDEX_NAME].split("\n")
+            above[row.text] = []
+            if row.line > 1 and lines[row.line - 2] in above:
+                previous = lines.pop(row.line - 2)
+                above[row.text] = above.pop(previous)
+                above[row.text].append(previous)
+                draft.files[INDEX_NAME] = "\n".join(lines)
+    lines = draft.files[INDEX_NAME].split("\n")
+    draft.files[INDEX_NAME] = "\n".join(each for line in lines for each in (*above.pop(line, ()), line))
 
 
 def _archive(draft: Draft, modified: Mapping[str, str], cutoff: str) -> None:
@@ -181,7 +198,7 @@ def _last_touched(draft: Draft, path: str, modified: Mapping[str, str]) -> str:
     never = "9999"
     if path not in modified or path not in draft.files:
         return never
-    topic = topics.parse(draft.files[path])
+    topic = topics.parse(draft.files[path], draft.parts)
     if topic.type in _TIMELESS:
         return never
     if topic.date and re.match(_DATE, topic.date):
@@ -195,7 +212,7 @@ def _own_id(draft: Draft, path: str) -> str | None:
 
 
 def _entry(draft: Draft, path: str, title: str | None) -> RowContent:
-    topic = topics.parse(draft.files[path])
+    topic = topics.parse(draft.files[path], draft.parts)
     text = topic.body.strip() or topic.description or path
     title = title or make_title(topic.description or text)
     return RowContent(path, title, triggers(text, title), topic.date or "", topic.type or "")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from mnemo.backends.base import Delivery, Fate, Followed, Note
@@ -41,28 +42,47 @@ def topic_files(
     set_aside: bool = False,
     spared: Collection[str] = (),
     among: Collection[str] = (),
+    run: str | None = None,
 ) -> list[tuple[Path, Path]]:
     """The folder and file of each copy of these memories; those of `projects` first. `among` spares a search.
 
     An id counts in any project, but the same words may be another project's own memory.
+    The calls of one `run`, such as a batch of corrections, read each file that they do not want only once.
     """
     levels = [(project, level) for project in projects for level in (False, True)]
     own = [host.memory_dir(project, user_level=level) for project, level in levels for host in runtimes()]
     others = [] if among else sorted((claude.config_dir() / "projects").glob("*/memory"))
-    digests = set(map(fingerprint, texts))
+    digests, named = set(map(fingerprint, texts)), set(paths)
+    passed = _passed_over(run) if run else {}
 
-    def is_wanted(folder: Path, path: Path) -> bool:
-        mark = topics.read_mark(path)
-        is_alike = mark and mark.fingerprint in digests and folder in own and mark.id not in spared
-        return str(path) in paths or bool(is_alike or (mark and mark.id in ids))
+    def is_wanted(folder: Path, path: str, mark: topics.Mark | None) -> bool:
+        if mark and (mark.id in ids or (mark.fingerprint in digests and folder in own and mark.id not in spared)):
+            return True
+        return path in named
 
-    def files_in(folder: Path) -> list[Path]:
+    def files_in(folder: Path) -> list[str]:
         if among:
-            return [path for path in map(Path, among) if path.is_relative_to(folder)]
-        return topics.files(folder) + (topics.files(folder / SET_ASIDE) if set_aside else [])
+            return [path for path in among if Path(path).is_relative_to(folder)]
+        return topics.paths(folder) + (topics.paths(folder / SET_ASIDE) if set_aside else [])
 
-    folders = dict.fromkeys([*own, *others])
-    return [(folder, path) for folder in folders for path in files_in(folder) if is_wanted(folder, path)]
+    def wanted_in(folder: Path) -> list[Path]:
+        known, found = passed.get(folder, {}), []
+        passed[folder] = unwanted = {}
+        for path in files_in(folder):
+            mark = known[path] if path in known else topics.read_mark(Path(path))
+            if not is_wanted(folder, path, mark):
+                unwanted[path] = mark
+            elif path not in known or is_wanted(folder, path, topics.read_mark(Path(path))):
+                found.append(Path(path))
+        return found if among else sorted(found, key=lambda path: (SET_ASIDE in path.parts, path))
+
+    return [(folder, path) for folder in dict.fromkeys([*own, *others]) for path in wanted_in(folder)]
+
+
+@lru_cache(maxsize=1)
+def _passed_over(run: str) -> dict[Path, dict[str, topics.Mark | None]]:
+    """By folder and path, the marks of the files that a run has read and left alone."""
+    return {}
 
 
 def plan_save(plan: Plan, folder: Path, delivery: Delivery) -> tuple[Path, list[str]]:

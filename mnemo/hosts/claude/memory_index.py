@@ -1,6 +1,8 @@
 """`MEMORY.md` as text: its rows and prose, how much of it Claude Code loads, and edits that touch one row."""
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from mnemo.hosts.claude.index_rows import RowContent, cells, file_column, list_row, reference, table_row, width
@@ -15,6 +17,10 @@ MAX_LINES = 200
 MAX_CHARS = 25_000
 SKELETON = "# Memory index\n\n| File | Read when… |\n|---|---|\n"
 ARCHIVE_PREFACE = f"Rows that no longer fit in [{INDEX_NAME}]({INDEX_NAME}), oldest first."
+
+# Three or more rows of a table or of a list. A group holds all but the first and the last.
+_RUN = "(?m)" + "|".join(f"^{row}((?:{row})+){row}" for row in (r"\| \[.*+\n", r"- \[[^\n|]*+\n"))
+_NOT_PLAIN = r"-->|\$\$|%[%0-9A-Fa-f]"  # may end a block, or spell a name in another way
 
 
 class Row(NamedTuple):
@@ -83,9 +89,7 @@ def prose(text: str) -> list[tuple[int, str]]:
 
 
 def find_row(text: str, file: str) -> Row | None:
-    if file.isascii() and file.replace("-", "").replace(".", "").isalnum() and file.removesuffix(".md") not in text:
-        return None  # spares parsing a long archive
-    return next((row for row in rows(text) if row.file == file), None)
+    return next(iter(_rows_of(text, file)), None)
 
 
 def add_row(text: str, entry: RowContent) -> str:
@@ -134,12 +138,15 @@ def replace_row(text: str, file: str, entry: RowContent) -> str:
 
 
 def remove_row(text: str, file: str) -> str:
-    return without_rows(text, (row for row in rows(text) if row.file == file))
+    return without_rows(text, _rows_of(text, file))
 
 
 def without_rows(text: str, unwanted: Iterable[Row]) -> str:
     numbers = {number for row in unwanted for number in range(row.line, row.last_line + 1)}
-    return "\n".join(line for number, line in enumerate(text.split("\n"), 1) if number not in numbers)
+    lines = text.split("\n")
+    for number in sorted(numbers, reverse=True):
+        del lines[number - 1]
+    return "\n".join(lines)
 
 
 def insert_at_top(text: str, block: str) -> str:
@@ -155,6 +162,30 @@ def insert_at_top(text: str, block: str) -> str:
     above = [""] if at else []
     below = [""] if at == len(lines) or lines[at].strip() else []
     return "\n".join([*lines[:at], *above, block, *below, *lines[at:]])
+
+
+def _rows_of(text: str, file: str) -> list[Row]:
+    """One file's rows. Of a run of other plain rows only the ends are parsed, since an archive has thousands."""
+    stem = file.removesuffix(".md")
+    if stem not in text and "%" not in text:
+        return []
+    kept: list[str] = []
+    left_out = {}  # the lines that were dropped below each line of the shorter text
+    position = number = 0
+    for start, end in _runs_without(text, stem):
+        kept.append(text[position:start])
+        number += kept[-1].count("\n")
+        left_out[number], position = text.count("\n", start, end), end
+    found = (row for row in rows("".join([*kept, text[position:]])) if row.file == file)
+    return [row._replace(line=row.line + sum(n for at, n in left_out.items() if at < row.line)) for row in found]
+
+
+def _runs_without(text: str, word: str) -> Iterator[tuple[int, int]]:
+    """The spans of the plain rows that lack a word, and stand between two more such rows."""
+    marks = [found.start() for pattern in (re.escape(word), _NOT_PLAIN) for found in re.finditer(pattern, text)]
+    for start, end in pairwise([0, *sorted(marks), len(text)]):
+        runs = re.compile(_RUN).finditer(text, start, end)
+        yield from (run.span(run.lastindex or 0) for run in runs)
 
 
 def _add_after(text: str, lines: list[_Line], place: _Line, entry: RowContent) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,12 +54,12 @@ def render(memory: Memory, name: str, description: str, note: str | None) -> str
     return f"{head}\n{memory.text.strip()}\n"
 
 
-def parse(text: str) -> Topic:
-    note = frontmatter.split(text)
+def parse(text: str, split: Callable[[str], frontmatter.Parts] = frontmatter.split) -> Topic:
+    note = split(text)
     metadata = note.properties.get("metadata")
     # Older versions of the host wrote `type` at the top level.
     values = {**note.properties, **(metadata if isinstance(metadata, dict) else {})}
-    own = (_text(values, key) for key in ("id", "note", "kind", "date") if mark(text))
+    own = [_text(values, key) for key in ("id", "note", "kind", "date")] if mark(text) else []
     name, description = _text(note.properties, "name"), _text(note.properties, "description")
     return Topic(name, description, _text(values, "type"), note.body.strip("\n"), *own)
 
@@ -107,12 +107,17 @@ def read_id(path: Path) -> str | None:
 
 def files(folder: Path) -> list[Path]:
     """The topic files in a memory folder and below it."""
+    return sorted(map(Path, paths(folder)))
+
+
+def paths(folder: Path) -> list[str]:
+    """The same as text and in any order, which is ten times as quick."""
     found = []
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        topics = (name for name in names if name.lower().endswith(".md") and not name.startswith("."))
-        found += [Path(parent, name) for name in topics if name not in (INDEX_NAME, ARCHIVE_NAME)]
-    return sorted(found)
+        prefix, others = os.path.join(parent, ""), set(names) - {INDEX_NAME, ARCHIVE_NAME}
+        found += [prefix + name for name in others if name[-3:].lower() == ".md" and name[0] != "."]
+    return found
 
 
 def find(folder: Path, memory_id: str) -> Path | None:
