@@ -12,9 +12,10 @@ from mnemo.hooks.quoting import ROOM, marked_as_notes, memory_line, quoted
 from mnemo.memory import fingerprint
 from mnemo.projects import Project
 from mnemo.reminders.pool import belongs_to, is_strangers, remote_of
+from mnemo.search import key_notes
 from mnemo.search.index import Entry, Index
 from mnemo.search.recall import Searcher
-from mnemo.search.standing import Standing, lifecycle, standings
+from mnemo.search.standing import lifecycle, standings
 from mnemo.search.time_limited import TimeLimitedIndex
 from mnemo.workspace import Workspace
 
@@ -23,7 +24,6 @@ _MAX_OPEN_ITEMS = 10
 _MAX_MEMORIES = 8
 _MAX_HELD = 100  # reading a full outbox would take too long
 _LINE_CHARS = 180
-_STALE_FACTOR = 0.8
 
 
 def digest(call: Call) -> str:
@@ -35,11 +35,8 @@ def digest(call: Call) -> str:
         with call.open_index() as index:
             if not index.is_caught_up:
                 index.refresh()
-            notes = _with_shared(call, index, _notes_of(project, index))
-            session_type = call.config.note_type("session").name
-            sessions = {entry.row: entry for entry in notes if entry.kind == "session" or entry.type == session_type}
-            items = list(_open_items(index, list(sessions.values())))
-            memories = _key_memories(index, [each for each in notes if each.row not in sessions], project)
+            sessions, others = _notes(call, index)
+            items, memories = list(_open_items(index, sessions)), _key_memories(index, others, project)
             if index.unread and (items or memories):
                 notices.append(f"{len(index.unread):,} files are not indexed yet; `mnemo index` reads them.")
     except UnavailableError:
@@ -52,20 +49,28 @@ def digest(call: Call) -> str:
     return marked_as_notes([*first, *second, *notices])
 
 
-def _notes_of(project: Project, index: Index) -> list[Entry]:
-    """Find a project's notes: those from its remote, and those under its name that are from no other remote."""
-    named = index.public_notes_of(project.name, remote_of(project.identity))
-    return [entry for entry in named if belongs_to(entry, project) and not lifecycle(entry).superseded_by]
+def _notes(call: Call, index: TimeLimitedIndex) -> tuple[list[Entry], list[Entry]]:
+    """The project's latest sessions and its most important other notes, each with all that came with the repository."""
+    project, session_type = call.project, call.config.note_type("session").name
+    sources = list(registry.sources(Workspace(call.vault, config=call.config).at(project), registry.SHARED))
+    searcher = Searcher(index, sources, for_agent=True) if sources else None
+
+    def stands(entry: Entry) -> bool:
+        is_corrected = lifecycle(entry).superseded_by or (searcher and searcher.as_corrected(entry) is not entry)
+        return bool(belongs_to(entry, project)) and not is_corrected
+
+    whose = (index, project.name, remote_of(project.identity))
+    latest = filter(stands, sorted(key_notes.sessions(*whose), key=_recency, reverse=True))
+    sure = (entry for entry, standing in key_notes.memories(*whose) if not standing.draft and stands(entry))
+    sessions, others = list(islice(latest, _RECENT_SESSIONS)), list(islice(sure, _MAX_MEMORIES + 1))
+    for entry in searcher.untrusted() if searcher else ():
+        if not index.unread or is_strangers(index, entry):
+            (sessions if entry.kind == "session" or entry.type == session_type else others).append(entry)
+    return sessions, others
 
 
-def _with_shared(call: Call, index: TimeLimitedIndex, notes: list[Entry]) -> list[Entry]:
-    """Add the notes that came with the repository, and leave out those that it has corrected."""
-    workspace = Workspace(call.vault, config=call.config).at(call.project)
-    if not (sources := list(registry.sources(workspace, registry.SHARED))):
-        return notes
-    searcher = Searcher(index, sources, for_agent=True)
-    shared = [each for each in searcher.untrusted() if not index.unread or is_strangers(index, each)]
-    return [*(each for each in notes if searcher.as_corrected(each) is each), *shared]
+def _recency(entry: Entry) -> tuple[str, str, str]:
+    return entry.date or entry.modified, entry.id or "", entry.path
 
 
 def _open_items(index: Index, sessions: list[Entry]) -> Iterator[str]:
@@ -73,7 +78,7 @@ def _open_items(index: Index, sessions: list[Entry]) -> Iterator[str]:
     from mnemo.markdown.lines import read_lines
 
     seen = set()
-    sessions.sort(key=lambda entry: (entry.date or entry.modified, entry.id or "", entry.path), reverse=True)
+    sessions.sort(key=_recency, reverse=True)
     for entry in sessions[:_RECENT_SESSIONS]:
         tasks = (line.task for line in read_lines(_text(index, entry), holding="]") if line.marker and all(line.task))
         for box, item in islice(tasks, 200):
@@ -93,10 +98,9 @@ def _text(index: Index, entry: Entry) -> str:
 
 
 def _key_memories(index: Index, notes: list[Entry], project: Project) -> list[str]:
-    curated = [entry for entry in notes if entry.curated or entry.is_untrusted]
-    standing = standings(index, curated)
-    sure = [entry for entry in curated if not standing[entry.row].draft]
-    sure.sort(key=lambda entry: (_importance(standing[entry.row]), entry.id or ""), reverse=True)
+    standing = standings(index, notes)
+    sure = [entry for entry in notes if not standing[entry.row].draft]
+    sure.sort(key=lambda entry: (key_notes.importance(standing[entry.row]), entry.id or ""), reverse=True)
     # Whatever dates a repository's notes give themselves, they leave half of the lines to the user's own.
     later = {entry.row for entry in [each for each in sure if each.is_untrusted][_MAX_MEMORIES // 2 :]}
     sure.sort(key=lambda entry: entry.row in later)
@@ -104,10 +108,6 @@ def _key_memories(index: Index, notes: list[Entry], project: Project) -> list[st
         memory_line(entry, standing[entry.row], _text(index, entry), _LINE_CHARS, entry.project or project.name)
         for entry in sure[: _MAX_MEMORIES + 1]
     ]
-
-
-def _importance(standing: Standing) -> float:
-    return standing.rank_factor * (_STALE_FACTOR if standing.stale else 1)
 
 
 def _held_saves(project: Project, config: Config) -> list[str]:

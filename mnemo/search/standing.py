@@ -77,7 +77,7 @@ class Conflict(NamedTuple):
 def standings(index: Index, entries: Sequence[Entry]) -> dict[int, Standing]:
     """The standing of each entry, by index row."""
     uses = read_uses(index.root, entries)
-    found = {entry.row: _standing(entry, uses.get(entry.row, Use()), index.config) for entry in entries}
+    found = {entry.row: undisputed_standing(entry, uses.get(entry.row, Use()), index.config) for entry in entries}
     for conflict in open_conflicts(index, among=entries):
         for one, other in (conflict, conflict[::-1]):
             if one.row in found:
@@ -140,7 +140,8 @@ def staleness(entry: Entry, config: Config) -> Staleness | None:
     return Staleness(_days_since(entry.date, properties.get("reviewed"), otherwise=entry.modified), limit)
 
 
-def _standing(entry: Entry, use: Use, config: Config) -> Standing:
+def undisputed_standing(entry: Entry, use: Use, config: Config) -> Standing:
+    """How a note stands, its conflicts aside. `key_notes` lists the properties that its rank depends on."""
     properties = entry.properties if entry.curated else {}
     stored, written = read_lifecycle(properties), entry.date or entry.modified
     age_days = _days_since(otherwise=written)

@@ -33,6 +33,14 @@ def read_uses(root: Path, entries: Iterable[Entry]) -> dict[int, Use]:
     return {}
 
 
+def last_uses(root: Path) -> dict[str, str]:
+    """The day on which each used note was last used, by its reference."""
+    if _path(root).exists():
+        with _opened(root) as connection:
+            return dict(connection.execute("SELECT note, last FROM uses"))
+    return {}
+
+
 def count_uses(root: Path, entries: Iterable[Entry]) -> None:
     if used := [(entry.reference, today().isoformat()) for entry in entries]:
         upsert = "INSERT INTO uses VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET count = count + 1, last = excluded.last"
