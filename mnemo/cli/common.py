@@ -2,8 +2,9 @@
 
 import json
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -14,8 +15,11 @@ from mnemo.errors import MnemoError, describe
 from mnemo.textfile import decode_any, is_wide, size_label
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from rich.progress import Progress
 
+    from mnemo.search.index import Index
     from mnemo.workspace import Question, Workspace
 
 _MAX_LINE_BYTES = 1024 * 1024
@@ -99,15 +103,37 @@ def at_terminal() -> bool:
     return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
 
 
-def open_workspace(vault: str | None = None, *, prompts: bool = True) -> "Workspace":
-    """Open the vault that `--vault` names, by default, until the command ends."""
+def open_workspace(vault: str | None = None, *, prompts: bool = True, scan_early: bool = False) -> "Workspace":
+    """Open the vault that `--vault` names, by default, until the command ends.
+
+    `scan_early` is for a command that has all its input and much yet to import.
+    """
     from mnemo.workspace import Workspace
 
     context, bar = click.get_current_context(), _ProgressBar()
-    workspace = Workspace(vault or given_vault(), ask=ask if prompts and at_terminal() else None, progress=bar.show)
+    indexes: dict[Path, Index] = {}
+    asking = ask if prompts and at_terminal() else None
+    workspace = Workspace(vault or given_vault(), ask=asking, progress=bar.show, indexes=indexes)
     context.call_on_close(bar.close)
     context.call_on_close(workspace.close)
+    if scan_early:
+        with suppress(MnemoError, OSError):  # the index's first use will say what is wrong
+            _start_early(workspace, indexes)
     return workspace
+
+
+def _start_early(workspace: "Workspace", indexes: "dict[Path, Index]") -> None:
+    """Scan a large vault, and ask git about the project, while the command goes on."""
+    from mnemo.search.early_index import EarlyIndex, is_worth_it
+    from mnemo.vault.location import vault_root
+
+    def find_project() -> None:
+        with suppress(Exception):  # the command will ask again
+            _ = workspace.project
+
+    if is_worth_it(root := vault_root(workspace.vault)):
+        indexes[root] = EarlyIndex(root, workspace.config, workspace.progress)
+        threading.Thread(target=find_project).start()
 
 
 def ask(question: "Question") -> str:

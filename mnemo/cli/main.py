@@ -1,9 +1,11 @@
 """The `mnemo` command: loads only the subcommand that runs, and turns every error into one line."""
 
+import atexit
 import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn, cast
 
@@ -72,10 +74,20 @@ def main() -> NoReturn:
             # Pipes get UTF-8 whatever the locale says; a console shows what it can.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace", newline="\n")
     # mnemo makes few reference cycles, and looking for them at Python's usual pace costs up to a tenth of a run.
-    gc.set_threshold(100_000)
-    code = _run()
-    gc.freeze()
-    sys.exit(code)
+    gc.set_threshold(300_000)
+    codes: list[int] = []
+    atexit.register(_leave, codes)  # now, so that it runs after the handlers of whatever the command imports
+    codes.append(_run())
+    sys.exit(codes[0])
+
+
+def _leave(codes: list[int]) -> None:
+    """End the process without freeing every module first, which takes a fortieth of a save."""
+    if codes:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError, ValueError):
+                stream.flush()
+        os._exit(codes[0])
 
 
 def _run() -> int:

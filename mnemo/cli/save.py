@@ -1,12 +1,11 @@
 """`mnemo save` and `mnemo session`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mnemo.cascade.options import OPTIONS, TYPES, check_options
-from mnemo.cascade.save import Saver
 from mnemo.cli.common import (
     TextCommand,
     dry_run_option,
@@ -18,8 +17,10 @@ from mnemo.cli.common import (
 from mnemo.cli.output import print_json
 from mnemo.cli.receipt import EXIT_CODES, print_receipt
 from mnemo.errors import MnemoError
-from mnemo.masking.secrets import mask
 from mnemo.memory import Receipt
+
+if TYPE_CHECKING:
+    from mnemo.cascade.save import Saver
 
 
 def save_option(name: str, help: str = "") -> click.Option:
@@ -49,13 +50,23 @@ def command(words: tuple[str, ...], batch: str | None, as_json: bool, verbose: b
     """Route a text and keep it where it will be seen."""
     if batch and words:
         raise click.UsageError("give a text or --batch, not both")
-    saver = Saver(open_workspace(prompts=not batch))
+    saver = _saver(prompts=not batch, scan_early=words not in ((), ("-",)))
     if batch:
         return _save_batch(saver, batch, dict(check_options(options)))
     return print_receipt(saver.save(text_argument(words), options), as_json, verbose=verbose)
 
 
-def _save_batch(saver: Saver, name: str, flags: dict[str, Any]) -> int:
+def _saver(*, prompts: bool = True, scan_early: bool) -> "Saver":
+    """The pipeline is imported only now, so that the vault can be scanned meanwhile."""
+    workspace = open_workspace(prompts=prompts, scan_early=scan_early)
+    from mnemo.cascade.save import Saver
+
+    return Saver(workspace)
+
+
+def _save_batch(saver: "Saver", name: str, flags: dict[str, Any]) -> int:
+    from mnemo.masking.secrets import mask
+
     statuses = set()
     for line in json_lines(name):
         try:
@@ -97,5 +108,5 @@ def session(words: tuple[str, ...], as_json: bool, **options: Any) -> int:
     """
     details = {part: options.pop(part) for part in ("focus", "done", "decisions", "open")}
     text = text_argument(words) if words or not any(details.values()) else ""
-    receipt = Saver(open_workspace()).save(text, {**options, "kind": "session", "details": details})
+    receipt = _saver(scan_early=True).save(text, {**options, "kind": "session", "details": details})
     return print_receipt(receipt, as_json)

@@ -51,6 +51,11 @@ class Index:
     def scan(self) -> int:
         return self._recovering(self._scan)
 
+    def changes(self) -> tuple[list[str], bool]:
+        """The vault's paths that are new, changed or gone, and whether it has any symlink."""
+        symlinks: list[str] = []
+        return self._outdated("", files.walk(self.root, symlinks)), bool(symlinks)
+
     def reconnect_if_outdated(self) -> bool:
         """Reopen the index if the settings have changed or another process has replaced its file."""
         outdated = self._signature != self._wanted_signature() or self._file_id != self._current_file_id()
@@ -100,12 +105,6 @@ class Index:
 
     def by_rows(self, rows: Iterable[int]) -> dict[int, Entry]:
         return {entry.row: entry for entry in self.entries(f"row {AMONG}", list(rows))}
-
-    def public_notes_of(self, project: str, remote: str | None) -> list[Entry]:
-        """The notes, private ones aside, that have this project's name or mention its remote in their properties."""
-        of_project = "(project = ? COLLATE NOCASE OR instr(properties, ?))"
-        where = f"home = 'vault' AND role = 'note' AND NOT private AND {of_project}"
-        return self.entries(where, project, json.dumps(remote or project))
 
     def marked(self, mark: str) -> list[Entry]:
         """The vault's notes with an exact mark, such as `id:…` or `text:…`."""
@@ -217,9 +216,7 @@ class Index:
         raise failure
 
     def _scan(self) -> int:
-        symlinks: list[str] = []
-        outdated = self._outdated("", files.walk(self.root, symlinks))
-        self.has_symlinks = bool(symlinks)
+        outdated, self.has_symlinks = self.changes()
         if outdated:
             self._read(outdated)
         return len(outdated)
