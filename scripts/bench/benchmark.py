@@ -2,7 +2,7 @@
 
 Run it with the Python that mnemo is installed in. Every tool gets a temporary home and its own copy of the vault.
 The floors import click, yaml and sqlite3, then stat every note or parse its frontmatter. Of several generated
-vaults, peers run on the smallest. The `import` group takes minutes a run, and so runs only when it is named.
+vaults, peers run on the smallest. The `import` and `growth` groups take minutes, and so run only when named.
 Compare figures only within one report. Exits with 1 if anything failed.
 """
 
@@ -18,12 +18,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import mnemo
-from scripts.bench import agent, health, importing, scenarios, scope, vaults
+from scripts.bench import agent, growth, health, importing, scenarios, scope, vaults
 from scripts.bench.process import BenchmarkError
 from scripts.bench.report import report
 from scripts.bench.scenarios import PEERS, Bench, Row, floors
 
-GROUPS = {**scenarios.GROUPS, **health.GROUPS, **agent.GROUPS, **scope.GROUPS, **importing.GROUPS}
+SLOW_GROUPS = {**importing.GROUPS, **growth.GROUPS}
+GROUPS = {**scenarios.GROUPS, **health.GROUPS, **agent.GROUPS, **scope.GROUPS, **SLOW_GROUPS}
 
 
 def positive(text: str) -> int:
@@ -80,7 +81,7 @@ def set_up(bench: Bench, only: list[str] | None, with_peers: bool) -> bool:
     bench.rows += floors(bench)
     complete = True
     for name, group in groups.items():
-        if name in only if only else name != "import":
+        if name in only if only else name not in SLOW_GROUPS:
             progress(f"Setting up {name} on {bench.vault.notes:,} notes")
             try:
                 bench.rows += group(bench)
