@@ -15,10 +15,10 @@ _MAX_NESTING = 32
 _BLOCK_MARKS = ("```", "~~~", "<")
 _ALL_MARKS = ("`", "~~~", "<", "\t", "    ")
 
-_VERBATIM_HTML = re.compile(r"<(?:!--|(pre|script|style|textarea)(?![^\s>]))", re.IGNORECASE)
+_VERBATIM_HTML = r"(?i)<(?:!--|(pre|script|style|textarea)(?![^\s>]))"  # compiled when needed, as most saves have none
 _LIST_MARKER = re.compile(r"(?:[-+*]|([0-9]{1,9})[.)])( +|$)")
 _ONE_LINE_BLOCK = re.compile(r"#{1,6}(?: |$)|([-*_]) *\1 *\1(?:\1| )*$")
-_INLINE_MARK = re.compile(r"\\[\\`<]|`+|<!--")
+_INLINE_MARK = r"\\[\\`<]|`+|<!--"
 
 
 class CodeBlocks(NamedTuple):
@@ -95,7 +95,7 @@ class _Scanner:
         # Looking for one character is many times quicker than for several, and often settles it.
         found = self.text.find(mark[0], position)
         if found >= 0 and mark == "<":
-            html = _VERBATIM_HTML.search(self.text, found)
+            html = re.compile(_VERBATIM_HTML).search(self.text, found)
             found = html.start() if html else -1
         elif found >= 0 and len(mark) > 1:
             found = self.text.find(mark, found)
@@ -268,7 +268,7 @@ def _closer_of(content: str) -> str:
     if content.startswith(("```", "~~~")):
         info = content.lstrip(content[0])
         return "" if content[0] == "`" and "`" in info else content[: len(content) - len(info)]
-    if content[0] == "<" and (html := _VERBATIM_HTML.match(content)):
+    if content[0] == "<" and (html := re.match(_VERBATIM_HTML, content)):
         return f"</{html[1].lower()}>" if html[1] else "-->"
     return ""
 
@@ -306,8 +306,8 @@ def _inline_spans(text: str, position: int, end: int) -> list[Span]:
             found += 1
         runs_by_length.setdefault(found - run_start, []).append(run_start)
 
-    spans, comments_close = [], True
-    while mark := _INLINE_MARK.search(text, position, end):
+    spans, comments_close, marks = [], True, re.compile(_INLINE_MARK)
+    while mark := marks.search(text, position, end):
         start, position = mark.span()
         if text[start] == "`":
             runs = runs_by_length.get(position - start, [])

@@ -72,7 +72,8 @@ def without_data(body: str, *, is_drawing: bool) -> str:
         return body
     code = code_spans(body)
     fences = [span for span in code if re.compile(_DATA_FENCE).match(body, span[0])]
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end in _merged(fences + maths_spans(blanked(body, code))):
         pieces += (body[position:start], "…" if body[start] == "$" else "")
         position = end

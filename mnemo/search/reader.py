@@ -27,7 +27,7 @@ from mnemo.vault.note import Note, listed_files, parse_note, stem
 from mnemo.vault.resolve import link_key
 from mnemo.vault.settings import read_settings
 
-_LINK_LINE = re.compile(rf"\n[ \t>]*+{MARKER}?+[ \t]*+!?\[\[[^\[\]\n]*+\]\][ \t]*+(?=\n|\Z)")
+_LINK_LINE = rf"\n[ \t>]*+{MARKER}?+[ \t]*+!?\[\[[^\[\]\n]*+\]\][ \t]*+(?=\n|\Z)"
 # Their values say nothing about a note's subject, but for aliases, which are indexed with the title.
 _BOOKKEEPING = word_set(
     "id type kind date tags repo commit origin memory_type reviewed classification-confidence supersedes "
@@ -169,8 +169,8 @@ def _words(note: Note, aliases: list[str]) -> Words:
     if not note.is_saved:
         body = without_data(body, is_drawing="excalidraw-plugin" in note.properties or "# Excalidraw Data" in body)
     if "]]" in body and not note.curated:
-        lists += "".join(_LINK_LINE.findall("\n" + body))
-        body = _LINK_LINE.sub("", "\n" + body)[1:]
+        lists += "".join(re.findall(_LINK_LINE, "\n" + body))
+        body = re.sub(_LINK_LINE, "", "\n" + body)[1:]
     if note.role == "moc":
         lists = ""  # or it would turn up beside every note that it lists
     properties = note.properties.items()

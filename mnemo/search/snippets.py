@@ -49,14 +49,21 @@ def _densest(text: str, terms: Sequence[str]) -> int:
     """The position where the most terms stand together."""
     loose = text.lower() if text.isascii() else text.translate(LOOSE)
     words = {word.translate(LOOSE) for term in terms for word in term.split()} - {""}
-    # FTS5 stems only English, and there a word's start stands in for its stem.
-    starts = {word[: max(4, len(word) - 3)] if word.isascii() else word for word in words}
-    places = [(match.start(), start) for start in starts for match in islice(re.finditer(re.escape(start), loose), 20)]
+    places = [
+        (match.start(), start, spelling)
+        for word in words
+        # FTS5 stems only English, and there a word's start stands in for its stem.
+        for start in [word[: max(4, len(word) - 3)] if word.isascii() else word]
+        for spelling in {start, word}
+        for match in islice(re.finditer(re.escape(spelling), loose), 20)
+    ]
+    whole = {place for place, _, spelling in places if spelling in words}
 
-    def terms_near(place: int) -> int:
-        return len({start for other, start in places if place <= other < place + _LENGTH - _LEAD})
+    def terms_near(place: int) -> tuple[int, bool]:
+        """A whole word at the place settles a tie."""
+        return len({start for other, start, _ in places if place <= other < place + _LENGTH - _LEAD}), place in whole
 
-    best = max(sorted(place for place, _ in places), key=terms_near, default=0)
+    best = max(sorted({place for place, _, _ in places}), key=terms_near, default=0)
     return best if text.isascii() or not best else _as_written(text, best)
 
 

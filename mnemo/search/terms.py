@@ -6,11 +6,10 @@ and to the query, by the functions here: parts of camelCase words, and the forms
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from mnemo.text.forms import Forms, forms_of, is_turkish, turkish_stems
 from mnemo.text.lexicon import STOP_WORDS
-from mnemo.text.spelling import plain
 from mnemo.text.stemming import stems_in
 from mnemo.text.words import alnum_runs, is_cyrillic, split_humps, without_contractions
 
@@ -24,6 +23,8 @@ _SHAPES = b"".join(
     for byte in (bytes([code]) for code in range(256))
 )
 _HUMP_SHAPE = re.compile(rb"A(?:(?<=[a0]A)|(?<=AA)aa)")
+_FEW_WORDS = 2
+_LONGEST_CACHED = 20
 _LONGEST_NAME = 48  # longer words are hashes and base64
 _SYMBOL_NAMES = {"c++": "cplusplus", "c#": "csharp", "f#": "fsharp"}
 
@@ -40,11 +41,12 @@ def foreign_terms(text: str) -> list[str]:
     """The part of `extra_terms` for words that are not English."""
     if text.isascii() or not _has_foreign_letter(text):
         return []
-    terms = [term for chunk in text.split() if not chunk.isascii() for term in _index_forms(chunk)]
-    if is_turkish(text):  # many of its words have none of its own letters
-        words = (word for word in alnum_runs(text) if not forms_of(word).exact)
-        terms += [stem for word in words for stem in turkish_stems(word) if stem != plain(word)]
-    return terms
+    from mnemo.text.forms import turkish_extras  # an English save does without
+
+    chunks = (chunk for chunk in text.split() if not chunk.isascii())
+    # Words recur; the long runs of a script without spaces do not, and would only fill the cache.
+    forms = (_cached_forms(chunk) if len(chunk) <= _LONGEST_CACHED else _index_forms(chunk) for chunk in chunks)
+    return [term for each in forms for term in each] + turkish_extras(text)
 
 
 def query_terms(query: str) -> list[str]:
@@ -54,16 +56,16 @@ def query_terms(query: str) -> list[str]:
     word whose stem is among the words.
     """
     words: list[str] = []
-    exact: list[str] = []
+    typed: list[tuple[Sequence[str], Sequence[str]]] = []
     phrases = _symbol_names(query)
     for chunk in without_contractions(_composed(query)).split():
         parts = alnum_runs(chunk)
         if len(parts) > 1 and chunk.isascii():  # snake_case, a path, ADR-007
             phrases.append(" ".join(parts).lower())
         for part in parts:
-            forms = Forms((part.lower(),)) if part.isascii() else forms_of(part)
-            words += forms.keys
-            exact += [f"{form} " for form in forms.exact if form not in forms.keys]
+            forms = _asked_for(part)
+            words += forms[0]
+            typed.append(forms)
             humps = _camel_parts(part)
             phrases += humps
             words += [word for phrase in humps for word in phrase.split()]
@@ -71,7 +73,11 @@ def query_terms(query: str) -> list[str]:
             phrases.append("".join(parts).lower())  # the same name in camelCase
     stop_stems = _russian_stop_stems() if any(map(is_cyrillic, words)) else frozenset()
     telling = [word for word in words if word not in STOP_WORDS and word not in stop_stems]
-    return list(dict.fromkeys(phrases + (telling or ([] if phrases else words)) + exact))
+    terms = phrases + (telling or ([] if phrases else words))
+    if len(typed) <= _FEW_WORDS:  # more words than that say which of a stem's words is meant
+        asked = set(terms)
+        terms += [f"{form} " for keys, exact in typed if asked >= set(keys) for form in exact if form not in asked]
+    return list(dict.fromkeys(terms))
 
 
 def quoted(term: str) -> str:
@@ -83,6 +89,15 @@ def storable(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
+def _asked_for(word: str) -> tuple[Sequence[str], Sequence[str]]:
+    """A word's keys and exact forms."""
+    if word.isascii():
+        return [word.lower()], ()
+    from mnemo.text.forms import forms_of
+
+    return forms_of(word)[:2]
+
+
 def _has_foreign_letter(text: str) -> bool:
     """Most notes that are not ASCII have only punctuation and emoji beyond it."""
     beyond = text.encode("utf-8", "replace").translate(None, _ASCII).decode()
@@ -92,18 +107,23 @@ def _has_foreign_letter(text: str) -> bool:
 def _composed(text: str) -> str:
     """The text in NFKC, and without the apostrophes that Ukrainian has inside words."""
     text = unicodedata.normalize("NFKC", text)
-    return text if text.isascii() else re.sub("(?<=[\u0400-\u04ff])['’](?=[\u0400-\u04ff])", "", text)
+    may_have_one = not text.isascii() and ("'" in text or "’" in text)
+    return re.sub("(?<=[\u0400-\u04ff])['’](?=[\u0400-\u04ff])", "", text) if may_have_one else text
 
 
-@lru_cache(maxsize=32768)
 def _index_forms(chunk: str) -> list[str]:
     """The forms of the words between two spaces, but for those that FTS5 makes of the text by itself."""
+    from mnemo.text.forms import forms_of
+
     found, as_written = [], set(alnum_runs(chunk))
     for word in alnum_runs(_composed(chunk)) if _has_foreign_letter(chunk) else ():
         known = (word.lower() if word < "\u0590" else word) if word in as_written else None
         keys, exact, others = forms_of(word)
         found += [form for form in (*keys, *dict.fromkeys(exact + others)) if form != known]
     return found
+
+
+_cached_forms = lru_cache(maxsize=16384)(_index_forms)
 
 
 def _camel_parts(text: str) -> list[str]:

@@ -7,14 +7,15 @@ import re
 import unicodedata
 from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mnemo.text.spelling import JOINERS, plain
+from mnemo.text.stemming import stemmer
+from mnemo.text.words import alnum_runs
 
 _LONGEST_WORD = 48
+_LONGEST_SYLLABLE = 6
 _SHORTEST_STEM = 3
-_TURKISH_LETTERS = "ıİğĞşŞ"
 _ARABIC_ARTICLE = r"^(?:[وف]?(?:[بك]?ال|لل)(?=..))?(?:ال(?=...))*"
 _ARABIC_ENDINGS = ("اتك", "هم", "كم", "نا", "ات", "ان", "ون", "ين", "ه", "ي", "ا")
 _PERSIAN_AFFIXES = ("مي", "نمي", "ها", "هاي", "هايي", "تر", "ترين", "اي")
@@ -34,7 +35,6 @@ class Forms(NamedTuple):
 Rules = Callable[[str], Forms]
 
 
-@lru_cache(maxsize=32768)
 def forms_of(word: str) -> Forms:
     """A word may be a whole clause, and may mix scripts."""
     runs: list[tuple[Rules, list[str]]] = []
@@ -46,23 +46,23 @@ def forms_of(word: str) -> Forms:
     return _together(rules("".join(chars)) for rules, chars in runs)
 
 
-def is_turkish(text: str) -> bool:
-    """Whether a text has more of Turkish's own letters than a name or two would bring."""
-    return sum(map(text.count, "ıİğ")) * 100 > len(text)
+def turkish_extras(text: str) -> list[str]:
+    """If a text is in Turkish, the stems of those of its words that do not show it by their letters."""
+    if sum(map(text.count, "ıİğ")) * 100 <= len(text):  # a name or two bring no more
+        return []
+    words = (word for word in alnum_runs(text) if not _has_turkish_letter(word))
+    return [stem for word in words for stem in _turkish_stems(word) if stem != plain(word)]
 
 
-def turkish_stems(word: str) -> list[str]:
+def _has_turkish_letter(word: str) -> bool:
+    return not word.isascii() and any(letter in word for letter in "ıİğĞşŞ")
+
+
+def _turkish_stems(word: str) -> list[str]:
     """A word with ever fewer endings, down to its stem. Each might be typed with no sign of being Turkish."""
     small = word.replace("İ", "i").replace("I", "ı").lower()
     stem = _stem("tr", small)
     return [plain(each) for each in (stem, *(small[:end] for end in range(len(stem) + 1, len(small))))]
-
-
-@cache
-def stemmer(language: str) -> Any:
-    import Stemmer
-
-    return Stemmer.Stemmer(language)
 
 
 def _together(several: Iterable[Forms]) -> Forms:
@@ -95,12 +95,15 @@ def _alphabetic(written: str) -> Forms:
     if "\u0400" <= word[:1] <= "\u052f":
         # Russian's stemmer also serves Ukrainian and Belarusian, given its own spelling of their endings.
         russian = re.sub("(?:[ії]в|оў|аў)$", "ов", re.sub("ої$", "ой", written.lower()))
-        return Forms((stemmer("ru").stemWord(plain(russian)),))
+        return _stemmed(word, stemmer("ru").stemWord(plain(russian)))
     if "\u0370" <= word[:1] <= "\u03ff":
         return _stemmed(word, _stem("el", word))
-    if any(letter in written for letter in _TURKISH_LETTERS):
-        stem, *longer = turkish_stems(written)
+    if _has_turkish_letter(written):
+        stem, *longer = _turkish_stems(written)
         return _stemmed(word, stem, longer)
+    # FTS5 drops accents, which are all that tells many short words apart, as in Vietnamese. So they are spelled out.
+    if len(word) <= _LONGEST_SYLLABLE and not written.isascii() and written[0] < "\u1f00":
+        return Forms((word,), ("".join(char if char.isascii() else str(ord(char)) for char in written.lower()),))
     return Forms((word,))
 
 

@@ -1,9 +1,9 @@
 """Reduces words to stems, in any script, and compares texts by their stems."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
-from mnemo.text.forms import forms_of, stemmer
 from mnemo.text.words import content_words, is_latin
 
 
@@ -37,5 +37,14 @@ def stem_prefix(word: str) -> str:
     return stem if word.lower().startswith(stem) else stem[:-1]
 
 
+@cache
+def stemmer(language: str) -> Any:
+    import Stemmer
+
+    return Stemmer.Stemmer(language)
+
+
 def _foreign_stems(word: str) -> Sequence[str]:
+    from mnemo.text.forms import forms_of
+
     return [word.casefold()] if is_latin(word) else forms_of(word).keys or [word]

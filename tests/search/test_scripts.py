@@ -89,9 +89,10 @@ def test_a_memory_that_differs_in_a_tone_mark_is_no_repeat(world):
     assert first.id != second.id
 
 
-def test_the_word_itself_comes_before_another_with_its_stem(world):
-    world.make_vault({"a.md": "אמר כלום אתמול", "b.md": "אמר שלום אתמול", "c.md": "אמר חלום אתמול"})
-    assert (found("שלום")[0], found("כלום")[0]) == ("b.md", "a.md")
+@pytest.mark.parametrize(("one", "other"), [("שלום", "כלום"), ("bán", "bàn"), ("полка", "полку")])
+def test_the_word_itself_comes_before_another_with_its_stem(world, one, other):
+    world.make_vault({"a.md": f"1 {one} 2", "b.md": f"1 {other} 2"})
+    assert (found(one)[0], found(other)) == ("a.md", ["b.md", "a.md"])
 
 
 @given(st.text(st.characters(max_codepoint=0x1900) | st.sampled_from("\u200c\u200d缓속을 ﬁ\ufe0f"), max_size=12))

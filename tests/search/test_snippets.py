@@ -15,3 +15,7 @@ def test_a_private_key_is_not_parted_from_its_heading():
     key = "-----BEGIN RSA " + "PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n\n" + f"{'QUJD' * 16}\n" * 40
     text = f"{FILLER}{key}-----END RSA PRIVATE KEY-----\nzebra\n\n{FILLER}"
     assert "QUJD" not in mask(passage(text, ["zebra"]))[0]
+
+
+def test_the_word_itself_is_shown_before_one_that_starts_alike():
+    assert "a container" in snippet(f"They contain it.\n\n{FILLER}It is a container.\n\n{FILLER}", ["container"])

@@ -18,6 +18,7 @@ from mnemo.search.index import Index
 from mnemo.search.schema import NOT_UTF8
 from mnemo.search.uses import forget_uses
 from mnemo.textfile import WideTextError, read_any, read_text
+from mnemo.vault.files import is_away
 from mnemo.vault.lifecycle import without_references
 from mnemo.vault.links import Link, replace_links, scan
 from mnemo.vault.note import parse_note, stem
@@ -51,6 +52,8 @@ class _Eraser:
 
     def erase(self) -> Iterator[str]:
         self.failed += (str(WideTextError(path)) for path in self._unread_files_with_it())
+        away = (self.root / path for path in self.gone if is_away(self.root / path))
+        self.failed += (f"{path} is not downloaded from iCloud; download it, and forget it again" for path in away)
         yield from self._unlink_others()
         yield from self._clear_trash()
         for entry in self.notes:
