@@ -210,6 +210,8 @@ class ScopeChoice(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Receipt:
+    """What a save did, in all and in each backend."""
+
     status: Status
     id: str | None = None
     route: str | None = None

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from itertools import pairwise
@@ -117,23 +116,13 @@ def open_workspace(vault: str | None = None, *, prompts: bool = True, scan_early
     context.call_on_close(bar.close)
     context.call_on_close(workspace.close)
     if scan_early:
+        from mnemo.search.early_index import EarlyIndex, is_worth_it
+        from mnemo.vault.location import vault_root
+
         with suppress(MnemoError, OSError):  # the index's first use will say what is wrong
-            _start_early(workspace, indexes)
+            if is_worth_it(root := vault_root(workspace.vault)):
+                indexes[root] = EarlyIndex(root, workspace.config, bar.show)
     return workspace
-
-
-def _start_early(workspace: "Workspace", indexes: "dict[Path, Index]") -> None:
-    """Scan a large vault, and ask git about the project, while the command goes on."""
-    from mnemo.search.early_index import EarlyIndex, is_worth_it
-    from mnemo.vault.location import vault_root
-
-    def find_project() -> None:
-        with suppress(Exception):  # the command will ask again
-            _ = workspace.project
-
-    if is_worth_it(root := vault_root(workspace.vault)):
-        indexes[root] = EarlyIndex(root, workspace.config, workspace.progress)
-        threading.Thread(target=find_project).start()
 
 
 def ask(question: "Question") -> str:

@@ -1,7 +1,6 @@
 """The `mnemo` command: loads only the subcommand that runs, and turns every error into one line."""
 
 import atexit
-import gc
 import io
 import os
 import sys
@@ -73,8 +72,6 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             # Pipes get UTF-8 whatever the locale says; a console shows what it can.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace", newline="\n")
-    # mnemo makes few reference cycles, and looking for them at Python's usual pace costs up to a tenth of a run.
-    gc.set_threshold(300_000)
     codes: list[int] = []
     atexit.register(_leave, codes)  # now, so that it runs after the handlers of whatever the command imports
     codes.append(_run())

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from mnemo.config import Config
@@ -48,6 +49,7 @@ class EarlyIndex(Index):
 
     def changes(self) -> tuple[list[str], bool]:
         if not self._answer.closed and time.monotonic() < self._deadline:
+            import_module("mnemo.markdown.yaml_read")  # a save reads its own note, and the child may need a moment yet
             with self._answer, suppress(EOFError, ValueError):
                 generation, outdated, has_symlinks = marshal.loads(self._answer.read())
                 if generation == self.generation:

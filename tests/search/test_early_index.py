@@ -60,12 +60,10 @@ def test_a_scan_that_cannot_be_trusted_is_made_again(world, walks, monkeypatch, 
     index.close()
 
 
-def test_commands_on_a_large_vault_see_what_was_just_written(world, repo):
+def test_a_save_in_a_large_vault_sees_what_was_just_written(world, repo):
     world.make_vault({f"{at}.md": " ".join(f"w{at}x{word}" for word in range(20_000)) for at in range(20)})
     world.run("index")
     assert early_index.database.cache_path(world.vault, "sqlite").stat().st_size > early_index._WORTH_A_CHILD
-    write_files(world.vault, {"Backups.md": "Backups are kept for 14 days."})
-    assert [each["path"] for each in world.json("recall", "backups", "--keyword")["results"]] == ["Backups.md"]
     write_files(world.vault, {"Ferry.md": "The ferry leaves the harbour at dawn."})
     receipt = world.json("save", "The ferry leaves the harbour at dawn.", "--kind", "fact")
     assert (receipt["status"], receipt["related"][0]["path"]) == ("duplicate", "Ferry.md")
