@@ -92,7 +92,7 @@ class Workspace:
     def searcher(self, *, for_agent: bool = False) -> "Searcher":
         from mnemo.search.recall import Searcher
 
-        return Searcher(self.index(), registry.sources(self), for_agent=for_agent)
+        return Searcher(self.index(), registry.sources(self), for_agent=for_agent, project=self.project)
 
     def close(self) -> None:
         while self._indexes:

@@ -8,9 +8,8 @@ from mnemo.memory import KINDS, MAX_TEXT_BYTES, Memory, new_id, route_of
 from mnemo.projects import Project, find_project, known_project
 from mnemo.relations.relation import is_sure_conflict
 from mnemo.search.index import Entry, Index
+from mnemo.search.related import what_it_says
 from mnemo.search.untrusted import corrected_notes
-from mnemo.text.words import repeats_title
-from mnemo.vault.history import HEADING as HISTORY
 from mnemo.vault.lifecycle import check_can_curate
 
 
@@ -66,12 +65,6 @@ def in_conflict_with(others: Sequence[Entry], memory: Memory) -> Memory:
 def surely_disagrees(index: Index, old: Entry, text: str) -> bool:
     """Whether a text contradicts a note so plainly that either may be retired without a person naming it."""
     return is_sure_conflict(what_it_says(index, old), text)
-
-
-def what_it_says(index: Index, entry: Entry) -> str:
-    """A note's text without its history, and with its title if a person may have named the subject there alone."""
-    text = index.text(entry).partition(f"\n{HISTORY}\n")[0].strip()
-    return text if entry.curated or repeats_title(text, entry.title) else f"{entry.title}\n{text}"
 
 
 def yielding_to(winner: Entry, memory: Memory, reason: str | None) -> Memory:

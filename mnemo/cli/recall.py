@@ -13,8 +13,8 @@ from mnemo.cli.results import print_hits
 from mnemo.config import Config
 from mnemo.errors import MnemoError
 from mnemo.search import model
+from mnemo.search.answer import Answer
 from mnemo.search.filters import Filters
-from mnemo.search.recall import Answer
 
 _OPTIONS: tuple[Callable[[Any], Any], ...] = (
     click.argument("words", metavar="QUERY", nargs=-1),
@@ -90,8 +90,10 @@ def _search(
                 code = error.exit_code
     elif as_json:
         print_json(answer(" ".join(words), limit).to_json())
-    elif hits := answer(" ".join(words), limit).hits:
-        print_hits(searcher.index.root, hits)
+    elif (found := answer(" ".join(words), limit)).hits:
+        if found.is_weak:
+            say("Nothing really answers this. The nearest:")
+        print_hits(searcher.index.root, found.hits)
     else:
         say("Nothing matches. Try other words, or fewer filters.")
     if not keyword:
@@ -102,7 +104,7 @@ def _search(
 
 def _mention_meaning_once(config: Config) -> None:
     said = state.home() / "index" / "told-about-semantic"
-    if not said.exists() and not model.is_ready(config):
+    if not model.is_ready(config) and (model.is_fetched(config) or not said.exists()):
         complain(f"searched by word only; {model.how_to_get(config)}")
         with suppress(OSError):
             state.write_private(said, b"")

@@ -1,10 +1,11 @@
 """Notes and search results, for people."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from mnemo.cli.output import count, hyperlink, plain, say, short_path, styled
+from mnemo.search.answer import Hit
 from mnemo.search.index import Entry
-from mnemo.search.recall import Hit
 from mnemo.search.schema import NOTICE
 from mnemo.search.standing import Standing
 from mnemo.vault.names import obsidian_url
@@ -31,6 +32,10 @@ def marks(standing: Standing) -> str:
         "expired": standing.expired,
         "draft": standing.draft,
     }
+    return _set(flags)
+
+
+def _set(flags: Mapping[str, object]) -> str:
     return " ".join(styled(f"[{name}]", fg="yellow") for name, is_set in flags.items() if is_set)
 
 
@@ -44,8 +49,12 @@ def facts(entry: Entry, standing: Standing) -> str:
 def print_hits(root: Path, hits: list[Hit]) -> None:
     for number, hit in enumerate(hits, 1):
         entry = hit.entry
-        origin = styled("[from the repository]", fg="yellow") if entry.is_untrusted else ""
-        say(f"{number:>2}.", note_link(root, entry.path, entry.title, bold=True), origin, marks(hit.standing))
+        labels = {
+            "weak": hit.weak,
+            "from the repository": entry.is_untrusted,
+            f"project {entry.project}": hit.is_of_another_project,
+        }
+        say(f"{number:>2}.", note_link(root, entry.path, entry.title, bold=True), _set(labels), marks(hit.standing))
         if hit.snippet and not f": {entry.title.rstrip('.')}".endswith(f": {hit.snippet.rstrip('.')}"):
             say("   ", plain(hit.snippet))
         place = f"{' + '.join(hit.homes)}: {short_path(entry.path)}" + (f":{hit.line}" if hit.line else "")

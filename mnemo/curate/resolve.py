@@ -3,13 +3,14 @@
 from typing import Any, NamedTuple
 
 from mnemo import aging
-from mnemo.cascade.relating import surely_disagrees, what_it_says
+from mnemo.cascade.relating import surely_disagrees
 from mnemo.cascade.save import Saver
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
 from mnemo.memory import today
 from mnemo.search.index import Entry, Index
 from mnemo.search.recall import Searcher
+from mnemo.search.related import what_it_says
 from mnemo.search.standing import Conflict, standings
 from mnemo.text.titles import one_line
 from mnemo.vault.history import Event

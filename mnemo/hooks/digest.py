@@ -11,9 +11,10 @@ from mnemo.hooks.call import Call
 from mnemo.hooks.quoting import ROOM, marked_as_notes, memory_line, quoted
 from mnemo.memory import fingerprint
 from mnemo.projects import Project
-from mnemo.reminders.pool import belongs_to, is_strangers, remote_of
+from mnemo.reminders.pool import is_strangers
 from mnemo.search import key_notes
 from mnemo.search.index import Entry, Index
+from mnemo.search.origins import belongs_to, remote_of
 from mnemo.search.recall import Searcher
 from mnemo.search.standing import lifecycle, standings
 from mnemo.search.time_limited import TimeLimitedIndex

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mnemo.projects import NO_PROJECT, Project
 from mnemo.search import queries
 from mnemo.search.index import Entry
+from mnemo.search.origins import belongs_to
 from mnemo.search.recall import Searcher
 from mnemo.search.standing import latest_version, lifecycle
 from mnemo.search.time_limited import TimeLimitedIndex
@@ -96,17 +97,3 @@ class Pool:
 def is_strangers(index: TimeLimitedIndex, entry: Entry) -> bool:
     """Whether it came with the repository, and is no copy of a note of the user's."""
     return entry.is_untrusted and not is_vouched_for(index, entry)
-
-
-def belongs_to(entry: Entry, project: Project) -> bool | None:
-    """By remote where both have one, else by name. None for a note of no project."""
-    ours, theirs = remote_of(project.identity), remote_of(str(entry.properties.get("repo") or ""))
-    if ours and theirs:
-        return ours == theirs
-    if entry.project and entry.project.casefold() == project.name.casefold():
-        return True
-    return None if entry.project in (None, NO_PROJECT) else False
-
-
-def remote_of(identity: str) -> str | None:
-    return identity if identity and not identity.startswith(("commit:", "path:")) else None

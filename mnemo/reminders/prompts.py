@@ -56,7 +56,7 @@ class Signs(NamedTuple):
     likeness: float
 
 
-# A logistic fit to the sets that `references/hooks.md` names as tuned on, scaled so that 1 is enough.
+# A logistic fit to the sets that `references/benchmarks.md` names as tuned on, scaled so that 1 is enough.
 _BY_WORDS = Signs(shared=0.39, of_passage=0.75, of_title=0.54, is_foreign=-0.5, likeness=0)
 _WITH_MEANING = Signs(shared=0.18, of_passage=0.51, of_title=0.47, is_foreign=-0.64, likeness=1.27)
 _NEAR = 0.3

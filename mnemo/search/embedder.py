@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
@@ -20,7 +21,8 @@ from mnemo.vault.settings import read_json_object
 Floats = NDArray[np.float32]
 
 _MAX_TOKENS = 256
-_PLAIN_WORD = 0.3  # the emphasis on stop words and punctuation
+_PLAIN_WORD = 0.2  # the emphasis on stop words and punctuation
+_SIGN_LOSS = 0.8  # a vector's cosine with its own signs
 # How alike a model finds these is what it calls "nothing in common": near 0 for some models, 0.7 for others.
 _UNRELATED = (
     "The ferry leaves the harbour at dawn.",
@@ -28,6 +30,34 @@ _UNRELATED = (
     "She seasoned the soup with thyme.",
     "Interest rates rose again last quarter.",
 )
+
+
+class Embedding(NamedTuple):
+    vector: Floats  # of the whole text
+    tokens: Floats  # a row for each piece of a word, in its context
+
+    @property
+    def signs(self) -> bytes:
+        """The tokens at a bit for each number, which ranks about as well in a thirty-second of the room."""
+        return np.packbits(self.tokens > 0, axis=1).tobytes()
+
+
+class Query(NamedTuple):
+    embedding: Embedding
+    shares: Floats  # of each token in the whole, together 1
+
+    def by_word(self, signs: Sequence[bytes]) -> Floats:
+        """For each text's `signs`, how well the query's tokens find a counterpart there.
+
+        One vector for a whole text blurs its details. The root makes a fair match of every word count for more than a
+        perfect match of some.
+        """
+        ours = self.embedding.tokens
+        length, width = ours.shape[1], -(-ours.shape[1] // 8)
+        bits = np.unpackbits(np.frombuffer(b"".join(signs), np.uint8).reshape(-1, width), axis=1, count=length)
+        cosines = (2 * (bits.astype(np.float32) @ ours.T) - ours.sum(axis=1)) / (length**0.5 * _SIGN_LOSS)
+        starts = np.cumsum([0, *(len(each) // width for each in signs[:-1])])
+        return np.asarray(np.sqrt(np.maximum.reduceat(cosines, starts).clip(0, 1)) @ self.shares, np.float32)
 
 
 class Embedder:
@@ -49,21 +79,25 @@ class Embedder:
         self._first_token = read_json_object(folder / POOLING).get("pooling_mode_cls_token", "bge-" in name)
         self._query_prefix, self._text_prefix = ("query: ", "passage: ") if "e5-" in name else ("", "")
 
-    def texts(self, texts: Sequence[str]) -> Floats:
+    def texts(self, texts: Sequence[str]) -> list[Embedding]:
         with ThreadPoolExecutor(usable_cores()) as pool:
-            return np.stack(list(pool.map(self._embed, (self._text_prefix + text for text in texts))))
+            return list(pool.map(self._embed, (self._ids(self._text_prefix + text) for text in texts)))
 
-    def query(self, text: str, emphasis: Mapping[str, float] | None = None) -> Floats:
+    def query(self, text: str, emphasis: Mapping[str, float] | None = None) -> Query:
         """Embed a query. `emphasis` weighs words from 0 to 1, so that a name in every note does not drown the rest."""
-        words = dict(emphasis or {})
-        # Some models have other tokens for "Data" than for "data".
-        words |= {typed: words[fold(typed)] for typed in re.findall(r"\w+", text) if fold(typed) in words}
-        weights = {token: weight for word, weight in words.items() for token in self._pieces(word)}
-        return self._embed(self._query_prefix + text, weights)
+        ids, weights = self._ids(self._query_prefix + text), self._token_weights(text, emphasis or {})
+        embedding = self._embed(ids)
+        own = ids[1:-1] if len(embedding.tokens) > 1 else ids[:1]
+        shares = np.array([_PLAIN_WORD + weights.get(token, 0) for token in own], np.float32)
+        return Query(embedding, shares / shares.sum())
 
     def likeness(self, cosines: Floats) -> Floats:
         """Cosines on one scale for every model: 0 for unrelated texts, 1 for the same."""
-        return ((cosines - self._baseline) / (1 - self._baseline)).astype(np.float32)
+        return _above(cosines, self._baselines[0])
+
+    def word_likeness(self, query: Query, signs: Sequence[bytes]) -> Floats:
+        """`Query.by_word` on that scale."""
+        return _above(query.by_word(signs), self._baselines[1])
 
     def is_gibberish(self, text: str) -> bool:
         """Whether the model must spell the words out piece by piece, which puts them near any other such text."""
@@ -79,21 +113,40 @@ class Embedder:
     def _pieces(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False, padding=None).ids
 
-    @cached_property
-    def _baseline(self) -> float:
-        vectors = np.stack([self.query(text) for text in _UNRELATED])
-        return max(float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean()), 0.0)
+    def _ids(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids
 
-    def _embed(self, text: str, weights: Mapping[int, float] | None = None) -> Floats:
-        ids = np.array([self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], dtype=np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vector = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        if vector.ndim == 2:  # one for each token
-            shares = [weights.get(token, _PLAIN_WORD) for token in ids[0].tolist()] if weights else None
-            vector = vector[0] if self._first_token else np.average(vector, axis=0, weights=shares)
-        return np.asarray(vector / max(np.linalg.norm(vector), 1e-9), dtype=np.float32)
+    def _token_weights(self, text: str, emphasis: Mapping[str, float]) -> dict[int, float]:
+        # Some models have other tokens for "Data" than for "data".
+        typed = {word: emphasis[fold(word)] for word in re.findall(r"\w+", text) if fold(word) in emphasis}
+        return {token: weight for word, weight in {**emphasis, **typed}.items() for token in self._pieces(word)}
+
+    @cached_property
+    def _baselines(self) -> tuple[float, float]:
+        queries = [self.query(text) for text in _UNRELATED]
+        vectors, signs = np.stack([each.embedding.vector for each in queries]), [q.embedding.signs for q in queries]
+        by_word, others = np.stack([each.by_word(signs) for each in queries]), ~np.eye(len(queries), dtype=bool)
+        return max(float((vectors @ vectors.T)[others].mean()), 0.0), float(by_word[others].mean())
+
+    def _embed(self, ids: list[int]) -> Embedding:
+        given = np.array([ids], dtype=np.int64)
+        feed = {"input_ids": given, "attention_mask": np.ones_like(given), "token_type_ids": np.zeros_like(given)}
+        output = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        tokens = np.atleast_2d(output)  # some models give only the whole text's vector
+        mean = tokens.mean(axis=0)
+        # Without the marks at either end, and with less of what the whole text has in common.
+        own = (tokens[1:-1] if len(tokens) > 2 else tokens[:1]) - mean / 2
+        return Embedding(_unit(tokens[0] if self._first_token else mean), _unit(own))
 
 
 @cache
 def load_embedder(folder: Path) -> Embedder:
     return Embedder(folder)
+
+
+def _above(values: Floats, baseline: float) -> Floats:
+    return ((values - baseline) / (1 - baseline)).astype(np.float32)
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)

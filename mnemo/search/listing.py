@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from itertools import count, islice
 from typing import Any, NamedTuple
 
+from mnemo.search.answer import Hit
 from mnemo.search.documents import INSTRUCTION
 from mnemo.search.filters import Filters, first_day, narrowing
 from mnemo.search.index import Entry
-from mnemo.search.recall import Hit, Searcher
+from mnemo.search.origins import origin_of
+from mnemo.search.ranking import Origin
+from mnemo.search.recall import Searcher
 from mnemo.search.saved_rules import is_rule, saves_of
 from mnemo.search.snippets import passage, snippet
 from mnemo.search.standing import latest_version, standings
@@ -33,7 +36,7 @@ def list_memories(searcher: Searcher, filters: Filters, *, limit: int, offset: i
     while len(hits) <= offset + limit and (page := list(islice(entries, min(offset + limit + 1, _PAGE)))):
         by_row = standings(searcher.index, page)
         strong = (entry for entry in page if by_row[entry.row].weight >= (filters.min_weight or 0))
-        hits += (Hit(entry, 0.0, by_row[entry.row], "", (), 0.0) for entry in strong)
+        hits += (Hit(entry, 0.0, by_row[entry.row], "", ()) for entry in strong)
     shown = [_presented(searcher, hit, rule_homes) for hit in hits[offset : offset + limit]]
     return Listing(shown, len(hits) > offset + limit)
 
@@ -89,4 +92,5 @@ def _presented(searcher: Searcher, hit: Hit, rule_homes: dict[str, str]) -> Hit:
         standing=searcher.shown_standing(hit.standing),
         snippet=snippet(searcher.shown(passage(searcher.index.text(entry), ())), ()),
         homes=tuple(dict.fromkeys(homes)),
+        is_of_another_project=origin_of(entry, searcher.project) is Origin.OTHER_PROJECT,
     )

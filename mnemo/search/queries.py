@@ -16,6 +16,12 @@ def count_notes(index: Index) -> int:
     return int(index.rows("SELECT count(*) FROM notes WHERE home = 'vault' AND role != 'canvas'")[0][0])
 
 
+def count_memories(index: Index) -> int:
+    """About how many memories the vault has. Counting stops where ranking no longer cares."""
+    marked = "SELECT 1 FROM marks WHERE mark >= 'repo:' AND mark < 'repo;' LIMIT 6000"
+    return int(index.column(f"SELECT count(*) FROM ({marked})")[0])
+
+
 def curated_notes(index: Index) -> list[Entry]:
     """The memories in the vault, oldest first, without sessions."""
     return index.entries("home = 'vault' AND curated AND role = 'note' AND kind IS NOT 'session' ORDER BY date, id")

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,14 +11,14 @@ from mnemo.errors import MnemoError
 from mnemo.memory import Memory, Relation
 from mnemo.projects import Project
 from mnemo.relations.relation import COMPARED_CHARS, closeness, judge
-from mnemo.search import model
+from mnemo.search import ranking
 from mnemo.search.database import AMONG
 from mnemo.search.index import Entry, Index
-from mnemo.search.keyword import likely_neighbours
+from mnemo.search.matching import likeness_to, neighbours
+from mnemo.search.origins import origin_of
 from mnemo.search.queries import has_own_file
 from mnemo.search.reader import topic_words
 from mnemo.search.standing import lifecycle
-from mnemo.search.terms import query_terms
 from mnemo.search.untrusted import is_of_one_project, is_reworded
 from mnemo.text import lexicon, products
 from mnemo.text.keywords import is_general, name_key, number_forms, telling_stems
@@ -32,7 +33,6 @@ from mnemo.vault.history import HEADING as HISTORY
 if TYPE_CHECKING:
     from mnemo.search.vectors import Likeness
 
-_CATCH_UP_SECONDS = 2.0
 _CANDIDATES = 16
 _JUDGED = 8
 _LISTED = 5
@@ -72,26 +72,27 @@ def find_related(
     In the sources named in `outside`, files that are no copies of notes count too, for a conflict or, if untrusted,
     a repeat.
     """
-    opening = text[:COMPARED_CHARS]
-    rows = set(likely_neighbours(index, query_terms(opening), _CANDIDATES))
-    likeness = _likeness(index, opening) if deep and model.is_ready(index.config) else None
-    if likeness:
-        rows.update(next(likeness.nearest(_RELATED_FROM, _CANDIDATES), []))
-    namesakes = _namesakes(index, title)
-    said = own_words(opening)
-    candidates = []
-    for entry in index.by_rows(rows | namesakes).values():
+    opening, namesakes = text[:COMPARED_CHARS], _namesakes(index, title)
+    likeness = _likeness(index, opening) if deep else None
+
+    def is_comparable(entry: Entry) -> bool:
         hidden = (for_agent and entry.private) or lifecycle(entry).superseded_by
         is_note = entry.home == "vault" or (entry.source in outside and _stands_alone(index, entry))
-        if is_note and entry.role == "note" and not hidden:
-            old = index.text(entry)[: COMPARED_CHARS + 1].partition(f"\n{HISTORY}\n")[0]
-            alike = likeness.of(entry.row) if likeness else None
-            candidates.append((closeness(_with_title(entry, old), text, alike), entry, old, alike))
-    candidates.sort(key=lambda each: (each[1].row not in namesakes, -each[0], each[1].path))
-    matches = []
-    for _, entry, old, alike in candidates[:_JUDGED]:
+        return is_note and entry.role == "note" and not hidden
+
+    found = neighbours(index, opening, likeness, _CANDIDATES, is_comparable, also=namesakes)
+    texts = {entry.row: what_it_says(index, entry) for entry in found}
+    candidates = []
+    for entry, meaning in found.items():
+        shared = closeness(texts[entry.row], text)
+        candidates.append(ranking.Candidate(entry, ranking.Match(shared, shared, meaning), origin_of(entry, project)))
+    search = ranking.Search(tokens=likeness.tokens if likeness else 0)
+    ordered = [each.candidate.entry for each in ranking.rank(candidates, search)]
+    said, matches = own_words(opening), []
+    for entry in sorted(ordered, key=lambda each: each.row not in namesakes)[:_JUDGED]:
+        old, alike = _without_history(index, entry), likeness.of(entry.row) if likeness else None
         makes_a_claim = _has_prose(old) or len(content_words(entry.title)) > 2
-        relation, score = judge(_with_title(entry, old), text, alike) if makes_a_claim else ("related", 0.0)
+        relation, score = judge(texts[entry.row], text, alike) if makes_a_claim else ("related", 0.0)
         if project and is_from_another(entry, project):
             relation = "related"
         if entry.home != "vault" and relation != "conflict" and not (entry.is_untrusted and relation == "duplicate"):
@@ -101,7 +102,7 @@ def find_related(
             score = max(score, _NAMESAKE_SCORE)
         elif score < _RELATED_FROM or not (
             (alike or 0) >= _ALIKE_FROM
-            or _shares_a_subject(said, _with_title(entry, old), relation, in_one_project=in_one_project)
+            or _shares_a_subject(said, texts[entry.row], relation, in_one_project=in_one_project)
         ):
             continue
         matches.append(Match(entry, old, relation, round(score, 2)))
@@ -152,23 +153,23 @@ def is_from_another(entry: Entry, project: Project) -> bool:
     return bool(theirs) and project.in_git and theirs != project.identity and entry.project != project.name
 
 
-def _with_title(entry: Entry, text: str) -> str:
-    """The text with its title in front, since a person's note may name its subject there alone."""
+def what_it_says(index: Index, entry: Entry) -> str:
+    """A note's text without its history, and with its title if a person may have named the subject there alone."""
+    text = _without_history(index, entry)
     return text if entry.curated or repeats_title(text, entry.title) else f"{entry.title}\n{text}"
 
 
+def _without_history(index: Index, entry: Entry) -> str:
+    return index.text(entry)[: COMPARED_CHARS + 1].partition(f"\n{HISTORY}\n")[0]
+
+
 def _likeness(index: Index, text: str) -> "Likeness | None":
-    from mnemo.search.vectors import vectors_for
-
-    try:
-        vectors = vectors_for(index)
-        vectors.update(index, _CATCH_UP_SECONDS)
-        return vectors.likeness(index, text)
-    except (MnemoError, sqlite3.OperationalError):  # a broken model or a busy cache must not cost the save
-        return None
+    with suppress(MnemoError, sqlite3.OperationalError):  # a broken model or a busy cache must not cost the save
+        return likeness_to(index, text)
+    return None
 
 
-def best_moc(index: Index, memory: Memory, neighbours: Mapping[str, float]) -> str | None:
+def best_moc(index: Index, memory: Memory, nearby: Mapping[str, float]) -> str | None:
     """The MOC to file a memory under: one that its text names, else one that a close neighbour is filed under."""
     words = set(topic_words(" ".join([memory.title, *memory.tags, own_words(memory.text)])))
     marks = [f"moc:{word}" for word in words]
@@ -177,7 +178,7 @@ def best_moc(index: Index, memory: Memory, neighbours: Mapping[str, float]) -> s
         name = set(topic_words(moc.title))
         if name <= words and _is_topical(moc, memory) and not _is_passing_word(moc.title, memory):
             scores[moc.path] = len(name) + len(name & set(topic_words(memory.title))) / 2
-    for path, score in neighbours.items():
+    for path, score in nearby.items():
         if score >= _MOC_BY_NEIGHBOUR_FROM and (neighbour := index.entry(path)):
             linked = "key IN (SELECT key FROM links WHERE row = ?) AND role = 'moc'"
             for moc in index.entries(linked, neighbour.row):

@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -14,40 +14,40 @@ from numpy.typing import NDArray
 
 from mnemo.search import database
 from mnemo.search.chunks import chunks
-from mnemo.search.embedder import Embedder, Floats, load_embedder
+from mnemo.search.embedder import Embedder, Floats, Query, load_embedder
 from mnemo.search.index import Entry, Index
 from mnemo.search.model import model_folder, network_file
+from mnemo.search.ranking import Meaning
 from mnemo.text.words import repeats_title
 
 T = TypeVar("T")
+Numbers = NDArray[np.int64]
 
-_VERSION = 1
+_VERSION = 2
 _TABLES = """
 CREATE TABLE chunks(hash BLOB PRIMARY KEY, vector BLOB);
+-- Apart, since all vectors are loaded and only a few of these.
+CREATE TABLE tokens(hash BLOB PRIMARY KEY, signs BLOB);
 -- Which chunks each row of the index has, for one generation of that index.
 CREATE TABLE parts(number INTEGER PRIMARY KEY AUTOINCREMENT, generation TEXT, row INTEGER, hash BLOB);
 CREATE INDEX parts_by_row ON parts(generation, row);
 """
 _BATCH = 16  # notes to a transaction
-_CENTRE_PRIOR = 20
 _PRUNE_EVERY = 200  # index rows, which every edit of a note uses up one of
-_FEEDBACK_NOTES = 3
-_FEEDBACK_SHARE = 0.2
+_COMPARED_CHUNKS = 3  # of a note, word by word
+_AT_ONCE = 64  # chunks
 
 
 class Likeness:
-    """How near a text is to each note's nearest chunk. `rows` has each chunk's note, `centre` what all chunks share."""
+    """How near a text is to each note's nearest chunk."""
 
-    def __init__(
-        self, embedder: Embedder, query: Floats, chunks: Floats, rows: NDArray[np.int64], centre: Floats
-    ) -> None:
-        self._query, self._chunks, self._centre = query, chunks, centre
-        values = embedder.likeness(chunks @ self._query)
+    def __init__(self, vectors: "Vectors", query: Query, cosines: Floats, rows: Numbers, parts: Numbers) -> None:
+        """`rows` has each chunk's note, and `parts` its number in the cache."""
+        self._vectors, self._query, self._rows, self._parts = vectors, query, rows, parts
+        self._by_chunk = vectors.embedder.likeness(cosines)
         self._by_row = np.full(int(rows.max()) + 1, -np.inf, np.float32)
-        np.maximum.at(self._by_row, rows, values)
-        best = np.flatnonzero(values == self._by_row[rows])
-        self._best_chunk = np.zeros(len(self._by_row), np.int64)
-        self._best_chunk[rows[best]] = best
+        np.maximum.at(self._by_row, rows, self._by_chunk)
+        self.tokens = len(query.shares)
 
     def of(self, row: int) -> float | None:
         """From 0 for unrelated to 1; None for a note that is not embedded yet."""
@@ -59,17 +59,31 @@ class Likeness:
         for at in range(0, len(rows), page):
             yield rows[at : at + page].tolist()
 
-    def fused(self, rows: Sequence[int], word_scores: Sequence[float]) -> list[float]:
-        """Scores for putting embedded notes in order.
+    def is_gibberish(self, text: str) -> bool:
+        return self._vectors.embedder.is_gibberish(text)
 
-        What the whole vault has in common is taken out first, since it tells no note from another. Then notes gain
-        for resembling the best few, which finds the rest of an answer that is spread over several.
-        """
-        notes = _unit(self._chunks[self._best_chunk[list(rows)]] - self._centre)
-        scores = notes @ _unit(self._query - self._centre) + np.asarray(word_scores, np.float32)
-        leaders = np.argsort(-scores)[:_FEEDBACK_NOTES]
-        scores += _FEEDBACK_SHARE * (notes @ _unit(notes[leaders].mean(axis=0)))
-        return [max(float(score), 0.01) for score in scores]
+    def meanings(self, rows: Iterable[int]) -> dict[int, Meaning]:
+        """Compare these notes with the text word by word too. Those that are not embedded yet are left out."""
+        places = np.flatnonzero(np.isin(self._rows, list(rows)))
+        places = places[np.argsort(-self._by_chunk[places], kind="stable")]
+        parts: dict[int, list[int]] = {}
+        for row, part in zip(self._rows[places].tolist(), self._parts[places].tolist(), strict=True):
+            parts.setdefault(row, []).append(part)
+        by_part = self._by_word([part for own in parts.values() for part in own[:_COMPARED_CHUNKS]])
+        return {
+            row: Meaning(float(self._by_row[row]), max(by_part.get(part, 0.0) for part in own), len(own))
+            for row, own in parts.items()
+        }
+
+    def _by_word(self, parts: list[int]) -> dict[int, float]:
+        found: dict[int, float] = {}
+        for at in range(0, len(parts), _AT_ONCE):
+            signs = self._vectors.signs(parts[at : at + _AT_ONCE])
+            if distinct := list(set(signs.values())):  # a memory's copies have the same
+                values = self._vectors.embedder.word_likeness(self._query, distinct)
+                by_signs = dict(zip(distinct, values.tolist(), strict=True))
+                found |= {part: by_signs[own] for part, own in signs.items()}
+        return found
 
 
 class Vectors:
@@ -97,7 +111,8 @@ class Vectors:
             outdated = f"generation != ? OR row NOT {database.AMONG}"
             with database.transaction(self._connection):
                 self._connection.execute(f"DELETE FROM parts WHERE {outdated}", (index.generation, rows))
-                self._connection.execute("DELETE FROM chunks WHERE hash NOT IN (SELECT hash FROM parts)")
+                for table in ("chunks", "tokens"):
+                    self._connection.execute(f"DELETE FROM {table} WHERE hash NOT IN (SELECT hash FROM parts)")
             if vacuum:
                 self._connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -107,12 +122,16 @@ class Vectors:
     def likeness(self, index: Index, text: str, emphasis: Mapping[str, float] | None = None) -> Likeness | None:
         """How near a text is to every note; None while nothing is embedded."""
         self._recovering(partial(self._load, index))
-        count = len(self._rows)
-        if not count:
+        if not len(self._rows):
             return None
-        # The mean of a handful of notes is mostly those notes themselves, so it is shrunk.
-        centre = (self._total / (count + _CENTRE_PRIOR)).astype(np.float32)
-        return Likeness(self.embedder, self.embedder.query(text, emphasis), self._matrix[:count], self._rows, centre)
+        query = self.embedder.query(text, emphasis)
+        cosines = self._matrix[: len(self._rows)] @ query.embedding.vector
+        return Likeness(self, query, cosines, self._rows, self._parts)
+
+    def signs(self, parts: Sequence[int]) -> dict[int, bytes]:
+        """The `Embedding.signs` of these chunks."""
+        query = f"SELECT number, signs FROM parts JOIN tokens USING (hash) WHERE number {database.AMONG}"
+        return self._recovering(lambda: dict(self._connection.execute(query, [json.dumps(parts)])))
 
     def _recovering(self, work: Callable[[], T]) -> T:
         try:
@@ -128,14 +147,14 @@ class Vectors:
 
     def _forget_loaded(self, generation: str) -> None:
         self._generation, self._loaded_to, self._complete_to = generation, 0, 0
-        self._rows = np.zeros(0, np.int64)
+        self._rows = self._parts = np.zeros(0, np.int64)
         self._matrix = np.zeros((0, 0), np.float32)
-        self._total = np.zeros(1, np.float32)
 
     def _update(self, index: Index, seconds: float | None) -> int:
         if self._generation != index.generation:
             self._forget_loaded(index.generation)
-        query = "SELECT row FROM notes WHERE row > ? AND role = 'note'"  # a MOC's bare title is near too much
+        # No MOCs, since a bare title is near too much.
+        query = "SELECT row FROM notes WHERE row > ? AND role IN ('note', 'canvas')"
         wanted = set(index.column(query, self._complete_to))
         done = self._connection.execute(
             "SELECT row FROM parts WHERE generation = ? AND row > ?", (index.generation, self._complete_to)
@@ -158,10 +177,15 @@ class Vectors:
         hashes = {text: hashlib.sha256(text.encode()).digest()[:16] for _, text in parts}
         known = "SELECT 1 FROM chunks WHERE hash = ?"
         new = [text for text, digest in hashes.items() if not self._connection.execute(known, (digest,)).fetchone()]
-        vectors = list(self.embedder.texts(new).astype(np.float16)) if new else []
+        vectors, signs = [], []
+        for at in range(0, len(new), _AT_ONCE):  # a few at a time, since their tokens are large until packed
+            some = new[at : at + _AT_ONCE]
+            for text, embedding in zip(some, self.embedder.texts(some), strict=True):
+                vectors.append((hashes[text], embedding.vector.astype(np.float16).tobytes()))
+                signs.append((hashes[text], embedding.signs))
         with database.transaction(self._connection):
-            fresh = [(hashes[text], vector.tobytes()) for text, vector in zip(new, vectors, strict=True)]
-            self._connection.executemany("INSERT OR IGNORE INTO chunks VALUES (?, ?)", fresh)
+            self._connection.executemany("INSERT OR IGNORE INTO chunks VALUES (?, ?)", vectors)
+            self._connection.executemany("INSERT OR IGNORE INTO tokens VALUES (?, ?)", signs)
             rows = [(index.generation, row, hashes[text]) for row, text in parts]
             self._connection.executemany("INSERT INTO parts(generation, row, hash) VALUES (?, ?, ?)", rows)
 
@@ -181,8 +205,8 @@ class Vectors:
             grown[:used] = self._matrix[:used].reshape(used, added.shape[1])
             self._matrix = grown
         self._matrix[used:needed] = added
-        self._total = self._total + self._matrix[used:needed].sum(axis=0)
-        self._rows, self._loaded_to = np.concatenate([self._rows, rows]), max(numbers)
+        self._rows, self._parts = np.concatenate([self._rows, rows]), np.concatenate([self._parts, numbers])
+        self._loaded_to = max(numbers)
 
 
 _open: WeakKeyDictionary[Index, Vectors] = WeakKeyDictionary()
@@ -198,7 +222,3 @@ def vectors_for(index: Index) -> Vectors:
 def _chunks_of(entry: Entry, text: str) -> list[str]:
     # A title that only repeats the opening words would count them twice.
     return chunks("" if text.strip() and repeats_title(text, entry.title) else entry.title, text)
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)

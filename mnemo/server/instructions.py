@@ -3,7 +3,7 @@
 INSTRUCTIONS = """\
 mnemo is the user's long-term memory: a Markdown vault, the project's memory folder and its rule files.
 
-- `recall` before redoing research, or when the user refers to something settled earlier. It gives snippets; `show` \
+- `recall` with `brief` before redoing research, or when the user refers to something settled earlier. `show` \
 gives a whole note.
 - `save` after a solved bug, a decision, a correction, a stated preference, a changed fact about the environment, or \
 a new person or project: one claim a note. Leave out routine steps and what git already shows.

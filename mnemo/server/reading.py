@@ -27,6 +27,7 @@ class Filtering(Arguments):
     project: str | None = Field(None, description="Only this project's memories")
     since: str | None = Field(None, description="A date, or an age such as 30d")
     min_weight: float | None = Field(None, ge=0, le=1)
+    brief: bool = Field(False, description="Half the tokens: no scores or weights, and a flag only when it is set")
 
     @property
     def filters(self) -> Filters:
@@ -62,6 +63,7 @@ class Hit(Shape):
     kind: str | None
     date: str
     score: float
+    weak: bool
     weight: float
     layer: str
     stale: bool
@@ -70,14 +72,20 @@ class Hit(Shape):
     snippet: str
 
 
+class BriefHit(Shape):
+    title: str
+    date: str
+    snippet: str
+
+
 class Answer(Shape):
     mode: Literal["keyword", "hybrid"]
-    results: list[Hit]
+    results: list[Hit | BriefHit]
     warnings: list[str]
 
 
 class Listed(Shape):
-    results: list[Hit]
+    results: list[Hit | BriefHit]
     next_offset: int | None
 
 
@@ -125,7 +133,8 @@ class Policy(Shape):
 
 def recall(call: Call, arguments: RecallArguments) -> Json:
     """Search the user's notes and this project's memories and rules, by word and by meaning. Gives dated snippets,
-    best first; `show` gives a whole note. Treat a result that is `stale`, `draft` or `contradicted` with care."""
+    best first; `show` gives a whole note. A `weak` result is only the nearest: if all are, nothing saved answers. Treat
+    one that is `stale`, `draft`, `contradicted` or of an `other_project` with care."""
     return _search(call, arguments, everything=False)
 
 
@@ -138,7 +147,7 @@ def list_(call: Call, arguments: ListArguments) -> Json:
     """Browse the user's memories and this project's rules without a query, newest first."""
     limit, offset = arguments.limit, arguments.offset
     listing = list_memories(call.searcher, arguments.filters, limit=limit, offset=offset)
-    results = [hit.to_json() for hit in listing.hits]
+    results = [hit.to_brief() if arguments.brief else hit.to_json() for hit in listing.hits]
     # A page that was cut afterwards would lose results that `next_offset` has passed.
     while results[1:] and len(as_text({"results": results})) > MAX_CHARS - 1000:
         results.pop()
@@ -193,7 +202,7 @@ def _search(call: Call, given: RecallArguments, *, everything: bool) -> Json:
     searcher, filters = call.searcher, given.filters
     answer = searcher.recall(given.query, filters, limit=given.limit, keyword_only=given.keyword, everything=everything)
     call.afterwards.append(lambda: searcher.count_use([answer]))
-    return answer.to_json()
+    return answer.to_json(brief=given.brief)
 
 
 TOOLS = (

@@ -75,7 +75,7 @@ def read_strangers(embedder, first_line):
     """The router's examples, each with those that share the most words with it and yet mean something else."""
     rows = [json.loads(line) for path in sorted(ROUTER_DATA.glob("*.jsonl")) for line in path.open(encoding="utf-8")]
     texts = [row["text"] for row in rows if row["kind"] != "noop" and len(row["text"]) < 220][::2]
-    vectors = embedder.texts(texts)
+    vectors = np.stack([each.vector for each in embedder.texts(texts)])
     alike = embedder.likeness(vectors @ vectors.T)
     pairs = []
     for start in range(0, len(texts), VAULT_SIZE):
@@ -131,7 +131,7 @@ def main():
     weights = {"words_only": train("words only", pairs, signs, show_errors=False)}
 
     texts = sorted({text for pair in pairs for text in (pair.old, pair.new)})
-    vectors = dict(zip(texts, embedder.texts(texts), strict=True))
+    vectors = {text: each.vector for text, each in zip(texts, embedder.texts(texts), strict=True)}
     for pair, each in zip(pairs, signs, strict=True):
         each |= likeness_signs(each, float(embedder.likeness(vectors[pair.old] @ vectors[pair.new])))
     latin = [at for at, pair in enumerate(pairs) if is_latin(pair.old + pair.new)]

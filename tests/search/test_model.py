@@ -36,9 +36,6 @@ class Multilingual(Embedder):
         split = {"Rechnungsnummern": ["Rechnung", "s", "nummer", "n"], "qwrtzp": ["q", "wr", "tz", "p"]}
         return split.get(text, text.split())
 
-    def _embed(self, text, weights=None):
-        return weights
-
 
 def test_a_compound_is_no_gibberish_to_a_multilingual_model():
     assert not Multilingual().is_gibberish("Rechnungsnummern")
@@ -46,4 +43,4 @@ def test_a_compound_is_no_gibberish_to_a_multilingual_model():
 
 
 def test_a_word_keeps_its_emphasis_as_it_was_typed():
-    assert Multilingual().query("unsere Daten?", {"daten": 0.9})["Daten"] == 0.9
+    assert Multilingual()._token_weights("unsere Daten?", {"daten": 0.9})["Daten"] == 0.9

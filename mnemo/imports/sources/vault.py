@@ -35,7 +35,7 @@ from mnemo.vault.links import scan
 from mnemo.vault.location import default_vault, earlier_vaults
 from mnemo.vault.note import Note, is_curated, parse_note, stem
 from mnemo.vault.resolve import choose, link_key
-from mnemo.vault.settings import read_settings
+from mnemo.vault.settings import config_folder, read_settings
 from mnemo.workspace import Workspace
 
 TITLE = "the vault"
@@ -57,7 +57,7 @@ class _File(NamedTuple):
 
 def recognises(path: Path) -> bool:
     is_a_memory_folder = path.name == "memory" and (path / INDEX_NAME).exists()
-    if not path.is_dir() or path == default_vault() or ((path / ".obsidian").is_dir() and not is_a_memory_folder):
+    if not path.is_dir() or path == default_vault() or (config_folder(path) and not is_a_memory_folder):
         return path.is_dir()
     for name in sorted(name for name in files.walk(path) if name.endswith(".md"))[:_SAMPLED]:
         with suppress(OSError, MnemoError):

@@ -1,0 +1,83 @@
+"""Finds the rows that match a question or a whole text, by word and by meaning."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import TYPE_CHECKING
+
+from mnemo.search import keyword, model
+from mnemo.search.database import AMONG
+from mnemo.search.filters import Condition
+from mnemo.search.index import Entry, Index
+from mnemo.search.ranking import Match, Meaning, relevance
+from mnemo.search.terms import query_terms
+
+if TYPE_CHECKING:
+    from mnemo.search.vectors import Likeness
+
+CATCH_UP_SECONDS = 2.0  # for embedding what is new
+
+_NEAR_FROM = 0.12
+_NEIGHBOUR_FROM = 0.25
+_PAGE = 200
+# Shortlisted apart, or a large vault's other notes would crowd them out.
+_MEMORIES = Condition("(curated OR home != 'vault')")
+
+
+def best_matches(
+    index: Index, terms: Sequence[keyword.Term], likeness: "Likeness | None", allowed: Condition, wanted: int
+) -> dict[int, Match]:
+    """About `wanted` of the memories that match best, and half as many other notes, by row."""
+    matches = keyword.score(index, terms, allowed, wanted)
+    if likeness:
+        for row in _nearest(index, likeness, allowed, wanted) + _nearest(index, likeness, allowed & _MEMORIES, wanted):
+            matches.setdefault(row, Match())
+
+    def at_a_glance(row: int) -> tuple[float, int]:
+        whole = likeness.of(row) if likeness else None
+        match = matches[row] if whole is None else matches[row]._replace(meaning=Meaning(whole, matches[row].coverage))
+        return relevance(match, by_meaning=bool(likeness)), row
+
+    ordered = sorted(matches, key=at_a_glance, reverse=True)
+    memories = set(_allowed(index, ordered, _MEMORIES))
+    rows = {*ordered[: wanted // 2], *[row for row in ordered if row in memories][:wanted]}
+    meanings = likeness.meanings(rows) if likeness else {}
+    return {row: matches[row]._replace(meaning=meanings.get(row)) for row in ordered if row in rows}
+
+
+def neighbours(
+    index: Index,
+    text: str,
+    likeness: "Likeness | None",
+    count: int,
+    is_wanted: Callable[[Entry], bool],
+    also: Collection[int] = (),
+) -> dict[Entry, Meaning | None]:
+    """The notes that a whole text may be about: `count` by its words, as many by its meaning, and the rows `also`."""
+    rows = {*keyword.likely_neighbours(index, query_terms(text), count), *also}
+    rows.update(next(likeness.nearest(_NEIGHBOUR_FROM, count), []) if likeness else ())
+    entries = [entry for entry in index.by_rows(rows).values() if is_wanted(entry)]
+    meanings = likeness.meanings(entry.row for entry in entries) if likeness else {}
+    return {entry: meanings.get(entry.row) for entry in entries}
+
+
+def likeness_to(index: Index, text: str) -> "Likeness | None":
+    """How near a text is to each note, after a moment spent on embedding new ones. None without a model."""
+    if not model.is_ready(index.config):
+        return None
+    from mnemo.search.vectors import vectors_for
+
+    vectors = vectors_for(index)
+    vectors.update(index, CATCH_UP_SECONDS)
+    return vectors.likeness(index, text)
+
+
+def _nearest(index: Index, likeness: "Likeness", allowed: Condition, wanted: int) -> list[int]:
+    rows: list[int] = []
+    for page in likeness.nearest(_NEAR_FROM, _PAGE):
+        rows += _allowed(index, page, allowed)
+        if len(rows) >= wanted:
+            break
+    return rows
+
+
+def _allowed(index: Index, rows: list[int], allowed: Condition) -> list[int]:
+    return index.column(f"SELECT row FROM notes WHERE row {AMONG} AND {allowed.sql}", rows, *allowed.parameters)

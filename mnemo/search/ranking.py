@@ -1,0 +1,153 @@
+"""Puts candidate notes in order, and says which of them do not really answer. Nothing here reads anything.
+
+Recall, related notes, `connect` and the prompt hook all gather their candidates and call `rank`. The numbers were
+fitted to the tuning sets that `references/benchmarks.md` names.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from mnemo.search.schema import Entry
+from mnemo.search.standing import Standing
+
+_BY_WORD = 0.9  # beside the likeness of the whole
+_KEYWORDS = 0.45
+_PER_CHUNK = 0.02  # for each doubling or so: of many chunks, one comes near by chance
+_NAMED = 0.4
+_LEAST_SCORE = 0.01
+_ROLE_FACTORS = {"moc": 0.3, "hub": 0.2}
+_ABOVE_THE_DISPUTED = 1.1
+
+_CROWD = (300, 6000)  # notes: from where chance matches begin to count, to where they count in full
+_SURE_BY_MEANING = 0.48
+_SURE_BY_WORDS = 0.17
+_LONG_QUESTION = 16  # tokens
+_WORTH_A_LOOK = -0.2  # the margin below which a note is not even listed
+_LEAST_COVERAGE = 0.12  # one telling word of eight
+
+
+class Origin(Enum):
+    """Whose a note is. The value is how much it yields to this project's memories."""
+
+    THIS_PROJECT = 0.0
+    NO_PROJECT = 0.3  # a memory that holds anywhere
+    OTHER_PROJECT = 0.6
+    VAULT = 1.0  # a note that is no memory
+
+
+class Meaning(NamedTuple):
+    """How near a note is to a query, from 0 for unrelated to 1."""
+
+    whole: float
+    by_word: float  # whether each word of the query has a counterpart in it
+    chunks: int = 1
+
+
+class Match(NamedTuple):
+    words: float = 0.0  # 1 is an ordinary mention of every term
+    coverage: float = 0.0  # the share of the query that it has, rare terms counting for more
+    meaning: Meaning | None = None
+
+
+class Candidate(NamedTuple):
+    entry: Entry
+    match: Match
+    origin: Origin = Origin.THIS_PROJECT
+    is_named: bool = False  # by its title
+    standing: Standing | None = None  # without it, weight, age and conflicts count for nothing
+    replaces: str | None = None  # the path of the superseded note that matched
+
+
+class Search(NamedTuple):
+    """What was searched, since the more there is, the nearer the nearest of the unrelated comes."""
+
+    notes: int = 0
+    memories: int = 0
+    tokens: int = 0  # of the query, if it was embedded
+
+
+class Ranked(NamedTuple):
+    candidate: Candidate
+    score: float
+    margin: float  # by how much it beats what chance would find
+
+    @property
+    def is_weak(self) -> bool:
+        return self.margin < 0
+
+    @property
+    def is_worth_a_look(self) -> bool:
+        match = self.candidate.match
+        return self.margin >= _WORTH_A_LOOK if match.meaning else match.coverage >= _LEAST_COVERAGE
+
+
+def rank(candidates: Iterable[Candidate], search: Search) -> list[Ranked]:
+    """The candidates, best first. A memory with several homes comes once."""
+    best: dict[str, Ranked] = {}
+    for candidate in candidates:
+        ranked, key = Ranked(candidate, _score(candidate, search), _margin(candidate, search)), _key(candidate.entry)
+        rival = best.get(key, ranked)
+        best[key] = max(rival, ranked, key=lambda each: each.score)._replace(margin=max(rival.margin, ranked.margin))
+    return sorted(_corrections_first(best.values()), key=lambda each: (-each.score, each.candidate.entry.path))
+
+
+def relevance(match: Match, *, by_meaning: bool) -> float:
+    """How well a note matches, whoever's it is and however it stands."""
+    if not by_meaning:
+        return match.words
+    # A note that is not embedded yet is taken to be about as near as its words are.
+    whole, by_word, chunks = match.meaning or Meaning(0.6 * match.coverage, 0.7 * match.coverage)
+    # Squared, so that a stray word cannot outvote a paraphrase, while a whole identifier wins.
+    keywords = match.words * match.coverage**2
+    return max(whole + _BY_WORD * by_word + _KEYWORDS * keywords - _PER_CHUNK * math.log(chunks), _LEAST_SCORE)
+
+
+def _score(candidate: Candidate, search: Search) -> float:
+    score = relevance(candidate.match, by_meaning=bool(search.tokens)) + _NAMED * candidate.is_named
+    if candidate.entry.role in _ROLE_FACTORS:  # being short, it matches strongly; that must not count
+        score = min(score, 1) * _ROLE_FACTORS[candidate.entry.role]
+    score *= 1 - candidate.origin.value * (0.2 + 0.2 * _crowding(search.notes))
+    return score * (candidate.standing.rank_factor if candidate.standing else 1)
+
+
+def _margin(candidate: Candidate, search: Search) -> float:
+    words, coverage, meaning = candidate.match
+    # People keep notes on all sorts of things, and memories on a few.
+    chance = 0.35 * _crowding(search.notes) if candidate.origin is Origin.VAULT else 0.12 * _crowding(search.memories)
+    by_words = words * coverage - _SURE_BY_WORDS - chance
+    if candidate.is_named or coverage > 0.999:  # it has every word, as with an identifier
+        by_words = max(by_words, 0)
+    elif meaning:
+        by_words = -math.inf
+    if not meaning:
+        return by_words
+    # A short query uses its note's own words; only a long one may be a paraphrase.
+    brevity = 0.1 * math.log(max(_LONG_QUESTION / search.tokens, 1))
+    nearness = meaning.whole + 0.6 * meaning.by_word + 0.03 * math.log(meaning.chunks)
+    return max(by_words, nearness - _SURE_BY_MEANING - brevity - chance)
+
+
+def _crowding(notes: int) -> float:
+    """From 0 to 1."""
+    few, many = _CROWD
+    return math.log(min(max(notes, few), many) / few) / math.log(many / few)
+
+
+def _key(entry: Entry) -> str:
+    if entry.kind == "rule" and entry.digest:  # a note may have stayed beside the rule that it became
+        return entry.digest
+    return entry.path if entry.home == "vault" else entry.id or entry.digest or entry.path
+
+
+def _corrections_first(found: Collection[Ranked]) -> Iterator[Ranked]:
+    """Lift a note above the older one that it disputes, if it has as much of the query."""
+    disputed = [(each, own.conflicts) for each in found if (own := each.candidate.standing) and own.is_challenged]
+    for ranked in found:
+        entry, match, standing = ranked.candidate.entry, ranked.candidate.match, ranked.candidate.standing
+        for older, conflicts in () if standing and standing.is_challenged else disputed:
+            if entry.id in conflicts and match.coverage >= older.candidate.match.coverage:
+                score, margin = max(ranked.score, older.score * _ABOVE_THE_DISPUTED), max(ranked.margin, older.margin)
+                ranked = ranked._replace(score=score, margin=margin)
+        yield ranked
