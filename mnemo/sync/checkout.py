@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from mnemo import state
 from mnemo.errors import UnavailableError
+from mnemo.git import GitError
 from mnemo.git.repository import Blob, differing
 from mnemo.sync.repository import VaultRepository
 
@@ -19,16 +20,23 @@ def check_out(repo: VaultRepository, old: str | None, new: str) -> None:
     changes = differing(before, repo.tree(new))
     left_out = {path: blob for path, blob in changes.items() if repo.is_left_out(path)}
     paths = [path for path, blob in changes.items() if path not in left_out and not (blob and blob.is_repository)]
-    _check_clear(repo, paths, [path for path in paths if path not in before])
+    _check_free(repo, [path for path in paths if path not in before])
     for path in repo.attribute("filter", (path for path in paths if path in before and path.endswith(".md"))):
         if blob := changes[path]:
             repo.read(blob.id, path)  # git deletes a note before it finds that the filter fails
     modes = {file: file.stat().st_mode for file in map(repo.top.joinpath, paths) if _is_plain(file)}
-    state.write_state(_record(repo), {"old": old, "new": new})
+    command = ("read-tree", "-m", "-u", old or repo.text("hash-object", "-t", "tree", "--stdin"), new)
     with repo.taking_locks():
         repo.stage(left_out)  # git does not write a file that the index already has
         repo.run("update-index", "-q", "--refresh")
-        repo.run("read-tree", "-m", "-u", old or repo.text("hash-object", "-t", "tree", "--stdin"), new)
+        try:
+            repo.run(*command, "--dry-run")
+        except GitError as error:
+            if b"Cannot merge" not in error.stderr and b"would be" not in error.stderr:
+                raise
+            raise InTheWayError(f"the pull would overwrite your work ({error.reason}); commit or stash it") from None
+        state.write_state(_record(repo), {"old": old, "new": new})
+        repo.run(*command)
     for file, mode in modes.items():  # git knows only the executable bit; a note that was private stays so
         if _is_plain(file):
             file.chmod(mode & 0o666 | ((mode & 0o444) >> 2 if file.stat().st_mode & 0o100 else 0))
@@ -53,6 +61,8 @@ def unfinished(repo: VaultRepository) -> str | None:
         else _origin(repo, path, before.get(path), blob)
         for path, blob in changes.items()
     }  # fmt: skip
+    if all(blob == before.get(path) for path, blob in found.items()):
+        return str(new)
     done = rest = new
     if found != changes:
         done = repo.commit_tree(found, [old] if old else [], "Keep what an interrupted sync had pulled")
@@ -79,11 +89,8 @@ def _origin(repo: VaultRepository, path: str, old: Blob | None, new: Blob | None
     return min(contents, key=lambda blob: len(lines.symmetric_difference(contents[blob].splitlines())))
 
 
-def _check_clear(repo: VaultRepository, changed: list[str], added: list[str]) -> None:
+def _check_free(repo: VaultRepository, added: list[str]) -> None:
     """Git itself would overwrite a file that it ignores."""
-    status = repo.rows("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules")
-    if dirty := {row[3:] for row in status}.intersection(changed):
-        raise InTheWayError(f"the pull would overwrite your changes to {repo.top / min(dirty)}; commit or stash them")
     folders = {str(folder) for path in added for folder in PurePosixPath(path).parents[:-1]}
     for path in (*added, *(name for name in folders if (repo.top / name).is_symlink() or (repo.top / name).is_file())):
         if os.path.lexists(repo.top / path) and repo.run("ls-files", "--others", "--", f":(icase,literal){path}"):
@@ -91,7 +98,8 @@ def _check_clear(repo: VaultRepository, changed: list[str], added: list[str]) ->
 
 
 def _is_plain(path: Path) -> bool:
-    return path.is_file() and not path.is_symlink()
+    """Whether it is a file, and not reached through a link, which may lead out of the repository."""
+    return path.is_file() and path.resolve() == path
 
 
 def _record(repo: VaultRepository) -> Path:

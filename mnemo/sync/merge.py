@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from mnemo.changes import hunks
 from mnemo.config import Config
 from mnemo.git import merging
+from mnemo.git.history import RENAMES, file_changes
 from mnemo.git.merging import Versions
 from mnemo.git.repository import Blob, differing
 from mnemo.markdown.merging import ConflictError
@@ -25,7 +26,8 @@ class Merge:
 
     def __init__(self, repo: VaultRepository, config: Config, mine: str, theirs: str, keep: str | None) -> None:
         self._repo, self._notes, self._keep = repo, StoredNotes(repo, config), keep
-        self._base, self._mine, self._theirs = map(repo.tree, (repo.ask("merge-base", mine, theirs), mine, theirs))
+        base = repo.ask("merge-base", mine, theirs)
+        self._base, self._mine, self._theirs = map(repo.tree, (base, mine, theirs))
         self._names = {fold(posixpath.basename(path)) for path in (*self._mine, *self._theirs)}
         self.conflicts: list[str] = []
         self.copies: dict[str, str] = {}  # this machine's side of each conflict, when both are kept
@@ -35,6 +37,8 @@ class Merge:
             mine = repo.commit_tree(differing(before, self._mine), [mine], "Rename namesakes")
         self.tree, unmerged = merging.merge(repo, mine, theirs, repo.prefix, ("**/*.[mM][dD]", f"{_PANES}*"))
         self._drivers = repo.attribute("merge", unmerged)
+        moves = (repo.text("diff-tree", *RENAMES, base, side) for side in (mine, theirs) if base and unmerged)
+        self._moved_from = {move.new_path: move.path for listing in moves for move in file_changes(listing)}
         for path, versions in unmerged.items():
             self._finish(path, versions)
         folders = {str(folder) for path in self.tree for folder in PurePosixPath(path).parents} if unmerged else set()
@@ -42,19 +46,17 @@ class Merge:
 
     def _finish(self, path: str, versions: Versions) -> None:
         # Where a file moved, what git gives as a side's version may be a merge of its own, with markers.
-        base, mine, theirs = versions
-        mine, theirs = self._mine.get(path, mine), self._theirs.get(path, theirs)
-        was_moved = path not in self._base and not (path in self._mine and path in self._theirs)
-        if was_moved and base and mine and theirs and self._notes.id(path, mine) != self._notes.id(path, theirs):
-            # Git took a new note for a deleted one that it resembles, and that the other side edited.
-            for old in [old for old, blob in self._base.items() if blob == base and old not in self.tree]:
-                self._finish(old, Versions(base))
-        elif not was_moved or (mine and theirs):
-            if merged := self._settled(path, Versions(base, mine, theirs)):
-                self.tree[path] = merged
-            return
-        if moved := self._mine.get(path) or self._theirs.get(path):  # a move outlasts a deletion, or another move
-            self.tree[path] = moved
+        base, mine, theirs = versions.base, self._mine.get(path, versions.mine), self._theirs.get(path, versions.theirs)
+        old = self._moved_from.get(path)
+        if old and mine and theirs and not (base and self._notes.id(path, mine) == self._notes.id(path, theirs)):
+            # The name is taken, or this is another memory that only looks alike, so an edit stays with the old name.
+            base, mine, theirs = None, self._mine.get(path), self._theirs.get(path)
+            if self._base[old] not in (self._mine.get(old), self._theirs.get(old)):
+                self._finish(old, Versions(self._base[old]))
+        # A move outlasts a deletion, or another move.
+        is_moved = old and not (mine and theirs)
+        if merged := (mine or theirs) if is_moved else self._settled(path, Versions(base, mine, theirs)):
+            self.tree[path] = merged
 
     def _settled(self, path: str, versions: Versions) -> Blob | None:
         _, mine, theirs = versions

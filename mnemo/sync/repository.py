@@ -90,8 +90,8 @@ class VaultRepository(Repository):
         self._busy.touch()
         try:
             yield
-        except git.GitError as error:
-            if not error.was_killed:
+        except MnemoError as error:  # not an interrupt, which kills git too
+            if not (isinstance(error, git.GitError) and error.was_killed):
                 self._busy.unlink(missing_ok=True)
             raise
         self._busy.unlink(missing_ok=True)

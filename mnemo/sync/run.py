@@ -47,7 +47,7 @@ def sync(workspace: Workspace, keep: str | None = None) -> Report:
         repo.check_ready()
         repo.clear_leftovers()
         _exchange(repo, workspace.config, keep, report)
-        report.not_pushed = nested.not_pushed(repo.vault)
+        report.not_pushed = [path for path in nested.not_pushed(repo.vault) if not repo.is_left_out(repo.prefix + path)]
     return report
 
 

@@ -208,6 +208,44 @@ def test_an_edit_does_not_follow_to_another_memory_that_looks_alike(pair, either
     assert (desk.read("Atom — Old.md"), desk.read("Atom — New.md")) == (edited, laptop.read("Atom — New.md"))
 
 
+@pytest.mark.parametrize("mover", [0, 1])
+def test_an_edit_is_not_lost_in_a_move_to_a_name_that_is_taken(pair, either_git, mover):
+    text = "".join(f"- [[{n}]]\n" for n in range(9))
+    share(pair, {"MOC — old.md": text})
+    (pair[mover].vault / "MOC — old.md").rename(pair[mover].vault / MOC)
+    pair[1 - mover].write({"MOC — old.md": f"{text}- [[edit]]\n", MOC: "- [[new]]\n"})
+    pair[0].sync()
+    assert pair[1].sync(code=3)["conflicts"] == ["MOC — old.md"]
+    pair[1].sync("--keep", "both")
+    assert ("edit" in listed(pair[1].read("MOC — old.md")), len(listed(pair[1].read(MOC)))) == (True, 10)
+
+
+def test_work_outside_the_vault_stops_only_a_pull_that_needs_its_file(world, remote):
+    pair = one, other = [Machine(world, name, remote, subfolder="notes") for name in "ab"]
+    write_files(one.top, {"code.py": "0"})
+    git(one.top, "add", "-A")
+    git(one.top, "commit", "-qm", "Code")
+    settle(*pair)
+    edit_both(pair, {"A.md": "a"}, {"../code.py": "mine"})
+    assert other.sync()["pulled"] == 1
+    one.write({"../code.py": "theirs"})
+    git(one.top, "commit", "-qam", "More")
+    one.sync()
+    head = git(other.top, "rev-parse", "HEAD")
+    for _ in range(2):
+        assert "would overwrite your work (Entry 'code.py'" in other.sync(code=1)["error"]
+    assert (other.read("../code.py"), git(other.top, "rev-parse", "HEAD")) == ("mine", head)
+
+
+def test_a_note_that_is_edited_during_the_merge_keeps_the_edit(pair):
+    desk = pair[1]
+    share(pair, {".gitattributes": "Slow.md merge=slow\n", "Slow.md": "0\n", "A.md": LINES})
+    git(desk.top, "config", "merge.slow.driver", f"cd '{desk.vault}'; grep -q typed A.md || echo typed >> A.md")
+    edit_both(pair, {"Slow.md": "1\n", "A.md": f"pulled\n{LINES}"}, {"Slow.md": "2\n"})
+    settle(*pair)
+    assert desk.read("A.md") == f"pulled\n{LINES}typed\n"
+
+
 def test_a_file_and_a_folder_of_one_name_are_a_conflict(pair, either_git):
     share(pair, {"A.md": "a"})
     edit_both(pair, {"Plans": "file"}, {"Plans/B.md": "b"})
