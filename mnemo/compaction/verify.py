@@ -50,6 +50,7 @@ def verify(draft: Draft, roots: Iterable[str], row_target: RowTarget) -> int:
                     seen.add(found)
                     reached.append(found)
     intact = {path for path in reached if after[path] == draft.before.get(path)}
+    unmoved = {path: set(after[path].split("\n")) for path in seen - intact}
 
     @cache
     def lines(*, of_intact: bool) -> set[str]:
@@ -57,12 +58,13 @@ def verify(draft: Draft, roots: Iterable[str], row_target: RowTarget) -> int:
         return {_key(line, path) for path in paths for line in after[path].split("\n")}
 
     def is_kept(fact: _Fact) -> bool:
-        if fact.path in intact or (key := _key(fact.text, fact.path)) in lines(of_intact=False):
+        if fact.path in intact or fact.text in unmoved.get(fact.path, ()):
             return True
         home = fact.about and draft.merged.get(fact.about, fact.about)
         if home in seen and label_words(fact.text) <= label_words("\n".join([home, after[home], *rows[home]])):
             return True
-        return key in lines(of_intact=True)
+        key = _key(fact.text, fact.path)
+        return key in lines(of_intact=False) or key in lines(of_intact=True)
 
     facts = [fact for path in draft.before for fact in _facts(path, draft, row_target)]
     if fact := next((each for each in facts if not is_kept(each)), None):

@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, chain, islice
 from math import fsum
 from typing import NamedTuple
@@ -77,6 +77,7 @@ class _Texts:
         return list(islice(pool, _COMPARED))
 
 
+@lru_cache(maxsize=10_000)  # each backend that is compacted has the same texts
 def _wording(text: str) -> _Wording:
     stems = stem_set(text[:COMPARED_CHARS])
     is_claim = len(text) <= _CLAIM_CHARS and len(stems) <= _CLAIM_STEMS
