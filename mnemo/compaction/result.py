@@ -1,6 +1,7 @@
 """What a compaction is asked to do, and its report, which lists contradictions and repeats for a person to settle."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,8 +66,13 @@ def _pairs(statements: Sequence[Statement]) -> Iterator[Pair]:
         old, new = statements[first], statements[second]
         if old.project and new.project and old.project != new.project:
             continue
-        if (relation := judge(old.text, new.text)[0]) != "related":
+        if (relation := _relation(old.text, new.text)) != "related":
             yield Pair(relation, (old.path, new.path), (_shown(old.text), _shown(new.text)))
+
+
+@lru_cache(maxsize=10_000)  # each backend has much the same pairs
+def _relation(old: str, new: str) -> str:
+    return judge(old, new)[0]
 
 
 def _shown(text: str) -> str:
