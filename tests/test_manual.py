@@ -10,10 +10,11 @@ import pytest
 import mnemo
 from mnemo.cli.main import group
 from mnemo.config import DEFAULTS
-from tests.support.world import CHECKOUT, git
+from tests.support.world import CHECKOUT, git, write_files
 
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "references").glob("*.md"))]
-GUIDE = "## Testing\n\nUse fakes.\n\n## Database\n\nIndex each foreign key.\n"
+GUIDE = CHECKOUT / "references/guide.md"
+CLAUDE_MD = "## Testing\n\nUse fakes.\n\n## Database\n\nIndex each foreign key.\n"
 
 
 def commands(command=group, name="mnemo"):
@@ -23,10 +24,13 @@ def commands(command=group, name="mnemo"):
         yield from commands(child, f"{name} {each}")
 
 
+def blocks(page):
+    return re.findall(r"(?ms)^```sh\n(.*?)^```", page.read_text(encoding="utf-8"))
+
+
 def examples(page):
     """The blocks that use only mnemo. Installing and measuring have tests and scripts of their own."""
-    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", page.read_text(encoding="utf-8"))
-    return "".join(block for block in blocks if block.startswith(("mnemo ", "echo ")))
+    return "".join(block for block in blocks(page) if block.startswith(("mnemo ", "echo ")))
 
 
 def run(script):
@@ -36,11 +40,34 @@ def run(script):
     assert result.returncode == 0, f"{script}\n{result.stdout}{result.stderr}"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if examples(page) and page != GUIDE], ids=lambda page: page.name
+)
 def test_a_pages_examples_run_in_a_new_home(repo, page):
     if "rules split CLAUDE.md" in examples(page):
-        (repo / "CLAUDE.md").write_text(GUIDE)
+        (repo / "CLAUDE.md").write_text(CLAUDE_MD)
     run(examples(page))
+
+
+def test_the_guide_runs_from_top_to_bottom_and_does_what_it_says(world, repo, monkeypatch):
+    (world.home / "Notes").mkdir()
+    write_files(repo, {"CLAUDE.md": CLAUDE_MD, "LEARNINGS.md": "- The mail relay drops large attachments.\n"})
+    git(world.base, "init", "-q", "--bare", "remote.git")
+    monkeypatch.setenv("URL", str(world.base / "remote.git"))
+
+    run("".join(blocks(GUIDE)))
+
+    pushed = git(world.base / "remote.git", "log", "--all", "--patch")
+    assert [text for text in ("audit log", "30 days", "mail relay", "thread safe") if text not in pushed] == []
+    assert "whiteboard" not in pushed
+    assert "thread safe" in git(repo, "show", "HEAD", "--", ".agents/memory")
+    assert "integer cents" in (repo / ".cursor/rules/billing.mdc").read_text()
+    assert "Use pnpm" in (repo / "GEMINI.md").read_text()
+
+
+def test_the_python_example_runs(world, repo):
+    (code,) = re.findall(r"(?ms)^```python\n(.*?)^```", (CHECKOUT / "references/saving.md").read_text(encoding="utf-8"))
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).startswith(f"saved {world.vault}")
 
 
 @pytest.mark.parametrize(("name", "command"), list(commands()), ids=[name for name, _ in commands()])
@@ -56,7 +83,7 @@ def test_each_commands_help_has_an_example_that_runs(world, repo, name, command)
         git(world.vault, "init", "-q")
         git(world.vault, "remote", "add", "origin", str(world.base / "remote.git"))
     elif name == "mnemo rules split":
-        (repo / "CLAUDE.md").write_text(GUIDE)
+        (repo / "CLAUDE.md").write_text(CLAUDE_MD)
     elif name.startswith("mnemo patterns "):
         run('for place in a b c d; do mnemo patterns observe "Asks for early returns" --evidence $place; done')
     run(script)

@@ -80,7 +80,7 @@ def test_held_out_pairs_are_found_and_never_merged(deep):
     assert held_out(deep)["merged"] == 0
 
 
-# The figures of references/relations.md, less a little: the sentence model's last digits vary with the processor.
+# The figures of references/benchmarks.md, less a little: the sentence model's last digits vary with the processor.
 @pytest.mark.parametrize(("deep", "floor", "false_duplicates"), [(False, 0.73, 3), (True, 0.77, 5)])
 def test_held_out_relations(deep, floor, false_duplicates):
     verdicts = held_out(deep)["verdicts"]
