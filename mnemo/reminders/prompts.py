@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mnemo.errors import MnemoError
 from mnemo.reminders.pool import Candidate, Pool, Reminder
-from mnemo.search import queries
+from mnemo.search import queries, ranking
+from mnemo.search.origins import origin_of
 from mnemo.search.terms import query_terms, quoted
 from mnemo.text.keywords import is_general, is_ordinary
 from mnemo.text.lexicon import STOP_WORDS, word_set
@@ -31,6 +32,9 @@ _CANDIDATES = 12  # for each passage, by word and by meaning
 _COMMON_FROM = 300  # notes
 _COMMON = 0.15  # the rarity that so many give a word
 _OPENING_CHARS = 400
+_NEAR = 0.3
+_SURE_MARGIN = 0.66
+_OF_NO_PROJECT = 0.5  # by how much more the words of such a note must match
 # What any request may say, whatever it is about.
 _IGNORED = STOP_WORDS | word_set("""
     add also anything back change check code continue create done everything explain file files fix get give go good
@@ -44,22 +48,6 @@ class Passage(NamedTuple):
     text: str
     words: dict[str, str]  # the key words, by stem
     is_several: bool  # sentences
-
-
-class Signs(NamedTuple):
-    """Of how well a note fits a passage."""
-
-    shared: float  # the rarity of the words in common
-    of_passage: float  # their share of its words
-    of_title: float
-    is_foreign: float  # 1 if the note is of no project
-    likeness: float
-
-
-# A logistic fit to the sets that `references/benchmarks.md` names as tuned on, scaled so that 1 is enough.
-_BY_WORDS = Signs(shared=0.39, of_passage=0.75, of_title=0.54, is_foreign=-0.5, likeness=0)
-_WITH_MEANING = Signs(shared=0.18, of_passage=0.51, of_title=0.47, is_foreign=-0.64, likeness=1.27)
-_NEAR = 0.3
 
 
 def passages_of(prompt: str) -> list[Passage]:
@@ -83,27 +71,44 @@ def passages_of(prompt: str) -> list[Passage]:
 
 def bearing_on(pool: Pool, passages: Sequence[Passage], *, by_meaning: bool) -> Iterator[Reminder]:
     """A note that was superseded gives way to its successor."""
-    needed = 1 + math.log(max(len(passages) / 3, 1)) / 8  # each passage is another chance of a coincidence
-    for note, passage, signs in _compared(pool, passages, by_meaning=by_meaning):
-        weights = _WITH_MEANING if signs.likeness else _BY_WORDS
-        strength = sum(weight * sign for weight, sign in zip(weights, signs, strict=True))
-        is_near = signs.likeness >= _NEAR or (not signs.likeness and _shares_enough(note, passage, passages))
-        if strength >= needed and is_near and (entry := pool.successor(note.entry)):
-            yield Reminder(entry, strength, [*passage.words.values()])
-
-
-def _compared(
-    pool: Pool, passages: Sequence[Passage], *, by_meaning: bool
-) -> Iterator[tuple[Candidate, Passage, Signs]]:
     rarity = _rarity(pool, [*{word for passage in passages for word in passage.words.values()}])
+    doubt = math.log(max(len(passages) / 3, 1)) / 8  # each passage is another chance of a coincidence
     for number, passage in enumerate(passages):
-        likeness = _likeness(pool, passage.text) if by_meaning and number < _MAX_EMBEDDED else None
-        telling = sorted(passage.words.values(), key=lambda word: -rarity[word])[:12]
-        rows = pool.ours_with(telling, _CANDIDATES)
-        rows += pool.others_with([word for word in telling if rarity[word] > _COMMON], _CANDIDATES // 2)
-        rows += next(likeness.nearest(_NEAR, _CANDIDATES), []) if likeness else []
-        for note in pool.candidates(rows, with_superseded=True):
-            yield note, passage, _signs(note, passage, rarity, likeness)
+        likeness = _likeness(pool, passage, rarity) if by_meaning and number < _MAX_EMBEDDED else None
+        notes = {note.entry.row: note for note in _shortlist(pool, passage, rarity, likeness)}
+        meanings = likeness.meanings(notes) if likeness else {}
+        candidates = [
+            ranking.Candidate(
+                note.entry, _match(note, passage, rarity, meanings.get(row)), origin_of(note.entry, pool.project)
+            )
+            for row, note in notes.items()
+        ]
+        search = ranking.Search(pool.index.size(), tokens=likeness.tokens if likeness else 0)
+        for ranked in ranking.rank(candidates, search):
+            note = notes[ranked.candidate.entry.row]
+            if _is_sure(ranked, note, passage, passages, doubt) and (entry := pool.successor(note.entry)):
+                yield Reminder(entry, ranked.score, [*passage.words.values()])
+
+
+def _is_sure(
+    ranked: ranking.Ranked, note: Candidate, passage: Passage, passages: Sequence[Passage], doubt: float
+) -> bool:
+    """Whether to speak unasked, which takes much more than not being a weak result."""
+    words, _, meaning = ranked.candidate.match
+    words -= 0 if note.is_ours else _OF_NO_PROJECT
+    if not meaning:
+        return words >= 1 + doubt and _shares_enough(note, passage, passages)
+    return meaning.whole >= _NEAR and ranked.margin + 0.6 * words >= _SURE_MARGIN + 0.7 * doubt
+
+
+def _shortlist(
+    pool: Pool, passage: Passage, rarity: dict[str, float], likeness: "Likeness | None"
+) -> Iterator[Candidate]:
+    telling = sorted(passage.words.values(), key=lambda word: -rarity[word])[:12]
+    rows = pool.ours_with(telling, _CANDIDATES)
+    rows += pool.others_with([word for word in telling if rarity[word] > _COMMON], _CANDIDATES // 2)
+    rows += next(likeness.nearest(_NEAR, _CANDIDATES), []) if likeness else []
+    return pool.candidates(rows, with_superseded=True)
 
 
 def _shares_enough(note: Candidate, passage: Passage, passages: Sequence[Passage]) -> bool:
@@ -116,16 +121,15 @@ def _shares_enough(note: Candidate, passage: Passage, passages: Sequence[Passage
     return shared > 2 and any(len(opening.intersection(each.words)) > 1 for each in sentences)
 
 
-def _signs(note: Candidate, passage: Passage, rarity: dict[str, float], likeness: "Likeness | None") -> Signs:
+def _match(
+    note: Candidate, passage: Passage, rarity: dict[str, float], meaning: ranking.Meaning | None
+) -> ranking.Match:
     title, opening = _stems_of(note.entry.title), _stems_of(note.text[:_OPENING_CHARS])
     shared = sum(rarity[word] for stem, word in passage.words.items() if stem in opening)
-    return Signs(
-        min(shared, 4),
-        shared / sum(map(rarity.__getitem__, passage.words.values())),
-        len(title.intersection(passage.words)) / max(len(title), 3),
-        float(not note.is_ours),
-        (likeness and likeness.of(note.entry.row)) or 0,
-    )
+    of_passage = shared / sum(map(rarity.__getitem__, passage.words.values()))
+    of_title = len(title.intersection(passage.words)) / max(len(title), 3)
+    # A logistic fit to the tuning sets that `references/benchmarks.md` names, scaled so that 1 is enough.
+    return ranking.Match(0.39 * min(shared, 4) + 0.75 * of_passage + 0.54 * of_title, of_passage, meaning)
 
 
 def _rarity(pool: Pool, words: list[str]) -> dict[str, float]:
@@ -138,11 +142,11 @@ def _rarity(pool: Pool, words: list[str]) -> dict[str, float]:
     return rarity
 
 
-def _likeness(pool: Pool, text: str) -> "Likeness | None":
+def _likeness(pool: Pool, passage: Passage, rarity: dict[str, float]) -> "Likeness | None":
     from mnemo.search.vectors import vectors_for
 
     with suppress(MnemoError):
-        return vectors_for(pool.index).likeness(pool.index, text)
+        return vectors_for(pool.index).likeness(pool.index, passage.text, rarity)
     return None
 
 

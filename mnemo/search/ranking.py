@@ -13,8 +13,8 @@ from mnemo.search.schema import Entry
 from mnemo.search.standing import Standing
 
 _BY_WORD = 0.9  # beside the likeness of the whole
-_KEYWORDS = 0.45
-_PER_CHUNK = 0.02  # for each doubling or so: of many chunks, one comes near by chance
+_KEYWORDS = 0.7
+_PER_CHUNK = 0.02  # times the logarithm of their number: of many, one comes near by chance
 _NAMED = 0.4
 _LEAST_SCORE = 0.01
 _ROLE_FACTORS = {"moc": 0.3, "hub": 0.2}
@@ -23,6 +23,7 @@ _ABOVE_THE_DISPUTED = 1.1
 _CROWD = (300, 6000)  # notes: from where chance matches begin to count, to where they count in full
 _SURE_BY_MEANING = 0.48
 _SURE_BY_WORDS = 0.17
+_TOGETHER_FROM = 0.6
 _LONG_QUESTION = 16  # tokens
 _WORTH_A_LOOK = -0.2  # the margin below which a note is not even listed
 _LEAST_COVERAGE = 0.12  # one telling word of eight
@@ -66,6 +67,7 @@ class Search(NamedTuple):
     notes: int = 0
     memories: int = 0
     tokens: int = 0  # of the query, if it was embedded
+    is_a_look_up: bool = False  # of a name or a word or two, so that a note which has them answers
 
 
 class Ranked(NamedTuple):
@@ -117,7 +119,8 @@ def _margin(candidate: Candidate, search: Search) -> float:
     # People keep notes on all sorts of things, and memories on a few.
     chance = 0.35 * _crowding(search.notes) if candidate.origin is Origin.VAULT else 0.12 * _crowding(search.memories)
     by_words = words * coverage - _SURE_BY_WORDS - chance
-    if candidate.is_named or coverage > 0.999:  # it has every word, as with an identifier
+    # A long list has every word of many a question, somewhere.
+    if candidate.is_named or (coverage > 0.999 and (search.is_a_look_up or words >= _TOGETHER_FROM)):
         by_words = max(by_words, 0)
     elif meaning:
         by_words = -math.inf
@@ -125,7 +128,7 @@ def _margin(candidate: Candidate, search: Search) -> float:
         return by_words
     # A short query uses its note's own words; only a long one may be a paraphrase.
     brevity = 0.1 * math.log(max(_LONG_QUESTION / search.tokens, 1))
-    nearness = meaning.whole + 0.6 * meaning.by_word + 0.03 * math.log(meaning.chunks)
+    nearness = meaning.whole + 0.6 * meaning.by_word + 0.03 * math.log(min(meaning.chunks, 10))
     return max(by_words, nearness - _SURE_BY_MEANING - brevity - chance)
 
 

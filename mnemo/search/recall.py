@@ -73,7 +73,8 @@ class Searcher:
         is_unreadable = bool(likeness and not any(term.notes for term in counted) and likeness.is_gibberish(query))
         if is_unreadable and len(query.split()) <= _GIBBERISH_WORDS:
             likeness = None
-        search = Search(self.index.size(), queries.count_memories(self.index), likeness.tokens if likeness else 0)
+        tokens, memories = likeness.tokens if likeness else 0, queries.count_memories(self.index)
+        search = Search(self.index.size(), memories, tokens, is_a_look_up=len(query.split()) <= 2)
         named = {entry.row for entry in self.marked(f"title:{fold(query.strip())}")}
         wanted = max(4 * limit, _SHORTLIST)
         while True:
