@@ -21,7 +21,7 @@ from mnemo.text.lexicon import STOP_WORDS, word_set
 from mnemo.text.stemming import stems
 
 if TYPE_CHECKING:
-    from mnemo.search.vectors import Likeness
+    from mnemo.search.likeness import Likeness
 
 _END_CHARS = 2000  # of a longer prompt only the ends are read: its middle is pasted material
 _WHOLE_CHARS = 400
@@ -146,7 +146,8 @@ def _likeness(pool: Pool, passage: Passage, rarity: dict[str, float]) -> "Likene
     from mnemo.search.vectors import vectors_for
 
     with suppress(MnemoError):
-        return vectors_for(pool.index).likeness(pool.index, passage.text, rarity)
+        if (vectors := vectors_for(pool.index)).embedder.can_read(passage.text):
+            return vectors.likeness(pool.index, passage.text, rarity)
     return None
 
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from mnemo.errors import MnemoError, describe
 from mnemo.search.model import POOLING, TOKENIZER, network_file
 from mnemo.search.parallel import usable_cores
+from mnemo.text.words import is_latin
 from mnemo.textfile import fold
 from mnemo.vault.settings import read_json_object
 
@@ -105,6 +106,12 @@ class Embedder:
         # A compound such as "Rechnungsnummern" has many pieces too, but long ones, which such a model understands.
         is_compound = self._is_multilingual and sum(map(len, words)) >= 2.5 * pieces
         return text.isascii() and pieces > 2.4 * len(words) and not is_compound
+
+    def can_read(self, text: str) -> bool:
+        """False for another script than an English model's, in which it finds any two texts alike."""
+        foreign = sum(not is_latin(letter) for letter in text)
+        is_english = not self._is_multilingual and len(self._pieces("seasoned")) == 1
+        return not is_english or 3 * foreign <= sum(map(str.isalpha, text))
 
     @cached_property
     def _is_multilingual(self) -> bool:

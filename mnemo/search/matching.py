@@ -11,13 +11,14 @@ from mnemo.search.ranking import Match, Meaning, relevance
 from mnemo.search.terms import query_terms
 
 if TYPE_CHECKING:
-    from mnemo.search.vectors import Likeness
+    from mnemo.search.likeness import Likeness
 
 CATCH_UP_SECONDS = 2.0  # for embedding what is new
 
 _NEAR_FROM = 0.12
 _NEIGHBOUR_FROM = 0.25
 _PAGE = 200
+_GIBBERISH_WORDS = 3  # a longer text that the model cannot read is more likely another language
 # Shortlisted apart, or a large vault's other notes would crowd them out.
 _MEMORIES = Condition("(curated OR home != 'vault')")
 
@@ -43,6 +44,21 @@ def best_matches(
     return {row: matches[row]._replace(meaning=meanings.get(row)) for row in ordered if row in rows}
 
 
+def as_far_as_understood(
+    likeness: "Likeness | None", query: str, terms: Sequence[keyword.Term]
+) -> tuple["Likeness | None", bool]:
+    """The likeness if it is of use, and whether it is only a guess.
+
+    A query that the model cannot read goes by its words. If no note has any, a guess is better than nothing.
+    """
+    if not likeness:
+        return None, False
+    embedder, has_known_word = likeness.embedder, any(term.notes for term in terms)
+    if embedder.can_read(query) and (has_known_word or not embedder.is_gibberish(query)):
+        return likeness, False
+    return (None, False) if has_known_word or len(query.split()) <= _GIBBERISH_WORDS else (likeness, True)
+
+
 def neighbours(
     index: Index,
     text: str,
@@ -60,14 +76,14 @@ def neighbours(
 
 
 def likeness_to(index: Index, text: str) -> "Likeness | None":
-    """How near a text is to each note, after a moment spent on embedding new ones. None without a model."""
+    """How near a text is to each note, after a moment spent on embedding new ones. None unless a model reads it."""
     if not model.is_ready(index.config):
         return None
     from mnemo.search.vectors import vectors_for
 
     vectors = vectors_for(index)
     vectors.update(index, CATCH_UP_SECONDS)
-    return vectors.likeness(index, text)
+    return vectors.likeness(index, text) if vectors.embedder.can_read(text) else None
 
 
 def _nearest(index: Index, likeness: "Likeness", allowed: Condition, wanted: int) -> list[int]:

@@ -1,28 +1,27 @@
 """Comparing notes with each other by meaning, from the embeddings that the index has already."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 import numpy as np
 
 from mnemo.search.index import Index
-from mnemo.search.vectors import Vectors
+from mnemo.search.vectors import vectors_for
 
 _NEAREST = 3
 _ALIKE_FROM = 0.5
 _BLOCK = 256  # notes that are compared with all the others at once
 
 
-class NoteVectors(Vectors):
+class NoteVectors:
     """One vector a note: the mean of its chunks. Notes that are not embedded yet are embedded first."""
 
     def __init__(self, index: Index) -> None:
-        super().__init__(index)
-        self.update(index)
-        self._recovering(partial(self._load, index))
-        rows, places = np.unique(self._rows, return_inverse=True)
-        sums = np.zeros((len(rows), self._matrix.shape[1]), np.float32)
-        np.add.at(sums, places, self._matrix[: len(places)])
+        vectors = vectors_for(index)
+        vectors.update(index)
+        self.embedder, (chunks, owners) = vectors.embedder, vectors.loaded(index)
+        rows, places = np.unique(owners, return_inverse=True)
+        sums = np.zeros((len(rows), chunks.shape[1]), np.float32)
+        np.add.at(sums, places, chunks)
         self._notes = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
         self._place_of = {row: place for place, row in enumerate(rows.tolist())}
 

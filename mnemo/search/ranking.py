@@ -26,6 +26,7 @@ _SURE_BY_WORDS = 0.17
 _TOGETHER_FROM = 0.6
 _LONG_QUESTION = 16  # tokens
 _WORTH_A_LOOK = -0.2  # the margin below which a note is not even listed
+_WORDS_WORTH_A_LOOK = 0.5  # whatever the model thinks
 _LEAST_COVERAGE = 0.12  # one telling word of eight
 
 
@@ -81,8 +82,10 @@ class Ranked(NamedTuple):
 
     @property
     def is_worth_a_look(self) -> bool:
-        match = self.candidate.match
-        return self.margin >= _WORTH_A_LOOK if match.meaning else match.coverage >= _LEAST_COVERAGE
+        words, coverage, meaning = self.candidate.match
+        if not meaning:
+            return coverage >= _LEAST_COVERAGE
+        return self.margin >= _WORTH_A_LOOK or words * coverage >= _WORDS_WORTH_A_LOOK
 
 
 def rank(candidates: Iterable[Candidate], search: Search) -> list[Ranked]:

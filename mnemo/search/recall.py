@@ -13,7 +13,7 @@ from mnemo.search.documents import Source
 from mnemo.search.filters import Condition, Filters, condition
 from mnemo.search.handshake import beacon
 from mnemo.search.index import MARKED, Entry, Index
-from mnemo.search.matching import CATCH_UP_SECONDS, best_matches
+from mnemo.search.matching import CATCH_UP_SECONDS, as_far_as_understood, best_matches
 from mnemo.search.origins import origin_of
 from mnemo.search.outside import refresh_outside
 from mnemo.search.ranking import Candidate, Match, Origin, Ranked, Search, rank
@@ -25,12 +25,11 @@ from mnemo.search.uses import count_uses
 from mnemo.textfile import fold, size_label
 
 if TYPE_CHECKING:
-    from mnemo.search.vectors import Likeness
+    from mnemo.search.likeness import Likeness
 
 MAX_QUERY_BYTES = 4096
 
 _SHORTLIST = 60  # rows, of which a memory with its copies has up to three
-_GIBBERISH_WORDS = 3  # a longer text that the model cannot read is more likely another language
 _WATCHED_CATCH_UP_SECONDS = 0.05
 
 
@@ -70,9 +69,7 @@ class Searcher:
         counted = keyword.count_terms(self.index, terms)
         warnings: list[str] = []
         likeness = None if keyword_only else self._likeness(query, counted, warnings)
-        is_unreadable = bool(likeness and not any(term.notes for term in counted) and likeness.is_gibberish(query))
-        if is_unreadable and len(query.split()) <= _GIBBERISH_WORDS:
-            likeness = None
+        likeness, is_a_guess = as_far_as_understood(likeness, query, counted)
         tokens, memories = likeness.tokens if likeness else 0, queries.count_memories(self.index)
         search = Search(self.index.size(), memories, tokens, is_a_look_up=len(query.split()) <= 2)
         named = {entry.row for entry in self.marked(f"title:{fold(query.strip())}")}
@@ -88,7 +85,7 @@ class Searcher:
             wanted *= 8
         standing = {each.entry.row: each.standing for each in candidates if each.standing}
         listed = [each for each in ranked if each.is_worth_a_look][:limit]
-        hits = [self._hit(each, standing[each.candidate.entry.row], terms, is_unreadable) for each in listed]
+        hits = [self._hit(each, standing[each.candidate.entry.row], terms, is_a_guess) for each in listed]
         mode = "hybrid" if not keyword_only and model.is_ready(self.index.config) and self._model_works else "keyword"
         return Answer(mode, hits, warnings)
 

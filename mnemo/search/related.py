@@ -31,7 +31,7 @@ from mnemo.textfile import fold
 from mnemo.vault.history import HEADING as HISTORY
 
 if TYPE_CHECKING:
-    from mnemo.search.vectors import Likeness
+    from mnemo.search.likeness import Likeness
 
 _CANDIDATES = 16
 _JUDGED = 8

@@ -4,24 +4,22 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mnemo.search import database
 from mnemo.search.chunks import chunks
-from mnemo.search.embedder import Embedder, Floats, Query, load_embedder
+from mnemo.search.embedder import Embedder, Floats, load_embedder
 from mnemo.search.index import Entry, Index
+from mnemo.search.likeness import Likeness, Numbers
 from mnemo.search.model import model_folder, network_file
-from mnemo.search.ranking import Meaning
 from mnemo.text.words import repeats_title
 
 T = TypeVar("T")
-Numbers = NDArray[np.int64]
 
 _VERSION = 2
 _TABLES = """
@@ -34,56 +32,7 @@ CREATE INDEX parts_by_row ON parts(generation, row);
 """
 _BATCH = 16  # notes to a transaction
 _PRUNE_EVERY = 200  # index rows, which every edit of a note uses up one of
-_COMPARED_CHUNKS = 3  # of a note, word by word
 _AT_ONCE = 64  # chunks
-
-
-class Likeness:
-    """How near a text is to each note's nearest chunk."""
-
-    def __init__(self, vectors: "Vectors", query: Query, cosines: Floats, rows: Numbers, parts: Numbers) -> None:
-        """`rows` has each chunk's note, and `parts` its number in the cache."""
-        self._vectors, self._query, self._rows, self._parts = vectors, query, rows, parts
-        self._by_chunk = vectors.embedder.likeness(cosines)
-        self._by_row = np.full(int(rows.max()) + 1, -np.inf, np.float32)
-        np.maximum.at(self._by_row, rows, self._by_chunk)
-        self.tokens = len(query.shares)
-
-    def of(self, row: int) -> float | None:
-        """From 0 for unrelated to 1; None for a note that is not embedded yet."""
-        return float(self._by_row[row]) if row < len(self._by_row) and self._by_row[row] > -np.inf else None
-
-    def nearest(self, lowest: float, page: int) -> Iterator[list[int]]:
-        rows = np.flatnonzero(self._by_row >= lowest)
-        rows = rows[np.argsort(-self._by_row[rows], kind="stable")]
-        for at in range(0, len(rows), page):
-            yield rows[at : at + page].tolist()
-
-    def is_gibberish(self, text: str) -> bool:
-        return self._vectors.embedder.is_gibberish(text)
-
-    def meanings(self, rows: Iterable[int]) -> dict[int, Meaning]:
-        """Compare these notes with the text word by word too. Those that are not embedded yet are left out."""
-        places = np.flatnonzero(np.isin(self._rows, list(rows)))
-        places = places[np.argsort(-self._by_chunk[places], kind="stable")]
-        parts: dict[int, list[int]] = {}
-        for row, part in zip(self._rows[places].tolist(), self._parts[places].tolist(), strict=True):
-            parts.setdefault(row, []).append(part)
-        by_part = self._by_word([part for own in parts.values() for part in own[:_COMPARED_CHUNKS]])
-        return {
-            row: Meaning(float(self._by_row[row]), max(by_part.get(part, 0.0) for part in own), len(own))
-            for row, own in parts.items()
-        }
-
-    def _by_word(self, parts: list[int]) -> dict[int, float]:
-        found: dict[int, float] = {}
-        for at in range(0, len(parts), _AT_ONCE):
-            signs = self._vectors.signs(parts[at : at + _AT_ONCE])
-            if distinct := list(set(signs.values())):  # a memory's copies have the same
-                values = self._vectors.embedder.word_likeness(self._query, distinct)
-                by_signs = dict(zip(distinct, values.tolist(), strict=True))
-                found |= {part: by_signs[own] for part, own in signs.items()}
-        return found
 
 
 class Vectors:
@@ -121,17 +70,23 @@ class Vectors:
 
     def likeness(self, index: Index, text: str, emphasis: Mapping[str, float] | None = None) -> Likeness | None:
         """How near a text is to every note; None while nothing is embedded."""
-        self._recovering(partial(self._load, index))
-        if not len(self._rows):
+        vectors, rows = self.loaded(index)
+        if not len(rows):
             return None
         query = self.embedder.query(text, emphasis)
-        cosines = self._matrix[: len(self._rows)] @ query.embedding.vector
-        return Likeness(self, query, cosines, self._rows, self._parts)
+        return Likeness(self.embedder, query, vectors @ query.embedding.vector, rows, partial(self._signs, self._parts))
 
-    def signs(self, parts: Sequence[int]) -> dict[int, bytes]:
-        """The `Embedding.signs` of these chunks."""
+    def loaded(self, index: Index) -> tuple[Floats, Numbers]:
+        """The vector of each chunk, and its note's row."""
+        self._recovering(partial(self._load, index))
+        return self._matrix[: len(self._rows)], self._rows
+
+    def _signs(self, parts: Numbers, places: list[int]) -> dict[int, bytes]:
+        """The `Embedding.signs` of the chunks at these places among the loaded ones."""
+        place_of = dict(zip(parts[places].tolist(), places, strict=True))
         query = f"SELECT number, signs FROM parts JOIN tokens USING (hash) WHERE number {database.AMONG}"
-        return self._recovering(lambda: dict(self._connection.execute(query, [json.dumps(parts)])))
+        found = self._recovering(lambda: self._connection.execute(query, [json.dumps([*place_of])]).fetchall())
+        return {place_of[number]: signs for number, signs in found}
 
     def _recovering(self, work: Callable[[], T]) -> T:
         try:

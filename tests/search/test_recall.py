@@ -126,6 +126,43 @@ def test_common_words_still_rank_in_a_large_vault(world):
     assert len(paths("plugin", limit=1100)) == 1100
 
 
+@pytest.mark.parametrize("name", ["a guide.md", "n750 guide.md", "z guide.md"])
+def test_the_note_about_a_common_word_is_first_whatever_its_name(world, name):
+    filler = {f"n{number}.md": f"Item {number} mentions kubernetes and then other things." for number in range(1500)}
+    world.make_vault({**filler, name: "Kubernetes runs pods. In kubernetes, a service fronts them. Kubernetes heals."})
+    assert paths("kubernetes")[0] == paths("what is Kubernetes?")[0] == name
+
+
+def test_this_projects_memories_come_first_and_anothers_are_labelled(world, repo, monkeypatch):
+    world.make_vault({"Ferries.md": "The ferry lease lasts 20 days."})
+    ours = mnemo.save("The ferry lease lasts 30 days.", kind="fact")
+    monkeypatch.chdir(world.make_repo("harbour", {"a": "b"}))
+    theirs = mnemo.save("The ferry lease lasts 40 days.", kind="fact")
+    assert [each["id"] for each in world.json("recall", "ferry lease")["results"]] == [theirs.id, ours.id, None]
+    monkeypatch.chdir(repo)
+    found = [(each["id"], each["other_project"]) for each in world.json("recall", "ferry lease")["results"]]
+    assert found == [(ours.id, False), (theirs.id, True), (None, False)]
+    assert world.run("recall", "ferry lease").stdout.count("[project ") == 1
+    assert "[project harbour]" in world.run("list").stdout
+
+
+def test_a_stray_word_gives_a_weak_result_which_counts_as_no_use(world, repo):
+    receipt = mnemo.save("The ferry lease lasts 30 days.", kind="fact")
+    mnemo.save("Invoices are numbered for each legal entity.", kind="fact")
+    assert [each["weak"] for each in world.json("recall", "how many days until the concert starts")["results"]] == [
+        True
+    ]
+    assert world.json("weight", receipt.id)["uses"] == 0
+    assert [each["weak"] for each in world.json("recall", "how long does the ferry lease last")["results"]] == [False]
+    assert world.json("weight", receipt.id)["uses"] == 1
+
+
+def test_a_filter_on_weight_looks_past_the_first_shortlist(world, repo):
+    world.make_vault({f"n{number}.md": "---\ndate: 2020-01-01\n---\ncache cache" for number in range(300)})
+    write_files(world.vault, {"fresh.md": "Among many other long-winded things, the cache is cold."})
+    assert paths("cache", min_weight=0.4) == ["fresh.md"]
+
+
 def test_filters_apply_before_the_limit(world, repo):
     world.make_vault({f"n{number}.md": "---\ndate: 2020-01-01\n---\ncache cache cache" for number in range(120)})
     mnemo.save("Among many other long-winded things, the cache is cold", kind="gotcha", tags=["ops/ci"], title="G")

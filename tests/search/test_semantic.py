@@ -52,6 +52,37 @@ def test_meaning_identifiers_and_noise(world, vault):
     assert paths("how do we count our bills", tags=["billing"]) == ["b.md"]
 
 
+def test_a_question_that_nothing_answers_gets_only_weak_results(world, vault):
+    unsaved, answerable = "how is the password database hashed?", "how often are the databases copied?"
+    best = world.json("recall", answerable)["results"][0]
+    assert (best["path"], best["weak"]) == ("a.md", False)
+    assert {each["weak"] for each in world.json("recall", unsaved)["results"]} == {True}
+    assert world.run("recall", unsaved).stdout.startswith("Nothing really answers")
+    assert "weak" not in world.run("recall", answerable, "--limit=1").stdout
+
+
+def test_a_question_in_another_language_is_no_gibberish(vault):
+    write_files(vault, {"de.md": "Rechnungsnummern vergibt die Buchhaltung fortlaufend je Gesellschaft."})
+    assert paths("Wer bestimmt unsere Rechnungsnummer eigentlich")[0] == "de.md"
+
+
+def test_a_script_that_the_model_cannot_read_goes_by_words(world, vault):
+    notes = {"th1.md": "ระบบสำรองข้อมูลทำงานทุกคืน", "th2.md": "แมวชอบกินปลา", "ru1.md": "Кошка любит рыбу и сметану."}
+    write_files(vault, {**notes, "ru2.md": "Ночные сборки ломаются из-за тёплого кэша."})
+    assert paths("ระบบ") == ["th1.md"]
+    assert paths("почему ломается ночная сборка") == ["ru2.md"]
+    guesses = world.json("recall", "когда приходит поезд из Казани")["results"]
+    assert all(each["weak"] for each in guesses)
+
+
+def test_a_canvas_is_found_by_meaning_and_takes_no_links(world, vault):
+    card = {"id": "1", "type": "text", "text": "The office cat is allergic to salmon."}
+    write_files(vault, {"Board.canvas": json.dumps({"nodes": [card], "edges": []})})
+    assert paths("which fish makes the pet ill")[0] == "Board.canvas"
+    assert "canvas" in world.run("connect", "Board.canvas", "--add", "a.md", code=2).stderr
+    assert json.loads((vault / "Board.canvas").read_text())["nodes"] == [card]
+
+
 def test_a_long_note_is_found_by_its_end_and_only_changed_chunks_are_embedded_again(vault, monkeypatch):
     paragraphs = [
         f"Meeting {number} covered quarterly budget item {number} at some length. " * 4 for number in range(40)
@@ -89,7 +120,7 @@ def test_paraphrased_questions_find_their_memory(world):
     world.make_vault(semantic={"model": str(sentence_model())})
     saver = Saver(Workspace())
     ids = {
-        number: saver.save(each["text"], {"kind": "fact"}).id for number, each in examples if each["route"] == "recall"
+        number: saver.save(each["text"], {"kind": "fact"}).id for number, each in examples if each["route"] != "noop"
     }
     world.run("index", "--semantic")
     searcher = Workspace().searcher()

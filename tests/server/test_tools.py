@@ -32,6 +32,21 @@ def test_every_tool_is_typed_and_says_whether_it_writes(agent):
     assert "needs_choice" in agent.client.instructions and len(agent.client.instructions) < 2000
 
 
+def test_a_brief_recall_has_the_same_results_in_half_the_room(agent, world):
+    for text in (DECISION, RESET, "The audit log of the staging database is kept for a year."):
+        agent("save", text=text, kind="fact")
+    agent("save", text="Never write the audit log from a migration", kind="rule", paths=["src/**"])
+    write_files(world.vault, {"Old.md": "---\ndate: 2020-01-01\nttl: 30\n---\nThe audit log was once a staging file."})
+    full, brief = (agent("recall", query="staging audit log", brief=each)["results"] for each in (False, True))
+    assert len(full) == 5 and len(json.dumps(brief)) < len(json.dumps(full)) / 2
+    for whole, short in zip(full, brief, strict=True):
+        assert agent("show", ref=short.get("id") or short["path"])["path"] == whole["path"]
+        assert whole["snippet"].rstrip(".") in (short["title"] + short["snippet"].removeprefix("…"))
+        assert all(short.get(flag, False) == whole[flag] for flag in ("weak", "stale", "draft", "other_project"))
+    assert any(each.get("stale") for each in brief)
+    assert "score" not in agent("list", brief=True)["results"][0]
+
+
 def test_save_recall_show_and_undo(agent, world, repo):
     saved = agent("save", text=DECISION, tags="db", ttl=30)
     assert (saved["status"], saved["kind"]) == ("saved", "decision")
