@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from mnemo import aging
 from mnemo.cascade.options import SaveOptions
-from mnemo.cascade.relating import surely_disagrees
+from mnemo.cascade.relating import LOST_WORDS, surely_disagrees, surely_yields
 from mnemo.memory import Memory, age_in_days
 from mnemo.search.index import Index
 from mnemo.search.related import Match
@@ -17,7 +17,6 @@ Action = Literal["create", "update", "skip", "supersede", "lose", "flag", "ask"]
 
 _TARGET_FROM = 0.5  # how alike a note must be for a stated correction to take it as its target
 _TARGET_LEAD = 0.1  # and how far ahead of the next
-_LOST_WORDS = 6
 
 
 class Choice(NamedTuple):
@@ -60,7 +59,7 @@ def _correction_target(
         found = related[0] if related[0].score >= max(_TARGET_FROM, runner_up + _TARGET_LEAD) else None
     if found:
         # A person's own note is superseded only on request, as is one that says much that the correction does not.
-        says_more = len(set(content_words(found.text)) - set(content_words(memory.text))) > _LOST_WORDS
+        says_more = len(set(content_words(found.text)) - set(content_words(memory.text))) > LOST_WORDS
         goes_ahead = found.entry.curated and not says_more and not memory.unsure and "on_conflict" not in options
         return Choice("supersede" if sure and goes_ahead else "flag", found)
     for match in related[:3] if ask else ():
@@ -77,12 +76,12 @@ def _on_conflict(memory: Memory, flagged: Choice, options: SaveOptions, index: I
         answer = ask(_question(prompt, ("keep", "supersede", "drop"), match, memory))
         return Choice("supersede" if answer == "supersede" else "skip" if answer == "drop" else "flag", match)
     if policy == "auto":
-        if not surely_disagrees(index, match.entry, memory.text):
-            return flagged
         old = standing_of(index, match.entry)
         start = aging.MEMORY_TYPES[memory.memory_type or aging.type_of_kind(memory.kind)].confidence
         new = aging.Claim(age_in_days(memory.date), start if memory.confidence is None else memory.confidence)
         wins, reason = aging.prevails(new, old.claim)
+        if not (surely_disagrees if wins else surely_yields)(index, match.entry, memory.text):
+            return flagged
         return Choice("supersede" if wins else "lose", match, reason)
     return flagged if policy == "keep" else Choice(policy, match)
 

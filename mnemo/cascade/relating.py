@@ -10,7 +10,10 @@ from mnemo.relations.relation import is_sure_conflict
 from mnemo.search.index import Entry, Index
 from mnemo.search.related import what_it_says
 from mnemo.search.untrusted import corrected_notes
+from mnemo.text.words import content_words
 from mnemo.vault.lifecycle import check_can_curate
+
+LOST_WORDS = 6  # a text with more words of its own says things that the other does not
 
 
 def as_part_of(entry: Entry, memory: Memory, *, amends: bool = False) -> Memory:
@@ -63,8 +66,14 @@ def in_conflict_with(others: Sequence[Entry], memory: Memory) -> Memory:
 
 
 def surely_disagrees(index: Index, old: Entry, text: str) -> bool:
-    """Whether a text contradicts a note so plainly that either may be retired without a person naming it."""
+    """Whether a text contradicts a note so plainly that the note may be retired without a person naming it."""
     return is_sure_conflict(what_it_says(index, old), text)
+
+
+def surely_yields(index: Index, old: Entry, text: str) -> bool:
+    """Whether the new text may be retired for the note. One that says much more holds other things too."""
+    lost = set(content_words(text)) - set(content_words(what_it_says(index, old)))
+    return len(lost) <= LOST_WORDS and surely_disagrees(index, old, text)
 
 
 def yielding_to(winner: Entry, memory: Memory, reason: str | None) -> Memory:

@@ -41,7 +41,7 @@ def command(auto: bool, keep: str | None, both: str | None, dry_run: bool, as_js
         elif auto and not is_sure(searcher.index, conflict):
             unsure.append(conflict)
         elif auto:
-            settled.append(settle(workspace, conflict, *likelier(searcher, conflict), dry_run=dry_run))
+            settled.append(settle(workspace, conflict, *likelier(searcher.index, conflict), dry_run=dry_run))
         elif winner := named or {"old": conflict.old, "new": conflict.new}.get(answer):
             settled.append(settle(workspace, conflict, winner, "chosen", dry_run=dry_run))
     left = [describe_conflict(searcher, each) for each in open_conflicts(searcher.index)]

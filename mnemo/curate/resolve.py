@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from mnemo import aging
-from mnemo.cascade.relating import surely_disagrees
+from mnemo.cascade.relating import surely_disagrees, surely_yields
 from mnemo.cascade.save import Saver
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
@@ -45,12 +45,13 @@ def describe_conflict(searcher: Searcher, conflict: Conflict) -> dict[str, Any]:
 
 def is_sure(index: Index, conflict: Conflict) -> bool:
     """Whether it may be settled unread. The notes are judged as they are now, since either may have been edited."""
-    return surely_disagrees(index, conflict.old, what_it_says(index, conflict.new))
+    is_plain = surely_disagrees if likelier(index, conflict)[0] is conflict.new else surely_yields
+    return is_plain(index, conflict.old, what_it_says(index, conflict.new))
 
 
-def likelier(searcher: Searcher, conflict: Conflict) -> tuple[Entry, str]:
+def likelier(index: Index, conflict: Conflict) -> tuple[Entry, str]:
     """The newer and more confident of the two, and why."""
-    standing = standings(searcher.index, conflict)
+    standing = standings(index, conflict)
     new_wins, reason = aging.prevails(standing[conflict.new.row].claim, standing[conflict.old.row].claim)
     return conflict.new if new_wins or conflict.old.home != "vault" else conflict.old, reason
 

@@ -86,3 +86,11 @@ def test_a_correction_does_not_retire_a_note_for_being_alike(world):
     old = mnemo.save("Staging keeps logs for 3 days.", kind="fact")
     mnemo.save("Production keeps logs for 30 days.", kind="correction")
     assert not is_superseded(old)
+
+
+@pytest.mark.parametrize("options", [{}, {"on_conflict": "auto"}])
+def test_a_long_new_note_does_not_lose_to_one_more_confident_sentence(world, options):
+    old = mnemo.save("The settlement export is sent to the bank at 16:00.", kind="fact", confidence=1.0)
+    new = mnemo.save(RUNBOOK, kind="fact", confidence=0.6, **options)
+    world.run("resolve", "--auto")
+    assert not is_superseded(new) and properties_of(note_of(new))["conflicts_with"] == [old.id]
