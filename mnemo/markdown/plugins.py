@@ -20,8 +20,8 @@ _DRAWING_HEADING = r"#{1,2} (?:Excalidraw Data|Text Elements|Element Links|Embed
 _DRAWING_TAIL = rf"(?m)^(?:#\n++)?(?:%%\n++)?(?:#\n++)?{_DRAWING_HEADING}"
 _DRAWING_DATA = rf"(?m)^(?:{_DRAWING_HEADING}|#$|%%$|[\w-]{{8,40}}: (?=!?\[\[|\$\$|\w+://))| \^[\w-]{{8,}}+[ \t]*+$"
 _DATA_FENCE = (
-    r"(?i)[`~]{3,}+[ \t]*+(?:base|dataview(?:js)?|datacore\w*|tasks|query|compressed-json|math|tikz|chart(?:sview)?"
-    r"|tracker|leaflet|mapview|button|meta-bind[\w-]*|todoist|dbfolder|yaml:dbfolder|folder-overview|ccard|toc"
+    r"(?i)(?<![`~])[`~]{3,}+[ \t]*+(?:base|dataview(?:js)?|datacore\w*|tasks|query|compressed-json|math|tikz|toc"
+    r"|chart(?:sview)?|tracker|leaflet|mapview|button|meta-bind[\w-]*|todoist|(?:yaml:)?dbfolder|folder-overview|ccard"
     r"|table-of-contents|handwritten-ink|handdrawn-ink|smart-connections|statblock|desmos-graph|functionplot)(?!\S)"
 )
 _FENCE_MARKS = ("```", "~~~")

@@ -20,6 +20,7 @@ from mnemo.search.index import Entry, Index
 from mnemo.search.standing import lifecycle
 from mnemo.text.titles import one_line
 from mnemo.vault import history
+from mnemo.vault.appending import add_event
 from mnemo.vault.note import vault_names
 from mnemo.workspace import Workspace
 
@@ -157,7 +158,8 @@ def _promote(workspace: Workspace, index: Index, note: Entry) -> str:
     def planner(plan: Plan) -> None:
         text = plan.read(index.root / note.path)
         if text is not None and event not in history.read_history(text):
-            plan.write(index.root / note.path, history.add_event(frontmatter.set_properties(text, properties), event))
+            text = frontmatter.set_properties(text, properties)
+            plan.write(index.root / note.path, add_event(text, event, workspace.config))
 
     change = workspace.change("accept", note.title, subject=note.id or "")
     change.apply(planner, index.root)

@@ -6,17 +6,20 @@ from collections.abc import Container, Iterable
 from mnemo.memory import PRIVATE_NAME
 from mnemo.search.index import Entry, Index
 from mnemo.textfile import fold
-from mnemo.vault.links import replace_links, scan
+from mnemo.vault.links import Link, replace_links, scan
 from mnemo.vault.resolve import link_key
 
 
 def without_names(text: str, private_keys: Container[str]) -> str:
-    return replace_links(text, lambda link: PRIVATE_NAME if link_key(link.target) in private_keys else None)
+    def hidden(link: Link) -> str | None:
+        return PRIVATE_NAME if link_key(link.target) in private_keys else None
+
+    return replace_links(text, hidden, in_maths_too=True)
 
 
 def without_private_names(index: Index, text: str) -> str:
     """The text with a stand-in for each link to a private note, also by a name that it had, and for its id."""
-    keys = {link_key(link.target) for link in scan(text).links} if "]" in text else set()
+    keys = {link_key(link.target) for link in scan(text, in_maths_too=True).links} if "]" in text else set()
     if private := {key for key in keys if is_private_name(index, key)}:
         text = without_names(text, private)
     for memory_id in set(re.findall(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", text)):

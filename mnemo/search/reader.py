@@ -135,7 +135,9 @@ class Reader:
 
 
 def _with_canvas(record: Record, row: Entry, canvas: Canvas, *, is_searched: bool) -> Record:
-    name, body = row.title.rpartition(".")[0], without_data(canvas.text, is_drawing=False)
+    # Card by card, or a `$$` in one would pair with that in another.
+    cards = [without_data(text, is_drawing=False) for text in canvas.texts]
+    name, body = row.title.rpartition(".")[0], canvas._replace(texts=cards).text
     lists = "\n".join(map(link_key, canvas.files))
     words = Words(f"{row.title} {extra_terms(name)}", body, "", extra_terms(body), _with_foreign_terms(lists))
     links = [(number, link_key(target), target, 1, True, False) for number, target in enumerate(canvas.targets)]
@@ -165,9 +167,9 @@ def _unreadable_name(path: str) -> Record:
 
 def _words(note: Note, aliases: list[str]) -> Words:
     body, lists = "\n\n".join([note.text, *note.amendments]), note.links_block or ""
-    # What was saved is searched whole, and is copied from here.
-    if not note.is_saved:
-        body = without_data(body, is_drawing="excalidraw-plugin" in note.properties or "# Excalidraw Data" in body)
+    is_drawing = "excalidraw-plugin" in note.properties
+    if is_drawing or not note.curated:  # a memory is kept whole, since it is merged and copied from here
+        body = without_data(body, is_drawing=is_drawing or "# Excalidraw Data" in body)
     if "]]" in body and not note.curated:
         lists += "".join(re.findall(_LINK_LINE, "\n" + body))
         body = re.sub(_LINK_LINE, "", "\n" + body)[1:]

@@ -10,6 +10,7 @@ from mnemo.errors import MnemoError
 from mnemo.markdown import frontmatter
 from mnemo.markdown.frontmatter import as_list
 from mnemo.vault import history
+from mnemo.vault.appending import add_event
 from mnemo.vault.canvas import refuse_canvas
 from mnemo.vault.note import is_curated, read_properties, vault_names
 
@@ -71,7 +72,7 @@ def revise(note: str, config: Config, memory_id: str, changes: Mapping[str, obje
     adopted = {} if str(properties.get("id")) == memory_id else {"id": memory_id}
     if not is_curated(properties):
         adopted["memory_type"] = aging.type_of_kind(str(properties.get("kind")))
-    return history.add_event(frontmatter.set_properties(note, vault_names({**adopted, **changes}, config)), event)
+    return add_event(frontmatter.set_properties(note, vault_names({**adopted, **changes}, config)), event, config)
 
 
 def without_references(note: str, config: Config, reference: str) -> str:

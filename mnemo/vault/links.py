@@ -50,10 +50,13 @@ class Scan(NamedTuple):
 _Found = tuple[int, int, str, int, int, bool, bool]
 
 
-def scan(text: str) -> Scan:
-    """The links of a whole note, quoted ones in its properties included, and the `#tags` of its body."""
+def scan(text: str, *, in_maths_too: bool = False) -> Scan:
+    """The links of a whole note, quoted ones in its properties included, and the `#tags` of its body.
+
+    `in_maths_too` is for keeping things private: two dollar signs may enclose a link by chance.
+    """
     body = body_start(text)
-    prose = linkable(text, body)
+    prose = blanked(text, code_spans(text, body)) if in_maths_too else linkable(text, body)
     wiki_spans: list[tuple[int, int]] = []
     found = _wiki_links(text, prose, wiki_spans)
     if _LOCAL_DESTINATION.search(prose):
@@ -184,11 +187,11 @@ def _is_in_html(prose: str, offset: int) -> bool:
     return bool(re.compile(_HTML_BLOCK).search(prose, earliest, offset))
 
 
-def replace_links(text: str, replace: Callable[[Link], str | None]) -> str:
+def replace_links(text: str, replace: Callable[[Link], str | None], *, in_maths_too: bool = False) -> str:
     """The note with each whole link, `!` included, swapped for what `replace` gives; None leaves a link alone."""
     pieces: list[str] = []
     position = 0
-    for link in scan(text).links:
+    for link in scan(text, in_maths_too=in_maths_too).links:
         # A picture inside the label of a replaced link went with that link.
         if link.start >= position and (replacement := replace(link)) is not None:
             pieces += (text[position : link.start], replacement)

@@ -38,11 +38,6 @@ class Note(NamedTuple):
     private: bool
     first_name: str | None  # the one that mnemo gave its file, if a person has since given it another
 
-    @property
-    def is_saved(self) -> bool:
-        """Whether a save wrote it, and not a person."""
-        return _written_by_mnemo(self.properties)
-
     def scalar(self, name: str) -> str | None:
         value = self.properties.get(name)
         return str(value) if isinstance(value, str | int) and value != "" else None
@@ -80,10 +75,10 @@ def listed_files(properties: Mapping[str, Any]) -> list[str]:
 
 
 def is_curated(properties: Mapping[str, Any]) -> bool:
-    return _written_by_mnemo(properties) or "memory_type" in properties
+    return written_by_mnemo(properties) or "memory_type" in properties
 
 
-def _written_by_mnemo(properties: Mapping[str, Any]) -> bool:
+def written_by_mnemo(properties: Mapping[str, Any]) -> bool:
     kind = properties.get("kind")
     return isinstance(kind, str) and kind in KINDS and bool(_UUID.fullmatch(str(properties.get("id"))))
 
@@ -93,8 +88,15 @@ def vault_names(properties: Mapping[str, Any], config: Config) -> dict[str, Any]
     return {config.property_name(name): value for name, value in properties.items()}
 
 
+def own_sections_start(text: str, config: Config) -> int:
+    """Where a note's links and history start: at its last links heading, since a saved text may have such headings."""
+    return max(text.rfind(f"\n{config.links_section}\n"), 0)
+
+
 def parse_note(path: str, source: str, config: Config) -> Note:
     parts, found, name = frontmatter.split(source), scan(source), stem(path)
+    if "$" in source and "#private" in source.lower():  # that tag must not be lost between two dollar signs
+        found = found._replace(tags=scan(source, in_maths_too=True).tags)
     properties = read_properties(parts, config)
     listed = properties.get("tags") or properties.get("tag")
     tags = list(dict.fromkeys([*(clean_tags(frontmatter.as_list(listed)) if listed else ()), *found.tags]))
@@ -104,8 +106,7 @@ def parse_note(path: str, source: str, config: Config) -> Note:
     typed = _typed_title(name, note_type, parts.body, properties) if note_type else None
 
     body, links_block, amendments = _without_title(parts.body, name, curated), None, []
-    # A saved text may have such headings itself; the note's own start at its last links heading.
-    start = max(body.rfind(f"\n{config.links_section}\n"), 0) if note_type or curated else 0
+    start = own_sections_start(body, config) if note_type or curated else 0
     said, rest = body[:start], body[start:]
     if note_type or curated:
         links_block = section(rest, config.links_section)
@@ -118,7 +119,7 @@ def parse_note(path: str, source: str, config: Config) -> Note:
     body = said + rest
     role = _role(name, note_type, tags, found.links, body.strip(), config)
     text = body.strip("\n").removesuffix(f"\n{COMMENT_CLOSER}")
-    is_renamed = not typed and (_written_by_mnemo(properties) or role == "moc")
+    is_renamed = not typed and (written_by_mnemo(properties) or role == "moc")
     first_name = _first_name(name, note_type, parts.body) if note_type and is_renamed else None
     return Note(
         typed or bare_name, bare_name, note_type and note_type.name, role, properties, curated, tags, found.links, text,
@@ -145,7 +146,7 @@ def _first_name(name: str, note_type: NoteType, body: str) -> str | None:
 
 def _typed_title(name: str, note_type: NoteType, body: str, properties: Mapping[str, Any]) -> str | None:
     """The heading or alias that the file's name was made from. None once a person has renamed the file."""
-    if not _written_by_mnemo(properties):
+    if not written_by_mnemo(properties):
         return None
     heading = _heading(body)
     aliases = frontmatter.as_list(properties.get("aliases"))

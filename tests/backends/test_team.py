@@ -319,6 +319,7 @@ def test_nothing_of_the_machine_or_the_vault_is_shared(author, monkeypatch):
     monkeypatch.setattr("getpass.getuser", lambda: "zqlogin")
     write_files(author.vault, {"Salary talks.md": "---\nprivate: true\n---\nSoon\n"})
     said = {
+        "Cafe $$ [[Salary talks]] $$ was open": "Cafe $$ [private] $$ was open",
         f"[[Salary talks]] broke {author.repo}/{SIGN}:12,": f"[private] broke {SIGN}:12,",
         f"see {author.home}/Desktop/plans/a.log and {author.home}/.aws/config.": "see …/a.log and ~/.aws/config.",
         rf"C:\Users\zqlogin\work\a.txt file:///srv/mine/b.txt {author.vault}/A.md": "…/a.txt …/b.txt …",
@@ -410,7 +411,10 @@ def test_a_private_note_is_not_named_by_any_link(author, note):
     assert not re.search("(?i)pay|salar|wages", file.name + file.read_text())
 
 
-@pytest.mark.parametrize(("old", "new"), [("\ntags:", "\ntags: [private]\nwas:"), ("safe.", "safe. #private")])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("\ntags:", "\ntags: [private]\nwas:"), ("safe.", "safe. #private"), ("safe.", "safe. $$ #private $$")],
+)
 def test_tagging_a_note_private_withdraws_it_until_the_tag_goes(author, old, new):
     memory = author.share()["id"]
     before = author.note.read_text()

@@ -5,9 +5,14 @@ import json
 import pytest
 
 import mnemo
+from mnemo.config import load_config
+from mnemo.markdown.plugins import COMMENT_CLOSER, without_data
 from mnemo.markdown.sections import add_to_list, append_to_section, section
 from mnemo.search.refs import find_note
 from mnemo.search.show import show
+from mnemo.vault.appending import add_event, add_link_lines
+from mnemo.vault.history import AMENDED, Event, read_history
+from mnemo.vault.note import parse_note
 from mnemo.vault.settings import read_settings
 from mnemo.workspace import Workspace
 from tests.support.world import note_of, snapshot, write_files
@@ -127,6 +132,57 @@ def test_a_saved_text_is_kept_and_searched_whole(world, text):
     assert index.text(index.entry(hit.entry.path)) == text
     written = note_of(receipt).read_text()
     assert written[written.rindex(text) : written.index("\n## Links\n")].count("%%") % 2 == 0
+
+
+@pytest.mark.parametrize(
+    "quoted", ["<!-- do not edit below this line -->", "%% kanban:settings", "%%time", "$$", "## History"]
+)
+@pytest.mark.parametrize("is_closed", [True, False])  # an earlier release left a comment open
+def test_history_and_links_stay_out_of_a_saved_text(world, quoted, is_closed):
+    text = f"The generator keeps all above\n{quoted}\nand rewrites the rest"
+    path, config = note_of(mnemo.save(text, kind="fact", title="Generator")), load_config()
+    if not is_closed:
+        path.write_text(path.read_text().replace(f"{COMMENT_CLOSER}\n", ""))
+    world.run("validate", "Generator")
+    written = add_event(path.read_text(), Event("2026-01-02", AMENDED, "It costs $$ a night"), config)
+    written = add_link_lines(written, "- [[N]]", config)
+    note = parse_note(path.name, written, config)
+    assert (note.text, note.amendments) == (text, ["It costs $$ a night"])
+    assert (note.links_block.count("[["), len(read_history(written))) == (2, 2)
+
+
+def test_a_merge_keeps_the_mathematics_of_a_persons_notes(world):
+    text = "The drag on the ferry hull in calm water grows with speed as $k v^2$ by our measurements."
+    root = world.make_vault({"Drag.md": text, "Hull.md": text})
+    for name in ("Drag", "Hull"):
+        world.run("weight", name, "0.1")
+    world.run("consolidate", "--yes")
+    [merged] = root.glob("Atom*")
+    assert f"\n{text}\n" in merged.read_text()
+
+
+def test_forget_names_a_note_that_quotes_a_formula(world):
+    text = "The drag on the ferry hull grows as $c v^3$ by our measurements."
+    root = world.make_vault()
+    mnemo.save(text, kind="fact", title="Drag")
+    write_files(root, {"Diary.md": f"Monday\n\n{text}\n\nTuesday"})
+    assert "Diary.md, which quotes it" in world.run("forget", "Drag", "--yes").stdout
+
+
+def test_dollar_signs_hide_no_card_and_give_away_no_private_name(world):
+    cards = [{"type": "text", "text": text} for text in ("$$ cheap", "The walrus, see [[Layoffs]]", "$$ dear")]
+    files = {"Lunch.canvas": json.dumps({"nodes": cards}), "Menu.md": "Cafe $$ with [[Layoffs]], bistro $$"}
+    world.make_vault({**files, "Layoffs.md": "---\nprivate: true\n---\nSoon"})
+    assert found("walrus") == ["Lunch.canvas"]
+    searcher = Workspace().searcher(for_agent=True)
+    for name in files:
+        assert "[private]" in show(searcher, find_note(searcher, name)).text
+
+
+@pytest.mark.parametrize("mark", "`~")
+def test_a_long_run_of_fence_marks_is_read_once(mark):
+    text = f"a {mark * 2_000_000} b"  # this would take hours if each mark started the search again
+    assert without_data(text, is_drawing=False) == text
 
 
 LIST = "- [[A]]\n- [[B]]\n"

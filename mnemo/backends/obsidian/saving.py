@@ -22,6 +22,7 @@ from mnemo.search.related import best_moc
 from mnemo.text.entities import entities
 from mnemo.textfile import fold
 from mnemo.vault import history
+from mnemo.vault.appending import add_event
 from mnemo.vault.files import is_away, refuse_away
 from mnemo.vault.linking import list_in_moc, render_hub, without_phantom_links
 from mnemo.vault.links import scan
@@ -61,7 +62,8 @@ def _plan_existing(delivery: Delivery, vault: Index, plan: Plan) -> str:
     if delivery.action is Action.AMEND and all(
         fingerprint(event.text) != fingerprint(text) for event in history.read_history(note)
     ):
-        plan.write(vault.root / path, history.add_event(note, history.Event(memory.date, history.AMENDED, text)))
+        amendment = history.Event(memory.date, history.AMENDED, text)
+        plan.write(vault.root / path, add_event(note, amendment, delivery.config))
     return path
 
 
@@ -81,7 +83,7 @@ def plan_new(delivery: Delivery, vault: Index, plan: Plan) -> str:
         names += [stem(handoff_path)] if handoff_path else []
         links = list({fold(link): link for link in map(link_to, reversed(names))}.values())[::-1]
         note = render_note(memory, note_type, links, config)
-        plan.write(vault.root / path, reduce(history.add_event, opening_events(memory, vault), note))
+        plan.write(vault.root / path, reduce(partial(add_event, config=config), opening_events(memory, vault), note))
     if is_away(vault.root / moc):
         _warn(delivery, f"{moc} is not downloaded from iCloud; once it is, `mnemo health --fix` lists the note in it")
     elif not is_listed:

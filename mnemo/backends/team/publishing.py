@@ -30,7 +30,7 @@ def refusal(kind: str, note: TeamNote) -> str | None:
     if kind == "session":
         return "a session note is not shared; save what the team should know as a note of its own"
     said = "\n".join([note.body, note.source or "", *note.tags])
-    if has_private_mark(said, [*note.tags, *scan(f"\n{note.body}").tags]):
+    if has_private_mark(said, [*note.tags, *scan(f"\n{note.body}", in_maths_too=True).tags]):
         return MARKED_PRIVATE
     why = "it is about a person" if kind == "person" else personal_data_in(said)
     if why:
@@ -124,7 +124,7 @@ def _without_private_names(text: str, place: Place) -> str:
 
     with suppress(UnavailableError):
         text = without_private_names(place.index(), text)
-    return replace_links(f"\n{text}", hidden)[1:]
+    return replace_links(f"\n{text}", hidden, in_maths_too=True)[1:]
 
 
 def _without_vault_links(text: str, place: Place) -> str:

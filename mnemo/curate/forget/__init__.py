@@ -15,6 +15,7 @@ from mnemo.curate.consolidate import ALSO_PUT_AS
 from mnemo.curate.forget.finding import Found, target_of
 from mnemo.curate.forget.traces import Traces, scrub_journal, scrub_outbox
 from mnemo.errors import MnemoError, UnavailableError, describe
+from mnemo.markdown.plugins import without_data
 from mnemo.memory import fingerprint
 from mnemo.search import database, model, queries
 from mnemo.search.index import Index
@@ -85,7 +86,9 @@ def _open(workspace: Workspace, vaults: Iterable[str]) -> Iterator[Index]:
 def _notes_that_have_it(index: Index, target: Target) -> Iterator[str]:
     digests = set(map(fingerprint, target.texts))
     longest = (max(text.split("\n"), key=len).strip() for text in target.texts)
-    notes = [note for line in longest if len(line.split()) > 3 for note in queries.containing(index, line)]
+    # The index has a person's note without its mathematics.
+    lines = dict.fromkeys(each for line in longest for each in (line, without_data(line, is_drawing=False)))
+    notes = [note for line in lines if len(line.split()) > 3 for note in queries.containing(index, line)]
     for note in dict.fromkeys([*notes, *(note for digest in digests for note in index.marked(f"text:{digest}"))]):
         text = index.text(note)
         is_same = digests & {note.digest, *map(fingerprint, text.split(f"\n\n{ALSO_PUT_AS}"))}

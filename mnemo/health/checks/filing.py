@@ -6,10 +6,10 @@ from functools import partial
 from mnemo.changes.plan import Plan
 from mnemo.health.findings import Finding, Repair
 from mnemo.health.subject import Subject
-from mnemo.markdown.sections import append_to_section, section
+from mnemo.markdown.sections import section
 from mnemo.search.index import Entry
 from mnemo.textfile import fold
-from mnemo.vault.history import HEADING as HISTORY
+from mnemo.vault.appending import add_link_lines
 from mnemo.vault.linking import list_in_moc
 from mnemo.vault.names import name_problem
 from mnemo.vault.note import stem
@@ -107,6 +107,6 @@ def _file_under(subject: Subject, note: Entry, moc: Entry, list_it: bool, plan: 
         return
     link = f"[[{index.link_name(moc.path)}]]"
     if link not in (section(text, heading) or ""):
-        plan.write(root / note.path, append_to_section(text, heading, f"- {link}", before=HISTORY))
+        plan.write(root / note.path, add_link_lines(text, f"- {link}", subject.config))
     if list_it:
         plan.write(root / moc.path, list_in_moc(moc_text, index.link_name(note.path), subject.config))
