@@ -17,8 +17,7 @@ from mnemo.sync.lines import merge_note, merge_text
 from mnemo.sync.notes import StoredNotes
 from mnemo.sync.repository import VaultRepository
 from mnemo.textfile import fold
-
-_PANES = ".obsidian/workspace"  # only which panes are open
+from mnemo.vault.settings import config_folder
 
 
 class Merge:
@@ -35,7 +34,7 @@ class Merge:
         self.renamed = rename_clashes(self._notes, self._base, self._mine, self._theirs, self._names)
         if self._mine != before:
             mine = repo.commit_tree(differing(before, self._mine), [mine], "Rename namesakes")
-        self.tree, unmerged = merging.merge(repo, mine, theirs, repo.prefix, ("**/*.[mM][dD]", f"{_PANES}*"))
+        self.tree, unmerged = merging.merge(repo, mine, theirs, repo.prefix, ("**/*.[mM][dD]", ".*/workspace*"))
         self._drivers = repo.attribute("merge", unmerged)
         moves = (repo.text("diff-tree", *RENAMES, base, side) for side in (mine, theirs) if base and unmerged)
         self._moved_from = {move.new_path: move.path for listing in moves for move in file_changes(listing)}
@@ -60,7 +59,7 @@ class Merge:
 
     def _settled(self, path: str, versions: Versions) -> Blob | None:
         _, mine, theirs = versions
-        if mine == theirs or self._repo.from_vault(path).startswith(_PANES):
+        if mine == theirs or self._is_open_panes(path):
             return mine
         if self._repo.in_vault(path) and (merged := self._merged(path, versions, None)):
             return merged
@@ -74,6 +73,14 @@ class Merge:
             self.copies[path] = free_name(path, marks, self._names)
             self.tree[self.copies[path]] = mine
         return self._merged(path, versions, "theirs") or theirs or (mine if self._keep == "both" else None)
+
+    def _is_open_panes(self, path: str) -> bool:
+        """Whether it only says which panes are open. Each device may have a config folder of its own."""
+        folder, _, name = self._repo.from_vault(path).partition("/")
+        vault = self._repo.vault
+        return name.startswith("workspace") and (
+            folder.startswith(".obsidian") or vault / folder == config_folder(vault)
+        )
 
     def _merged(self, path: str, versions: Versions, prefer: str | None) -> Blob | None:
         """Merge a file's properties and lines. None at a conflict, or if it is not to be merged as text."""

@@ -71,10 +71,13 @@ class VaultRepository(Repository):
         paths = ("--", ".", *_LEFT_OUT, *(f":(exclude,literal){path}" for path in nested.not_to_record(self.vault)))
         with self.taking_locks():
             self.run("add", "--all", *paths, at=self.vault)
-            changed = self.rows("diff", "--cached", "--name-only", "--no-renames", "-z", *paths, at=self.vault)
+            staged = ("diff", "--cached", "--name-only", "--no-renames", "-z")
+            changed = self.rows(*staged, *paths, at=self.vault)
             if changed:
                 subject = f"Sync {len(changed)} file{'s' * (len(changed) > 1)} of the vault"
-                self.run("commit", "--quiet", "--only", "-m", subject, *paths, env=self.identity, at=self.vault)
+                # With paths, git cannot commit a folder that has taken a file's name.
+                only = ("--only", *paths) if len(self.rows(*staged)) > len(changed) else ()
+                self.run("commit", "--quiet", "-m", subject, *only, env=self.identity, at=self.vault)
         return len(changed)
 
     def move_head(self, old: str | None, new: str, changes: Changes) -> None:

@@ -89,7 +89,8 @@ def _bring_in(repo: VaultRepository, config: Config, tip: str | None, keep: str 
             if not target:
                 return False
             try:
-                checkout.check_out(repo, head, target)
+                if not checkout.check_out(repo, head, target):
+                    continue
             except checkout.InTheWayError:
                 if not (edited := repo.commit_vault()):
                     raise

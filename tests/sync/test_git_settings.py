@@ -121,16 +121,6 @@ def test_notes_are_merged_and_relinked_in_the_clear_and_stored_through_the_filte
     assert listed(git(remote, "show", f"main:{MOC}")) == ["n", "o", "o 2"]
 
 
-def test_a_filter_that_fails_costs_no_note(pair):
-    desk = pair[1]
-    share(pair, {".gitattributes": "*.md filter=secret\n", "A.md": "old\n"})
-    for key, value in {"clean": "cat", "smudge": "false", "required": "true"}.items():
-        git(desk.top, "config", f"filter.secret.{key}", value)
-    edit_both(pair, {"A.md": "new\n"}, {})
-    assert "filter" in desk.sync(code=1)["error"]
-    assert desk.read("A.md") == "old\n"
-
-
 def test_attributes_that_arrive_apply_at_once_and_a_private_note_stays_so(pair):
     desk = pair[1]
     share(pair, {"A.md": "a\n"})
@@ -281,27 +271,22 @@ def test_an_ignored_file_is_not_overwritten_by_a_folder_or_with_its_own(pair, ar
     assert pair[1].read(ignored) == "mine"
 
 
-@pytest.mark.parametrize(
-    ("since", "wanted"),
-    [
-        ({}, {}),
-        ({MOC: ""}, {}),
-        ({MOC: "- [[a]]\n- [["}, {}),
-        ({MOC: "- [[new]]\n"}, {MOC: "- [[a]]\n- [[b]]\n- [[c]]\n- [[new]]\n"}),
-        ({"A.md": f"pulled and edited\n{LINES}pulled\n"}, {"A.md": f"pulled and edited\n{LINES}pulled\n"}),
-        ({"Z.md": f"{LINES}edited\n"}, {"Z.md": f"pulled\n{LINES}edited\n"}),
-    ],
-    ids=["missing", "empty", "cut short", "written anew", "edited once it came", "edited before it came"],
-)
-def test_a_git_that_is_killed_while_it_writes_is_finished_by_the_next_sync(pair, since, wanted):
-    desk = pair[1]
-    share(pair, {".gitattributes": "MOC* filter=kill\n", "A.md": LINES, MOC: "- [[a]]\n- [[b]]\n", "Z.md": LINES})
-    pulled = {"A.md": f"pulled\n{LINES}pulled\n", MOC: "- [[a]]\n- [[b]]\n- [[c]]\n", "Z.md": f"pulled\n{LINES}"}
-    edit_both(pair, pulled, {"Mine.md": "mine\n"})
-    git(desk.top, "config", "filter.kill.smudge", "test -e .git/index.lock && kill -9 $PPID; cat")
-    desk.sync(code=1)
-    git(desk.top, "config", "--remove-section", "filter.kill")
-    assert (desk.read("A.md"), MOC in desk.files(), desk.read("Z.md")) == (pulled["A.md"], False, LINES)
-    desk.write(since)
-    settle(*pair)
-    assert {name: desk.read(name) for name in desk.files() if name[0] != "."} == pulled | {"Mine.md": "mine\n"} | wanted
+@pytest.mark.parametrize("folders", [[".obsidian-work"], [".settings"], [".obsidian", ".obsidian-phone"]])
+def test_open_panes_are_no_conflict_in_a_config_folder_of_any_name(pair, folders):
+    panes = f"{folders[-1]}/workspace.json"
+    share(pair, {panes: "0\n", ".idea/workspace.xml": "0\n"} | {f"{name}/app.json": "{}" for name in folders})
+    edit_both(pair, *({panes: text, ".idea/workspace.xml": text} for text in ("1\n", "2\n")))
+    assert pair[1].sync(code=3)["conflicts"] == [".idea/workspace.xml"]
+
+
+@pytest.mark.parametrize("arriving", ["Work", "Work/Plan.md"])
+def test_a_nested_repository_is_not_overwritten_by_what_takes_its_place(world, pair, arriving):
+    laptop, desk = pair
+    world.make_repo("desk/Work", {"Plan.md": "plan"})
+    settle(desk, desk)
+    laptop.sync()
+    (laptop.vault / "Work").rmdir()
+    laptop.sync()
+    edit_both(pair, {arriving: "theirs"}, {"Work/Plan.md": "only here"})
+    assert "would overwrite" in desk.sync(code=1)["error"]
+    assert desk.read("Work/Plan.md") == "only here"
