@@ -90,6 +90,13 @@ def read(path: Path) -> str:
     return path.read_text(encoding="utf-8") if path.exists() else ""
 
 
+def write(path: Path, data: bytes) -> None:
+    """Replace a record whole, since hooks and servers read it without the lock."""
+    temporary = path.with_name("record.new")
+    temporary.write_bytes(data)
+    temporary.replace(path)
+
+
 def main() -> None:
     folder, extras = Path(sys.argv[1]).absolute(), list(filter(None, re.split("[, ]", sys.argv[2])))
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -110,9 +117,9 @@ def main() -> None:
             # Our own stays, since hooks go on running while an extra is added.
             for outdated in {*folder.glob("pyproject*.toml"), folder / "failed"} - {stamp}:
                 outdated.unlink(missing_ok=True)
-            (folder / "installed").write_text("\n".join(packages), encoding="utf-8")
-        (folder / "extras").write_text(" ".join(extras), encoding="utf-8")
-        stamp.write_bytes(served)
+            write(folder / "installed", "\n".join(packages).encode())
+        write(folder / "extras", " ".join(extras).encode())
+        write(stamp, served)
 
 
 if __name__ == "__main__":

@@ -125,6 +125,18 @@ def test_packages_that_cannot_be_had_leave_keywords_and_one_warning(world, plugi
     assert not (environment / "failed").exists()
 
 
+def test_a_second_installer_that_is_stopped_leaves_the_first_ones_records(plugin, environment, online):
+    def records():
+        return [path.read_bytes() for path in (environment / "extras", *environment.glob("pyproject*.toml"))]
+
+    launch(plugin, {**online, "MNEMO_EXTRAS": "semantic"}, "--version")
+    before = records()
+    installer = [environment / "bin/python", plugin / "scripts/environment.py", environment, "semantic"]
+    on_a_full_disk = subprocess.run(["sh", "-c", 'ulimit -f 0; exec "$@"', "sh", *installer], capture_output=True)
+    assert b"free space" in on_a_full_disk.stderr
+    assert records() == before and has_packages(environment)
+
+
 def test_doctor_does_not_take_a_damaged_model_for_a_working_one(world):
     folder = write_files(world.base / "model", {"tokenizer.json": "{}", "model.onnx": ""})
     world.configure({"semantic": {"model": str(folder)}})
