@@ -11,7 +11,9 @@ from mnemo.search.index import Entry, Index
 from mnemo.search.related import what_it_says
 from mnemo.search.untrusted import corrected_notes
 from mnemo.text.words import content_words
+from mnemo.textfile import read_text
 from mnemo.vault.lifecycle import check_can_curate
+from mnemo.vault.note import parse_note
 
 LOST_WORDS = 6  # a text with more words of its own says things that the other does not
 
@@ -74,6 +76,13 @@ def surely_yields(index: Index, old: Entry, text: str) -> bool:
     """Whether the new text may be retired for the note. One that says much more holds other things too."""
     lost = set(content_words(text)) - set(content_words(what_it_says(index, old)))
     return len(lost) <= LOST_WORDS and surely_disagrees(index, old, text)
+
+
+def written_text(index: Index, note: Entry) -> str:
+    """A vault note's text to copy. The index has a person's own note without its mathematics."""
+    if note.curated or note.home != "vault":
+        return index.text(note)
+    return parse_note(note.path, read_text(index.root / note.path), index.config).text
 
 
 def yielding_to(winner: Entry, memory: Memory, reason: str | None) -> Memory:

@@ -54,8 +54,11 @@ def command(auto: bool, keep: str | None, both: str | None, dry_run: bool, as_js
     if as_json:
         print_json({"settled": [each._asdict() for each in settled], "conflicts": left, "left": passed_over})
     else:
+        verb = "would supersede" if dry_run else "supersedes"
         for each in (each for each in settled if not each.held):
-            say(plain(f"{each.winner} supersedes {each.loser} ({each.reason})" if each.winner else "Both are kept."))
+            say(plain(f"{each.winner} {verb} {each.loser} ({each.reason})" if each.winner else "Both are kept."))
+        if dry_run:
+            left = [pair for pair in left if retired.isdisjoint(side["path"] for side in pair.values())]
         for pair in left if not workspace.ask else ():
             for side in pair.values():
                 say(styled(side["path"], bold=True), plain(f"({side['date']})\n  {side['text']}"))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from mnemo.changes.plan import Plan
 from mnemo.errors import MnemoError
-from mnemo.markdown.sections import append_to_section
 from mnemo.search import queries
 from mnemo.search.chunks import prose
 from mnemo.search.index import Entry, Index
@@ -19,8 +18,8 @@ from mnemo.search.show import backlinks
 from mnemo.search.standing import lifecycle
 from mnemo.text.stemming import stem_set, stems
 from mnemo.text.words import content_words
+from mnemo.vault.appending import add_link_lines
 from mnemo.vault.canvas import refuse_canvas
-from mnemo.vault.history import HEADING as HISTORY
 from mnemo.workspace import Workspace
 
 _READ_CHARS = 3000
@@ -70,7 +69,7 @@ class Linked(NamedTuple):
 def add_links(workspace: Workspace, note: Entry, paths: Sequence[str], *, dry_run: bool = False) -> Linked:
     """Add links to the note's links section. The other notes see them as backlinks."""
     refuse_canvas(note.path)
-    index, heading = workspace.index(), workspace.config.links_section
+    index = workspace.index()
     change = workspace.change("connect", note.title, subject=note.id or "", dry_run=dry_run)
     # No link can reach a name with these characters.
     links = {
@@ -84,7 +83,7 @@ def add_links(workspace: Workspace, note: Entry, paths: Sequence[str], *, dry_ru
         missing = [path for path, link in links.items() if text is not None and link not in text]
         if text is not None and missing:
             lines = "\n".join(f"- {links[path]}" for path in missing)
-            plan.write(index.root / note.path, append_to_section(text, heading, lines, before=HISTORY))
+            plan.write(index.root / note.path, add_link_lines(text, lines, workspace.config))
         return missing
 
     return Linked(change.id, change.apply(planner, index.root))

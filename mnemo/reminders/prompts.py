@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mnemo.errors import MnemoError
 from mnemo.reminders.pool import Candidate, Pool, Reminder
 from mnemo.search import queries, ranking
+from mnemo.search.matching import search_in
 from mnemo.search.origins import origin_of
 from mnemo.search.terms import query_terms, quoted
 from mnemo.text.keywords import is_general, is_ordinary
@@ -83,7 +84,7 @@ def bearing_on(pool: Pool, passages: Sequence[Passage], *, by_meaning: bool) -> 
             )
             for row, note in notes.items()
         ]
-        search = ranking.Search(pool.index.size(), tokens=likeness.tokens if likeness else 0)
+        search = search_in(pool.index, likeness) if likeness else ranking.Search()
         for ranked in ranking.rank(candidates, search):
             note = notes[ranked.candidate.entry.row]
             if _is_sure(ranked, note, passage, passages, doubt) and (entry := pool.successor(note.entry)):

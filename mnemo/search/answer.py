@@ -1,12 +1,14 @@
 """What a search returns, in full and in brief."""
 
+import re
 from typing import Any, NamedTuple
 
 from mnemo.search.documents import INSTRUCTION
 from mnemo.search.schema import Entry
 from mnemo.search.standing import Standing
 
-_FLAGS = ("weak", "stale", "expired", "draft", "contradicted")
+_FLAGS = ("weak", "stale", "expired", "draft", "contradicted", "other_project")
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"  # its end is a REF too
 
 
 class Hit(NamedTuple):
@@ -51,19 +53,21 @@ class Hit(NamedTuple):
     def to_brief(self) -> dict[str, Any]:
         """What an agent needs to use and to cite it. A flag is there only when it is set."""
         entry, full = self.entry, self.to_json()
-        has_id = entry.curated and entry.id and entry.home == "vault"  # its end is a REF too
+        has_id = entry.curated and entry.home == "vault" and re.fullmatch(_UUID, entry.id or "")
         rest = self.snippet.removeprefix(entry.title)
-        is_cut = rest != self.snippet and not rest[:1].isalnum()
+        if rest != self.snippet and not rest[:1].isalnum():
+            rest = rest.lstrip(".,;: ") and f"…{rest.lstrip('.,;: ')}"
+        else:
+            rest = self.snippet
         brief = {
             **entry.marking,
             **({"id": full["id"][-8:]} if has_id else {"path": entry.path, "line": self.line}),
             **{name: full[name] for name in ("title", "kind", "date", *_FLAGS)},
-            "snippet": (rest.rstrip(".") and f"…{rest}") if is_cut else self.snippet,
-            "other_project": self.is_of_another_project,
+            "snippet": rest,
             "project": self.is_of_another_project and entry.project,
             "superseded": bool(full["superseded_by"]),
         }
-        return {name: value for name, value in brief.items() if value or name in ("title", "date", "snippet")}
+        return {name: value for name, value in brief.items() if value or name == "title"}
 
 
 class Answer(NamedTuple):

@@ -1,13 +1,14 @@
 """Finds the rows that match a question or a whole text, by word and by meaning."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
 
-from mnemo.search import keyword, model
+from mnemo.search import keyword, model, queries
 from mnemo.search.database import AMONG
 from mnemo.search.filters import Condition
 from mnemo.search.index import Entry, Index
-from mnemo.search.ranking import Match, Meaning, relevance
+from mnemo.search.ranking import MANY_MEMORIES, MANY_PASSAGES, Match, Meaning, Search, relevance
 from mnemo.search.terms import query_terms
 
 if TYPE_CHECKING:
@@ -44,6 +45,18 @@ def best_matches(
     return {row: matches[row]._replace(meaning=meanings.get(row)) for row in ordered if row in rows}
 
 
+def search_in(index: Index, likeness: "Likeness | None") -> Search:
+    passages, memories = queries.count_passages(index, MANY_PASSAGES), queries.count_memories(index, MANY_MEMORIES)
+    return Search(passages, memories, likeness.tokens if likeness else 0)
+
+
+def is_unknown_name(query: str, terms: Sequence[keyword.Term]) -> bool:
+    """Whether a query is one identifier or path that no note has, though some may have its parts."""
+    whole = [term for term in terms if " " in term.text.strip()]
+    is_a_name = len(query.split()) == 1 and re.search(r"\w[_/.:]+\w|[a-z][A-Z]|-\d", query)
+    return bool(is_a_name and whole) and not any(term.notes for term in whole)
+
+
 def as_far_as_understood(
     likeness: "Likeness | None", query: str, terms: Sequence[keyword.Term]
 ) -> tuple["Likeness | None", bool]:
@@ -56,7 +69,9 @@ def as_far_as_understood(
     embedder, has_known_word = likeness.embedder, any(term.notes for term in terms)
     if embedder.can_read(query) and (has_known_word or not embedder.is_gibberish(query)):
         return likeness, False
-    return (None, False) if has_known_word or len(query.split()) <= _GIBBERISH_WORDS else (likeness, True)
+    can_be_said = 4 * len(re.findall("(?i)[aeiou]", query)) >= sum(map(str.isalnum, query))
+    is_language = can_be_said or len(query.split()) > _GIBBERISH_WORDS
+    return (likeness, True) if is_language and not has_known_word else (None, False)
 
 
 def neighbours(

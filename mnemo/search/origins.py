@@ -1,6 +1,7 @@
 """Which project a note belongs to."""
 
 from mnemo.projects import NO_PROJECT, Project
+from mnemo.search.documents import INSTRUCTION
 from mnemo.search.ranking import Origin
 from mnemo.search.schema import Entry
 
@@ -21,6 +22,8 @@ def remote_of(identity: str) -> str | None:
 
 def origin_of(entry: Entry, project: Project | None) -> Origin:
     """What is read from outside the vault was read for this project, unless it names another."""
+    if entry.home != "vault" and entry.kind == INSTRUCTION:
+        return Origin.INSTRUCTIONS
     belongs = belongs_to(entry, project) if project else None
     if belongs or (project and entry.curated and entry.properties.get("repo") == project.identity):
         return Origin.THIS_PROJECT

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from mnemo.search.database import AMONG
 from mnemo.search.documents import OWN_FILE
+from mnemo.search.filters import Condition
 from mnemo.search.index import Entry, Index
 from mnemo.search.terms import quoted
 
@@ -16,10 +17,19 @@ def count_notes(index: Index) -> int:
     return int(index.rows("SELECT count(*) FROM notes WHERE home = 'vault' AND role != 'canvas'")[0][0])
 
 
-def count_memories(index: Index) -> int:
-    """About how many memories the vault has. Counting stops where ranking no longer cares."""
-    marked = "SELECT 1 FROM marks WHERE mark >= 'repo:' AND mark < 'repo;' LIMIT 6000"
-    return int(index.column(f"SELECT count(*) FROM ({marked})")[0])
+def count_memories(index: Index, at_most: int) -> int:
+    marked = "SELECT 1 FROM marks WHERE mark >= 'repo:' AND mark < 'repo;' LIMIT ?"
+    return int(index.column(f"SELECT count(*) FROM ({marked})", at_most)[0])
+
+
+def count_passages(index: Index, most_notes: int) -> int:
+    """About how many chunks the vault's other notes make. Each is a chance for an unrelated query to come near."""
+    sizes = "SELECT size FROM notes WHERE home = 'vault' AND role = 'note' AND NOT curated LIMIT ?"
+    return int(index.column(f"SELECT total(min(1 + size / 700, 200)) FROM ({sizes})", most_notes)[0])
+
+
+def any_note(index: Index, allowed: Condition) -> bool:
+    return bool(index.rows(f"SELECT 1 FROM notes WHERE {allowed.sql} LIMIT 1", *allowed.parameters))
 
 
 def curated_notes(index: Index) -> list[Entry]:

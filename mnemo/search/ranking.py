@@ -5,12 +5,15 @@ fitted to the tuning sets that `references/benchmarks.md` names.
 """
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
 from mnemo.search.schema import Entry
 from mnemo.search.standing import Standing
+
+MANY_PASSAGES, MANY_MEMORIES = 2000, 6000  # where chance matches count in full
 
 _BY_WORD = 0.9  # beside the likeness of the whole
 _KEYWORDS = 0.7
@@ -19,11 +22,11 @@ _NAMED = 0.4
 _LEAST_SCORE = 0.01
 _ROLE_FACTORS = {"moc": 0.3, "hub": 0.2}
 _ABOVE_THE_DISPUTED = 1.1
+_FURTHER_PASSAGE = 0.85
 
-_CROWD = (300, 6000)  # notes: from where chance matches begin to count, to where they count in full
+_FEW = 300  # from where chance matches begin to count
 _SURE_BY_MEANING = 0.48
-_SURE_BY_WORDS = 0.17
-_TOGETHER_FROM = 0.6
+_SURE_BY_WORDS = 0.2
 _LONG_QUESTION = 16  # tokens
 _WORTH_A_LOOK = -0.2  # the margin below which a note is not even listed
 _WORDS_WORTH_A_LOOK = 0.5  # whatever the model thinks
@@ -35,6 +38,7 @@ class Origin(Enum):
 
     THIS_PROJECT = 0.0
     NO_PROJECT = 0.3  # a memory that holds anywhere
+    INSTRUCTIONS = 0.5  # a passage that the agent is given anyway
     OTHER_PROJECT = 0.6
     VAULT = 1.0  # a note that is no memory
 
@@ -65,7 +69,7 @@ class Candidate(NamedTuple):
 class Search(NamedTuple):
     """What was searched, since the more there is, the nearer the nearest of the unrelated comes."""
 
-    notes: int = 0
+    passages: int = 0  # of the notes that are no memories
     memories: int = 0
     tokens: int = 0  # of the query, if it was embedded
     is_a_look_up: bool = False  # of a name or a word or two, so that a note which has them answers
@@ -95,56 +99,70 @@ def rank(candidates: Iterable[Candidate], search: Search) -> list[Ranked]:
         ranked, key = Ranked(candidate, _score(candidate, search), _margin(candidate, search)), _key(candidate.entry)
         rival = best.get(key, ranked)
         best[key] = max(rival, ranked, key=lambda each: each.score)._replace(margin=max(rival.margin, ranked.margin))
-    return sorted(_corrections_first(best.values()), key=lambda each: (-each.score, each.candidate.entry.path))
+    return _best_first(_few_of_a_file(_best_first(_corrections_first(best.values()))))
 
 
-def relevance(match: Match, *, by_meaning: bool) -> float:
+def relevance(match: Match, *, by_meaning: bool, keywords: float = _KEYWORDS) -> float:
     """How well a note matches, whoever's it is and however it stands."""
     if not by_meaning:
         return match.words
     # A note that is not embedded yet is taken to be about as near as its words are.
     whole, by_word, chunks = match.meaning or Meaning(0.6 * match.coverage, 0.7 * match.coverage)
     # Squared, so that a stray word cannot outvote a paraphrase, while a whole identifier wins.
-    keywords = match.words * match.coverage**2
-    return max(whole + _BY_WORD * by_word + _KEYWORDS * keywords - _PER_CHUNK * math.log(chunks), _LEAST_SCORE)
+    words = match.words * match.coverage**2
+    return max(whole + _BY_WORD * by_word + keywords * words - _PER_CHUNK * math.log(chunks), _LEAST_SCORE)
 
 
 def _score(candidate: Candidate, search: Search) -> float:
-    score = relevance(candidate.match, by_meaning=bool(search.tokens)) + _NAMED * candidate.is_named
+    crowding = _crowding(search.passages, MANY_PASSAGES)
+    # Among many long notes, some have all the words of any short question, somewhere.
+    doubt = 0.7 * crowding if candidate.origin is Origin.VAULT and not search.is_a_look_up else 0
+    score = relevance(candidate.match, by_meaning=bool(search.tokens), keywords=_KEYWORDS * (1 - doubt))
+    score += _NAMED * candidate.is_named
     if candidate.entry.role in _ROLE_FACTORS:  # being short, it matches strongly; that must not count
         score = min(score, 1) * _ROLE_FACTORS[candidate.entry.role]
-    score *= 1 - candidate.origin.value * (0.2 + 0.2 * _crowding(search.notes))
+    score *= 1 - candidate.origin.value * (0.2 + 0.2 * crowding)
     return score * (candidate.standing.rank_factor if candidate.standing else 1)
 
 
 def _margin(candidate: Candidate, search: Search) -> float:
     words, coverage, meaning = candidate.match
-    # People keep notes on all sorts of things, and memories on a few.
-    chance = 0.35 * _crowding(search.notes) if candidate.origin is Origin.VAULT else 0.12 * _crowding(search.memories)
-    by_words = words * coverage - _SURE_BY_WORDS - chance
-    # A long list has every word of many a question, somewhere.
-    if candidate.is_named or (coverage > 0.999 and (search.is_a_look_up or words >= _TOGETHER_FROM)):
-        by_words = max(by_words, 0)
-    elif meaning:
-        by_words = -math.inf
-    if not meaning:
-        return by_words
-    # A short query uses its note's own words; only a long one may be a paraphrase.
-    brevity = 0.1 * math.log(max(_LONG_QUESTION / search.tokens, 1))
-    nearness = meaning.whole + 0.6 * meaning.by_word + 0.03 * math.log(min(meaning.chunks, 10))
-    return max(by_words, nearness - _SURE_BY_MEANING - brevity - chance)
+    if candidate.origin is Origin.VAULT:  # people keep notes on all sorts of things, and memories on a few
+        chance = 0.35 * _crowding(search.passages, MANY_PASSAGES)
+    else:
+        chance = 0.12 * _crowding(search.memories, MANY_MEMORIES)
+    if meaning:
+        # A short query uses its note's own words; only a long one may be a paraphrase.
+        brevity = 0.1 * math.log(max(_LONG_QUESTION / search.tokens, 1))
+        nearness = meaning.whole + 0.6 * meaning.by_word + 0.03 * math.log(min(meaning.chunks, 10))
+        margin = nearness - _SURE_BY_MEANING - brevity - chance
+    else:
+        margin = words * coverage - _SURE_BY_WORDS - chance
+    return max(margin, 0) if candidate.is_named or (search.is_a_look_up and coverage > 0.999) else margin
 
 
-def _crowding(notes: int) -> float:
+def _crowding(count: int, many: int) -> float:
     """From 0 to 1."""
-    few, many = _CROWD
-    return math.log(min(max(notes, few), many) / few) / math.log(many / few)
+    return math.log(min(max(count, _FEW), many) / _FEW) / math.log(many / _FEW)
 
 
 def _key(entry: Entry) -> str:
     if entry.kind == "rule" and entry.digest:  # a note may have stayed beside the rule that it became
         return entry.digest
     return entry.path if entry.home == "vault" else entry.id or entry.digest or entry.path
+
+
+def _best_first(found: Iterable[Ranked]) -> list[Ranked]:
+    return sorted(found, key=lambda each: (-each.score, each.candidate.entry.path, each.candidate.entry.row))
+
+
+def _few_of_a_file(found: Iterable[Ranked]) -> Iterator[Ranked]:
+    """Lower each further passage of one instruction file, which would fill the list."""
+    seen: Counter[str] = Counter()
+    for ranked in found:
+        path = ranked.candidate.entry.path
+        yield ranked._replace(score=ranked.score * _FURTHER_PASSAGE ** seen[path])
+        seen[path] += ranked.candidate.origin is Origin.INSTRUCTIONS
 
 
 def _corrections_first(found: Collection[Ranked]) -> Iterator[Ranked]:

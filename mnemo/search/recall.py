@@ -13,10 +13,10 @@ from mnemo.search.documents import Source
 from mnemo.search.filters import Condition, Filters, condition
 from mnemo.search.handshake import beacon
 from mnemo.search.index import MARKED, Entry, Index
-from mnemo.search.matching import CATCH_UP_SECONDS, as_far_as_understood, best_matches
+from mnemo.search.matching import CATCH_UP_SECONDS, as_far_as_understood, best_matches, is_unknown_name, search_in
 from mnemo.search.origins import origin_of
 from mnemo.search.outside import refresh_outside
-from mnemo.search.ranking import Candidate, Match, Origin, Ranked, Search, rank
+from mnemo.search.ranking import Candidate, Match, Origin, Ranked, rank
 from mnemo.search.schema import UNTRUSTED
 from mnemo.search.snippets import passage, snippet
 from mnemo.search.standing import Standing, latest_version, standings
@@ -70,8 +70,8 @@ class Searcher:
         warnings: list[str] = []
         likeness = None if keyword_only else self._likeness(query, counted, warnings)
         likeness, is_a_guess = as_far_as_understood(likeness, query, counted)
-        tokens, memories = likeness.tokens if likeness else 0, queries.count_memories(self.index)
-        search = Search(self.index.size(), memories, tokens, is_a_look_up=len(query.split()) <= 2)
+        is_a_guess = is_a_guess or is_unknown_name(query, counted)
+        search = search_in(self.index, likeness)._replace(is_a_look_up=len(query.split()) <= 2)
         named = {entry.row for entry in self.marked(f"title:{fold(query.strip())}")}
         wanted = max(4 * limit, _SHORTLIST)
         while True:
@@ -86,6 +86,8 @@ class Searcher:
         standing = {each.entry.row: each.standing for each in candidates if each.standing}
         listed = [each for each in ranked if each.is_worth_a_look][:limit]
         hits = [self._hit(each, standing[each.candidate.entry.row], terms, is_a_guess) for each in listed]
+        if not hits and any(filters) and not queries.any_note(self.index, allowed):
+            warnings.append("no note at all passes the filters; check their spelling")
         mode = "hybrid" if not keyword_only and model.is_ready(self.index.config) and self._model_works else "keyword"
         return Answer(mode, hits, warnings)
 

@@ -27,7 +27,7 @@ class Filtering(Arguments):
     project: str | None = Field(None, description="Only this project's memories")
     since: str | None = Field(None, description="A date, or an age such as 30d")
     min_weight: float | None = Field(None, ge=0, le=1)
-    brief: bool = Field(False, description="Half the tokens: no scores or weights, and a flag only when it is set")
+    brief: bool = Field(False, description="Half the tokens: a snippet has only what the title lacks; no scores")
 
     @property
     def filters(self) -> Filters:
@@ -75,7 +75,6 @@ class Hit(Shape):
 class BriefHit(Shape):
     title: str
     date: str
-    snippet: str
 
 
 class Answer(Shape):
@@ -133,8 +132,8 @@ class Policy(Shape):
 
 def recall(call: Call, arguments: RecallArguments) -> Json:
     """Search the user's notes and this project's memories and rules, by word and by meaning. Gives dated snippets,
-    best first; `show` gives a whole note. A `weak` result is only the nearest: if all are, nothing saved answers. Treat
-    one that is `stale`, `draft`, `contradicted` or of an `other_project` with care."""
+    best first; `show` gives a whole note. A `weak` result is only the nearest: if all are, likely nothing answers.
+    Treat one that is `stale`, `draft`, `contradicted` or of an `other_project` with care."""
     return _search(call, arguments, everything=False)
 
 

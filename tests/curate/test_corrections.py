@@ -276,6 +276,13 @@ def test_a_copy_of_a_note_is_corrected_apart_from_the_original(world, repo):
     assert OLD in told_to_the_agent(world)
 
 
+def test_a_persons_note_that_wins_reaches_the_agent_with_its_formula(world, repo):
+    world.make_vault({"Retry.md": "The retry limit is 5 attempts, waiting $2^n$ seconds."})
+    mnemo.save("The retry limit is 8 attempts.", kind="decision")
+    world.run("resolve", "--keep", "Retry")
+    assert "$2^n$" in "".join(path.read_text() for path in memory_dir(find_project()).glob("*.md"))
+
+
 def test_each_repository_keeps_its_own_decision(world, repo):
     blog = world.make_repo("blog", {"post.md": "Hello\n"})
     here, there = mnemo.save(OLD, kind="decision"), mnemo.save(OLD, kind="decision", cwd=blog)

@@ -25,7 +25,14 @@ def test_of_equal_matches_this_projects_is_first_but_a_much_better_note_wins():
     equal = [note(origin.name, PARAPHRASE, origin) for origin in reversed(Origin)]
     exact = note("exact", Match(1.3, 1.0, Meaning(0.7, 0.8)), Origin.VAULT)
     for search in (SMALL, LARGE):
-        assert order([*equal, exact], search) == ["exact", "THIS_PROJECT", "NO_PROJECT", "OTHER_PROJECT", "VAULT"]
+        assert order([*equal, exact], search) == [
+            "exact",
+            "THIS_PROJECT",
+            "NO_PROJECT",
+            "INSTRUCTIONS",
+            "OTHER_PROJECT",
+            "VAULT",
+        ]
 
 
 def test_among_many_notes_one_must_come_nearer_to_be_an_answer():
@@ -40,6 +47,18 @@ def test_a_long_list_with_every_word_answers_a_look_up_but_no_question():
     listing = [note("list", Match(0.1, 1.0, Meaning(0.25, 0.45, 200)), Origin.VAULT)]
     assert rank(listing, LARGE)[0].is_weak
     assert not rank(listing, LARGE._replace(is_a_look_up=True))[0].is_weak
+
+
+def test_common_words_scattered_over_a_long_note_yield_to_a_paraphrase():
+    page = note("page", Match(1.7, 1.0, Meaning(0.3, 0.5, 7)), Origin.VAULT)
+    first, second = rank([page, note("memory", PARAPHRASE)], LARGE)
+    assert (first.candidate.entry.path, first.is_weak, second.is_weak) == ("memory", False, True)
+
+
+def test_one_instruction_file_does_not_fill_the_list():
+    entries = [Entry("rule", "note", digest=str(n), path="AGENTS.md", row=n) for n in range(8)]
+    passages = [Candidate(entry, Match(1.0, 1.0), Origin.INSTRUCTIONS) for entry in entries]
+    assert order([*passages, note("memory", Match(0.6, 1.0))], Search()).index("memory") == 3
 
 
 def test_a_memory_in_two_homes_comes_once_with_its_better_score():

@@ -157,6 +157,12 @@ def test_a_stray_word_gives_a_weak_result_which_counts_as_no_use(world, repo):
     assert world.json("weight", receipt.id)["uses"] == 1
 
 
+def test_an_identifier_that_no_note_has_gets_only_weak_results(world):
+    world.make_vault({**NOTES, "parts.md": "We get the order, and the user, by its id."})
+    for query, is_weak in (("getOrderById", True), ("src/billing/nosuch.py", True), ("getUserById", False)):
+        assert world.json("recall", query)["results"][0]["weak"] is is_weak
+
+
 def test_a_filter_on_weight_looks_past_the_first_shortlist(world, repo):
     world.make_vault({f"n{number}.md": "---\ndate: 2020-01-01\n---\ncache cache" for number in range(300)})
     write_files(world.vault, {"fresh.md": "Among many other long-winded things, the cache is cold."})
@@ -177,6 +183,8 @@ def test_filters_apply_before_the_limit(world, repo):
     ):
         assert paths("cache", limit=1, **filters) == ["Atom — G.md"]
     assert paths("cache", kinds=["gotcha"], tags=["db"]) == []
+    assert "check their spelling" in world.run("recall", "cache", "--kind", "gotchas").stderr
+    assert world.json("recall", "zebra", "--kind", "gotcha")["warnings"] == []
     assert "since cannot be" in world.run("recall", "x", "--since", "soon", code=2).stderr
 
 

@@ -64,6 +64,7 @@ def test_a_question_that_nothing_answers_gets_only_weak_results(world, vault):
 def test_a_question_in_another_language_is_no_gibberish(vault):
     write_files(vault, {"de.md": "Rechnungsnummern vergibt die Buchhaltung fortlaufend je Gesellschaft."})
     assert paths("Wer bestimmt unsere Rechnungsnummer eigentlich")[0] == "de.md"
+    assert paths("Rechnung Buchhalter")[0] == "de.md"
 
 
 def test_a_script_that_the_model_cannot_read_goes_by_words(world, vault):

@@ -41,7 +41,9 @@ def test_a_brief_recall_has_the_same_results_in_half_the_room(agent, world):
     assert len(full) == 5 and len(json.dumps(brief)) < len(json.dumps(full)) / 2
     for whole, short in zip(full, brief, strict=True):
         assert agent("show", ref=short.get("id") or short["path"])["path"] == whole["path"]
-        assert whole["snippet"].rstrip(".") in (short["title"] + short["snippet"].removeprefix("…"))
+        assert set(re.findall(r"\w+", whole["snippet"])) <= set(
+            re.findall(r"\w+", f"{short['title']} {short.get('snippet')}")
+        )
         assert all(short.get(flag, False) == whole[flag] for flag in ("weak", "stale", "draft", "other_project"))
     assert any(each.get("stale") for each in brief)
     assert "score" not in agent("list", brief=True)["results"][0]
