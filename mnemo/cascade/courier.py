@@ -241,8 +241,15 @@ def _reindex(delivery: Delivery) -> None:
     """So that the other backends and the next save, here or in a process that has already scanned, see the note."""
     writes = [step for step in delivery.change.steps if isinstance(step, Write) and step.root]
     # A MOC that only gained a line can wait for the next scan: reading it each time would make a batch quadratic.
-    paths = [step.path for step in writes if step.found is None or delivery.action is not Action.NEW]
+    paths = [step.path for step in writes if step.found is None or not _only_lists(step, delivery)]
     if paths := paths + [path for step in delivery.change.steps if isinstance(step, Move) for path in step[:2]]:
         with suppress(UnavailableError, OSError):
             index = delivery.place.index()
             index.update(path.relative_to(index.root).as_posix() for path in paths)
+
+
+def _only_lists(step: Write, delivery: Delivery) -> bool:
+    """Whether this edit is to a note that lists the memory's. What a merger retires has the merger's id put in."""
+    if delivery.action is Action.MERGE:
+        return delivery.memory.id not in (step.after or "")
+    return delivery.action is Action.NEW

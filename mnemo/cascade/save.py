@@ -52,11 +52,13 @@ _HOW_TO_CHOOSE = {
 class Saver:
     """Saves one text or many. A batch shares one scan of the vault and one view of which services are down."""
 
-    def __init__(self, workspace: Workspace, *, for_agent: bool = False) -> None:
+    def __init__(self, workspace: Workspace, *, for_agent: bool = False, follows_once: bool = False) -> None:
+        """`follows_once` is for saves that each change notes, and so would each have every copy compared again."""
         self._workspace = workspace
         self._for_agent = for_agent  # private notes are then neither matched nor named
         self._courier = Courier(workspace)
         self._caught_up = False
+        self._follows_once, self._has_followed = follows_once, False
         self._outside: dict[projects.Project, list[str]] = {}
 
     def save(self, text: object, options: Mapping[str, Any]) -> Receipt:
@@ -117,7 +119,8 @@ class Saver:
             return replace(receipt, warnings=(NOOP_ADVICE,))
         receipt = _warned(receipt, routing.advice, self._catch_up(receipt.dry_run))
         index = self._index()
-        if index and not receipt.dry_run:
+        if index and not receipt.dry_run and not (self._follows_once and self._has_followed):
+            self._has_followed = True
             receipt = _warned(receipt, *self._follow_changes())
         index = None if routing.kind == "rule" else index
         memory = build_memory(request, routing, self._workspace, index)
@@ -156,7 +159,7 @@ class Saver:
     def settle(self, winner: Entry, loser: Entry, reason: str | None = None, *, dry_run: bool = False) -> Receipt:
         """One note that is already in the vault supersedes another, in every home."""
         workspace, options = self._workspace, SaveOptions(tags=[], dry_run=dry_run)
-        request = read_request(workspace.index().text(winner)[:16_000] or winner.title, options)
+        request = read_request(relating.written_text(workspace.index(), winner)[:16_000] or winner.title, options)
         memory = build_memory(request, Routing("correction"), workspace, None)
         memory = replace(relating.as_part_of(winner, memory), id=relating.lasting_id(workspace.index(), winner))
         receipt = Receipt(status="updated", route="recall", certainty=1.0, dry_run=dry_run)

@@ -1,5 +1,6 @@
 """What a compaction is asked to do, and its report, which lists contradictions and repeats for a person to settle."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -62,12 +63,24 @@ def compacted(
 
 def _pairs(statements: Sequence[Statement]) -> Iterator[Pair]:
     """Those within a project. A statement of no project is compared with every other."""
-    for first, second in alike_pairs([each.text for each in statements]):
+    for first, second in _alike(statements):
         old, new = statements[first], statements[second]
         if old.project and new.project and old.project != new.project:
             continue
         if (relation := _relation(old.text, new.text)) != "related":
             yield Pair(relation, (old.path, new.path), (_shown(old.text), _shown(new.text)))
+
+
+def _alike(statements: Sequence[Statement]) -> list[tuple[int, int]]:
+    """Each project is also paired by itself, since the nearest few to a statement may all be of other projects."""
+    projects: defaultdict[str, list[int]] = defaultdict(list)
+    for at, each in enumerate(statements):
+        if each.project:
+            projects[each.project].append(at)
+    found = set(alike_pairs([each.text for each in statements]))
+    for places in projects.values() if len(projects) > 1 else ():
+        found.update((places[a], places[b]) for a, b in alike_pairs([statements[at].text for at in places]))
+    return sorted(found)
 
 
 @lru_cache(maxsize=10_000)  # each backend has much the same pairs

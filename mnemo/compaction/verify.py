@@ -53,9 +53,12 @@ def verify(draft: Draft, roots: Iterable[str], row_target: RowTarget) -> int:
     unmoved = {path: set(after[path].split("\n")) for path in seen - intact}
 
     @cache
+    def lines_of(path: str) -> set[str]:
+        return {_key(line, path) for line in after[path].split("\n")}
+
+    @cache
     def lines(*, of_intact: bool) -> set[str]:
-        paths = (path for path in reached if (path in intact) == of_intact)
-        return {_key(line, path) for path in paths for line in after[path].split("\n")}
+        return {key for path in reached if (path in intact) == of_intact for key in lines_of(path)}
 
     def is_kept(fact: _Fact) -> bool:
         if fact.path in intact or fact.text in unmoved.get(fact.path, ()):
@@ -64,6 +67,8 @@ def verify(draft: Draft, roots: Iterable[str], row_target: RowTarget) -> int:
         if home in seen and label_words(fact.text) <= label_words("\n".join([home, after[home], *rows[home]])):
             return True
         key = _key(fact.text, fact.path)
+        if (into := draft.merged.get(fact.path)) in seen and key in lines_of(into):  # the likeliest place first
+            return True
         return key in lines(of_intact=False) or key in lines(of_intact=True)
 
     facts = [fact for path in draft.before for fact in _facts(path, draft, row_target)]

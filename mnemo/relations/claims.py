@@ -43,7 +43,7 @@ class Claim(NamedTuple):
     clauses: int
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=10_000)  # `consolidate` and `compact` read each text to pair it, and again to judge it
 def read_claim(text: str) -> Claim:
     found = pieces(text)
     verb = _main_verb(found)
@@ -51,7 +51,7 @@ def read_claim(text: str) -> Claim:
     aside = False
     for start, end in _clauses(found):
         aside = aside or "reason" in found[start].roles or (start > verb and len(terms) > 3)
-        terms += (term._replace(aside=aside) for term in _clause_terms(found, start, end, verb))
+        terms += _clause_terms(found, start, end, verb, aside=aside)
     if verb and not any(term.sort == "amount" for term in terms):
         terms = [_place_as_amount(term, found) for term in terms]
     terms = _deny_rejected(terms, found)
@@ -136,7 +136,7 @@ def _clauses(found: list[Piece]) -> Iterator[tuple[int, int]]:
         yield start, len(found)
 
 
-def _clause_terms(found: list[Piece], start: int, end: int, verb: int) -> list[Term]:
+def _clause_terms(found: list[Piece], start: int, end: int, verb: int, *, aside: bool) -> list[Term]:
     terms: list[Term] = []
     denials, rejecting, in_setting, at = 0, 0, False, start
     is_choice = False
@@ -158,7 +158,7 @@ def _clause_terms(found: list[Piece], start: int, end: int, verb: int) -> list[T
         if denials and ("unless" in piece.roles or (piece.meaning in ("limit", "minimum") and piece.stem != "limit")):
             denials -= 1
         if term:
-            terms.append(term._replace(at=at, denied=rejecting > 0, in_subject=at < verb, in_setting=in_setting))
+            terms.append(Term(*term[:5], at, rejecting > 0, at < verb, in_setting, aside))
             rejecting = max(rejecting - 1, 0)
         elif piece.stem not in _ARTICLES:
             in_setting = "scoping" in piece.roles

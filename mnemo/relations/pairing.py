@@ -66,7 +66,7 @@ class _Texts:
         words = tuple(word for _, word in spreads)
         rare = words[: bisect(list(accumulate(spread for spread, _ in spreads)), _MENTIONS)]
         shared = Counter(chain.from_iterable(self._mentions[word] for word in rare))
-        found = {at for at, _ in shared.most_common(_COMPARED)}
+        found = set(sorted(shared, key=shared.__getitem__, reverse=True)[:_COMPARED])  # quicker than `most_common`
         return found.union(self._having_most(words)) if len(rare) < min(_TELLING_WORDS, len(words)) else found
 
     def _narrow_down(self, words: Sequence[str]) -> list[int]:

@@ -26,6 +26,8 @@ _DUPLICATE_FROM = (0.4, 0.57)
 _CONFLICT_FROM = (0.48, 0.65)
 _REVERSAL_FROM = 0.1  # each holds what the other rejects, which the model underrates when one gives its reasons
 _SURE_FROM = 0.9
+_SURE_DUPLICATE_FROM = (0.95, 0.85)  # the second is for texts with the same terms in the same order
+_SURE_KEPT_FROM = (0.6, 0.75)  # the share of its terms that the other has: for each text, and for one of them
 
 _JUDGED_FROM = 0.15  # below this closeness the word lists and weights are not even loaded
 
@@ -46,6 +48,7 @@ _RULES_OUT = ("other_amount", "other_choice", "other_holder", "flipped", "oppose
 class Verdict(NamedTuple):
     relation: Relation
     is_sure_conflict: bool = False
+    is_sure_duplicate: bool = False
 
 
 def judge(old: str, new: str, likeness: float | None = None) -> tuple[Relation, float]:
@@ -65,6 +68,12 @@ def is_sure_conflict(old: str, new: str) -> bool:
     return _judge_texts(old, new, None).is_sure_conflict
 
 
+def is_sure_duplicate(shorter: str, fuller: str) -> bool:
+    """Whether two texts repeat each other so plainly that they may be merged unread. It too goes by words alone."""
+    is_same = shorter.casefold().split() == fuller.casefold().split()
+    return is_same or _judge_texts(shorter, fuller, None).is_sure_duplicate
+
+
 def closeness(old: str, new: str, likeness: float | None = None) -> float:
     """How alike two texts are, from 0 to 1. Much cheaper than `judge`."""
     shared = overlap(_words(old), _words(new))
@@ -74,7 +83,21 @@ def closeness(old: str, new: str, likeness: float | None = None) -> float:
 def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Verdict:
     relation = _relation(signs, chances)
     is_plain = signs["only_holder_differs"] or (_rules_out(signs) and chances["conflict"] >= _SURE_FROM)
-    return Verdict(relation, relation == "conflict" and bool(is_plain))
+    is_same = relation == "duplicate" and _plainly_repeats(signs, chances["duplicate"])
+    return Verdict(relation, relation == "conflict" and bool(is_plain), is_same)
+
+
+def _plainly_repeats(signs: Mapping[str, float], chance: float) -> bool:
+    """Among thousands of notes the model is sure of some strangers, so most of the terms must agree too."""
+    if signs["least_kept"] < _SURE_KEPT_FROM[0] or signs["most_kept"] < _SURE_KEPT_FROM[1] or signs["one_scope"]:
+        return False
+    has_same_terms = signs["least_kept"] == 1 and not signs["reordered"]
+    return chance >= _SURE_DUPLICATE_FROM[has_same_terms] or _only_goes_on(signs)
+
+
+def _only_goes_on(signs: Mapping[str, float]) -> bool:
+    """Whether one is the other with a few words at its end."""
+    return bool(signs["plain_addition"]) and signs["least_kept"] >= 0.6 and signs["parallel"] == 1
 
 
 def _rules_out(signs: Mapping[str, float]) -> bool:
@@ -102,8 +125,7 @@ def _relation(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> 
     is_swap = signs["same_frame"] and signs["parallel"] >= 0.5
     if not (disagrees or is_a_change or is_swap or signs["one_hedges"] or signs["other_person"]):
         may_differ = is_doubtful or any(signs[name] for name in _MAY_SAY_OTHERWISE)
-        is_repeated = signs["plain_addition"] and signs["least_kept"] >= 0.6 and signs["parallel"] == 1
-        if is_repeated or chances["duplicate"] >= _DUPLICATE_FROM[bool(may_differ)]:
+        if _only_goes_on(signs) or chances["duplicate"] >= _DUPLICATE_FROM[bool(may_differ)]:
             return "duplicate"
     if signs["holds_many"] and not (signs["other_amount"] or signs["flipped"] or signs["tells_of_change"]):
         return "related"
@@ -158,7 +180,9 @@ def _judge_sentences(old: str, new: str) -> Verdict:
         return Verdict("conflict", restates_all and any(verdict.is_sure_conflict for verdict in verdicts))
     only_adds = _words(old) <= _words(new) or _words(new) <= _words(old)
     is_whole = max(len(old), len(new)) <= COMPARED_CHARS and max(len(theirs), len(ours)) < _MAX_SENTENCES
-    return Verdict("duplicate" if is_same_text and only_adds and is_whole and relations <= {"duplicate"} else "related")
+    if is_same_text and only_adds and is_whole and relations <= {"duplicate"}:
+        return Verdict("duplicate", is_sure_duplicate=all(verdict.is_sure_duplicate for verdict in verdicts))
+    return Verdict("related")
 
 
 def _open_alike(old: str, new: str) -> bool:

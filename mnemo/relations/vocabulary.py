@@ -16,7 +16,7 @@ import json
 import os
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from mnemo.text import lexicon
@@ -67,15 +67,19 @@ def pieces(text: str) -> list[Piece]:
                 phrase = " ".join(stems[at : at + length])
                 if phrase in vocabulary.meanings or phrase in vocabulary.roles:
                     size, stem = length, phrase
-        written = " ".join(words[at : at + size])
-        exact = f"={written.lower()}"
-        roles = frozenset(f"{vocabulary.roles.get(stem, '')} {vocabulary.roles.get(exact, '')}".split())
-        by_stem = "" if exact[1:] in lexicon.ENGLISH else vocabulary.meanings.get(stem, "")  # "even" is no evening
-        is_capitalised = not written.islower() and (language != "de" or at == 0 or not written.istitle())
-        meaning = vocabulary.meanings.get(f"={written}") or vocabulary.meanings.get(exact, by_stem)
-        found.append(Piece(written, stem, meaning, roles, is_capitalised))
+        found.append(_piece(" ".join(words[at : at + size]), stem, language, at == 0))
         at += size
     return found
+
+
+@lru_cache(maxsize=20_000)
+def _piece(written: str, stem: str, language: str, is_first: bool) -> Piece:
+    vocabulary, exact = _vocabulary(language), f"={written.lower()}"
+    roles = frozenset(f"{vocabulary.roles.get(stem, '')} {vocabulary.roles.get(exact, '')}".split())
+    by_stem = "" if exact[1:] in lexicon.ENGLISH else vocabulary.meanings.get(stem, "")  # "even" is no evening
+    is_capitalised = not written.islower() and (language != "de" or is_first or not written.istitle())
+    meaning = vocabulary.meanings.get(f"={written}") or vocabulary.meanings.get(exact, by_stem)
+    return Piece(written, stem, meaning, roles, is_capitalised)
 
 
 def _language(words: list[str]) -> str:

@@ -5,14 +5,21 @@ import random
 import pytest
 
 import mnemo
+from mnemo.backends.agent_store import removing
+from mnemo.backends.agent_store.layout import Item
 from mnemo.backends.memory_dir import compacting
 from mnemo.cascade import copies
+from mnemo.compaction import verify
+from mnemo.compaction.draft import Draft
+from mnemo.compaction.result import Statement, compacted
 from mnemo.config import load_config
 from mnemo.curate.consolidate import Merger, find_groups
 from mnemo.hosts.claude import memory_index, topics
 from mnemo.markdown import frontmatter
+from mnemo.memory import fingerprint, new_id
 from mnemo.search import key_notes
 from mnemo.search.embedder import Embedder
+from mnemo.search.index import Index
 from mnemo.search.note_vectors import NoteVectors
 from mnemo.search.standing import standings
 from mnemo.search.uses import count_uses
@@ -46,6 +53,44 @@ def test_merging_many_groups_reads_the_other_copies_once(world, repo, monkeypatc
     mnemo.save("Refunds need a second approver.", kind="fact")
     assert not searches
     workspace.close()
+
+
+def test_a_merge_reads_again_its_notes_but_not_their_list(world, repo, monkeypatch):
+    for word in ("", "fully "):
+        mnemo.save(f"The staging database is {word}reset every Sunday night.", kind="decision", on_duplicate="create")
+    workspace, read, update = Workspace(), [], Index.update
+    (group,) = find_groups(workspace.index())
+    monkeypatch.setattr(Index, "update", lambda index, paths: read.extend(paths := [*paths]) or update(index, paths))
+    merged = workspace.index().path_of(Merger(workspace).merge(group).id)
+    assert sorted(read) == sorted([merged, *(note.path for note in group.notes)])
+    assert find_groups(workspace.index()) == []
+    workspace.close()
+
+
+def test_a_save_in_the_store_parses_only_the_rows_that_it_changes(monkeypatch):
+    rows = [Item(f"Row {at}\nof two lines", new_id()) for at in range(100)]
+    before = "\n".join(row.render() for row in rows)
+    changed = [rows[0]._replace(text="First"), *rows[1:50], rows[50]._replace(text="Row 50\nreworded"), *rows[51:]]
+    after = "\n".join(row.render() for row in (*changed, Item("Last", new_id())))
+    digests = calls_of(monkeypatch, removing, "fingerprint")
+    assert removing.lines_written([(before, after)]) == sorted(map(fingerprint, ("First", "Row 50\nreworded", "Last")))
+    assert len(digests) < 10
+
+
+def test_a_merged_files_lines_are_looked_for_first_where_it_went(monkeypatch):
+    files = {f"t{at}.md": f"Topic {at}.\n" for at in range(100)}
+    index = "".join(f"- [Topic]({name})\n" for name in files)
+    draft = Draft({**files, "MEMORY.md": index, "again.md": "Topic 7\n"})
+    draft.fold_into("again.md", "t7.md")
+    keys = calls_of(monkeypatch, verify, "_key")
+    assert verify.verify(draft, ["MEMORY.md"], compacting.row_target) == 201 and len(keys) < 10
+
+
+def test_other_projects_that_say_the_same_hide_no_contradiction(tmp_path):
+    said = [Statement(f"{name}.md", "Session cookies expire after 14 days.", name) for name in "abcdef"]
+    said.append(Statement("new.md", "Session cookies expire after 30 days.", "f"))
+    pairs = compacted("agent_store", tmp_path, Draft({}), 0, said, (), False).pairs
+    assert [(pair.relation, pair.paths) for pair in pairs] == [("conflict", ("f.md", "new.md"))]
 
 
 def test_a_lost_index_is_rebuilt_in_order_from_few_parsed_lines(monkeypatch):

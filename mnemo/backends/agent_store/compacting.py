@@ -271,5 +271,5 @@ def _take_out(draft: Draft, path: str, lines: list[_Line]) -> None:
 
 def _put(draft: Draft, path: str, heading: str, line: str, today: str) -> None:
     text = draft.files.get(path) or layout.skeleton(path, today)
-    if f"\n{line}\n" not in f"\n{section(text, heading)}\n":
+    if line not in text or f"\n{line}\n" not in f"\n{section(text, heading)}\n":
         draft.files[path] = layout.touched(append_to_section(text, heading, line), today)

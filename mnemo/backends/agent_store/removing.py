@@ -25,7 +25,8 @@ def created_by(edits: Sequence[Edit]) -> dict[str, str]:
     for edit in edits:
         if edit.before is None and edit.after and is_entry(edit.path):
             return {layout.property_of(edit.after, "doc-id"): body_digest(edit.after)}
-        new = (item for item in layout.items(edit.after or "") if not item.what and item.id not in (edit.before or ""))
+        changed = _items_only_in(edit.after, edit.before)
+        new = (item for item in changed if not item.what and item.id not in (edit.before or ""))
         created |= {item.id: "" for item in new if not layout.is_listing(edit.path)}
     return created
 
@@ -33,10 +34,18 @@ def created_by(edits: Sequence[Edit]) -> dict[str, str]:
 def lines_written(files: Iterable[Sequence[str | None]]) -> list[str]:
     """The digests of the items that these files gain. Each is given as its text before and after."""
     found: set[str] = set()
-    for texts in files:
-        before, after = ({(item.id, fingerprint(item.text)) for item in layout.items(text or "")} for text in texts)
+    for old, new in files:
+        sides = (_items_only_in(old, new), _items_only_in(new, old))
+        before, after = ({(item.id, fingerprint(item.text)) for item in side} for side in sides)
         found |= {digest for _, digest in after - before}
     return sorted(found)
+
+
+def _items_only_in(text: str | None, other: str | None) -> Iterable[layout.Item]:
+    """The items of the stretches that differ. A listing has thousands of others, which every save would parse."""
+    ours, theirs = (f"\n{each or ''}".split("\n- ") for each in (text, other))
+    same = set(theirs[1:])
+    return layout.items("\n- ".join([ours[0], *(part for part in ours[1:] if part not in same)]))
 
 
 def edited_file(

@@ -47,8 +47,8 @@ def deliver(delivery: Delivery) -> Outcome:
     folders = [] if reason else list(dict.fromkeys(folder for folder, _ in outdated)) or [own]
     # The successor comes first, so that a retry after a crash in between still finds which folders it belongs in.
     saves = [delivery.apply(partial(plan_save, folder=folder, delivery=delivery)) for folder in folders]
-    for folder, path in outdated:
-        delivery.apply(partial(plan_retirement, folder=folder, topic=path))
+    if outdated:  # in one plan, so that a long archive is written once
+        delivery.apply(partial(_plan_retirements, copies=outdated))
     if not saves:
         return Outcome(NAME, "skipped", reason=reason)
     folder, ((topic, warnings), changed) = folders[0], saves[0]
@@ -58,6 +58,11 @@ def deliver(delivery: Delivery) -> Outcome:
         warnings.append(f"{agent.TITLE} does not load {folder / INDEX_NAME} by itself; point to it from your {file}")
     delivery.warnings += [*warnings, *filter(None, [shared_memory(memory.project, folder) if changed else None])]
     return Outcome(NAME, "written" if changed else "unchanged", str(topic))
+
+
+def _plan_retirements(plan: Plan, copies: list[tuple[Path, Path]]) -> None:
+    for folder, topic in copies:
+        plan_retirement(plan, folder, topic)
 
 
 def follow(note: Note, change: Change) -> Iterator[Followed]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from mnemo.errors import UnavailableError
 from mnemo.hosts import claude
 from mnemo.hosts.claude import memory_index, topics
 from mnemo.hosts.claude.index_rows import RowContent
-from mnemo.hosts.claude.memory_index import INDEX_NAME
+from mnemo.hosts.claude.memory_index import ARCHIVE_NAME, INDEX_NAME
 from mnemo.hosts.claude.rollover import plan_fit, plan_row, rows_for
 from mnemo.hosts.registry import runtimes
 from mnemo.markdown import frontmatter
@@ -66,22 +67,40 @@ def topic_files(
         return topics.paths(folder) + (topics.paths(folder / SET_ASIDE) if set_aside else [])
 
     def wanted_in(folder: Path) -> list[Path]:
-        known, found = passed.get(folder, {}), []
-        passed[folder] = unwanted = {}
-        for path in files_in(folder):
-            mark = known[path] if path in known else topics.read_mark(Path(path))
-            if not is_wanted(folder, path, mark):
-                unwanted[path] = mark
-            elif path not in known or is_wanted(folder, path, topics.read_mark(Path(path))):
+        files, known, found = files_in(folder), passed.setdefault(folder, _Passed()), []
+        for path in files if among else known.suspects(files, [*ids, *digests], named):
+            mark = topics.read_mark(Path(path))
+            if is_wanted(folder, path, mark):
                 found.append(Path(path))
+            else:
+                known.add(path, mark)
         return found if among else sorted(found, key=lambda path: (SET_ASIDE in path.parts, path))
 
     return [(folder, path) for folder in dict.fromkeys([*own, *others]) for path in wanted_in(folder)]
 
 
+class _Passed:
+    """The files of one folder that were read and left alone, by their ids and fingerprints."""
+
+    def __init__(self) -> None:
+        self._paths: set[str] = set()
+        self._marked: defaultdict[str | None, list[str]] = defaultdict(list)
+
+    def add(self, path: str, mark: topics.Mark | None) -> None:
+        self._paths.add(path)
+        for key in (mark.id, mark.fingerprint) if mark else ():
+            self._marked[key].append(path)
+
+    def suspects(self, files: Iterable[str], keys: Iterable[str], named: Iterable[str]) -> set[str]:
+        """The files to read: those not seen before, those with one of these marks, and those named."""
+        present = set(files)
+        self._paths &= present
+        self._paths.difference_update(named, *(self._marked.pop(key, ()) for key in keys))
+        return present - self._paths
+
+
 @lru_cache(maxsize=1)
-def _passed_over(run: str) -> dict[Path, dict[str, topics.Mark | None]]:
-    """By folder and path, the marks of the files that a run has read and left alone."""
+def _passed_over(run: str) -> dict[Path, _Passed]:
     return {}
 
 
@@ -139,8 +158,10 @@ def plan_refiling(plan: Plan, copy: tuple[Path, Path], delivery: Delivery) -> No
 def plan_retirement(plan: Plan, folder: Path, topic: Path, *, spare_edits: bool = True) -> None:
     """Remove a topic file and its rows. If it says more than the vault does, move it to a hidden folder instead."""
     file = topic.relative_to(folder).as_posix()
-    for index, _ in rows_for(plan, folder, file):
-        plan.edit(index, lambda text: memory_index.remove_row(text, file))
+    for index in (folder / INDEX_NAME, folder / ARCHIVE_NAME):
+        listed = plan.read(index) or ""
+        if (rest := memory_index.remove_row(listed, file)) != listed:
+            plan.write(index, rest)
     text = plan.read(topic)
     if text is None:
         return
