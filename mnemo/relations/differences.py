@@ -88,9 +88,18 @@ def _total_weight(terms: Iterable[Term]) -> float:
     return sum({term.key: term.weight * (0.5 if term.aside else 1) for term in terms}.values())
 
 
+def _kept(claim: Claim, odd: list[Term]) -> float:
+    return max(1 - _total_weight(odd) / (_total_weight(claim.terms) or 1), 0)
+
+
+def share_kept(claim: Claim, other: Claim) -> float:
+    """How much of a claim's terms the other has too, from 0 to 1."""
+    return _kept(claim, _unmatched(claim, other))
+
+
 def _wording(old: Claim, new: Claim, lost: list[Term], added: list[Term]) -> dict[str, float]:
     sides = ((old, lost), (new, added))
-    kept = [max(1 - _total_weight(odd) / (_total_weight(claim.terms) or 1), 0) for claim, odd in sides]
+    kept = [_kept(claim, odd) for claim, odd in sides]
     odd_words = [_total_weight(term for term in odd if term.sort == "word") for _, odd in sides]
     shared = _total_weight(old.terms) - _total_weight(lost)
     missing = {term.key for term in lost}

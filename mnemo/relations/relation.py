@@ -70,8 +70,16 @@ def is_sure_conflict(old: str, new: str) -> bool:
 
 def is_sure_duplicate(shorter: str, fuller: str) -> bool:
     """Whether two texts repeat each other so plainly that they may be merged unread. It too goes by words alone."""
-    is_same = shorter.casefold().split() == fuller.casefold().split()
-    return is_same or _judge_texts(shorter, fuller, None).is_sure_duplicate
+    from mnemo.relations.claims import read_claim
+    from mnemo.relations.differences import share_kept
+
+    if shorter.casefold().split() == fuller.casefold().split():
+        return True
+    # Most pairs end here, which is much cheaper than a verdict.
+    are_claims = _is_one_claim(shorter) and _is_one_claim(fuller)
+    if are_claims and share_kept(read_claim(fuller), read_claim(shorter)) < _SURE_KEPT_FROM[0]:
+        return False
+    return _judge_texts(shorter, fuller, None).is_sure_duplicate
 
 
 def closeness(old: str, new: str, likeness: float | None = None) -> float:
