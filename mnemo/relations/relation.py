@@ -41,6 +41,13 @@ _ABOUT_OTHER_THINGS = ("other_label", "other_scope", "value_for_other_case")
 _SAYS_OTHERWISE = ("other_amount", "other_choice", "other_holder", "other_name_as_subject", "crossed", "opposed")
 _MAY_SAY_OTHERWISE = ("own_values", "amount_dropped", "denial_in_passing", "only_against_any")
 _SHOWS_A_CHANGE = ("flipped", "new_own_name", "new_own_choice", "new_own_amount")
+_SAME_BUT_FOR_AN_AMOUNT = (
+    "only_amount_differs",
+    "other_amount_in_place",
+    "same_subject",
+    "same_frame",
+    "same_small_words",
+)
 # Another name is not among these, since "stored in S3" and "stored as PNG" both hold.
 _RULES_OUT = ("other_amount", "other_choice", "other_holder", "flipped", "opposed", "swapped_roles", "only_against_any")
 
@@ -72,12 +79,16 @@ def is_sure_duplicate(shorter: str, fuller: str) -> bool:
     """Whether two texts repeat each other so plainly that they may be merged unread. It too goes by words alone."""
     from mnemo.relations.claims import read_claim
     from mnemo.relations.differences import share_kept
+    from mnemo.text.code_names import mentioned_names
 
     if shorter.casefold().split() == fuller.casefold().split():
         return True
     # Most pairs end here, which is much cheaper than a verdict.
     are_claims = _is_one_claim(shorter) and _is_one_claim(fuller)
     if are_claims and share_kept(read_claim(fuller), read_claim(shorter)) < _SURE_KEPT_FROM[0]:
+        return False
+    ours, theirs = (mentioned_names(text, only_marked=False) for text in (shorter, fuller))
+    if ours - theirs and theirs - ours:  # the same can be said of two functions or files
         return False
     return _judge_texts(shorter, fuller, None).is_sure_duplicate
 
@@ -90,7 +101,10 @@ def closeness(old: str, new: str, likeness: float | None = None) -> float:
 
 def decide(signs: Mapping[str, float], chances: Mapping[Relation, float]) -> Verdict:
     relation = _relation(signs, chances)
-    is_plain = signs["only_holder_differs"] or (_rules_out(signs) and chances["conflict"] >= _SURE_FROM)
+    is_new_amount = all(signs[name] for name in _SAME_BUT_FOR_AN_AMOUNT) and not signs["both_events"]
+    is_plain = (
+        signs["only_holder_differs"] or is_new_amount or (_rules_out(signs) and chances["conflict"] >= _SURE_FROM)
+    )
     is_same = relation == "duplicate" and _plainly_repeats(signs, chances["duplicate"])
     return Verdict(relation, relation == "conflict" and bool(is_plain), is_same)
 

@@ -37,6 +37,10 @@ def test_most_informal_conflicts_are_sure_and_nothing_else_is():
     assert [pair for pair in others if is_sure_conflict(*pair)] == []
 
 
+def test_the_same_sentence_with_another_amount_is_a_sure_conflict():
+    assert is_sure_conflict(*(f"Ephemeral nodes are deleted after {n} minutes of inactivity." for n in (30, 5)))
+
+
 def test_one_sentence_is_no_sure_ground_to_retire_a_long_note():
     sentence = "The settlement export is sent to the bank at 16:00."
     assert (judge(RUNBOOK, sentence)[0], is_sure_conflict(RUNBOOK, sentence)) == ("conflict", False)

@@ -61,3 +61,8 @@ def test_deep_without_a_working_model_goes_by_words_and_says_so(world, files):
     vault_of(world, SURE, semantic={"model": str(write_files(world.base / "model", files))})
     done = world.run("consolidate", "--deep")
     assert "1 group of duplicates" in done.stdout and "compared by word only; " in done.stderr
+
+
+def test_the_same_said_of_two_identifiers_is_no_sure_duplicate():
+    reworded = "TestNodeOnlineStatus needs --timeout=2100s because it takes around 12 minutes."
+    assert not is_sure_duplicate("TestHASubnetRouter takes about 12 minutes and needs --timeout=2100s.", reworded)
