@@ -1,3 +1,5 @@
+import os
+
 import click
 
 from mnemo.cli.common import at_terminal, given_vault, subcommand
@@ -11,6 +13,8 @@ def command(agent: str, as_json: bool) -> None:
 
     The project is where the conversation is, if the agent says so, else CLAUDE_PROJECT_DIR, else the working directory.
     """
+    # The products are small, and a second thread would spin after each while the call goes on.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from mnemo.server.serve import serve
 
     if at_terminal():

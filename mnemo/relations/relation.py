@@ -79,7 +79,7 @@ def is_sure_duplicate(shorter: str, fuller: str) -> bool:
     """Whether two texts repeat each other so plainly that they may be merged unread. It too goes by words alone."""
     from mnemo.relations.claims import read_claim
     from mnemo.relations.differences import share_kept
-    from mnemo.text.code_names import mentioned_names
+    from mnemo.text.code_names import is_compound, mentioned_names
 
     if shorter.casefold().split() == fuller.casefold().split():
         return True
@@ -87,8 +87,8 @@ def is_sure_duplicate(shorter: str, fuller: str) -> bool:
     are_claims = _is_one_claim(shorter) and _is_one_claim(fuller)
     if are_claims and share_kept(read_claim(fuller), read_claim(shorter)) < _SURE_KEPT_FROM[0]:
         return False
-    ours, theirs = (mentioned_names(text, only_marked=False) for text in (shorter, fuller))
-    if ours - theirs and theirs - ours:  # the same can be said of two functions or files
+    ours, theirs = (set(filter(is_compound, mentioned_names(text))) for text in (shorter, fuller))
+    if ours - theirs and theirs - ours:  # the same can be said of two functions
         return False
     return _judge_texts(shorter, fuller, None).is_sure_duplicate
 
@@ -226,8 +226,8 @@ def _words(text: str) -> frozenset[str]:
 
 def _chances(signs: Mapping[str, float]) -> dict[Relation, float]:
     weights = _weights()["with_likeness" if "likeness" in signs else "words_only"]
-    values = [1.0, *signs.values()]
-    rows = [weights[name] for name in ("bias", *signs)]
+    given = {"bias": 1.0} | {name: value for name, value in signs.items() if value}
+    values, rows = given.values(), [weights[name] for name in given]
     odds = [math.exp(sum(map(mul, values, column))) for column in zip(*rows, strict=True)]
     return {relation: odd / sum(odds) for relation, odd in zip(RELATIONS, odds, strict=True)}
 

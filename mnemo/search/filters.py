@@ -37,9 +37,6 @@ class Condition(NamedTuple):
     sql: str
     parameters: tuple[object, ...] = ()
 
-    def __and__(self, other: "Condition") -> "Condition":
-        return _all_of([self, other])
-
 
 def condition(filters: Filters, sources: Sequence[str], *, for_agent: bool) -> Condition:
     """The filters as SQL. `sources` are the places outside the vault that may be searched too."""

@@ -1,6 +1,6 @@
 """How near one text is to each embedded note."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +28,14 @@ class Likeness:
         """Of the note's nearest chunk, from 0 for unrelated to 1; None for a note that is not embedded yet."""
         return float(self._by_row[row]) if row < len(self._by_row) and self._by_row[row] > -np.inf else None
 
-    def nearest(self, lowest: float, page: int) -> Iterator[list[int]]:
+    def of_each(self, rows: Iterable[int]) -> dict[int, float]:
+        """The same for those of these rows that are embedded."""
+        known = [row for row in rows if row < len(self._by_row)]
+        return {row: value for row, value in zip(known, self._by_row[known].tolist(), strict=True) if value > -np.inf}
+
+    def nearest(self, lowest: float, page: int, among: Collection[int] | None = None) -> Iterator[list[int]]:
         rows = np.flatnonzero(self._by_row >= lowest)
+        rows = rows if among is None else rows[np.isin(rows, list(among))]
         rows = rows[np.argsort(-self._by_row[rows], kind="stable")]
         for at in range(0, len(rows), page):
             yield rows[at : at + page].tolist()

@@ -1,7 +1,7 @@
 """Finds the rows that match a question or a whole text, by word and by meaning."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from mnemo.search import keyword, model, queries
@@ -18,29 +18,32 @@ CATCH_UP_SECONDS = 2.0  # for embedding what is new
 
 _NEAR_FROM = 0.12
 _NEIGHBOUR_FROM = 0.25
-_PAGE = 200
 _GIBBERISH_WORDS = 3  # a longer text that the model cannot read is more likely another language
-# Shortlisted apart, or a large vault's other notes would crowd them out.
-_MEMORIES = Condition("(curated OR home != 'vault')")
+_FEW_MEMORY_ROWS = 10_000
 
 
 def best_matches(
     index: Index, terms: Sequence[keyword.Term], likeness: "Likeness | None", allowed: Condition, wanted: int
 ) -> dict[int, Match]:
-    """About `wanted` of the memories that match best, and half as many other notes, by row."""
-    matches = keyword.score(index, terms, allowed, wanted)
+    """By row, the `wanted` memories that match best, and a third as many of all the notes.
+
+    Memories are shortlisted apart, or a large vault's other notes would crowd them out.
+    """
+    matches, memories = keyword.score(index, terms, allowed, wanted), queries.memory_rows(index, _FEW_MEMORY_ROWS)
+    are_few = len(memories) < _FEW_MEMORY_ROWS
     if likeness:
-        for row in _nearest(index, likeness, allowed, wanted) + _nearest(index, likeness, allowed & _MEMORIES, wanted):
+        pages = [likeness.nearest(_NEAR_FROM, wanted), likeness.nearest(_NEAR_FROM, wanted, among=memories)]
+        for row in (row for each in pages for row in _first_allowed(index, each, allowed, wanted)):
             matches.setdefault(row, Match())
+    wholes = likeness.of_each(matches) if likeness else {}
 
     def at_a_glance(row: int) -> tuple[float, int]:
-        whole = likeness.of(row) if likeness else None
-        match = matches[row] if whole is None else matches[row]._replace(meaning=Meaning(whole, matches[row].coverage))
-        return relevance(match, by_meaning=bool(likeness)), row
+        words, coverage, _ = match = matches[row]
+        guess = Match(words, coverage, Meaning(wholes[row], coverage)) if row in wholes else match
+        return relevance(guess, by_meaning=bool(likeness)), row
 
     ordered = sorted(matches, key=at_a_glance, reverse=True)
-    memories = set(_allowed(index, ordered, _MEMORIES))
-    rows = {*ordered[: wanted // 2], *[row for row in ordered if row in memories][:wanted]}
+    rows = {*ordered[: wanted // 3], *[row for row in ordered if row in memories or not are_few][:wanted]}
     meanings = likeness.meanings(rows) if likeness else {}
     return {row: matches[row]._replace(meaning=meanings.get(row)) for row in ordered if row in rows}
 
@@ -101,14 +104,10 @@ def likeness_to(index: Index, text: str) -> "Likeness | None":
     return vectors.likeness(index, text) if vectors.embedder.can_read(text) else None
 
 
-def _nearest(index: Index, likeness: "Likeness", allowed: Condition, wanted: int) -> list[int]:
+def _first_allowed(index: Index, pages: Iterable[list[int]], allowed: Condition, wanted: int) -> list[int]:
     rows: list[int] = []
-    for page in likeness.nearest(_NEAR_FROM, _PAGE):
-        rows += _allowed(index, page, allowed)
+    for page in pages:
+        rows += index.column(f"SELECT row FROM notes WHERE row {AMONG} AND {allowed.sql}", page, *allowed.parameters)
         if len(rows) >= wanted:
             break
     return rows
-
-
-def _allowed(index: Index, rows: list[int], allowed: Condition) -> list[int]:
-    return index.column(f"SELECT row FROM notes WHERE row {AMONG} AND {allowed.sql}", rows, *allowed.parameters)

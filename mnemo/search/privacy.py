@@ -19,6 +19,8 @@ def without_names(text: str, private_keys: Container[str]) -> str:
 
 def without_private_names(index: Index, text: str) -> str:
     """The text with a stand-in for each link to a private note, also by a name that it had, and for its id."""
+    if not index.rows("SELECT 1 FROM notes INDEXED BY private_notes WHERE private LIMIT 1"):
+        return text
     keys = {link_key(link.target) for link in scan(text, in_maths_too=True).links} if "]" in text else set()
     if private := {key for key in keys if is_private_name(index, key)}:
         text = without_names(text, private)

@@ -7,6 +7,7 @@ from mnemo.search.database import AMONG
 from mnemo.search.documents import OWN_FILE
 from mnemo.search.filters import Condition
 from mnemo.search.index import Entry, Index
+from mnemo.search.schema import MEMORIES, OTHER_NOTES
 from mnemo.search.terms import quoted
 
 if TYPE_CHECKING:
@@ -22,9 +23,14 @@ def count_memories(index: Index, at_most: int) -> int:
     return int(index.column(f"SELECT count(*) FROM ({marked})", at_most)[0])
 
 
+def memory_rows(index: Index, at_most: int) -> set[int]:
+    """The rows of memories, their copies and rules."""
+    return set(index.column(f"SELECT row FROM notes INDEXED BY memories WHERE {MEMORIES} LIMIT ?", at_most))
+
+
 def count_passages(index: Index, most_notes: int) -> int:
     """About how many chunks the vault's other notes make. Each is a chance for an unrelated query to come near."""
-    sizes = "SELECT size FROM notes WHERE home = 'vault' AND role = 'note' AND NOT curated LIMIT ?"
+    sizes = f"SELECT size FROM notes INDEXED BY other_notes WHERE {OTHER_NOTES} LIMIT ?"
     return int(index.column(f"SELECT total(min(1 + size / 700, 200)) FROM ({sizes})", most_notes)[0])
 
 

@@ -80,7 +80,7 @@ class Searcher:
             # For `everything`, weight and conflicts count for nothing.
             ranked = rank((each._replace(standing=None) if everything else each for each in candidates), search)
             # Copies, superseded notes and a filter on weight may have left too few.
-            if len(ranked) >= limit or len(matches) < wanted // 2:
+            if len(ranked) >= limit or len(matches) < wanted // 3:
                 break
             wanted *= 8
         standing = {each.entry.row: each.standing for each in candidates if each.standing}

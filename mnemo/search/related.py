@@ -81,7 +81,8 @@ def find_related(
         return is_note and entry.role == "note" and not hidden
 
     found = neighbours(index, opening, likeness, _CANDIDATES, is_comparable, also=namesakes)
-    texts = {entry.row: what_it_says(index, entry) for entry in found}
+    bodies = {entry.row: _without_history(index, entry) for entry in found}
+    texts = {entry.row: _with_title(entry, bodies[entry.row]) for entry in found}
     candidates = []
     for entry, meaning in found.items():
         shared = closeness(texts[entry.row], text)
@@ -90,7 +91,7 @@ def find_related(
     ordered = [each.candidate.entry for each in ranking.rank(candidates, search)]
     said, matches = own_words(opening), []
     for entry in sorted(ordered, key=lambda each: each.row not in namesakes)[:_JUDGED]:
-        old, alike = _without_history(index, entry), likeness.of(entry.row) if likeness else None
+        old, alike = bodies[entry.row], likeness.of(entry.row) if likeness else None
         makes_a_claim = _has_prose(old) or len(content_words(entry.title)) > 2
         relation, score = judge(texts[entry.row], text, alike) if makes_a_claim else ("related", 0.0)
         if project and is_from_another(entry, project):
@@ -155,7 +156,10 @@ def is_from_another(entry: Entry, project: Project) -> bool:
 
 def what_it_says(index: Index, entry: Entry) -> str:
     """A note's text without its history, and with its title if a person may have named the subject there alone."""
-    text = _without_history(index, entry)
+    return _with_title(entry, _without_history(index, entry))
+
+
+def _with_title(entry: Entry, text: str) -> str:
     return text if entry.curated or repeats_title(text, entry.title) else f"{entry.title}\n{text}"
 
 

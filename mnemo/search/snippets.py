@@ -1,6 +1,7 @@
 """The part of a note that best shows why it was found."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import islice
 
@@ -47,24 +48,34 @@ def excerpt(text: str, terms: Sequence[str], length: int) -> str:
 
 def _densest(text: str, terms: Sequence[str]) -> int:
     """The position where the most terms stand together."""
-    loose = text.lower() if text.isascii() else text.translate(LOOSE)
     words = {word.translate(LOOSE) for term in terms for word in term.split()} - {""}
+    lowered = text.lower()
+    # Respelling is slow, and needless for English words in a text that has them as they are.
+    is_plain = all(map(str.isascii, words)) and any(word in lowered for word in words)
+    if text.isascii() or not words or (is_plain and len(lowered) == len(text)):
+        return _densest_in(lowered, words)
+    best = _densest_in(text.translate(LOOSE), words)
+    return best and _as_written(text, best)
+
+
+def _densest_in(text: str, words: set[str]) -> int:
     places = [
         (match.start(), start, spelling)
         for word in words
         # FTS5 stems only English, and there a word's start stands in for its stem.
         for start in [word[: max(4, len(word) - 3)] if word.isascii() else word]
         for spelling in {start, word}
-        for match in islice(re.finditer(re.escape(spelling), loose), 20)
+        for match in islice(re.finditer(re.escape(spelling), text), 20)
     ]
-    whole = {place for place, _, spelling in places if spelling in words}
+    places.sort()
+    positions, whole = [place for place, _, _ in places], {place for place, _, spelling in places if spelling in words}
 
     def terms_near(place: int) -> tuple[int, bool]:
         """A whole word at the place settles a tie."""
-        return len({start for other, start, _ in places if place <= other < place + _LENGTH - _LEAD}), place in whole
+        near = places[bisect_left(positions, place) : bisect_left(positions, place + _LENGTH - _LEAD)]
+        return len({start for _, start, _ in near}), place in whole
 
-    best = max(sorted({place for place, _, _ in places}), key=terms_near, default=0)
-    return best if text.isascii() or not best else _as_written(text, best)
+    return max(positions, key=terms_near, default=0)
 
 
 def _as_written(text: str, place: int) -> int:

@@ -102,7 +102,7 @@ class WarmState:
                 work()
             self._take_up_model(call.workspace.config)
             self._watch_vault(call.workspace)
-            self._follow_notes()
+            self._follow_notes(call.workspace if tool.effect == "reads" else None)
             if tool.effect != "reads" and model.is_ready(call.workspace.config):
                 # The next recall should not have to embed what was just written, nor the next save wait for that.
                 self._when_idle = threading.Timer(_IDLE_SECONDS, self._later, [self._warm_up_recall])
@@ -124,8 +124,8 @@ class WarmState:
             self._model = folder
             _start(lambda: self._load_model(folder))
 
-    def _follow_notes(self) -> None:
-        workspace = self._workspace()
+    def _follow_notes(self, just_used: Workspace | None = None) -> None:
+        workspace = just_used or self._workspace()
         if self._watch and self._watch.root == vault_root(workspace.vault):
             for warning in follow_changes(workspace, for_agent=True):
                 _log.warning("mnemo: %s", warning)

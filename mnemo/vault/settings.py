@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from collections import Counter
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 from mnemo.errors import MnemoError
 from mnemo.textfile import fold, read_any
 
+_RELIST_SECONDS = 10
 _USUAL_FOLDER = ".obsidian"
 _OWN_FILES = ("appearance.json", "core-plugins.json", "workspace.json", "workspace-mobile.json")
 
@@ -59,10 +61,12 @@ def config_folder(vault: Path) -> Path | None:
         return vault / _USUAL_FOLDER
     try:
         status = os.stat(vault)
-        hidden = _hidden_names(vault, status.st_mtime_ns, status.st_nlink)
+        # The count of links tells of a new subfolder, where the file system keeps it. Every save changes the time.
+        version = int(time.monotonic() / _RELIST_SECONDS) if status.st_nlink > 1 else status.st_mtime_ns
+        hidden = _hidden_names(vault, status.st_ino, status.st_nlink, version)
     except OSError:
         return None
-    named = (name for name in hidden if name.startswith(_USUAL_FOLDER) and os.path.isdir(vault / name))
+    named = (name for name in hidden if name.startswith(_USUAL_FOLDER))
     filled = (name for name in hidden if any(os.path.isfile(vault / name / file) for file in _OWN_FILES))
     with_settings = (name for name in hidden if os.path.isfile(vault / name / "app.json"))
     # The one that most looks like it; of equals, the first by name.
@@ -73,7 +77,7 @@ def config_folder(vault: Path) -> Path | None:
 @lru_cache(maxsize=8)
 def _hidden_names(folder: Path, *_version: int) -> list[str]:
     """Listed once for each state of the folder, since a vault may have all its notes at the top."""
-    return [name for name in os.listdir(folder) if name[0] == "." and not name.endswith(".icloud")]
+    return [name for name in os.listdir(folder) if name[0] == "." and name != ".git" and os.path.isdir(folder / name)]
 
 
 def read_json_object(path: Path) -> dict[str, Any]:
