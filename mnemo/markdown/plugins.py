@@ -24,7 +24,6 @@ _DATA_FENCE = (
     r"|chart(?:sview)?|tracker|leaflet|mapview|button|meta-bind[\w-]*|todoist|(?:yaml:)?dbfolder|folder-overview|ccard"
     r"|table-of-contents|handwritten-ink|handdrawn-ink|smart-connections|statblock|desmos-graph|functionplot)(?!\S)"
 )
-_FENCE_MARKS = ("```", "~~~")
 
 
 class Reserved(NamedTuple):
@@ -63,11 +62,11 @@ def without_data(body: str, *, is_drawing: bool) -> str:
     """A note's text without mathematics, plugins' queries and settings, and embedded files. Other code stays."""
     if is_drawing:
         body = _drawing_text(body)
-    if "%% kanban:settings" in body:
+    if _has(body, "%% kanban:settings"):
         body = re.sub(r"(?m)^%% kanban:settings\n++(?:`{3}.*+\n\{.*+\n`{3}\n++%%$)", "", body)
-    if ";base64," in body:
+    if _has(body, ";base64,"):
         body = re.sub(r"data:[\w/+.;=-]{0,100};base64,[\w+/=%-]*+", "", body)
-    has_fence = any(mark in body for mark in _FENCE_MARKS) and re.search(_DATA_FENCE, body)
+    has_fence = (_has(body, "```") or _has(body, "~~~")) and re.search(_DATA_FENCE, body)
     if not has_fence and not maths_spans(body):
         return body
     code = code_spans(body)
@@ -78,6 +77,11 @@ def without_data(body: str, *, is_drawing: bool) -> str:
         pieces += (body[position:start], "…" if body[start] == "$" else "")
         position = end
     return "".join([*pieces, body[position:]])
+
+
+def _has(text: str, mark: str) -> bool:
+    """`mark in text`. Looking for its first character is many times quicker, and often settles it."""
+    return mark[0] in text and mark in text
 
 
 def _drawing_text(body: str) -> str:

@@ -171,8 +171,8 @@ def _words(note: Note, aliases: list[str]) -> Words:
     if is_drawing or not note.curated:  # a memory is kept whole, since it is merged and copied from here
         body = without_data(body, is_drawing=is_drawing or "# Excalidraw Data" in body)
     if "]]" in body and not note.curated:
-        lists += "".join(re.findall(_LINK_LINE, "\n" + body))
-        body = re.sub(_LINK_LINE, "", "\n" + body)[1:]
+        pieces = re.split(f"({_LINK_LINE})", "\n" + body)
+        body, lists = "".join(pieces[::2])[1:], lists + "".join(pieces[1::2])
     if note.role == "moc":
         lists = ""  # or it would turn up beside every note that it lists
     properties = note.properties.items()

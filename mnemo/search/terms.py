@@ -22,7 +22,8 @@ _SHAPES = b"".join(
     b"a" if byte.islower() else b"A" if byte.isupper() else b"0" if byte.isdigit() else b" "
     for byte in (bytes([code]) for code in range(256))
 )
-_HUMP_SHAPE = re.compile(rb"A(?:(?<=[a0]A)|(?<=AA)aa)")
+_HUMP_SHAPE = re.compile(rb"A(?:(?<=[a0]A)|(?<=AA)aa)[^ ]*+")  # to the end of its word
+_SHARP = r"#(?:(?<=[CF]#)|(?<=c#) )"
 _FEW_WORDS = 2
 _LONGEST_CACHED = 20
 _LONGEST_NAME = 48  # longer words are hashes and base64
@@ -32,7 +33,7 @@ _SYMBOL_NAMES = {"c++": "cplusplus", "c#": "csharp", "f#": "fsharp"}
 def extra_terms(text: str) -> str:
     """What to index beside a text, so that `query_terms` finds it."""
     terms = _camel_parts(text)
-    if "++" in text or "C#" in text or "F#" in text or "c# " in text:
+    if ("+" in text and "++" in text) or ("#" in text and re.search(_SHARP, text)):  # one character is found quicker
         terms += _symbol_names(text)
     return " ".join(terms + foreign_terms(text))
 
@@ -131,13 +132,9 @@ def _camel_parts(text: str) -> list[str]:
 
     They are found in the text's shape, where a search stops only at capitals, which is quick.
     """
-    shape = text.encode("ascii", "replace").translate(_SHAPES) + b" "
-    words, end = {}, 0
-    while hump := _HUMP_SHAPE.search(shape, end):
-        start, end = shape.rfind(b" ", 0, hump.start()) + 1, shape.find(b" ", hump.end())
-        if end - start <= _LONGEST_NAME and not (word := text[start:end]).isupper():
-            words[word] = _as_phrase(word)
-    return list(words.values())
+    shape = text.encode("ascii", "replace").translate(_SHAPES)
+    words = {text[shape.rfind(b" ", 0, hump.start()) + 1 : hump.end()]: None for hump in _HUMP_SHAPE.finditer(shape)}
+    return [_as_phrase(word) for word in words if len(word) <= _LONGEST_NAME and not word.isupper()]
 
 
 @lru_cache(maxsize=8192)
