@@ -1,7 +1,6 @@
 """A note's prose in pieces that a sentence model can take in whole."""
 
 import re
-import textwrap
 import zlib
 
 _MAX_CHARS = 700
@@ -23,6 +22,8 @@ def without_comments(text: str) -> str:
 
 def chunks(title: str, text: str) -> list[str]:
     """Split a note into chunks, each led by its title. Their ends depend on nearby text, so an edit changes few."""
+    import textwrap  # a search by word does without
+
     lines = (" ".join(line.split()) for line in prose(text[: _MAX_CHARS * _MAX_CHUNKS]).split("\n"))
     pieces = [
         piece for line in lines for piece in (textwrap.wrap(line, _MAX_CHARS) if len(line) > _MAX_CHARS else [line])
