@@ -34,7 +34,7 @@ _COMMON_FROM = 300  # notes
 _COMMON = 0.15  # the rarity that so many give a word
 _OPENING_CHARS = 400
 _NEAR = 0.3
-_SURE_MARGIN = 0.67
+_SURE_MARGIN = 0.66
 _OF_NO_PROJECT = 0.5  # by how much more the words of such a note must match
 # What any request may say, whatever it is about.
 _IGNORED = STOP_WORDS | word_set("""

@@ -22,7 +22,7 @@ from mnemo.vault.settings import read_json_object
 Floats = NDArray[np.float32]
 
 _MAX_TOKENS = 256
-_PLAIN_WORD, _PLAIN_IN_WHOLE = 0.2, 0.3  # the emphasis on stop words and punctuation
+_PLAIN_WORD = 0.2  # the emphasis on stop words and punctuation
 _SIGN_LOSS = 0.8  # a vector's cosine with its own signs
 # How alike a model finds these is what it calls "nothing in common": near 0 for some models, 0.7 for others.
 _UNRELATED = (
@@ -87,7 +87,7 @@ class Embedder:
     def query(self, text: str, emphasis: Mapping[str, float] | None = None) -> Query:
         """Embed a query. `emphasis` weighs words from 0 to 1, so that a name in every note does not drown the rest."""
         ids, weights = self._ids(self._query_prefix + text), self._token_weights(text, emphasis or {})
-        embedding = self._embed(ids, [weights.get(token, _PLAIN_IN_WHOLE) for token in ids] if weights else None)
+        embedding = self._embed(ids)
         own = ids[1:-1] if len(embedding.tokens) > 1 else ids[:1]
         shares = np.array([_PLAIN_WORD + weights.get(token, 0) for token in own], np.float32)
         return Query(embedding, shares / shares.sum())
@@ -135,7 +135,7 @@ class Embedder:
         by_word, others = np.stack([each.by_word(signs) for each in queries]), ~np.eye(len(queries), dtype=bool)
         return max(float((vectors @ vectors.T)[others].mean()), 0.0), float(by_word[others].mean())
 
-    def _embed(self, ids: list[int], weights: list[float] | None = None) -> Embedding:
+    def _embed(self, ids: list[int]) -> Embedding:
         given = np.array([ids], dtype=np.int64)
         feed = {"input_ids": given, "attention_mask": np.ones_like(given), "token_type_ids": np.zeros_like(given)}
         output = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
@@ -143,8 +143,7 @@ class Embedder:
         mean = tokens.mean(axis=0)
         # Without the marks at either end, and with less of what the whole text has in common.
         own = (tokens[1:-1] if len(tokens) > 2 else tokens[:1]) - mean / 2
-        whole = tokens[0] if self._first_token or len(tokens) == 1 else np.average(tokens, axis=0, weights=weights)
-        return Embedding(_unit(whole), _unit(own))
+        return Embedding(_unit(tokens[0] if self._first_token else mean), _unit(own))
 
 
 @cache

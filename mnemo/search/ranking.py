@@ -25,7 +25,7 @@ _ABOVE_THE_DISPUTED = 1.1
 _FURTHER_PASSAGE = 0.85
 
 _FEW = 300  # from where chance matches begin to count
-_SURE_BY_MEANING = 0.47
+_SURE_BY_MEANING = 0.48
 _SURE_BY_WORDS = 0.2
 _LONG_QUESTION = 16  # tokens
 _WORTH_A_LOOK = -0.2  # the margin below which a note is not even listed
