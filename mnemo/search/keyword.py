@@ -108,7 +108,7 @@ def _best_with(index: Index, common: Sequence[Term], allowed: Condition, wanted:
     each = [quoted(term.text) for term in common]
     queries = [" AND ".join(each), " OR ".join(each)]
     if common[0].notes >= _EVERYWHERE_FROM:  # scoring them all would take longer than the rest of a search
-        queries.insert(0, f"{{title labels}}: ({queries[0]})")
+        queries.insert(0, f"({{title labels}}: ({queries[1]})) AND {queries[0]}")
     best = f"SELECT words.rowid FROM {_WITH_NOTES} WHERE words MATCH ? AND {allowed.sql} ORDER BY {_BM25} LIMIT ?"
     rows: list[int] = []
     for query in dict.fromkeys(queries):

@@ -133,6 +133,14 @@ def test_the_note_about_a_common_word_is_first_whatever_its_name(world, name):
     assert paths("kubernetes")[0] == paths("what is Kubernetes?")[0] == name
 
 
+def test_words_that_are_everywhere_are_looked_for_in_titles_first(world, monkeypatch):
+    monkeypatch.setattr(keyword, "_COMMON_FROM", 10)
+    monkeypatch.setattr(keyword, "_EVERYWHERE_FROM", 20)
+    filler = {f"n{number}.md": "A pod and a node, among other things." for number in range(30)}
+    world.make_vault({**filler, "Pod.md": "A pod is on a node.", "guide.md": "Pod, node. Pod, node. Pod, node."})
+    assert set(paths("pod node")[:2]) == {"guide.md", "Pod.md"}
+
+
 def test_this_projects_memories_come_first_and_anothers_are_labelled(world, repo, monkeypatch):
     world.make_vault({"Ferries.md": "The ferry lease lasts 20 days."})
     ours = mnemo.save("The ferry lease lasts 30 days.", kind="fact")
