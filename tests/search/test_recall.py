@@ -138,7 +138,9 @@ def test_words_that_are_everywhere_are_looked_for_in_titles_first(world, monkeyp
     monkeypatch.setattr(keyword, "_EVERYWHERE_FROM", 20)
     filler = {f"n{number}.md": "A pod and a node, among other things." for number in range(30)}
     world.make_vault({**filler, "Pod.md": "A pod is on a node.", "guide.md": "Pod, node. Pod, node. Pod, node."})
-    assert set(paths("pod node")[:2]) == {"guide.md", "Pod.md"}
+    assert set(paths("pod node")[:2]) == {"guide.md", "Pod.md"}  # the titles were too few
+    write_files(world.vault, {f"Pod {number}.md": "A pod and a node, among other things." for number in range(70)})
+    assert paths("pod node")[0] == "Pod.md"
 
 
 def test_this_projects_memories_come_first_and_anothers_are_labelled(world, repo, monkeypatch):
