@@ -36,7 +36,8 @@ class EarlyIndex(Index):
         ours, theirs = os.pipe()
         self._answer = open(ours, "rb")  # noqa: SIM115
         with open(theirs, "wb") as answer:
-            self._child = os.fork()  # before the index is opened, since no connection may cross a fork
+            # Before the index is opened, since no connection may cross a fork.
+            self._child: int = os.fork()  # type: ignore[attr-defined,unused-ignore]
             if not self._child:
                 try:
                     self._answer.close()
@@ -61,6 +62,6 @@ class EarlyIndex(Index):
         if child := self._child:
             self._child = 0
             with suppress(OSError):
-                os.kill(child, signal.SIGKILL)
+                os.kill(child, signal.SIGKILL)  # type: ignore[attr-defined,unused-ignore]
                 os.waitpid(child, 0)
         super().close()
