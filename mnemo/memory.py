@@ -253,6 +253,9 @@ class Receipt:
         return values
 
 
+ID_PATTERN = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
+
 def new_id() -> str:
     """A UUIDv7. Its 12 free bits after the millisecond carry finer time, so ids sort in order of creation."""
     milliseconds, rest = divmod(time.time_ns(), 1_000_000)

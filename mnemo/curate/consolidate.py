@@ -1,6 +1,5 @@
 """Merging notes that say the same into one, whose parents they become."""
 
-import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -17,6 +16,7 @@ from mnemo.relations.pairing import alike_pairs
 from mnemo.relations.relation import closeness, is_sure_duplicate, judge
 from mnemo.search import model, queries
 from mnemo.search.index import Entry, Index
+from mnemo.search.related import has_prose
 from mnemo.search.standing import lifecycle, open_conflicts, standings
 from mnemo.text.wording import own_words
 from mnemo.text.words import content_words
@@ -74,7 +74,7 @@ def _candidates(notes: list[Entry], texts: Mapping[int, str], vectors: "NoteVect
     """For each row, the later ones that may repeat it. They are of its project, and as private as it is."""
     kindred: defaultdict[tuple[str | None, bool], list[int]] = defaultdict(list)
     for note in notes:
-        if _has_prose(texts[note.row]):
+        if has_prose(texts[note.row]):
             kindred[note.project, note.private].append(note.row)
     later: defaultdict[int, list[int]] = defaultdict(list)
     for rows in kindred.values():
@@ -82,11 +82,6 @@ def _candidates(notes: list[Entry], texts: Mapping[int, str], vectors: "NoteVect
         for first, second in sorted({*by_words, *by_meaning}):
             later[rows[first]].append(rows[second])
     return later
-
-
-def _has_prose(text: str) -> bool:
-    """Whether a note has more than headings and embeds."""
-    return any(map(str.isalnum, re.sub(r"(?m)!\[\[[^\[\]]*\]\]|^#+ .*", "", text)))
 
 
 def _surely_repeats(shorter: str, fuller: str) -> bool:

@@ -3,12 +3,12 @@
 import re
 from typing import Any, NamedTuple
 
+from mnemo.memory import ID_PATTERN
 from mnemo.search.documents import INSTRUCTION
 from mnemo.search.schema import Entry
 from mnemo.search.standing import Standing
 
 _FLAGS = ("weak", "stale", "expired", "draft", "contradicted", "other_project")
-_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"  # its end is a REF too
 
 
 class Hit(NamedTuple):
@@ -53,7 +53,9 @@ class Hit(NamedTuple):
     def to_brief(self) -> dict[str, Any]:
         """What an agent needs to use and to cite it. A flag is there only when it is set."""
         entry, full = self.entry, self.to_json()
-        has_id = entry.curated and entry.home == "vault" and re.fullmatch(_UUID, entry.id or "")
+        has_id = (
+            entry.curated and entry.home == "vault" and re.fullmatch(ID_PATTERN, entry.id or "")
+        )  # its end is a REF
         rest = self.snippet.removeprefix(entry.title)
         if rest != self.snippet and not rest[:1].isalnum():
             rest = rest.lstrip(".,;: ") and f"…{rest.lstrip('.,;: ')}"

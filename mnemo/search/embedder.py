@@ -143,7 +143,7 @@ class Embedder:
         mean = tokens.mean(axis=0)
         # Without the marks at either end, and with less of what the whole text has in common.
         own = (tokens[1:-1] if len(tokens) > 2 else tokens[:1]) - mean / 2
-        return Embedding(_unit(tokens[0] if self._first_token else mean), _unit(own))
+        return Embedding(unit_length(tokens[0] if self._first_token else mean), unit_length(own))
 
 
 @cache
@@ -155,5 +155,5 @@ def _above(values: Floats, baseline: float) -> Floats:
     return ((values - baseline) / (1 - baseline)).astype(np.float32)
 
 
-def _unit(vectors: Floats) -> Floats:
+def unit_length(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9), np.float32)

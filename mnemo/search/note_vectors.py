@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from mnemo.search.embedder import unit_length
 from mnemo.search.index import Index
 from mnemo.search.vectors import vectors_for
 
@@ -22,7 +23,7 @@ class NoteVectors:
         rows, places = np.unique(owners, return_inverse=True)
         sums = np.zeros((len(rows), chunks.shape[1]), np.float32)
         np.add.at(sums, places, chunks)
-        self._notes = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
+        self._notes = unit_length(sums)
         self._place_of = {row: place for place, row in enumerate(rows.tolist())}
 
     def between(self, one: int, other: int) -> float | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable
 
-from mnemo.memory import PRIVATE_NAME
+from mnemo.memory import ID_PATTERN, PRIVATE_NAME
 from mnemo.search.index import Entry, Index
 from mnemo.textfile import fold
 from mnemo.vault.links import Link, replace_links, scan
@@ -24,7 +24,7 @@ def without_private_names(index: Index, text: str) -> str:
     keys = {link_key(link.target) for link in scan(text, in_maths_too=True).links} if "]" in text else set()
     if private := {key for key in keys if is_private_name(index, key)}:
         text = without_names(text, private)
-    for memory_id in set(re.findall(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", text)):
+    for memory_id in set(re.findall(ID_PATTERN, text)):
         if any(entry.private for entry in index.marked(f"id:{memory_id}")):
             text = text.replace(memory_id, PRIVATE_NAME)
     return text

@@ -92,7 +92,7 @@ def find_related(
     said, matches = own_words(opening), []
     for entry in sorted(ordered, key=lambda each: each.row not in namesakes)[:_JUDGED]:
         old, alike = bodies[entry.row], likeness.of(entry.row) if likeness else None
-        makes_a_claim = _has_prose(old) or len(content_words(entry.title)) > 2
+        makes_a_claim = has_prose(old) or len(content_words(entry.title)) > 2
         relation, score = judge(texts[entry.row], text, alike) if makes_a_claim else ("related", 0.0)
         if project and is_from_another(entry, project):
             relation = "related"
@@ -124,9 +124,9 @@ def _namesakes(index: Index, title: str) -> set[int]:
     return {entry.row for entry in found[:_MAX_NAMESAKES]}
 
 
-def _has_prose(text: str) -> bool:
+def has_prose(text: str) -> bool:
     """Whether a note has more than headings and embeds, which no text could repeat or contradict."""
-    return any(map(str.isalnum, re.sub(r"(?m)!\[\[.*?\]\]|^#+ .*", "", text)))
+    return any(map(str.isalnum, re.sub(r"(?m)!\[\[[^\[\]]*\]\]|^#+ .*", "", text)))
 
 
 def _shares_a_subject(said: str, old: str, relation: Relation, *, in_one_project: bool) -> bool:

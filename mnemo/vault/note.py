@@ -10,13 +10,13 @@ from mnemo.dates import parse_date
 from mnemo.markdown import frontmatter
 from mnemo.markdown.plugins import COMMENT_CLOSER
 from mnemo.markdown.sections import section, without_section
-from mnemo.memory import KINDS
+from mnemo.memory import ID_PATTERN, KINDS
 from mnemo.textfile import fold
 from mnemo.vault import history
 from mnemo.vault.links import Link, scan
 from mnemo.vault.names import clean_tags, note_name
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_UUID = re.compile(ID_PATTERN)
 _NAMESAKE_MARK = r"(?: \((?:\d|[0-9a-f]{12})\))?"
 _HUB_CHARS = 160
 _NOT_PRIVATE = ("false", "no", "off", "0", "", "none", "null")
